@@ -1,0 +1,61 @@
+# Every target builds the part of .venv that it needs, from the versions in constraints.txt.
+
+PYTHON ?= python3
+BIN := .venv/bin
+.DEFAULT_GOAL := help
+.PHONY: help install solve test check lint bench study notebooks pins
+
+# A value reaches the shell as one quoted word, whatever it holds.
+quote = '$(subst ','\'',$(1))'
+option = $(if $(value $(2)),--$(1)=$(call quote,$(value $(2))))
+CLUSTER_OPTIONS = $(call option,workers,WORKERS) $(call option,memory-limit,MEMORY_LIMIT) \
+	$(call option,scheduler,SCHEDULER) $(call option,cluster,CLUSTER)
+EXTRAS = $(if $(CLUSTER),.venv/has-cluster) $(if $(filter s3://%,$(value STORE)),.venv/has-s3)
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "make %-10s %s\n", $$1, $$2 }' Makefile
+
+install: .venv/has-solver ## Put the farkle command in .venv/bin
+
+solve: .venv/has-solver $(EXTRAS) ## Solve a game: RULES GOAL FLOOR STORE FULL WORKERS MEMORY_LIMIT SCHEDULER CLUSTER
+	@$(BIN)/farkle solve $(call option,rules,RULES) $(call option,goal,GOAL) \
+		$(call option,floor,FLOOR) $(call option,store,STORE) \
+		$(if $(filter-out 0 no false,$(FULL)),--full) $(CLUSTER_OPTIONS)
+
+study: .venv/has-solver $(EXTRAS) ## Solve and compare a series: RULES FLOORS GOALS OUTPUT, and the cluster of solve
+	@$(BIN)/farkle study $(call option,rules,RULES) $(call option,floors,FLOORS) \
+		$(call option,goals,GOALS) $(call option,output,OUTPUT) $(CLUSTER_OPTIONS)
+
+test: .venv/has-test ## Run the quick tests
+	$(BIN)/pytest -m "not slow"
+
+check: .venv/has-test ## Run the full-size references and the slow fault tests
+	$(BIN)/pytest -m slow
+
+lint: .venv/has-lint ## Run the linters and type checkers
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/has-test ## Time the solver beside the yardstick: ONLY picks benchmarks by name
+	$(BIN)/python -m benchmarks $(ONLY)
+
+notebooks: .venv/has-notebooks ## Run the notebooks in place; SMALL=1 only tries them, on small games
+	$(BIN)/python notebooks/run.py $(if $(SMALL),--small)
+
+pins: ## Pin the newest versions in constraints.txt (needs uv)
+	uv pip compile --quiet pyproject.toml --all-extras --universal --python-version 3.11 \
+		--upgrade --no-annotate --custom-compile-command "make pins" --output-file constraints.txt
+
+.venv/has-solver: pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: pass PYTHON=path")'
+	@echo "Installing the solver in .venv" >&2
+	@test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	@$(BIN)/pip install --quiet --constraint constraints.txt --editable . >&2
+	@touch $@
+
+.venv/has-%: .venv/has-solver
+	@echo "Installing the $* extra in .venv" >&2
+	@$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[$*]' >&2
+	@touch $@

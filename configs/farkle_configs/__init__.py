@@ -1,0 +1,1 @@
+"""Rule presets and example cluster files."""

@@ -1,0 +1,1 @@
+"""Solves two-player Farkle exactly."""

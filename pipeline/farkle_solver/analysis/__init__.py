@@ -1,0 +1,1 @@
+"""Comparisons, bounds, studies and their plots."""

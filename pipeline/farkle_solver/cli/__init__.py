@@ -1,0 +1,1 @@
+"""The `farkle` command: options and printing only."""

@@ -1,0 +1,1 @@
+"""Rules, scoring, and reading what people type."""

@@ -1,0 +1,1 @@
+"""The terminal game, the export and the page."""

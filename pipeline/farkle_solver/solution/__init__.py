@@ -1,0 +1,1 @@
+"""Solving and opening a game, and questions to a solved one."""

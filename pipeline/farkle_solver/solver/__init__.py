@@ -1,0 +1,1 @@
+"""The pipeline: plan, chunk tasks, schedule, cluster and store."""

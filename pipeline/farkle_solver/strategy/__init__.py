@@ -1,0 +1,1 @@
+"""The strategy for points, policies, matches and the sheet."""
