@@ -1,1 +1,14 @@
-"""Rule presets and example cluster files."""
+"""Data that ships with the solver: the rule presets and example cluster files."""
+
+from importlib.resources import files
+from importlib.resources.abc import Traversable
+
+
+def presets() -> dict[str, Traversable]:
+    """The rule file of each preset, by name, in alphabetical order."""
+    found = {
+        file.name.removesuffix(".toml"): file
+        for file in (files(__name__) / "rules").iterdir()
+        if file.name.endswith(".toml")
+    }
+    return {name: found[name] for name in sorted(found)}

@@ -1,0 +1,72 @@
+"""The axes of a game: how many scores, farkle counts, seats and turn totals it has."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+from farkle_solver.game.rules import Rules
+
+
+@dataclass(frozen=True)
+class Grid:
+    """`step`, `floor` and `goal` are in points. The other fields are counts or steps."""
+
+    step: int
+    floor: int
+    goal: int  # rounded up to the step
+    dice: int
+    farkles: int
+    seats: int
+    penalty_steps: int
+    min_steps: int  # the least bank above a score of 0
+    entry_steps: int  # the least bank at 0 and below, never under `min_steps`
+
+    @staticmethod
+    @lru_cache(maxsize=64)
+    def of(rules: Rules) -> "Grid":
+        min_steps = max(1, rules.steps(rules.turn.min_bank))
+        return Grid(
+            step=rules.step,
+            floor=rules.floor,
+            goal=rules.steps(rules.goal) * rules.step,
+            dice=rules.dice,
+            farkles=rules.penalty.farkles if rules.penalty.points else 1,
+            seats=2 if rules.end.rule == "equal_turns" else 1,
+            penalty_steps=rules.penalty.points // rules.step,
+            min_steps=min_steps,
+            entry_steps=max(min_steps, rules.steps(rules.turn.entry)),
+        )
+
+    @property
+    def scores(self) -> int:
+        """The number of banked scores, from the floor to one step below the goal."""
+        return (self.goal - self.floor) // self.step
+
+    @property
+    def turns(self) -> int:
+        """The length of a store's turn axis."""
+        return max(self.scores, self.entry_steps)
+
+    @property
+    def states(self) -> int:
+        """The states in which the player cannot yet bank the goal, as the article counts them."""
+        from_zero = self.goal // self.step
+        above_zero = _rows(from_zero - 1, self.min_steps)
+        the_rest = _rows(self.scores, self.entry_steps) - _rows(from_zero - 1, self.entry_steps)
+        return (above_zero + the_rest) * self.dice * self.scores * self.farkles**2 * self.seats
+
+    def index(self, points: int) -> int:
+        """A banked score's place on its axis."""
+        return (points - self.floor) // self.step
+
+    def points(self, index: int) -> int:
+        return self.floor + index * self.step
+
+    def least_steps(self, score: int) -> int:
+        """The least turn total, in steps, that may be banked at this score, in points."""
+        return self.entry_steps if score <= 0 else self.min_steps
+
+
+def _rows(farthest: int, least: int) -> int:
+    """The sum of `max(to_go, least)` for `to_go` from 1 to `farthest`."""
+    near = min(farthest, least)
+    return near * least + (farthest * (farthest + 1) - near * (near + 1)) // 2

@@ -1,0 +1,55 @@
+"""The groups of dice that score, and the best way to divide a keep among them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import combinations, permutations
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from farkle_solver.game.rules import Scoring
+
+Faces = tuple[int, ...]
+
+FACES = (1, 2, 3, 4, 5, 6)
+_TIMES_THE_TRIPLE = {"add": (2, 3, 4), "double": (2, 4, 8), "none": (0, 0, 0)}
+
+
+def best_divisions(scoring: Scoring, faces: Faces, dice: int) -> dict[Faces, int]:
+    """The points of each handful of up to `dice` of these faces that divides wholly into groups."""
+    groups = [
+        (group, points) for group, points in _groups(scoring) if points and set(group) <= {*faces}
+    ]
+    by_size: list[dict[Faces, int]] = [{(): 0}]
+    for size in range(1, dice + 1):
+        best: dict[Faces, int] = {}
+        for group, points in groups:
+            if len(group) <= size:
+                for rest, rest_points in by_size[size - len(group)].items():
+                    keep = tuple(sorted(group + rest))
+                    best[keep] = max(best.get(keep, 0), points + rest_points)
+        by_size.append(best)
+    return {keep: points for best in by_size[1:] for keep, points in best.items()}
+
+
+def _groups(scoring: Scoring) -> Iterator[tuple[Faces, int]]:
+    for face, points in scoring.singles.items():
+        yield (face,), points
+    for face, triple in zip(FACES, scoring.triples, strict=True):
+        for size, points in enumerate((triple, *_larger_sets(scoring, triple)), start=3):
+            yield (face,) * size, points
+    yield FACES, scoring.straight
+    for three in combinations(FACES, 3):
+        yield three * 2, scoring.three_pairs
+    for four, pair in permutations(FACES, 2):
+        yield (four,) * 4 + (pair,) * 2, scoring.four_and_pair
+    for two in combinations(FACES, 2):
+        yield two * 3, scoring.two_triplets
+    for digits, points in scoring.combos.items():
+        yield tuple(map(int, digits)), points
+
+
+def _larger_sets(scoring: Scoring, triple: int) -> tuple[int, ...]:
+    if isinstance(scoring.larger_sets, str):
+        return tuple(times * triple for times in _TIMES_THE_TRIPLE[scoring.larger_sets])
+    return scoring.larger_sets

@@ -1,0 +1,82 @@
+"""Rolls and scores as people type them."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from decimal import Decimal
+from numbers import Integral
+
+from farkle_solver.errors import InputError
+
+_LONGEST = 40  # characters in a score; far more than any game needs
+_MINUS = "\N{MINUS SIGN}"
+_BETWEEN_DICE = re.compile(r"[\s,;/()\[\]{}-]")
+_GROUPED = re.compile(r"[1-9][0-9]{0,2}([,._' ])[0-9]{3}(?:\1[0-9]{3})*")
+_THOUSANDS = re.compile(r"([0-9]+|[0-9]*[.,][0-9]+) ?k")
+
+
+def read_roll(roll: str | Iterable[int]) -> tuple[int, ...]:
+    """The faces of `653332`, `6 5 3`, `[6, 5, 3]` or `6-5-3`, in the order given."""
+    faces = _typed_faces(roll) if isinstance(roll, str) else _listed_faces(roll)
+    if not faces:
+        raise InputError("the roll is empty: give the faces, such as 653332")
+    for face in faces:
+        if not 1 <= face <= 6:
+            raise InputError(f"a die cannot show {face}: faces run from 1 to 6")
+    return faces
+
+
+def read_points(text: str) -> int:
+    """The points in `1000`, `1,000`, `1.000`, `1 000`, `1k` or `1.5k`, with an optional sign."""
+    typed = _plain(text).lower()
+    sign = -1 if typed.startswith("-") else 1
+    digits = typed[1:].lstrip() if typed.startswith(("-", "+")) else typed
+    if len(digits) > _LONGEST:
+        raise InputError(f"{text[:_LONGEST]!r}... is too long to be a score")
+    if re.fullmatch("[0-9]+", digits) or _GROUPED.fullmatch(digits):
+        return sign * int(re.sub("[^0-9]", "", digits))
+    if thousands := _THOUSANDS.fullmatch(digits):
+        return sign * _thousands(text, thousands[1])
+    if re.fullmatch("[0-9][0-9,._' ]*", digits):
+        raise InputError(
+            f"cannot read {text!r} as points: they are whole, and one kind of separator may "
+            "stand between groups of three digits. Write it like 1500, 1,500 or 1.5k"
+        )
+    raise InputError(f"cannot read {text!r} as points: write it like 1500, 1,500 or 1.5k")
+
+
+def _thousands(text: str, number: str) -> int:
+    if _GROUPED.fullmatch(number):
+        low = int(re.sub("[.,]", "", number))
+        raise InputError(f"{text!r} is ambiguous: write {low} or {low * 1000}")
+    points = Decimal(number.replace(",", ".") + "e3")
+    if points != int(points):
+        raise InputError(f"{text!r} is not a whole number of points")
+    return int(points)
+
+
+def _typed_faces(text: str) -> tuple[int, ...]:
+    digits = _BETWEEN_DICE.sub("", _plain(text))
+    if stray := re.search("[^0-9]", digits):
+        raise InputError(
+            f"cannot read {text!r} as a roll: {stray[0]!r} is not a face. "
+            "Write it like 653332 or 6,5,3,3,3,2"
+        )
+    return tuple(map(int, digits))
+
+
+def _listed_faces(roll: Iterable[object]) -> tuple[int, ...]:
+    if not isinstance(roll, Iterable):
+        raise InputError(f'a roll is text or a list of faces, such as "653332", not {roll!r}')
+    faces = []
+    for face in roll:
+        if isinstance(face, bool) or not isinstance(face, Integral):
+            raise InputError(f"a die cannot show {face!r}: faces are whole numbers from 1 to 6")
+        faces.append(int(face))
+    return tuple(faces)
+
+
+def _plain(text: str) -> str:
+    """The text with each kind of dash, space and apostrophe in its ASCII form."""
+    dashed = "".join("-" if c == _MINUS or unicodedata.category(c) == "Pd" else c for c in text)
+    return " ".join(dashed.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'").split())
