@@ -1,0 +1,54 @@
+"""The decorators that compile every kernel, and the key of their cache."""
+
+import contextlib
+import hashlib
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import event
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+SOURCE_DIGEST = hashlib.sha256(
+    b"".join(path.read_text("utf-8").encode() for path in sorted(Path(__file__).parent.glob("*.py")))
+).hexdigest()[:12]
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls, and cache it on disk.
+
+    There is no fast-math, since the sign of zero carries meaning, and no `parallel`, which can
+    abort under Dask's threads.
+    """
+    # Numba names the cache file after the function and watches only the function's own file.
+    # With the digest in the name, an edit to a helper elsewhere cannot leave stale code in use.
+    function.__qualname__ += f"_{SOURCE_DIGEST}"
+    compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
+    with contextlib.suppress(RuntimeError):  # no folder is writable: each process compiles
+        compiled.enable_caching()
+    return cast(Function, compiled)
+
+
+def helper(function: Function) -> Function:
+    """Compile a function that only kernels call. It counts no references and cannot allocate."""
+    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
+    return cast(Function, numba.njit(error_model="numpy", forceinline=True, **options)(function))
+
+
+@contextlib.contextmanager
+def on_compiling(callback: Callable[[], None]) -> Iterator[None]:
+    """Call back once if a kernel has to be compiled in this block, not loaded from the cache."""
+    pending = [callback]
+
+    class Listener(event.Listener):  # type: ignore[misc]
+        def on_start(self, _: object) -> None:
+            if pending:
+                pending.pop()()
+
+        def on_end(self, _: object) -> None:
+            pass
+
+    with event.install_listener("numba:compile", Listener()):
+        yield

@@ -1,0 +1,138 @@
+"""One backward pass over a batch of turns, which knows nothing of the game around them.
+
+With B(t) the worth of banking t steps and F that of a farkle, a turn with n dice in hand is worth
+
+    V(t, n) = max(B(t), farkle[n] * F + sum over score sets of chance * max of V(t + steps, left))
+
+B is -inf where banking is not allowed. The table ends at row `top`: every total from there up is
+worth B(top). Each lane holds one turn, in a flat table of [row, column, lane].
+"""
+
+import numpy as np
+
+from farkle_kernels.compiling import helper, kernel
+from farkle_kernels.lanes import (
+    LANES,
+    Floats,
+    Integers,
+    Lanes,
+    add,
+    any_above,
+    load,
+    maximum,
+    multiply_add,
+    splat,
+    store,
+)
+from farkle_kernels.score_sets import BANK, BEST, CEILING, COLUMNS, ROW, UNPRUNED, ScoreSets
+
+
+def new_table(top: int) -> Floats:
+    """A flat table for rows 0 to `top`, on a cache line so that no load straddles two."""
+    space = np.empty((top + 1) * ROW + 8)
+    start = -space.ctypes.data % 64 // 8
+    return space[start : start + (top + 1) * ROW]
+
+
+def turn_values(sets: ScoreSets, bank: Floats, farkle: Floats) -> Floats:
+    """V[turn, row, hand - 1] of any number of turns, from bank[turn, row] and farkle[turn]."""
+    turns, rows = bank.shape
+    values = np.empty((turns, rows, sets.dice))
+    bank, farkle = np.array(bank, np.float64, order="C"), np.array(farkle, np.float64)
+    _fill_values(sets, bank, farkle, new_table(rows - 1), values)
+    return values
+
+
+@kernel
+def _fill_values(
+    sets: ScoreSets, bank: Floats, farkle: Floats, table: Floats, values: Floats
+) -> None:
+    turns, rows = bank.shape
+    farkles, rolled = np.empty(LANES), np.empty(COLUMNS, np.int64)
+    for first in range(0, turns, LANES):
+        for lane in range(LANES):
+            turn = min(first + lane, turns - 1)
+            farkles[lane] = farkle[turn]
+            for row in range(rows):
+                table[row * ROW + lane] = bank[turn, row]
+        turn_pass(sets, table, rows - 1, load(farkles, 0), rolled, 0)
+        for lane in range(min(LANES, turns - first)):
+            for row in range(rows):
+                for hand in range(sets.dice):
+                    values[first + lane, row, hand] = table[row * ROW + (hand + 1) * LANES + lane]
+
+
+@helper
+def turn_pass(
+    sets: ScoreSets, table: Floats, top: int, farkle: Lanes, rolled: Integers, sparse_rows: int
+) -> None:
+    """Fill the hands of a table whose BANK column is given.
+
+    In the first `sparse_rows` rows, states that the turn's start cannot reach are passed over.
+    `rolled` is scratch space: the lowest row so far at which each hand rolls in some lane.
+    """
+    last = top * ROW + BANK * LANES
+    bank = best = load(table, last)
+    for column in range(1, BEST + 1):
+        store(table, last + column * LANES, bank)
+        rolled[column] = 1 << 62
+    # Every shortcut needs that more points never hurt in the rows above, so that is watched.
+    rising = not any_above(farkle, bank)
+    for row in range(top - 1, -1, -1):
+        start = row * ROW
+        pruning = _hands_that_bank(sets, rolled, row) if rising else UNPRUNED
+        hands = sets.reachable[row] if row < sparse_rows else -1
+        bank_above, best_above = bank, best
+        bank = best = load(table, start + BANK * LANES)
+        for hand in range(1, sets.dice + 1):
+            if not hands >> hand & 1:
+                value = best_above
+            elif (
+                rising
+                and rolled[hand] > row + 1
+                and hand != sets.must_roll
+                and not any_above(_roll(sets, CEILING, hand, table, start, last, farkle), bank)
+            ):
+                value = bank
+            else:
+                value = _roll(sets, pruning, hand, table, start, last, farkle)
+                if any_above(value, bank):
+                    rolled[hand] = row
+                if hand != sets.must_roll:
+                    value = maximum(value, bank)
+            store(table, start + hand * LANES, value)
+            best = maximum(best, value)
+        store(table, start + BEST * LANES, best)
+        rising = rising and not any_above(bank, bank_above)
+
+
+@helper
+def _hands_that_bank(sets: ScoreSets, rolled: Integers, row: int) -> int:
+    """The largest k such that every keep from this row that leaves at most k dice then banks."""
+    hands = 0
+    while hands + 1 < sets.dice and rolled[hands + 1] > row + sets.reach[hands + 1]:
+        hands += 1
+    return hands
+
+
+@helper
+def _roll(
+    sets: ScoreSets, pruning: int, hand: int, table: Floats, start: int, last: int, farkle: Lanes
+) -> Lanes:
+    """The worth of rolling a hand, in the row that begins at `start`."""
+    # Two sums take turns, so that a multiply-add need not wait for the one before it.
+    total, other = multiply_add(splat(sets.farkle[hand]), farkle, splat(0.0)), splat(0.0)
+    for group in _span(sets.spans[pruning, hand, 0], sets.spans[pruning, hand, 1]):
+        shared = splat(-np.inf)
+        for term in _span(sets.groups[group, 0], sets.groups[group, 1]):
+            shared = maximum(shared, load(table, min(start + sets.offsets[term], last)))
+        for term in _span(sets.groups[group, 1], sets.groups[group, 2]):
+            best = maximum(shared, load(table, min(start + sets.offsets[term], last)))
+            total, other = other, multiply_add(splat(sets.chances[term]), best, total)
+    return add(total, other)
+
+
+@helper
+def _span(first: int, end: int) -> range:
+    """A range of unsigned indices, which Numba need not test for wrapping around."""
+    return range(np.uint64(first), np.uint64(end))

@@ -1,0 +1,87 @@
+"""What lies past the goal: the chaser's last turn, and how far a turn must be followed."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from farkle_kernels.lanes import Floats, Integers
+from farkle_kernels.signed import from_chances
+from farkle_kernels.turn import turn_values
+from farkle_solver.errors import InputError
+from farkle_solver.game.grid import Grid
+from farkle_solver.game.rules import Rules
+from farkle_solver.solver.limits import MOST_ROWS
+from farkle_solver.solver.packing import packed_sets
+
+CHASER_SHARE_OF_TIE = {"leader": 0.0, "split": 0.5, "chaser": 1.0}
+
+# Queries and the chase table follow a turn until the rest cannot show in a float64.
+ROUNDING = 1e-16
+
+
+def is_chased(rules: Rules, seat: int) -> bool:
+    """Whether the opponent has a last turn once this seat banks the goal."""
+    return rules.end.rule == "final_turn" or (rules.end.rule == "equal_turns" and seat == 0)
+
+
+def least_rows(rules: Rules, scores: Integers) -> Integers:
+    """The least row that may be banked, at each index of a banked score."""
+    grid = Grid.of(rules)
+    return np.where(scores <= grid.index(0), grid.least_steps(0), grid.least_steps(grid.step))
+
+
+def goal_rows(rules: Rules, scores: Integers) -> Integers:
+    """The first row at which banking reaches the goal, at each index of a banked score."""
+    return np.maximum(Grid.of(rules).scores - scores, least_rows(rules, scores))
+
+
+@lru_cache(maxsize=64)
+def rows_past_goal(rules: Rules, cutoff: float) -> int:
+    """How far to follow a turn past the goal, so that the rest is within `cutoff` of its loss.
+
+    A turn that gains x more steps survives with a chance of at most R(x), whatever the play. So
+    for each time that it gets there it farkles 1/R(x) - 1 times, and a farkle is no better than
+    banking there. Ending the table at x thus changes the chance of losing by about R(x) of itself.
+    """
+    if rules.end.rule == "first" and not rules.turn.must_roll_hot_dice:
+        return 0
+    rows = 512
+    while True:
+        bank = np.append(np.full(rows, -np.inf), 1.0)
+        survival = turn_values(packed_sets(rules), bank[None], np.zeros(1))[0].max(axis=1)
+        if survival[0] <= cutoff:
+            return int(np.count_nonzero(survival > cutoff))
+        if rows == MOST_ROWS:
+            raise InputError(
+                f"Under these rules a turn can run more than {MOST_ROWS:,} steps past the goal, "
+                'which is the limit. Make farkles likelier, or use end.rule = "first" without '
+                "turn.must_roll_hot_dice."
+            )
+        rows = min(4 * rows, MOST_ROWS)
+
+
+def after_goal(rules: Rules, seat: int, opponents: Integers, totals: Integers) -> Floats:
+    """The opponent's signed chance [opponent, total] once a seat banks the goal or more.
+
+    Both axes are indices of scores, which for `totals` lie past the end of the grid.
+    """
+    if not is_chased(rules, seat) or not len(totals):
+        return np.zeros((len(opponents), len(totals)))
+    gaps, least = totals - opponents[:, None], least_rows(rules, opponents)[:, None]
+    size = max(1024, 1 << int(max(gaps.max(), least.max())).bit_length())
+    passing, reaching = _chase(rules, size)
+    # Where the least total that may be banked already passes the leader, it is the whole task.
+    return np.where(gaps >= least, passing[gaps], reaching[least])
+
+
+@lru_cache(maxsize=16)
+def _chase(rules: Rules, size: int) -> Floats:
+    """By gap, the signed chances to win a last turn, and to bank at least that many steps."""
+    extra = rows_past_goal(rules, ROUNDING) if rules.turn.must_roll_hot_dice else 0
+    bank = np.zeros((2, size + extra + 2))
+    bank[:, size:] = 1.0
+    bank[0, size] = CHASER_SHARE_OF_TIE[rules.end.tie]
+    frames = np.array([0.0, 0.0, 1.0, 1.0])
+    values = turn_values(packed_sets(rules), np.tile(bank, (2, 1)) - frames[:, None], -frames)
+    starts = values[:, size::-1, -1]
+    return from_chances(starts[:2], -starts[2:])
