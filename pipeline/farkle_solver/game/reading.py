@@ -1,8 +1,10 @@
-"""Rolls and scores as people type them."""
+"""Rolls, scores and settings as people type them."""
 
 import re
+import tomllib
 import unicodedata
 from collections.abc import Iterable
+from contextlib import suppress
 from decimal import Decimal
 from numbers import Integral
 
@@ -43,6 +45,22 @@ def read_points(text: str) -> int:
             "stand between groups of three digits. Write it like 1500, 1,500 or 1.5k"
         )
     raise InputError(f"cannot read {text!r} as points: write it like 1500, 1,500 or 1.5k")
+
+
+def read_setting(text: str) -> tuple[str, object]:
+    """The key and value of `KEY=VALUE`. A value is points, a TOML value or a bare word."""
+    key, equals, typed = (part.strip() for part in text.partition("="))
+    if not key or not equals:
+        raise InputError(f"cannot read the setting {text!r}: write KEY=VALUE, as in turn.entry=500")
+    is_label = key in ("name", "source")
+    if not is_label:
+        with suppress(InputError):  # before TOML, where 1.000 is one
+            return key, read_points(typed)
+    try:
+        (value,) = tomllib.loads(f"value = {typed}").values()
+    except ValueError:
+        return key, typed
+    return key, typed if is_label and not isinstance(value, str) else value
 
 
 def _thousands(text: str, number: str) -> int:

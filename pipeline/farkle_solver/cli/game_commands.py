@@ -1,0 +1,97 @@
+"""The commands that need only the rules: `rules` and `score`."""
+
+import dataclasses
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from farkle_solver.cli import output
+from farkle_solver.cli.options import FormatOption, RollArgument, RuleOptions
+from farkle_solver.cli.output import Format
+from farkle_solver.errors import InputError
+
+if TYPE_CHECKING:
+    from rich.console import RenderableType
+
+    from farkle_solver.game.rules import Rules
+    from farkle_solver.game.scoring import Keep
+
+
+def rules(
+    options: RuleOptions,
+    name: Annotated[
+        str | None, typer.Argument(metavar="NAME", help="A preset or a rule file.")
+    ] = None,
+    toml: Annotated[bool, typer.Option("--toml", help="Print a rule file to start from.")] = False,
+    format: FormatOption = Format.TEXT,
+) -> None:
+    """List the presets, or explain one rule set."""
+    from farkle_solver.game.describing import describe
+    from farkle_solver.game.writing import rule_file
+
+    if name is not None:
+        if options.rules is not None:
+            raise InputError("the rules are named twice: give NAME or --rules, not both")
+        options = dataclasses.replace(options, rules=name)
+    if toml and format is not Format.TEXT:
+        raise InputError(f"--toml and --format {format} ask for different output: give only one")
+    if toml:
+        output.write(rule_file(options.load()))
+    elif options.given:
+        loaded = options.load()
+        output.print_record(_rule_record(loaded, format), format, lambda: describe(loaded))
+    else:
+        _list_presets(format)
+
+
+def score(roll: RollArgument, options: RuleOptions, format: FormatOption = Format.TEXT) -> None:
+    """Show every legal keep of a roll."""
+    from farkle_solver.game.reading import read_roll
+    from farkle_solver.game.scoring import keeps
+
+    loaded = options.load()
+    found = keeps(loaded, read_roll(" ".join(roll)))
+    rows = [{"keep": k.faces, "points": k.points, "dice_left": k.dice_left} for k in found]
+    fields = ("keep", "points", "dice_left")
+    output.print_rows(rows, fields, format, lambda: _keeps_text(loaded, found))
+
+
+def _list_presets(format: Format) -> None:
+    from farkle_solver.game.loading import load_rules, preset_names
+
+    presets = {preset: load_rules(preset) for preset in preset_names()}
+    rows = [
+        {"preset": preset, "end": loaded.end.rule} | loaded.model_dump(exclude={"end"})
+        for preset, loaded in presets.items()
+    ]
+    fields = ["preset", "name", "goal", "dice", "end"]
+    output.print_rows(rows, fields if format is Format.TEXT else [*fields, "source"], format)
+
+
+def _rule_record(rules: "Rules", format: Format) -> dict[str, Any]:
+    from farkle_solver.game.grid import Grid
+    from farkle_solver.game.scoring import farkle_chance
+    from farkle_solver.game.writing import dotted
+
+    keys = dotted(rules) if format is Format.CSV else rules.to_dict()
+    return keys | {
+        "step": rules.step,
+        "floor": rules.floor,
+        "states": Grid.of(rules).states,
+        "farkle_odds": {dice: farkle_chance(rules, dice) for dice in range(1, rules.dice + 1)},
+        "identity": rules.identity,
+    }
+
+
+def _keeps_text(rules: "Rules", found: "tuple[Keep, ...]") -> "RenderableType":
+    if not found:
+        return "Farkle: nothing in this roll scores."
+    rows = [
+        (keep.faces, keep.points, keep.dice_left, "hot dice" * (keep.dice_left == rules.dice))
+        for keep in found
+    ]
+    return output.table(("keep", "points", "dice left", ""), rows)
+
+
+COMMANDS: dict[str, Callable[..., None]] = {"rules": rules, "score": score}

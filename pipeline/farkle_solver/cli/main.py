@@ -1,0 +1,96 @@
+"""The `farkle` command: registers the commands, and turns errors into exit statuses.
+
+Command modules import heavy libraries inside each command, so that `--help` is instant.
+"""
+
+import functools
+import io
+import logging
+import signal
+import sys
+from collections.abc import Callable
+from typing import Annotated, Any, NoReturn
+
+import typer
+
+from farkle_solver.cli import game_commands, output
+from farkle_solver.cli.options import expand_options
+from farkle_solver.errors import InputError, RunError
+from farkle_solver.version import __version__
+
+COMMAND_MODULES = [game_commands]
+
+FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    # A batch system's SIGTERM gets the same orderly stop as Ctrl-C.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    log = logging.getLogger("farkle_solver")
+    log.addHandler(_Notes())
+    log.setLevel(logging.INFO)
+    log.propagate = False
+    build_app()(prog_name="farkle")
+
+
+def build_app() -> typer.Typer:
+    app = typer.Typer(
+        no_args_is_help=True,
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    )
+    app.callback()(_farkle)
+    for module in COMMAND_MODULES:
+        for name, command in module.COMMANDS.items():
+            app.command(name)(_with_exit_status(expand_options(command)))
+    return app
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        output.write(f"farkle-solver {__version__}\n")
+        raise typer.Exit
+
+
+def _farkle(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Solve two-player Farkle exactly, for any house rules."""
+
+
+def _with_exit_status(command: Callable[..., None]) -> Callable[..., None]:
+    @functools.wraps(command)
+    def run(**arguments: Any) -> None:
+        try:
+            command(**arguments)
+        except InputError as error:
+            _stop(f"Error: {error}", BAD_INPUT)
+        except BrokenPipeError:
+            raise  # typer ends quietly
+        except (RunError, OSError) as error:
+            _stop(f"Error: {error}", FAILED)
+        except KeyboardInterrupt as interrupt:
+            _stop(str(interrupt), INTERRUPTED)
+
+    return run
+
+
+def _stop(message: str, status: int) -> NoReturn:
+    if message:
+        output.note(message)
+    raise typer.Exit(status)
+
+
+class _Notes(logging.Handler):
+    """Looks standard error up for each note, since a progress bar replaces it while it runs."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        output.note(record.getMessage())

@@ -1,0 +1,157 @@
+"""Options that several commands share.
+
+A command takes a whole group by naming its dataclass:
+
+    def value(rules: RuleOptions, state: StateOptions, format: FormatOption = Format.TEXT): ...
+"""
+
+import dataclasses
+import functools
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, get_type_hints
+
+import typer
+
+from farkle_solver.cli.output import Format
+from farkle_solver.errors import InputError
+
+if TYPE_CHECKING:
+    from farkle_solver.game.rules import Rules
+
+
+def points_option(help: str, *names: str) -> Any:
+    """An option that takes points as people type them: `1,000`, `1k`, `-10,000`."""
+    return typer.Option(*names, parser=_points, metavar="POINTS", help=help)
+
+
+def _points(value: str | int) -> int:
+    from farkle_solver.game.reading import read_points
+
+    try:
+        return read_points(str(value))
+    except InputError as error:
+        raise typer.BadParameter(str(error)) from None
+
+
+FormatOption = Annotated[Format, typer.Option("--format", help="The form of the results.")]
+StoreOption = Annotated[
+    str | None,
+    typer.Option(
+        "--store", metavar="PATH|URL", help="The store. By default, the one in your own folder."
+    ),
+]
+OutputOption = Annotated[
+    Path | None, typer.Option("--output", metavar="FILE", help="The file to write.")
+]
+# A roll typed with spaces arrives as several arguments: read it with `read_roll(" ".join(roll))`.
+RollArgument = Annotated[
+    list[str], typer.Argument(metavar="ROLL", help="The faces, such as 653332 or 6 5 3 3 3 2.")
+]
+
+
+@dataclass(frozen=True)
+class RuleOptions:
+    rules: Annotated[
+        str | None,
+        typer.Option(metavar="NAME|FILE", help="A preset or a rule file. By default, facebook."),
+    ] = None
+    goal: Annotated[int | None, points_option("The points to reach.")] = None
+    floor: Annotated[int | None, points_option("The lowest banked score.")] = None
+    settings: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="KEY=VALUE", help="Change a key of the rules. Repeatable."),
+    ] = None
+
+    @property
+    def given(self) -> bool:
+        """Whether the user named or changed the rules at all."""
+        return bool(self.settings) or (self.rules, self.goal, self.floor) != (None, None, None)
+
+    def load(self) -> "Rules":
+        from farkle_solver.game.loading import DEFAULT_PRESET, load_rules
+        from farkle_solver.game.reading import read_setting
+
+        return load_rules(
+            DEFAULT_PRESET if self.rules is None else self.rules,
+            goal=self.goal,
+            floor=self.floor,
+            settings=dict(map(read_setting, self.settings or ())),
+        )
+
+
+@dataclass(frozen=True)
+class TurnOptions:
+    """The state options that stay the same throughout a turn."""
+
+    score: Annotated[int, points_option("Banked points of the player with the dice.")] = 0
+    opponent: Annotated[int, points_option("Banked points of the other player.")] = 0
+    farkles: Annotated[
+        int, typer.Option(metavar="N", help="The player's farkled turns in a row.")
+    ] = 0
+    opponent_farkles: Annotated[
+        int, typer.Option(metavar="N", help="The opponent's farkled turns in a row.")
+    ] = 0
+    seat: Annotated[
+        int | None,
+        typer.Option(metavar="0|1", help="0 moved first. Matters only under equal_turns."),
+    ] = None
+
+    def fields(self) -> dict[str, Any]:
+        """Keyword arguments for `check_state`."""
+        return dataclasses.asdict(self)
+
+
+@dataclass(frozen=True)
+class StateOptions(TurnOptions):
+    turn: Annotated[int, points_option("Points gathered in this turn.")] = 0
+    dice: Annotated[
+        int | None, typer.Option(metavar="N", help="Dice about to be rolled. By default, all.")
+    ] = None
+
+
+@dataclass(frozen=True)
+class ClusterOptions:
+    workers: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="The number of workers to start.")
+    ] = None
+    memory_limit: Annotated[
+        str | None, typer.Option(metavar="SIZE", help="Memory for each worker, such as 2GB.")
+    ] = None
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Use a running Dask scheduler.")
+    ] = None
+    cluster: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Start the cluster that a file describes.")
+    ] = None
+
+
+def expand_options(command: Callable[..., None]) -> Callable[..., None]:
+    """The command as typer should see it, with each dataclass parameter replaced by its fields."""
+    own = _parameters(command)
+    groups = {p.name: p.annotation for p in own if dataclasses.is_dataclass(p.annotation)}
+    flat = [q for p in own for q in (_parameters(p.annotation) if p.name in groups else [p])]
+
+    @functools.wraps(command)
+    def run(**arguments: Any) -> None:
+        built = {name: _take(group, arguments) for name, group in groups.items()}
+        command(**arguments, **built)
+
+    run.__signature__ = inspect.Signature(flat)  # type: ignore[attr-defined]
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in flat}
+    return run
+
+
+def _parameters(function: Callable[..., object]) -> list[inspect.Parameter]:
+    # Keyword-only, so that those with defaults and those without may come in any order.
+    hints = get_type_hints(function, include_extras=True)
+    return [
+        parameter.replace(kind=inspect.Parameter.KEYWORD_ONLY, annotation=hints[name])
+        for name, parameter in inspect.signature(function).parameters.items()
+    ]
+
+
+def _take(group: Any, arguments: dict[str, Any]) -> object:
+    return group(**{field.name: arguments.pop(field.name) for field in dataclasses.fields(group)})

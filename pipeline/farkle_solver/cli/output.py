@@ -1,0 +1,176 @@
+"""Prints results as text, CSV or JSON on standard output, and notes on standard error.
+
+Names, paths and sources come from users, so they are only ever shown: never read as markup,
+terminal escapes or spreadsheet formulas.
+"""
+
+from __future__ import annotations
+
+import csv
+import io
+import json
+import math
+import os
+import re
+import sys
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from enum import StrEnum
+from numbers import Integral, Real
+from typing import TYPE_CHECKING, Any, TextIO
+
+if TYPE_CHECKING:
+    from rich.console import RenderableType
+    from rich.table import Table
+
+Record = Mapping[str, Any]
+TextForm = Callable[[], "RenderableType"]
+
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")  # all but tab and newline
+_FORMULA = re.compile(r"\s*[=+\-@]|\t")
+_UNWRAPPED = 100_000  # columns, for text that goes to a file or a pipe
+_TINY = 1e-4  # below this, six decimals show under three digits of a chance
+
+
+class Format(StrEnum):
+    TEXT = "text"
+    CSV = "csv"
+    JSON = "json"
+
+
+def print_record(record: Record, format: Format, text: TextForm | None = None) -> None:
+    """One result: a JSON object, one CSV row, or what `text()` returns."""
+    if format is Format.JSON:
+        _print_json(record)
+    elif format is Format.CSV:
+        _print_csv([record], list(record))
+    elif text:
+        show(text())
+    else:
+        show("\n".join(f"{name}: {_cell(value)}" for name, value in _data(record).items()))
+
+
+def print_rows(
+    rows: Iterable[Record], fields: Sequence[str], format: Format, text: TextForm | None = None
+) -> None:
+    """These fields of each row: a JSON list, CSV with a header, or what `text()` returns."""
+    rows = [{field: row[field] for field in fields} for row in rows]
+    if format is Format.JSON:
+        _print_json(rows)
+    elif format is Format.CSV:
+        _print_csv(rows, fields)
+    else:
+        show(text() if text else table(fields, [list(row.values()) for row in rows]))
+
+
+def table(
+    headings: Sequence[str], rows: Iterable[Sequence[object]], right: Iterable[str] = ()
+) -> Table:
+    """A table for the text form. Columns of numbers, and those named in `right`, align right.
+
+    A cell is any value, or a `rich.text.Text` for one with a style.
+    """
+    from rich.table import Table
+    from rich.text import Text
+
+    rows = list(rows)
+    right = set(right)
+    result = Table(box=None, pad_edge=False)
+    for column, heading in enumerate(headings):
+        numbers = any(isinstance(row[column], Real) for row in rows)
+        result.add_column(
+            Text(visible(heading)),
+            justify="right" if numbers or heading in right else "left",
+            overflow="fold",
+        )
+    for row in rows:
+        result.add_row(*(c if isinstance(c, Text) else Text(_cell(_data(c))) for c in row))
+    return result
+
+
+def chance(value: float) -> str:
+    """A chance for people to read: `0.534870`, or `6.92225e-12` when it is tiny."""
+    return f"{value:.5e}" if 0 < value < _TINY else f"{value:.6f}"
+
+
+def show(result: RenderableType) -> None:
+    """Print text, or anything that rich can draw."""
+    if isinstance(result, str):
+        write(visible(result) + "\n")
+        return
+    from rich.console import Console
+
+    width = None if sys.stdout.isatty() else _UNWRAPPED
+    console = Console(width=width, markup=False, emoji=False, highlight=False)
+    with console.capture() as capture:
+        console.print(result)
+    write("".join(line.rstrip() + "\n" for line in capture.get().splitlines()))
+
+
+def write(text: str) -> None:
+    """Put exactly this text on standard output."""
+    _write(sys.stdout, text)
+
+
+def note(message: str) -> None:
+    _write(sys.stderr, visible(message) + "\n")
+
+
+def visible(text: str) -> str:
+    """The text with its control characters spelt out, so that a terminal does not obey them."""
+    return _CONTROL.sub(lambda found: f"\\x{ord(found[0]):02x}", text)
+
+
+def _write(stream: TextIO, text: str) -> None:
+    try:
+        stream.write(text)
+        stream.flush()
+    except BrokenPipeError:
+        # The reader has seen enough (`| head`). The command still ends with its own status.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+def _print_json(result: object) -> None:
+    write(json.dumps(_data(result), indent=2) + "\n")
+
+
+def _print_csv(rows: Iterable[Record], fields: Sequence[str]) -> None:
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(map(_csv_cell, fields))
+    writer.writerows([_csv_cell(_data(row[field])) for field in fields] for row in rows)
+    write(text.getvalue())
+
+
+def _csv_cell(value: object) -> str:
+    cell = _cell(value)
+    is_formula = not isinstance(value, int | float) and _FORMULA.match(cell)
+    return "'" + cell if is_formula else cell
+
+
+def _cell(value: object) -> str:
+    """Plain data as one cell. A list of numbers, such as a keep, is separated by spaces."""
+    if value is None:
+        return ""
+    if isinstance(value, str):
+        return visible(value)
+    if isinstance(value, list) and all(isinstance(item, int | float) for item in value):
+        return " ".join(map(_cell, value))
+    return json.dumps(value)
+
+
+def _data(value: Any) -> Any:
+    """The value in JSON's own types. JSON has no NaN or infinity, so they become null."""
+    match value:
+        case None | bool() | str():
+            return value
+        case Integral():
+            return int(value)
+        case Real():
+            return float(value) if math.isfinite(value) else None
+        case Mapping():
+            return {str(key): _data(item) for key, item in value.items()}
+        case list() | tuple():
+            return [_data(item) for item in value]
+        case os.PathLike():
+            return os.fspath(value)
+    return _data(value.tolist())  # NumPy's arrays and booleans

@@ -1,0 +1,129 @@
+"""A rule set in plain words."""
+
+from collections.abc import Iterable, Iterator
+from fractions import Fraction
+
+from farkle_solver.game.grid import Grid
+from farkle_solver.game.groups import FACES
+from farkle_solver.game.rules import Rules
+from farkle_solver.game.scoring import farkle_chance
+
+_LARGER_SETS = {"add": "2, 3 and 4 times the triple", "double": "2, 4 and 8 times the triple"}
+_TIES = {
+    "leader": "A tie goes to the leader.",
+    "chaser": "A tie goes to the chaser.",
+    "split": "A tie counts as half a win for each.",
+}
+_LONGEST_DENOMINATOR = 10**6  # past this, a fraction tells a reader less than its decimal
+
+
+def title(rules: Rules) -> str:
+    """One line for headings and lists, such as "Facebook Farkle, goal 10,000, floor -2,500"."""
+    floor = f", floor {rules.floor:,}" if rules.penalty.points else ""
+    return f"{_name(rules)}, goal {rules.goal:,}{floor}"
+
+
+def describe(rules: Rules) -> str:
+    """The whole rule set and its farkle odds, as lines of text."""
+    labels = [_name(rules), *([f"Source: {rules.source}"] if rules.source else [])]
+    sections = {
+        "Game": _game(rules),
+        "Scoring": _scoring(rules),
+        "A turn": _turn(rules),
+        "Chance of a farkle": _odds(rules),
+    }
+    paragraphs = ("\n  ".join([heading, *lines]) for heading, lines in sections.items())
+    return "\n\n".join(["\n".join(labels), *paragraphs])
+
+
+def _name(rules: Rules) -> str:
+    return rules.name or "Unnamed rules"
+
+
+def _game(rules: Rules) -> Iterator[str]:
+    grid = Grid.of(rules)
+    if len(set(rules.weights)) == 1:
+        yield f"Two players take turns with {rules.dice} fair dice."
+    else:
+        weights = _listed(f"{weight:g}" for weight in rules.weights)
+        yield f"Two players take turns with {rules.dice} dice. Faces 1 to 6 weigh {weights}."
+    if rules.end.rule == "first":
+        yield f"The first to bank a score of {grid.goal:,} wins."
+    elif rules.end.rule == "final_turn":
+        yield f"Once a player has banked {grid.goal:,}, the other has one turn to pass them."
+    else:
+        yield f"If the first player banks {grid.goal:,}, the second has one turn to pass them."
+        yield "If the second player gets there first, that wins."
+    if rules.end.rule != "first":
+        yield _TIES[rules.end.tie]
+    yield f"Scores move in steps of {grid.step:,}, and the game has {grid.states:,} states."
+
+
+def _scoring(rules: Rules) -> Iterator[str]:
+    scoring = rules.scoring
+    groups = [
+        *((f"Each {face}", points) for face, points in scoring.singles.items()),
+        *((f"Three {face}s", scoring.triples[face - 1]) for face in FACES),
+        *_larger_sets(rules),
+        *_six_dice_shapes(rules),
+        *((" ".join(group), points) for group, points in scoring.combos.items()),
+        (f"A roll of all {rules.dice} with nothing else", scoring.nothing),
+    ]
+    for group, worth in groups:
+        if worth:
+            yield f"{group}: {worth}" if isinstance(worth, str) else f"{group}: {worth:,}"
+
+
+def _larger_sets(rules: Rules) -> list[tuple[str, int | str]]:
+    larger_sets = rules.scoring.larger_sets
+    if isinstance(larger_sets, str):
+        return [("Four, five and six alike", _LARGER_SETS.get(larger_sets, 0))]
+    return list(zip(("Four alike", "Five alike", "Six alike"), larger_sets, strict=True))
+
+
+def _six_dice_shapes(rules: Rules) -> list[tuple[str, int | str]]:
+    if rules.dice < 6:
+        return []
+    return [
+        ("A straight, 1 to 6", rules.scoring.straight),
+        ("Three different pairs", rules.scoring.three_pairs),
+        ("Four alike and a pair", rules.scoring.four_and_pair),
+        ("Two triplets", rules.scoring.two_triplets),
+    ]
+
+
+def _turn(rules: Rules) -> Iterator[str]:
+    grid = Grid.of(rules)
+    if rules.turn.must_take_all:
+        yield "After each roll, keep every die that scores. Then bank, or roll the rest."
+    else:
+        yield "After each roll, keep any scoring groups, at least one. Then bank, or roll the rest."
+    hot_dice = "must roll them all again" if rules.turn.must_roll_hot_dice else "may roll them all"
+    yield f"A player who has kept every die has hot dice, and {hot_dice}."
+    if grid.min_steps > 1:
+        yield f"Banking takes a turn total of at least {grid.min_steps * grid.step:,}."
+    if grid.entry_steps > grid.min_steps:
+        entry = grid.entry_steps * grid.step
+        yield f"At a banked score of 0 or less, banking takes at least {entry:,}."
+    yield "A roll with nothing to keep is a farkle: the turn ends and its points are lost."
+    if rules.penalty.points:
+        streak = f"{grid.farkles} farkles in a row cost" if grid.farkles > 1 else "It also costs"
+        yield f"{streak} {rules.penalty.points:,} banked points, down to a floor of {grid.floor:,}."
+
+
+def _odds(rules: Rules) -> Iterator[str]:
+    for dice in range(1, rules.dice + 1):
+        hand = "1 die: " if dice == 1 else f"{dice} dice:"
+        yield f"{hand} {_percent(farkle_chance(rules, dice))}"
+
+
+def _percent(chance: Fraction) -> str:
+    if chance in (0, 1):
+        return "always" if chance else "never"
+    exact = f" ({chance})" if chance.denominator <= _LONGEST_DENOMINATOR else ""
+    return f"{float(100 * chance):#.4g}%{exact}"
+
+
+def _listed(words: Iterable[str]) -> str:
+    *first, last = words
+    return f"{', '.join(first)} and {last}"
