@@ -106,7 +106,9 @@ def explain(error: ValidationError) -> str:
         return f"{key} is missing: it must be {allowed}"
     if problem["type"] in ("less_than_equal", "greater_than_equal") and _is_vast(value):
         return f"{key} is past the limit of {MOST_POINTS:,} in size: make it smaller"
-    return f"{key} cannot take {_shown(value)}: it must be {allowed}"
+    wants_no_text = problem["type"] in ("int_type", "float_type", "bool_type")
+    given = f"the text {_shown(value)}" if wants_no_text and type(value) is str else _shown(value)
+    return f"{key} cannot take {given}: it must be {allowed}"
 
 
 def _unknown_key(path: list[str]) -> str:
