@@ -1,0 +1,369 @@
+"""A slow solver to check the product against. It shares no code with it and prunes nothing.
+
+Rules are a nested dict shaped like a rule file. The public names speak in points; inside,
+scores and turn totals count steps.
+
+A worth is the pair (chance of winning, minus the chance of losing). More is better in both
+halves, so one maximum serves both, and nothing is subtracted from 1, so tiny chances keep
+their digits. Arrays of worths end in the axes (half, turn being played).
+"""
+
+import itertools
+import math
+from collections import Counter, defaultdict, namedtuple
+from fractions import Fraction
+
+import numpy as np
+
+TOLERANCE = 1e-13
+MOST_SWEEPS = 20_000
+BLOCK = 256  # turns played side by side; more would fall out of the CPU's cache
+FACES = range(1, 7)
+
+WIN = np.array([[1.0], [0.0]])
+LOSS = np.array([[0.0], [-1.0]])
+LEVEL = {"leader": LOSS, "chaser": WIN, "split": (WIN + LOSS) / 2}  # a tie, to the chaser
+
+Keep = namedtuple("Keep", "keep points dice_left")
+Turns = namedtuple("Turns", "seat score opponent farkles opponent_farkles")
+
+
+class TooSlow(Exception):
+    """The game did not converge within the work allowed."""
+
+
+def scoring_groups(scoring):
+    """Every group of dice that scores on its own, as {sorted faces: points}."""
+    found = [((int(face),), points) for face, points in scoring.get("singles", {}).items()]
+    for face, triple in zip(FACES, scoring.get("triples", [0] * 6), strict=True):
+        values = [triple, *larger_sets(scoring, triple)]
+        found += [((face,) * count, points) for count, points in enumerate(values, start=3)]
+    shapes = {
+        (1, 1, 1, 1, 1, 1): scoring.get("straight", 0),
+        (2, 2, 2): scoring.get("three_pairs", 0),
+        (2, 4): scoring.get("four_and_pair", 0),
+        (3, 3): scoring.get("two_triplets", 0),
+    }
+    for faces in itertools.combinations_with_replacement(FACES, 6):
+        found.append((faces, shapes.get(tuple(sorted(Counter(faces).values())), 0)))
+    for digits, points in scoring.get("combos", {}).items():
+        found.append((tuple(sorted(map(int, str(digits)))), points))
+    # Sorted, so that the richest entry for a group is the one that stays.
+    return {faces: points for faces, points in sorted(found) if points > 0}
+
+
+def larger_sets(scoring, triple):
+    """The points for four, five and six of a face whose triple is worth `triple`."""
+    rule = scoring.get("larger_sets", "none")
+    if not isinstance(rule, str):
+        return rule
+    factors = {"none": (0, 0, 0), "add": (2, 3, 4), "double": (2, 4, 8)}[rule]
+    return [factor * triple for factor in factors]
+
+
+def best_divisions(groups, dice):
+    """The points of all faces that divide wholly into groups, at their best division."""
+    by_size = [{(): 0}]
+    for size in range(1, dice + 1):
+        best = {}
+        for group, points in groups.items():
+            if len(group) <= size:
+                for rest, rest_points in by_size[size - len(group)].items():
+                    faces = tuple(sorted(group + rest))
+                    best[faces] = max(best.get(faces, 0), points + rest_points)
+        by_size.append(best)
+    return {faces: points for best in by_size[1:] for faces, points in best.items()}
+
+
+class PlainRules:
+    """A rule set with its defaults filled in, its scoring and its odds. Cheap to build."""
+
+    def __init__(self, rules):
+        scoring = rules["scoring"]
+        turn, penalty, end = (rules.get(table, {}) for table in ("turn", "penalty", "end"))
+        groups = scoring_groups(scoring)
+        self.dice = rules.get("dice", 6)
+        self.weights = [Fraction(weight) for weight in rules.get("weights", [1] * 6)]
+        self.nothing = scoring.get("nothing", 0)
+        self.must_take_all = turn.get("must_take_all", False)
+        self.must_roll_hot_dice = turn.get("must_roll_hot_dice", False)
+        self.ending = end.get("rule", "first")
+        self.tie = end.get("tie", "leader")
+        self.seats = 2 if self.ending == "equal_turns" else 1
+
+        self.step = math.gcd(*groups.values(), self.nothing, penalty.get("points", 0))
+        self.goal_steps = self.steps_up(rules["goal"])
+        self.min_bank_steps = max(1, self.steps_up(turn.get("min_bank", 0)))
+        self.entry_steps = max(self.min_bank_steps, self.steps_up(turn.get("entry", 0)))
+        self.penalty_steps = penalty.get("points", 0) // self.step
+        self.floor_steps = penalty.get("floor", -2500) // self.step if self.penalty_steps else 0
+        self.streak = penalty.get("farkles", 3) if self.penalty_steps else 1
+        self.scores = [self.step * score for score in range(self.floor_steps, self.goal_steps)]
+
+        self._points = best_divisions(groups, self.dice)
+        self.score_sets = {dice: self._score_sets(dice) for dice in range(1, self.dice + 1)}
+
+    def steps_up(self, points):
+        return -(-points // self.step)
+
+    def least_bank(self, score):
+        """The least turn total that may be banked from `score`, both in steps."""
+        return np.where(score <= 0, self.entry_steps, self.min_bank_steps)
+
+    def keeps(self, roll):
+        """Every legal Keep of a roll (faces, or a string of them), sorted; none for a farkle."""
+        roll = tuple(sorted(map(int, roll)))
+        sizes = range(1, len(roll) + 1)
+        parts = sorted({part for size in sizes for part in itertools.combinations(roll, size)})
+        legal = [(part, self._points[part]) for part in parts if part in self._points]
+        if not legal and self.nothing and len(roll) == self.dice:
+            legal = [(roll, self.nothing)]
+        if legal and self.must_take_all:
+            legal = [max(legal, key=lambda keep: (len(keep[0]), keep[1]))]
+        return [Keep(part, points, len(roll) - len(part) or self.dice) for part, points in legal]
+
+    def _score_sets(self, dice):
+        """{the (steps, dice left) that a roll offers: its chance}; a farkle offers ()."""
+        weights = dict(zip(FACES, self.weights, strict=True))
+        possible = [face for face in FACES if weights[face]]
+        chances, total = defaultdict(Fraction), sum(self.weights) ** dice
+        for roll in itertools.combinations_with_replacement(possible, dice):
+            orders = math.factorial(dice) // math.prod(map(math.factorial, Counter(roll).values()))
+            options = {(keep.points // self.step, keep.dice_left) for keep in self.keeps(roll)}
+            chances[tuple(sorted(options))] += orders * math.prod(map(weights.get, roll)) / total
+        return dict(chances)
+
+
+class TurnPlayer:
+    """Plays turns backward from their highest total, knowing nothing of the game around them."""
+
+    def __init__(self, rules):
+        self.rules = rules
+        hands = rules.score_sets
+        offered = [option for sets in hands.values() for options in sets for option in options]
+        self.option_count = len(offered)
+        self.richest = max(steps for steps, _ in offered)
+        self.farkle_chance = np.array([[float(sets.get((), 0))] for sets in hands.values()])
+        widths = {len(options) for sets in hands.values() for options in sets} - {0}
+        self.tables = [self._table(width) for width in sorted(widths)]
+
+    def _table(self, width):
+        """The score sets of `width` options: where each option leads, and chances by hand."""
+        hands = self.rules.score_sets.values()
+        sets = sorted({options for hand in hands for options in hand if len(options) == width})
+        steps, dice_left = np.array(sets).T
+        chances = np.array([[float(hand.get(options, 0)) for options in sets] for hand in hands])
+        return steps * self.rules.dice + dice_left - 1, chances
+
+    def play(self, bank, farkle):
+        """The worths of best play and of rolling, each indexed [turn, dice - 1].
+
+        `bank[turn]` is -inf where the total is too small. In its last `richest` rows, which
+        are not returned, the player stops as soon as the rules allow.
+        """
+        dice, rows = self.rules.dice, len(bank) - self.richest
+        best = np.repeat(bank[:, None], dice, axis=1)
+        if self.rules.must_roll_hot_dice:
+            best[:rows, -1] = -np.inf
+            best[rows:, -1] = self._forced_roll(bank[rows:], farkle)
+        roll = np.empty_like(best[:rows])
+        cells = best.reshape(len(bank) * dice, -1)
+        farkled = self.farkle_chance * farkle.ravel()
+        for turn in reversed(range(rows)):
+            above, total = cells[turn * dice :], farkled.copy()
+            for leads_to, chances in self.tables:
+                total += chances @ above.take(leads_to, axis=0).max(axis=0)
+            roll[turn] = total.reshape(dice, 2, -1)
+            np.maximum(best[turn], roll[turn], out=best[turn])
+        return best[:rows], roll
+
+    def _forced_roll(self, bank, farkle):
+        """The worth of rolling a full hand until it farkles or offers a keep that may be banked."""
+        dice = self.rules.dice
+        sets = self.rules.score_sets[dice]
+        lost = sets.get((), 0)
+        freed = sum(sets[options] for options in sets if any(left < dice for _, left in options))
+        return float(lost / (lost + freed)) * farkle + float(freed / (lost + freed)) * bank
+
+
+def other_side(worth):
+    return -worth[..., ::-1, :]
+
+
+def relative_change(old, new):
+    size = np.maximum(np.abs(old), np.abs(new))
+    return np.max(np.abs(new - old) / np.where(size > 0, size, 1))
+
+
+class PlainGame(PlainRules):
+    """A solved game. A state is `score, opponent, turn, dice, farkles, opponent_farkles, seat`.
+
+    `start_win` and `start_lose` hold every turn start, with the axes of a store's arrays.
+    `budget` caps `work`, a count that follows the running time at about 1e9 to the second.
+    """
+
+    def __init__(self, rules, budget=math.inf):
+        super().__init__(rules)
+        self.work, self._budget = 0, budget
+        self._player = TurnPlayer(self)
+        self._chase = np.empty((0, 2, 2))
+        self._answers = {}
+        shape = (self.seats, len(self.scores), len(self.scores), self.streak, self.streak)
+        # From this guess the sweeps of a one-block game fall below and above the truth by turns,
+        # so they can only settle where the game has a single value.
+        self._starts = np.stack([np.ones(shape), np.zeros(shape)])
+        self._solve()
+        self._budget = math.inf
+        self.start_win, self.start_lose = np.abs(self._starts)
+
+    def win(self, *state, **named):
+        return float(self._worths(*state, **named)["best"][0])
+
+    def lose(self, *state, **named):
+        return abs(float(self._worths(*state, **named)["best"][1]))
+
+    def roll_worth(self, *state, **named):
+        return float(self._worths(*state, **named)["roll"][0])
+
+    def bank_worth(self, *state, **named):
+        """The chance of winning by banking now, or None where that is not allowed."""
+        win = float(self._worths(*state, **named)["bank"][0])
+        return None if win == -math.inf else win
+
+    def is_chased(self, seat):
+        """Whether the opponent has a last turn after this seat banks the goal."""
+        return (self.ending == "final_turn") | ((self.ending == "equal_turns") & (seat == 0))
+
+    def _margins(self):
+        """Ever more rows in which a leader may roll on, to be tried until they change nothing."""
+        # A shorter first margin could hide behind one keep, or behind the chaser's minimum.
+        first = self._player.richest + self.entry_steps
+        return (first * 2**doublings for doublings in itertools.count())
+
+    def _solve(self):
+        if self.ending == "first":
+            self._converge(margin=0)
+            return
+        for margin in self._margins():
+            if self._converge(margin) == 1:
+                return
+
+    def _converge(self, margin):
+        """Sweep until nothing changes, and return how many sweeps that took."""
+        cells = np.indices(self._starts.shape[1:]).reshape(5, -1)
+        cells = cells[:, np.argsort(-(cells[1] + cells[2]), kind="stable")]
+        blocks = np.array_split(cells, math.ceil(cells.shape[1] / BLOCK), axis=1)
+        for sweeps in range(1, MOST_SWEEPS):
+            before = self._starts.copy()
+            for block in blocks:
+                self._update(block, margin)
+            if relative_change(before, self._starts) < TOLERANCE:
+                return sweeps
+        raise TooSlow
+
+    def _update(self, block, margin):
+        seat, score, opponent, *farkles = block
+        turns = Turns(seat, score + self.floor_steps, opponent + self.floor_steps, *farkles)
+        best, _, _ = self._play(turns, self._deciding_total(turns) + margin)
+        self._starts[:, *block] = best[0, -1]
+
+    def _deciding_total(self, turns):
+        """A turn total from which each of these turns may bank the goal, and pass the leader."""
+        target = np.maximum(self.goal_steps, turns.opponent + 1)
+        return max(self.entry_steps, int(np.max(target - turns.score)))
+
+    def _play(self, turns, rows):
+        """The worths of best play, rolling and banking, for turn totals below `rows`."""
+        # The constant stands for numpy's own cost for a row, whatever its width.
+        self.work += rows * (2 * len(turns.score) * self._player.option_count + 60_000)
+        if self.work > self._budget:
+            raise TooSlow
+        turn = np.arange(rows + self._player.richest)[:, None]
+        if np.all(turns.opponent >= self.goal_steps):
+            bank, farkle = last_bank(turns.score + turn - turns.opponent, LEVEL[self.tie]), LOSS
+        else:
+            bank, farkle = self._after_bank(turns, turns.score + turn), self._after_farkle(turns)
+        bank = np.where((turn >= self.least_bank(turns.score))[:, None], bank, -np.inf)
+        return *self._player.play(bank, farkle), bank
+
+    def _hand_over(self, turns, score, farkles):
+        """The worth of ending a turn short of the goal with this score and count of farkles."""
+        seat, floor = (turns.seat + 1) % self.seats, self.floor_steps
+        cell = seat, turns.opponent - floor, score - floor, turns.opponent_farkles, farkles
+        return other_side(np.stack([half[cell] for half in self._starts], axis=-2))
+
+    def _after_farkle(self, turns):
+        farkles = (turns.farkles + 1) % self.streak
+        penalized = np.maximum(self.floor_steps, turns.score - self.penalty_steps)
+        return self._hand_over(turns, np.where(farkles == 0, penalized, turns.score), farkles)
+
+    def _after_bank(self, turns, score):
+        short = self._hand_over(turns, np.minimum(score, self.goal_steps - 1), 0)
+        reached = WIN
+        if self.ending != "first":
+            chase = self._chase_start(score - turns.opponent, self.least_bank(turns.opponent))
+            reached = np.where(self.is_chased(turns.seat), other_side(chase), WIN)
+        return np.where((score < self.goal_steps)[:, None], short, reached)
+
+    def _chase_start(self, gap, least):
+        """The chaser's worth on picking up the dice `gap` behind, with a minimum of `least`."""
+        # A chaser who must bank more than the gap wins by just reaching the minimum.
+        need, level_wins = np.maximum(gap, least), (least > gap).astype(int)
+        if need.max() >= len(self._chase):
+            self._chase = self._chase_table(2 * int(need.max()))
+        return np.stack([self._chase[need, half, level_wins] for half in (0, 1)], axis=-2)
+
+    def _chase_table(self, gap):
+        """Worths of a full hand by the steps still needed, under the tie rule and if level wins."""
+        lead = np.arange(gap + 1 + self._player.richest)[:, None] - gap
+        bank = last_bank(lead, np.hstack([LEVEL[self.tie], WIN]))
+        best, _ = self._player.play(bank, np.hstack([LOSS, LOSS]))
+        return best[::-1, -1]
+
+    def _worths(
+        self, score=0, opponent=0, turn=0, dice=None, farkles=0, opponent_farkles=0, seat=0
+    ):
+        dice = self.dice if dice is None else dice
+        last_turn = opponent >= self.goal_steps * self.step and self.is_chased(1 - seat)
+        valid = (
+            score in self.scores
+            and (opponent in self.scores or (last_turn and opponent % self.step == 0))
+            and (turn >= 0 and turn % self.step == 0)
+            and (1 <= dice <= self.dice and seat in (0, 1))
+            and {farkles, opponent_farkles} <= set(range(self.streak))
+        )
+        if not valid:
+            raise ValueError("not a state of this game")
+        score, opponent, turn = score // self.step, opponent // self.step, turn // self.step
+        start = seat % self.seats, score, opponent, farkles, opponent_farkles
+        best, roll, bank = self._answer(start, turn)
+        forced = self.must_roll_hot_dice and dice == self.dice
+        return {
+            "best": best[turn, dice - 1, :, 0],
+            "roll": roll[turn, dice - 1, :, 0],
+            "bank": np.full(2, -np.inf) if forced else bank[turn, :, 0],
+        }
+
+    def _answer(self, start, turn):
+        """One turn's tables, exact at least as far as `turn`."""
+        turns = Turns(*np.array(start)[:, None])
+        rows = max(turn, self._deciding_total(turns)) + 1
+        if (start, rows) not in self._answers:
+            self._answers[start, rows] = self._play_out(turns, rows)
+        return self._answers[start, rows]
+
+    def _play_out(self, turns, rows):
+        tables = self._play(turns, rows)
+        if not self.is_chased(turns.seat[0]) or turns.opponent[0] >= self.goal_steps:
+            return tables
+        for margin in self._margins():
+            before, tables = tables, self._play(turns, rows + margin)
+            if relative_change(before[1][:rows], tables[1][:rows]) < TOLERANCE:
+                break
+        return tables
+
+
+def last_bank(lead, level):
+    """The worth of ending the last turn `lead` ahead, given the worth of ending it level."""
+    lead = lead[:, None]
+    return np.where(lead > 0, WIN, np.where(lead == 0, level, LOSS))
