@@ -1,0 +1,1 @@
+"""Timings of the solver, and the yardstick that they are measured against."""
