@@ -2,7 +2,8 @@
 
 import contextlib
 import hashlib
-from collections.abc import Callable, Iterator
+import logging
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -12,7 +13,9 @@ from numba.core import event
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 SOURCE_DIGEST = hashlib.sha256(
-    b"".join(path.read_text("utf-8").encode() for path in sorted(Path(__file__).parent.glob("*.py")))
+    b"".join(
+        path.read_text("utf-8").encode() for path in sorted(Path(__file__).parent.glob("*.py"))
+    )
 ).hexdigest()[:12]
 
 
@@ -37,18 +40,20 @@ def helper(function: Function) -> Function:
     return cast(Function, numba.njit(error_model="numpy", forceinline=True, **options)(function))
 
 
-@contextlib.contextmanager
-def on_compiling(callback: Callable[[], None]) -> Iterator[None]:
-    """Call back once if a kernel has to be compiled in this block, not loaded from the cache."""
-    pending = [callback]
+class _Notice(event.Listener):  # type: ignore[misc]
+    """Says once why the program waits, when a kernel is not found in the cache."""
 
-    class Listener(event.Listener):  # type: ignore[misc]
-        def on_start(self, _: object) -> None:
-            if pending:
-                pending.pop()()
+    given = False
 
-        def on_end(self, _: object) -> None:
-            pass
+    def on_start(self, started: Any) -> None:
+        if not self.given and started.data["dispatcher"].py_func.__module__.startswith(__package__):
+            self.given = True
+            logging.getLogger("farkle_solver").info(
+                "Compiling the kernels for this CPU. That takes a few seconds, and only once."
+            )
 
-    with event.install_listener("numba:compile", Listener()):
-        yield
+    def on_end(self, _: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _Notice())

@@ -1,6 +1,7 @@
 """The order in which a chunk's turns are swept, cut into batches of independent turns."""
 
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -36,6 +37,6 @@ def sweep_order(shapes: tuple[tuple[int, int], ...], farkles: int, band: int) ->
     stage = (diagonal.max() - diagonal) // band * 2 * farkles + 2 * farkles - own - other
     order = np.lexsort((-opponent, -score, part, stage))
     runs = np.flatnonzero(np.diff((stage * len(shapes) + part)[order], prepend=-1, append=-1))
-    batches = np.concatenate([np.arange(a, b, LANES) for a, b in zip(runs, runs[1:], strict=False)])
+    batches = np.concatenate([np.arange(a, b, LANES) for a, b in pairwise(runs)])
     stages = np.flatnonzero(np.diff(stage[order][batches], prepend=-1, append=-1))
     return Order(np.ascontiguousarray(turns.T[order]), np.append(batches, len(order)), stages)

@@ -27,6 +27,11 @@ def from_chances(win: Floats, lose: Floats) -> Floats:
     return np.where(win <= lose, np.abs(win), -np.abs(lose))
 
 
+def worths(opponent: Floats, frame: float | Floats) -> Floats:
+    """`worth`, for arrays."""
+    return (~np.signbit(opponent) - frame) - opponent
+
+
 @helper
 def frame_of(signed: float) -> float:
     return 0.5 - math.copysign(0.5, signed)

@@ -34,12 +34,15 @@ def new_table(top: int) -> Floats:
     return space[start : start + (top + 1) * ROW]
 
 
-def turn_values(sets: ScoreSets, bank: Floats, farkle: Floats) -> Floats:
-    """V[turn, row, hand - 1] of any number of turns, from bank[turn, row] and farkle[turn]."""
-    turns, rows = bank.shape
-    values = np.empty((turns, rows, sets.dice))
-    bank, farkle = np.array(bank, np.float64, order="C"), np.array(farkle, np.float64)
-    _fill_values(sets, bank, farkle, new_table(rows - 1), values)
+def turn_values(sets: ScoreSets, bank: Floats, farkle: Floats, rows: int | None = None) -> Floats:
+    """V[turn, row, hand - 1] of any number of turns, from bank[turn, row] and farkle[turn].
+
+    The result has as many rows as `bank`, unless `rows` asks for more or fewer.
+    """
+    values = np.empty((len(bank), bank.shape[1] if rows is None else rows, sets.dice))
+    # Arrays of another kind, read-only ones included, would each be compiled for anew.
+    bank, farkle = (np.require(array, np.float64, ("C", "A", "W")) for array in (bank, farkle))
+    _fill_values(sets, bank, farkle, new_table(bank.shape[1] - 1), values)
     return values
 
 
@@ -57,9 +60,10 @@ def _fill_values(
                 table[row * ROW + lane] = bank[turn, row]
         turn_pass(sets, table, rows - 1, load(farkles, 0), rolled, 0)
         for lane in range(min(LANES, turns - first)):
-            for row in range(rows):
+            for row in range(values.shape[1]):
+                start = min(row, rows - 1) * ROW + LANES + lane
                 for hand in range(sets.dice):
-                    values[first + lane, row, hand] = table[row * ROW + (hand + 1) * LANES + lane]
+                    values[first + lane, row, hand] = table[start + hand * LANES]
 
 
 @helper

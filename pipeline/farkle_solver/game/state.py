@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass
 from numbers import Integral, Real
+from typing import TypedDict, Unpack
 
 from farkle_solver.errors import InputError
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.rules import Rules
+from farkle_solver.game.scoring import keeps
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +31,18 @@ class State:
             return False
         grid = Grid.of(rules)
         return self.turn >= grid.least_steps(self.score) * grid.step
+
+
+class StateFields(TypedDict, total=False):
+    """The keywords of `check_state`."""
+
+    score: int
+    opponent: int
+    turn: int
+    dice: int | None
+    farkles: int
+    opponent_farkles: int
+    seat: int | None
 
 
 def check_state(
@@ -68,6 +82,18 @@ def check_state(
         _streak("opponent_farkles", opponent_farkles, grid),
         seat,
     )
+
+
+def check_roll(rules: Rules, roll: tuple[int, ...], **fields: Unpack[StateFields]) -> State:
+    """The state in which this roll was made. `dice` may be left out, but not contradict it."""
+    keeps(rules, roll)
+    if fields.get("dice") not in (None, len(roll)):
+        raise InputError(
+            f"dice is {fields['dice']}, but the roll has {len(roll)}: leave dice out, or give "
+            "the whole roll"
+        )
+    fields["dice"] = len(roll)
+    return check_state(rules, **fields)
 
 
 def _check_last_turn(rules: Rules, opponent: int, seat: int) -> None:

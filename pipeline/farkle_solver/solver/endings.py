@@ -15,8 +15,8 @@ from farkle_solver.solver.packing import packed_sets
 
 CHASER_SHARE_OF_TIE = {"leader": 0.0, "split": 0.5, "chaser": 1.0}
 
-# Queries and the chase table follow a turn until the rest cannot show in a float64.
-ROUNDING = 1e-16
+# Queries and the chase table follow a turn until the rest is far below the gap of a tie.
+QUERY_CUTOFF = 1e-14
 
 
 def is_chased(rules: Rules, seat: int) -> bool:
@@ -71,13 +71,13 @@ def after_goal(rules: Rules, seat: int, opponents: Integers, totals: Integers) -
     size = max(1024, 1 << int(max(gaps.max(), least.max())).bit_length())
     passing, reaching = _chase(rules, size)
     # Where the least total that may be banked already passes the leader, it is the whole task.
-    return np.where(gaps >= least, passing[gaps], reaching[least])
+    return np.asarray(np.where(gaps >= least, passing[gaps], reaching[least]))
 
 
 @lru_cache(maxsize=16)
 def _chase(rules: Rules, size: int) -> Floats:
     """By gap, the signed chances to win a last turn, and to bank at least that many steps."""
-    extra = rows_past_goal(rules, ROUNDING) if rules.turn.must_roll_hot_dice else 0
+    extra = rows_past_goal(rules, QUERY_CUTOFF) if rules.turn.must_roll_hot_dice else 0
     bank = np.zeros((2, size + extra + 2))
     bank[:, size:] = 1.0
     bank[0, size] = CHASER_SHARE_OF_TIE[rules.end.tie]

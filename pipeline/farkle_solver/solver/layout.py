@@ -54,6 +54,8 @@ class Layout:
     def work(self, pair: Position) -> int:
         """The rows of all of a pair's turns, in proportion to which it takes time."""
         return sum(
-            len(self.span(i)) * len(self.span(j)) * (2 * self.grid.scores - 2 * i * self.chunk_steps)
+            len(self.span(i))
+            * len(self.span(j))
+            * (2 * self.grid.scores - 2 * i * self.chunk_steps)
             for i, j in sides(pair)
         )

@@ -10,6 +10,7 @@ MOST_SCORES = 25_000
 MOST_TURN_STARTS = 4_000_000_000
 MOST_FARKLES = 20
 MOST_ROWS = 100_000
+MOST_CHUNKS_A_SIDE = 1_000
 
 DEFAULT_TOL = 1e-9
 LEAST_TOL = 1e-14  # rounding alone moves a chance by a few times 1e-16 in each sweep

@@ -130,7 +130,10 @@ def _after_goal(contest: Contest, part: Part, length: int) -> Floats:
 def _results(layout: Layout, pair: Position, chunk: Chunk, seats: int, residual: float) -> Swept:
     swept = Swept({}, {}, {}, residual)
     for side, (i, j) in enumerate(sides(pair)):
-        parts, scores, opponents = slice(side * seats, (side + 1) * seats), *map(layout.span, (i, j))
+        parts, scores, opponents = (
+            slice(side * seats, (side + 1) * seats),
+            *map(layout.span, (i, j)),
+        )
         length = layout.grid.scores - scores.start
         swept.values[i, j] = chunk.new[parts, : len(scores), : len(opponents)].copy()
         swept.slices[i, j] = chunk.slices[parts, : len(opponents), :, :length].copy()

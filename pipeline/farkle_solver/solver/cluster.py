@@ -1,0 +1,146 @@
+"""The cluster of a run: the caller's, a running scheduler's, a batch system's or a local one."""
+
+import contextlib
+import logging
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from farkle_solver.errors import InputError, RunError
+from farkle_solver.solver.cluster_file import ClusterFile
+
+if TYPE_CHECKING:
+    from distributed import Client
+
+_CONNECT_SECONDS = 10
+
+# Dask's memory manager could only pause the one worker for ever, so the plan keeps to the limit.
+_LOCAL_SETTINGS = {
+    "distributed.worker.profile.enabled": False,
+    "distributed.admin.tick.limit": "1h",
+    "distributed.scheduler.http.routes": [],
+    "distributed.worker.http.routes": [],
+    "distributed.scheduler.worker-ttl": None,
+    "distributed.client.scheduler-info-interval": "10s",
+}
+
+
+@dataclass(frozen=True)
+class ClusterChoice:
+    """Where to run. With nothing given, a local cluster with a worker thread for each core."""
+
+    client: "Client | None" = None
+    workers: int | None = None
+    memory_limit: str | int | None = None
+    scheduler: str | None = None
+    cluster: str | os.PathLike[str] | None = None
+
+    def __post_init__(self) -> None:
+        given = [name for name, value in vars(self).items() if value is not None]
+        elsewhere = [name for name in given if name in ("client", "scheduler", "cluster")]
+        if elsewhere and len(given) > 1 and set(given) != {"cluster", "workers"}:
+            names = " and ".join(name.replace("_", "-") for name in given)
+            raise InputError(
+                f"{names} do not go together: a {elsewhere[0]} brings its own workers and their "
+                "memory. Leave one out."
+            )
+        if self.workers is not None and not (isinstance(self.workers, int) and self.workers >= 1):
+            raise InputError(f"workers must be a whole number from 1 up, not {self.workers!r}.")
+        self.memory_bytes()
+        self.file()
+
+    @property
+    def is_local(self) -> bool:
+        return self.client is None and self.scheduler is None and self.cluster is None
+
+    def memory_bytes(self) -> int | None:
+        if self.memory_limit is None:
+            return None
+        from dask.utils import parse_bytes
+
+        with contextlib.suppress(ValueError, OverflowError):
+            if (limit := parse_bytes(self.memory_limit)) > 1:
+                return limit
+        raise InputError(f"The memory limit {self.memory_limit!r} is no size: give one like 2GB.")
+
+    def file(self) -> ClusterFile | None:
+        return None if self.cluster is None else ClusterFile.read(self.cluster, self.workers)
+
+    def expected_threads(self) -> int:
+        """The threads that a cluster will have, as far as is known before it starts."""
+        from dask.system import CPU_COUNT
+
+        if self.client is not None:
+            return max(1, sum(self.client.nthreads().values()))
+        file = self.file()
+        return file.threads if file else self.workers or CPU_COUNT
+
+    @contextlib.contextmanager
+    def connect(self) -> Iterator["Client"]:
+        """A client, with whatever had to be started for it stopped again afterwards."""
+        if self.client is not None:
+            yield self.client
+        elif self.scheduler is not None:
+            with _running_scheduler(self.scheduler) as client:
+                yield client
+        else:
+            from distributed import Client
+
+            file = self.file()
+            start = file.start() if file else _local_cluster(self.expected_threads())
+            with start as cluster, Client(cluster, set_as_default=False) as client:
+                yield client
+
+
+def _running_scheduler(address: str) -> "Client":
+    from distributed import Client
+
+    try:
+        return Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (ValueError, TypeError, RuntimeError) as error:
+        raise InputError(
+            f"Cannot use the scheduler address {address!r} ({error}). Give one like tcp://host:8786."
+        ) from None
+    except OSError:
+        raise RunError(
+            f"No Dask scheduler answered at {address} within {_CONNECT_SECONDS} s. Check the "
+            "address, or start one with `dask scheduler`."
+        ) from None
+
+
+@contextlib.contextmanager
+def _quiet(name: str) -> Iterator[None]:
+    """A task's failure reaches the user once, as an error, and not also as a worker's log."""
+    logger = logging.getLogger(name)
+    level = logger.level
+    logger.setLevel(logging.CRITICAL)
+    try:
+        yield
+    finally:
+        logger.setLevel(level)
+
+
+@contextlib.contextmanager
+def _local_cluster(threads: int) -> Iterator[object]:
+    """One worker in this process. The kernels release the GIL, and threads share their slices."""
+    import dask
+    from distributed import LocalCluster
+
+    with (
+        dask.config.set(_LOCAL_SETTINGS),
+        _quiet("distributed"),
+        LocalCluster(
+            n_workers=1,
+            threads_per_worker=threads,
+            processes=False,
+            memory_limit=0,
+            silence_logs=False,
+            # Each of these keeps some socket on loopback: by default the dashboard binds every
+            # interface, and an in-process cluster probes for an outside route.
+            host="127.0.0.1",
+            protocol="tcp://",
+            scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+        ) as cluster,
+    ):
+        yield cluster

@@ -1,0 +1,122 @@
+"""What a store says about itself: the attributes of its Zarr group."""
+
+import json
+from dataclasses import dataclass
+from typing import Any, Self
+
+from farkle_solver.errors import DamagedStoreError, InputError
+from farkle_solver.game.grid import Grid
+from farkle_solver.game.rules import Rules
+from farkle_solver.solver.layout import Layout
+from farkle_solver.solver.location import Location
+from farkle_solver.version import __version__
+
+FORMAT = "farkle-solver"
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Record:
+    rules: Rules
+    tol: float
+    chunk_steps: int
+    residuals: tuple[float, ...] = ()  # one for each sweep that is saved
+    complete: bool = False  # the completion mark of the turn-start arrays
+    full: bool = False  # the same for `win`
+    solver_version: str = __version__
+
+    @property
+    def layout(self) -> Layout:
+        return Layout(Grid.of(self.rules), self.chunk_steps)
+
+    def attributes(self) -> dict[str, Any]:
+        return {
+            "format": FORMAT,
+            "format_version": FORMAT_VERSION,
+            "solver_version": self.solver_version,
+            "rules": self.rules.to_dict(),
+            "identity": self.rules.identity,
+            "tolerance": self.tol,
+            "chunk_steps": self.chunk_steps,
+            "residuals": list(self.residuals),
+            "complete": self.complete,
+            "full": self.full,
+        }
+
+    @classmethod
+    def find(cls, location: Location) -> Self | None:
+        """The record of the store here, or None where the place is empty."""
+        try:
+            text = location.files.cat_file(f"{location}/zarr.json")
+        except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
+            if location.is_empty():
+                return None
+            raise _something_else(location) from None
+        try:
+            attributes = json.loads(text).get("attributes") or {}
+            if attributes.get("format") != FORMAT:
+                raise _something_else(location)
+            return cls._from_attributes(attributes, location)
+        except InputError:
+            raise
+        except (ValueError, KeyError, TypeError, AttributeError) as error:
+            raise DamagedStoreError(
+                f"{location}/zarr.json is damaged ({error}). Restore it, or solve in a new store."
+            ) from None
+
+    @classmethod
+    def read(cls, location: Location) -> Self:
+        record = cls.find(location)
+        if record is None:
+            raise InputError(
+                f"There is no store at {location}. Check the path, or make one with "
+                "`farkle solve --store`."
+            )
+        return record
+
+    @classmethod
+    def _from_attributes(cls, attributes: dict[str, Any], location: Location) -> Self:
+        if attributes["format_version"] > FORMAT_VERSION:
+            raise InputError(
+                f"{location} has store format version {attributes['format_version']}, and this "
+                f"solver ({__version__}) reads up to version {FORMAT_VERSION}. Upgrade the solver."
+            )
+        rules = Rules.from_dict(attributes["rules"])
+        if rules.identity != attributes["identity"]:
+            raise ValueError("its rules are not those that were solved")
+        return cls(
+            rules,
+            float(attributes["tolerance"]),
+            int(attributes["chunk_steps"]),
+            tuple(map(float, attributes["residuals"])),
+            attributes["complete"] is True,
+            attributes["full"] is True,
+            str(attributes["solver_version"]),
+        )
+
+    def check_rules(self, rules: Rules, location: Location) -> None:
+        if rules.identity == self.rules.identity:
+            return
+        held, asked = _flat(self.rules.to_dict()), _flat(rules.to_dict())
+        differences = [
+            f"{key} is {held.get(key)} there, not {asked.get(key)}"
+            for key in {**held, **asked}
+            if key not in ("name", "source") and held.get(key) != asked.get(key)
+        ]
+        raise InputError(
+            f"{location} holds a game of other rules: {'; '.join(differences[:4])}. "
+            "Give the same rules, or another store."
+        )
+
+
+def _flat(data: dict[str, Any]) -> dict[str, Any]:
+    sections = {name: value for name, value in data.items() if isinstance(value, dict)}
+    flat = {f"{name}.{key}": v for name, section in sections.items() for key, v in section.items()}
+    return {key: value for key, value in data.items() if key not in sections} | flat
+
+
+def _something_else(location: Location) -> InputError:
+    return InputError(
+        f"{location} holds something other than a Farkle store. Give a store, or for a new one an "
+        "empty or new folder."
+    )

@@ -1,0 +1,201 @@
+"""The sweeps as Dask graphs: a wavefront over the chunks, several sweeps in flight at once."""
+
+import logging
+import time
+import uuid
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from dask.task_spec import DataNode, List, Task, TaskRef
+from distributed import Future
+
+from farkle_solver.solver import convergence, tasks
+from farkle_solver.solver.contest import Contest
+from farkle_solver.solver.layout import Layout, Position
+from farkle_solver.solver.plan import sweeps_in_flight
+from farkle_solver.solver.progress import Progress, report, sweeps_to_go
+from farkle_solver.solver.runner import Runner, WorkLostError
+from farkle_solver.solver.tasks import Values
+from farkle_solver.solver.ticket import Ticket
+
+CHECKPOINT_SECONDS = 2.0
+_MOST_SETBACKS = 20  # lost workers in a row, with no sweep finished between them
+
+log = logging.getLogger("farkle_solver")
+
+Futures = dict[Position, Future[Values]]
+
+
+class Keeper(Protocol):
+    """Where sweeps start from, and where their values go. Its methods run on the workers."""
+
+    def load(self, contest: Contest, pair: Position) -> Values: ...
+
+    def save(self, values: Values) -> None: ...
+
+    def finish(self, values: Values) -> Any: ...
+
+
+@dataclass(frozen=True)
+class _Sweep:
+    values: Futures
+    residual: Future[float]
+
+
+def sweep_graph(
+    ticket: Ticket, name: str, contest: Any, layout: Layout, last: dict[Position, Any], fast: bool
+) -> dict[Any, Task]:
+    """One sweep, from the keys of the contest and of the last sweep's values.
+
+    Each pair has one task that sweeps it and one that picks out its values, so that its slices
+    can be freed as soon as the wavefront has passed.
+    """
+    graph = []
+    for pair in layout.pairs():
+        old = List(*(TaskRef(last[other]) for other in layout.from_last_sweep(pair)))
+        ahead = List(*(TaskRef((f"sweep-{name}", *other)) for other in layout.toward_goal(pair)))
+        inputs = (TaskRef(contest), layout, DataNode(None, pair), fast, old, ahead)
+        swept = Task((f"sweep-{name}", *pair), ticket.admit, tasks.sweep_pair, *inputs)
+        graph += [swept, Task((f"values-{name}", *pair), tasks.values_of, swept.ref())]
+    graph.append(Task(f"residual-{name}", tasks.residual_of, swept.ref()))
+    return {task.key: task for task in graph}
+
+
+class Sweeps:
+    """Sweeps a contest until it converges.
+
+    `on_save` is told the residuals of the sweeps that a checkpoint holds; without it, there are
+    no checkpoints.
+    """
+
+    def __init__(
+        self,
+        runner: Runner,
+        contest: Contest,
+        layout: Layout,
+        keeper: Keeper,
+        earlier: tuple[float, ...] = (),
+        on_save: Callable[[tuple[float, ...]], None] | None = None,
+    ) -> None:
+        self.residuals = list(earlier)
+        self._runner, self._contest, self._layout = runner, contest, layout
+        self._keeper, self._on_save = keeper, on_save
+        self._earlier = self._saved = len(earlier)
+        self._began = self._saved_at = time.monotonic()
+        self._predicts, self._setbacks = contest.may_predict, 0
+        self._work = {pair: layout.work(pair) for pair in layout.pairs()}
+        self._shipped = runner.submit(_contest, contest)
+        self._finished: Futures = {}
+        self._flight: deque[_Sweep] = deque()
+
+    def run(self) -> list[Any]:
+        """What the keeper makes of each pair's converged values."""
+        while True:
+            try:
+                self._finished = self._each_pair(self._keeper.load, lambda p: (self._shipped, p))
+                self._converge()
+                return self._keep(self._keeper.finish)
+            except WorkLostError:
+                self._setbacks += 1
+                if self._setbacks > _MOST_SETBACKS:
+                    raise
+                log.info("A worker was lost. Going back to sweep %d.", self._saved)
+                del self.residuals[self._saved :]
+                self._shipped = self._runner.submit(_contest, self._contest)
+            finally:
+                self._ground()
+                self._runner.cancel(self._finished.values())
+
+    def _converge(self) -> None:
+        tol = self._contest.tol
+        while True:
+            self._launch()
+            residual = self._runner.result(self._flight[0].residual, self._tick)
+            self._finished, self._setbacks = self._flight.popleft().values, 0
+            self.residuals.append(residual)
+            self._report(0.0, milestone=True)
+            if residual < tol:
+                self._ground()
+                return
+            own = self.residuals[self._earlier :]
+            if self._predicts and convergence.prediction_fails(own):
+                # The sweeps in flight are dropped, so results do not depend on how many there are.
+                self._predicts = False
+                self._ground()
+            convergence.check_progress(own, tol)
+            if self._on_save and time.monotonic() - self._saved_at >= CHECKPOINT_SECONDS:
+                self._launch()
+                self._keep(self._keeper.save)
+                self._on_save(tuple(self.residuals))
+                self._saved, self._saved_at = len(self.residuals), time.monotonic()
+
+    def _launch(self) -> None:
+        """Submit sweeps ahead, so that no thread idles while the wavefront narrows."""
+        pairs, expected = self._layout.pairs(), sweeps_to_go(self.residuals, self._contest.tol)
+        wanted = min(sweeps_in_flight(self._layout, self._runner.threads), max(expected, 1))
+        while len(self._flight) < wanted:
+            last = self._flight[-1].values if self._flight else self._finished
+            name, keys = uuid.uuid4().hex, {pair: future.key for pair, future in last.items()}
+            graph = sweep_graph(
+                self._runner.ticket, name, self._shipped.key, self._layout, keys, self._predicts
+            )
+            outputs = [f"residual-{name}", *((f"values-{name}", *pair) for pair in pairs)]
+            number = len(self.residuals) + len(self._flight) + 1
+            residual, *values = self._runner.submit_graph(graph, outputs, priority=-number)
+            self._flight.append(_Sweep(dict(zip(pairs, values, strict=True)), residual))
+
+    def _ground(self) -> None:
+        """Drop the sweeps in flight."""
+        for sweep in self._flight:
+            self._runner.cancel([sweep.residual, *sweep.values.values()])
+        self._flight.clear()
+
+    def _each_pair(
+        self, task: Callable[..., Any], arguments: Callable[[Position], tuple[Any, ...]]
+    ) -> dict[Position, Future[Any]]:
+        name, pairs = f"{task.__name__}-{uuid.uuid4().hex}", self._layout.pairs()
+        graph = {}
+        for pair in pairs:
+            inputs = [
+                TaskRef(value.key) if isinstance(value, Future) else DataNode(None, value)
+                for value in arguments(pair)
+            ]
+            graph[name, *pair] = Task((name, *pair), self._runner.ticket.admit, task, *inputs)
+        return dict(zip(pairs, self._runner.submit_graph(graph, list(graph), 1), strict=True))
+
+    def _keep(self, task: Callable[[Values], Any]) -> list[Any]:
+        futures = self._each_pair(task, lambda pair: (self._finished[pair],))
+        try:
+            return self._runner.result(
+                self._runner.submit(list, list(futures.values())), self._tick
+            )
+        finally:
+            self._runner.cancel(futures.values())
+
+    def _tick(self) -> None:
+        # Dask would rebuild lost values by running every sweep again from the first.
+        if self._saved > self._earlier and any(f.status == "lost" for f in self._finished.values()):
+            raise WorkLostError("Workers keep dying. See their logs: they may need more memory.")
+        if self._flight:
+            done = [pair for pair, future in self._flight[0].values.items() if future.done()]
+            self._report(sum(self._work[pair] for pair in done) / sum(self._work.values()))
+
+    def _report(self, share: float, milestone: bool = False) -> None:
+        done = len(self.residuals) - self._earlier
+        to_go = sweeps_to_go(self.residuals, self._contest.tol)
+        report(
+            Progress(
+                f"sweep {len(self.residuals) + (not milestone)}",
+                (done + share) / (done + max(to_go, not milestone)),
+                time.monotonic() - self._began,
+                self.residuals[-1] if self.residuals else None,
+                milestone,
+            )
+        )
+
+
+def _contest(contest: Contest) -> Contest:
+    """As a task's result, a contest travels to each worker once and survives any of them."""
+    return contest
