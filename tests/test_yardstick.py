@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from benchmarks import yardstick
 
+from benchmarks import yardstick
 from farkle_solver.game.loading import load_rules
 
 SMALL_GAMES = json.loads((Path(__file__).parent / "data" / "small_games.json").read_text())

@@ -13,12 +13,33 @@ from typing import Annotated, Any, NoReturn
 
 import typer
 
-from farkle_solver.cli import game_commands, output
+from farkle_solver.cli import (
+    check_commands,
+    export_commands,
+    game_commands,
+    match_commands,
+    output,
+    play_commands,
+    points_commands,
+    question_commands,
+    solve_commands,
+    study_commands,
+)
 from farkle_solver.cli.options import expand_options
 from farkle_solver.errors import InputError, RunError
 from farkle_solver.version import __version__
 
-COMMAND_MODULES = [game_commands]
+COMMAND_MODULES = [
+    solve_commands,
+    question_commands,
+    game_commands,
+    check_commands,
+    study_commands,
+    points_commands,
+    match_commands,
+    play_commands,
+    export_commands,
+]
 
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 

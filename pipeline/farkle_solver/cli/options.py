@@ -115,10 +115,10 @@ class StateOptions(TurnOptions):
 @dataclass(frozen=True)
 class ClusterOptions:
     workers: Annotated[
-        int | None, typer.Option(metavar="N", min=1, help="The number of workers to start.")
+        int | None, typer.Option(metavar="N", min=1, help="Local threads, or jobs with --cluster.")
     ] = None
     memory_limit: Annotated[
-        str | None, typer.Option(metavar="SIZE", help="Memory for each worker, such as 2GB.")
+        str | None, typer.Option(metavar="SIZE", help="Memory for the whole run, such as 2GB.")
     ] = None
     scheduler: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Use a running Dask scheduler.")

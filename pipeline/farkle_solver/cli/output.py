@@ -87,6 +87,19 @@ def table(
     return result
 
 
+def labelled(lines: Mapping[str, str]) -> str:
+    """Lines of text, each after its label."""
+    width = max(map(len, lines)) + 2
+    return "\n".join(f"{label:<{width}}{text}" for label, text in lines.items())
+
+
+def has_colour() -> bool:
+    from rich.console import Console
+
+    console = Console()
+    return console.color_system is not None and not console.no_color
+
+
 def chance(value: float) -> str:
     """A chance for people to read: `0.534870`, or `6.92225e-12` when it is tiny."""
     return f"{value:.5e}" if 0 < value < _TINY else f"{value:.6f}"

@@ -1,0 +1,5 @@
+"""The commands `match` and `sheet`."""
+
+from collections.abc import Callable
+
+COMMANDS: dict[str, Callable[..., None]] = {}

@@ -1,0 +1,5 @@
+"""The commands `play`."""
+
+from collections.abc import Callable
+
+COMMANDS: dict[str, Callable[..., None]] = {}

@@ -1,0 +1,5 @@
+"""The commands `expect` and `reproduce`."""
+
+from collections.abc import Callable
+
+COMMANDS: dict[str, Callable[..., None]] = {}

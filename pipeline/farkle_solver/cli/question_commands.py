@@ -1,0 +1,124 @@
+"""The commands that question a solved game: `value`, `table` and `advise`."""
+
+import dataclasses
+import itertools
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Annotated, Any
+
+from farkle_solver.cli import output
+from farkle_solver.cli.options import (
+    FormatOption,
+    RollArgument,
+    RuleOptions,
+    StateOptions,
+    StoreOption,
+    points_option,
+)
+from farkle_solver.cli.output import Format
+from farkle_solver.cli.solutions import solution_for
+
+if TYPE_CHECKING:
+    from rich.console import RenderableType
+    from rich.text import Text
+
+    from farkle_solver.solution.questions import Play, TableRow
+    from farkle_solver.solution.solution import Solution
+
+
+def value(
+    rules: RuleOptions,
+    state: StateOptions,
+    store: StoreOption = None,
+    format: FormatOption = Format.TEXT,
+) -> None:
+    """Show one state's chances, and whether to roll or bank."""
+    found = _solution(rules, store, state).value(**state.fields())
+    lines = {
+        "win": output.chance(found.win),
+        "lose": output.chance(found.lose),
+        "action": found.action,
+    }
+    output.print_record(dataclasses.asdict(found), format, lambda: output.labelled(lines))
+
+
+def table(
+    rules: RuleOptions,
+    state: StateOptions,
+    up_to: Annotated[int | None, points_option("The last turn total to show.")] = None,
+    store: StoreOption = None,
+    format: FormatOption = Format.TEXT,
+) -> None:
+    """Show every state of one turn."""
+    from farkle_solver.solution.questions import TableRow
+
+    rows = _solution(rules, store, state).table_rows(up_to=up_to, **state.fields())
+    _print(TableRow, rows, format, lambda: _table_text(rows))
+
+
+def advise(
+    roll: RollArgument,
+    rules: RuleOptions,
+    state: StateOptions,
+    store: StoreOption = None,
+    format: FormatOption = Format.TEXT,
+) -> None:
+    """Rank the keeps of a roll. --turn is the total before it."""
+    from farkle_solver.game.reading import read_roll
+    from farkle_solver.game.state import check_roll
+    from farkle_solver.solution.questions import Play
+
+    faces = read_roll(" ".join(roll))
+    solution = solution_for(rules, store, lambda game: check_roll(game, faces, **state.fields()))
+    plays = solution.plays(faces, **state.fields())
+    _print(Play, plays, format, lambda: plays_text(plays))
+
+
+def plays_text(plays: "Sequence[Play]") -> "RenderableType":
+    if not plays[0].keep:
+        return f"Farkle: nothing scores. Your chance to win is now {output.chance(plays[0].win)}."
+    rows = [
+        (
+            play.keep,
+            play.points,
+            "bank" if play.action == "bank" else f"roll {play.dice_left}",
+            output.chance(play.win),
+            output.chance(play.cost) if play.cost else "",
+        )
+        for play in plays
+    ]
+    return output.table(("keep", "points", "action", "win", "cost"), rows, right=("win", "cost"))
+
+
+def _solution(rules: RuleOptions, store: str | None, state: StateOptions) -> "Solution":
+    from farkle_solver.game.state import check_state
+
+    return solution_for(rules, store, lambda loaded: check_state(loaded, **state.fields()))
+
+
+def _print(kind: type, rows: Sequence[Any], format: Format, text: output.TextForm) -> None:
+    fields = [field.name for field in dataclasses.fields(kind)]
+    output.print_rows(map(dataclasses.asdict, rows), fields, format, text)
+
+
+def _table_text(rows: "Sequence[TableRow]") -> "RenderableType":
+    from rich.console import Group
+    from rich.text import Text
+
+    coloured = output.has_colour()
+    by_turn = [list(cells) for _, cells in itertools.groupby(rows, lambda row: row.turn)]
+    headings = [f"{row.dice} {'die' if row.dice == 1 else 'dice'}" for row in by_turn[0]]
+    grid = [[cells[0].turn, *(_cell(row, coloured) for row in cells)] for cells in by_turn]
+    key = Text.assemble(("roll", "green"), ", ", ("bank", "red")) if coloured else Text("b bank")
+    key.append("; * unreachable" if coloured else ", otherwise roll; * unreachable")
+    return Group(output.table(["turn", *headings], grid), key)
+
+
+def _cell(row: "TableRow", coloured: bool) -> "Text":
+    from rich.text import Text
+
+    mark = "b" if row.action == "bank" and not coloured else ""
+    text = f"{output.chance(row.win)}{'' if row.reachable else '*'}{mark}"
+    return Text(text, style="red" if row.action == "bank" else "green")
+
+
+COMMANDS: dict[str, Callable[..., None]] = {"value": value, "table": table, "advise": advise}

@@ -1,0 +1,42 @@
+"""Finding the store or the solution that a command's options name."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from farkle_solver.cli.options import RuleOptions
+
+if TYPE_CHECKING:
+    from farkle_solver.game.rules import Rules
+    from farkle_solver.solution.solution import Solution
+
+
+def solution_for(
+    rules: RuleOptions, store: str | None, check: "Callable[[Rules], object] | None" = None
+) -> "Solution":
+    """The given store, or else the user's own for these rules, which is solved on first use.
+
+    `check` sees the rules before that, so that a slip in the question never waits for a solve.
+    """
+    from farkle_solver.cli.progress import progress_bar
+    from farkle_solver.solution.solving import open_solution, solution_of
+
+    if store is not None:
+        return open_solution(store_for(rules, store))
+    loaded = rules.load()
+    if check:
+        check(loaded)
+    with progress_bar():
+        return solution_of(loaded)
+
+
+def store_for(rules: RuleOptions, store: str | None) -> str:
+    """The store's path. Rule options beside `--store` must describe the game that it holds."""
+    from farkle_solver.solver.location import Location
+    from farkle_solver.solver.record import Record
+
+    if store is None:
+        return Location.in_home(rules.load()).url
+    location = Location.of(store)
+    if rules.given:
+        Record.read(location).check_rules(rules.load(), location)
+    return location.url

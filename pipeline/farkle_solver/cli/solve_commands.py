@@ -1,0 +1,186 @@
+"""The commands that make stores and report on them: `solve`, `plan`, `info` and `list`."""
+
+import dataclasses
+import time
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from farkle_solver.cli import output
+from farkle_solver.cli.options import ClusterOptions, FormatOption, RuleOptions, StoreOption
+from farkle_solver.cli.output import Format
+from farkle_solver.cli.progress import duration, progress_bar
+from farkle_solver.cli.solutions import solution_for, store_for
+from farkle_solver.errors import InputError
+
+if TYPE_CHECKING:
+    from farkle_solver.game.rules import Rules
+    from farkle_solver.solution.stores import StoreInfo
+
+FullOption = Annotated[
+    bool, typer.Option("--full", help="Store every state, not only turn starts.")
+]
+ChunkOption = Annotated[
+    int | None,
+    typer.Option(
+        metavar="N", min=1, help="A new store's chunk side. By default, fitted to the cluster."
+    ),
+]
+
+
+def solve(
+    rules: RuleOptions,
+    cluster: ClusterOptions,
+    store: StoreOption = None,
+    tol: Annotated[
+        float, typer.Option(metavar="X", help="Stop once no chance changes by this share.")
+    ] = 1e-9,
+    full: FullOption = False,
+    chunk_steps: ChunkOption = None,
+    format: FormatOption = Format.TEXT,
+) -> None:
+    """Solve a game, or resume where its store stopped."""
+    began = time.monotonic()
+    from farkle_solver.game.describing import title
+    from farkle_solver.solution import solving
+
+    with progress_bar():
+        solution = solving.solve(
+            _rules_to_solve(rules, store),
+            store,
+            full=full,
+            tol=tol,
+            chunk_steps=chunk_steps,
+            **dataclasses.asdict(cluster),
+        )
+    win = solution.opening
+    record = {
+        "store": solution.store,
+        "states": solution.states,
+        "sweeps": solution.sweeps,
+        "residual": solution.residual,
+        "seconds": round(time.monotonic() - began, 3),
+        "win": win,
+        "full": solution.full,
+    }
+    lines = {
+        "game": title(solution.rules),
+        "win": f"{output.chance(win)} for the first player",
+        "states": f"{solution.states:,}" + ", all stored" * solution.full,
+        "sweeps": f"{solution.sweeps}, to a residual of {solution.residual:.1e}",
+        "seconds": f"{record['seconds']:.1f}",
+        "store": solution.store,
+    }
+    output.print_record(record, format, lambda: output.labelled(lines))
+
+
+def plan(
+    rules: RuleOptions,
+    cluster: ClusterOptions,
+    full: FullOption = False,
+    chunk_steps: ChunkOption = None,
+    format: FormatOption = Format.TEXT,
+) -> None:
+    """Show what a solve needs, without running it."""
+    from farkle_solver.game.describing import title
+    from farkle_solver.solution import solving
+    from farkle_solver.solver.plan import size_text
+
+    options = dataclasses.asdict(cluster)
+    if options.pop("scheduler"):
+        raise InputError("plan asks no scheduler: give the number of its threads as --workers")
+    loaded = rules.load()
+    made = solving.plan(loaded, full=full, chunk_steps=chunk_steps, **options)
+    lines = {
+        "game": title(loaded),
+        "states": f"{made.states:,}, of which {made.turn_starts:,} are turn starts",
+        "chunks": f"{made.chunks:,} of {made.chunk_steps} steps a side"
+        + f", and {made.win_chunks:,} of win" * full,
+        "memory": f"about {size_text(made.memory)}",
+        "disk": f"about {size_text(made.disk)}",
+        "time": f"roughly {duration(made.seconds)} on {made.workers} worker"
+        + "s" * (made.workers > 1),
+    }
+    output.print_record(dataclasses.asdict(made), format, lambda: output.labelled(lines))
+
+
+def info(rules: RuleOptions, store: StoreOption = None, format: FormatOption = Format.TEXT) -> None:
+    """Show a store's rules, state and history."""
+    from farkle_solver.solution.stores import store_info
+    from farkle_solver.solver.location import Location
+    from farkle_solver.solver.record import Record
+
+    path = store_for(rules, store)
+    if store is None and Record.find(Location.of(path)) is None:
+        solution_for(rules, None)
+    found = store_info(path)
+    record = _info_record(found) | {"residuals": found.residuals, "rules": found.rules.to_dict()}
+    output.print_record(record, format, lambda: _info_text(found))
+
+
+def list_(format: FormatOption = Format.TEXT) -> None:
+    """List the stores in your own folder."""
+    from farkle_solver.game.describing import title
+    from farkle_solver.solution.stores import list_stores
+    from farkle_solver.solver.location import home
+    from farkle_solver.solver.plan import size_text
+
+    stores = list_stores()
+    rows = [(title(s.rules), _state(s), s.sweeps, size_text(s.size), s.store) for s in stores]
+    headings = ("game", "state", "sweeps", "size", "store")
+    output.print_rows(
+        map(_info_record, stores),
+        _INFO_FIELDS,
+        format,
+        lambda: output.table(headings, rows, ["size"]) if rows else f"No stores in {home()} yet.",
+    )
+
+
+_INFO_FIELDS = (
+    *("store", "name", "goal", "floor", "complete", "full", "states", "sweeps", "residual"),
+    *("tol", "chunk_steps", "size", "format_version", "solver_version"),
+)
+
+
+def _rules_to_solve(rules: RuleOptions, store: str | None) -> "Rules":
+    """A store that is named alone goes on with the game that it holds."""
+    from farkle_solver.solver.location import Location
+    from farkle_solver.solver.record import Record
+
+    record = None if rules.given or store is None else Record.find(Location.of(store))
+    return record.rules if record else rules.load()
+
+
+def _info_record(found: "StoreInfo") -> dict[str, Any]:
+    game = {"name": found.rules.name, "goal": found.rules.goal, "floor": found.rules.floor}
+    return {field: (vars(found) | game)[field] for field in _INFO_FIELDS}
+
+
+def _state(found: "StoreInfo") -> str:
+    return "unfinished" if not found.complete else "complete, full" if found.full else "complete"
+
+
+def _info_text(found: "StoreInfo") -> str:
+    from farkle_solver.game.describing import describe
+    from farkle_solver.solver.plan import size_text
+
+    recent = [f"{residual:.1e}" for residual in found.residuals[-20:]]
+    lines = {
+        "store": found.store,
+        "state": _state(found),
+        "states": f"{found.states:,}",
+        "sweeps": f"{found.sweeps} saved, toward a tolerance of {found.tol:g}",
+        "residuals": "... " * (found.sweeps > len(recent)) + (" ".join(recent) or "none yet"),
+        "size": f"{size_text(found.size)}, in chunks of {found.chunk_steps} steps a side",
+        "written by": f"version {found.solver_version}, in format {found.format_version}",
+    }
+    return f"{output.labelled(lines)}\n\n{describe(found.rules)}"
+
+
+COMMANDS: dict[str, Callable[..., None]] = {
+    "solve": solve,
+    "plan": plan,
+    "info": info,
+    "list": list_,
+}

@@ -1,0 +1,138 @@
+"""Questions about states: one state's value, a turn's table, and advice on a roll."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+import numpy as np
+
+from farkle_solver.errors import InputError
+from farkle_solver.game.scoring import keeps, reachable
+from farkle_solver.game.state import State
+from farkle_solver.solution.ties import lead, ranks
+from farkle_solver.solution.turn_table import Action, TurnTable, goal_row, top_row, turn_table
+from farkle_solver.solver import endings
+from farkle_solver.solver.contest import Contest
+from farkle_solver.solver.limits import MOST_ROWS
+from farkle_solver.solver.turns import ReadStarts
+
+# How far a table goes on, unless told, for a leader who may roll past the goal.
+_ROWS_SHOWN_PAST_GOAL = 100
+
+
+@dataclass(frozen=True, slots=True)
+class Value:
+    """`win` and `lose` are each precise, however close to 0."""
+
+    win: float
+    lose: float
+    action: Action
+
+
+@dataclass(frozen=True, slots=True)
+class TableRow:
+    turn: int
+    dice: int
+    win: float
+    lose: float
+    action: Action
+    reachable: bool
+    rank: int | None
+
+
+@dataclass(frozen=True, slots=True)
+class Play:
+    """A keep with its better action. `cost` is the chance of winning lost against the best."""
+
+    keep: list[int]
+    points: int
+    dice_left: int | None
+    action: Action | None
+    win: float
+    lose: float
+    cost: float
+
+
+class Questions:
+    """Answers from turn-start chances. The last few turns' tables are kept."""
+
+    def __init__(self, contest: Contest, starts: ReadStarts) -> None:
+        self._contest, self._starts, self._rules = contest, starts, contest.rules
+        self._step = contest.rules.step
+        self._tables = lru_cache(maxsize=256)(self._new_table)
+
+    def turn(self, state: State) -> TurnTable:
+        """The table of the state's turn, right for every total up to the state's own."""
+        start = State(
+            state.score, state.opponent, 0, 0, state.farkles, state.opponent_farkles, state.seat
+        )
+        return self._tables(start, top_row(self._contest, state))
+
+    def value(self, state: State) -> Value:
+        signed, action = self._cell(self.turn(state), state.turn, state.dice)
+        return Value(*_chances(signed), action)
+
+    def table(self, state: State, up_to: int | None = None) -> list[TableRow]:
+        """The turn's states, by total and then by falling dice, ranked among those shown."""
+        last = max(self._last_row(state) * self._step, state.turn) if up_to is None else up_to
+        if not 0 <= last <= MOST_ROWS * self._step:
+            raise InputError(f"A table ends at a total from 0 to {MOST_ROWS * self._step:,}.")
+        table, reached = self.turn(replace(state, turn=last)), reachable(self._rules, last)
+        hands = range(self._rules.dice, 0, -1)
+        cells = {
+            (turn, dice): self._cell(table, turn, dice)
+            for turn in range(0, last + 1, self._step)
+            for dice in hands
+        }
+        ranked = [place for place in cells if place in reached]
+        rank = dict(
+            zip(ranked, ranks(np.array([cells[p][0] for p in ranked])).tolist(), strict=True)
+        )
+        return [
+            TableRow(*place, *_chances(signed), action, place in rank, rank.get(place))
+            for place, (signed, action) in cells.items()
+        ]
+
+    def plays(self, state: State, roll: tuple[int, ...]) -> list[Play]:
+        """Every keep of a roll, best first. `state.turn` is the total before the roll."""
+        options = keeps(self._rules, roll)
+        if not options:
+            return [Play([], 0, None, None, *_chances(self.turn(state).farkle), 0.0)]
+        table = self.turn(replace(state, turn=state.turn + options[0].points))
+        cells = [self._cell(table, state.turn + keep.points, keep.dice_left) for keep in options]
+        signed = np.array([signed for signed, _ in cells])
+        rank = ranks(signed) if len(cells) > 1 else [1]
+        # `keeps` gives them in the order that settles the rest of a tie.
+        order = sorted(range(len(cells)), key=lambda i: (-rank[i], cells[i][1] != "bank"))
+        costs = lead(signed[order[0]], signed).tolist()
+        return [
+            Play(
+                list(options[i].faces),
+                options[i].points,
+                options[i].dice_left,
+                cells[i][1],
+                *_chances(cells[i][0]),
+                0.0 if rank[i] == rank[order[0]] else costs[i],
+            )
+            for i in order
+        ]
+
+    def _new_table(self, start: State, top: int) -> TurnTable:
+        return turn_table(self._contest, self._starts, start, top)
+
+    def _cell(self, table: TurnTable, turn: int, dice: int) -> tuple[float, Action]:
+        place = min(turn // self._step, len(table.signed) - 1), dice - 1
+        return float(table.signed[place]), "bank" if table.banks[place] else "roll"
+
+    def _last_row(self, state: State) -> int:
+        row = goal_row(self._rules, state)
+        if state.is_last_turn(self._rules):
+            return row
+        if endings.is_chased(self._rules, state.seat):
+            return row + _ROWS_SHOWN_PAST_GOAL
+        return row if self._rules.turn.must_roll_hot_dice else row - 1
+
+
+def _chances(signed: float) -> tuple[float, float]:
+    """The chances of winning and of losing."""
+    return (1 + signed, -signed) if math.copysign(1, signed) < 0 else (signed, 1 - signed)

@@ -1,0 +1,139 @@
+"""A solved game, and the questions that it answers."""
+
+from collections.abc import Sequence
+from dataclasses import fields
+from typing import TYPE_CHECKING, Any, Unpack
+
+from farkle_kernels.signed import to_win
+from farkle_solver.game.reading import read_roll
+from farkle_solver.game.rules import Rules
+from farkle_solver.game.state import StateFields, check_roll, check_state
+from farkle_solver.solution.questions import Play, Questions, TableRow, Value
+from farkle_solver.solver.contest import Contest
+from farkle_solver.solver.location import Location
+from farkle_solver.solver.record import Record
+from farkle_solver.solver.starts import Starts
+
+if TYPE_CHECKING:
+    import pandas as pd
+    import xarray as xr
+
+
+class Solution:
+    """A finished store, from `solve` or `open_solution`.
+
+    A state is given by the keywords `score`, `opponent`, `turn`, `dice`, `farkles`,
+    `opponent_farkles` and `seat`, which default to the opening position. Scores are in points.
+    """
+
+    def __init__(self, location: Location, record: Record) -> None:
+        self._location, self._record = location, record
+        self._starts = Starts(location, record)
+        self._questions = Questions(Contest(record.rules), self._starts)
+
+    def __repr__(self) -> str:
+        return f"<Solution of {self.rules.name or 'house rules'!r} in {self.store}>"
+
+    def __reduce__(self) -> tuple[type, tuple[Location, Record]]:
+        return Solution, (self._location, self._record)
+
+    @property
+    def rules(self) -> Rules:
+        return self._record.rules
+
+    @property
+    def store(self) -> str:
+        """The absolute path or URL."""
+        return self._location.url
+
+    @property
+    def states(self) -> int:
+        return self._record.layout.grid.states
+
+    @property
+    def tol(self) -> float:
+        return self._record.tol
+
+    @property
+    def residuals(self) -> tuple[float, ...]:
+        """The largest relative change in each sweep."""
+        return self._record.residuals
+
+    @property
+    def sweeps(self) -> int:
+        return len(self.residuals)
+
+    @property
+    def residual(self) -> float:
+        return self.residuals[-1]
+
+    @property
+    def full(self) -> bool:
+        """Whether the store holds every state, and not only the turn starts."""
+        return self._record.full
+
+    @property
+    def opening(self) -> float:
+        """The first player's chance of winning, as stored."""
+        zero = self._record.layout.grid.index(0)
+        return float(to_win(self._starts(range(zero, zero + 1), range(zero, zero + 1))).flat[0])
+
+    def value(self, **state: Unpack[StateFields]) -> Value:
+        """The chances of winning and of losing, and the better action."""
+        return self._questions.value(check_state(self.rules, **state))
+
+    def win(self, **state: Unpack[StateFields]) -> float:
+        return self.value(**state).win
+
+    def lose(self, **state: Unpack[StateFields]) -> float:
+        """Precise where `1 - win` would be rounding noise."""
+        return self.value(**state).lose
+
+    def table_rows(
+        self, *, up_to: int | None = None, **state: Unpack[StateFields]
+    ) -> list[TableRow]:
+        """The state's whole turn: a row for each turn total and number of dice.
+
+        It ends at the total `up_to`. By default that is where the turn's choices end, or 100 steps
+        past the goal for a leader who may roll on, and never below the state's own `turn`.
+        """
+        return self._questions.table(check_state(self.rules, **state), up_to)
+
+    def table(self, *, up_to: int | None = None, **state: Unpack[StateFields]) -> "pd.DataFrame":
+        """`table_rows`, as a table."""
+        return _frame(TableRow, self.table_rows(up_to=up_to, **state)).astype({"rank": "Int64"})
+
+    def plays(self, roll: str | Sequence[int], **state: Unpack[StateFields]) -> list[Play]:
+        """Each legal keep of a roll with its better action, best first.
+
+        `turn` is the total before the roll. A farkle gives one play, with no keep and no action.
+        """
+        faces = read_roll(roll)
+        return self._questions.plays(check_roll(self.rules, faces, **state), faces)
+
+    def advise(self, roll: str | Sequence[int], **state: Unpack[StateFields]) -> "pd.DataFrame":
+        """`plays`, as a table."""
+        return _frame(Play, self.plays(roll, **state))
+
+    def to_xarray(self) -> "xr.Dataset":
+        """`win` for every state, with `start_win` and `start_lose`. Nothing is read until used."""
+        from farkle_solver.solution.lazy import to_dataset
+
+        return to_dataset(self._location, self._record)
+
+
+def starts_of(solution: Solution) -> Starts:
+    """For this package's own use: the signed turn-start chances. It can be sent to workers."""
+    return solution._starts
+
+
+def questions_of(solution: Solution) -> Questions:
+    """For this package's own use: answers about states that are already checked."""
+    return solution._questions
+
+
+def _frame(kind: type, rows: Sequence[Any]) -> "pd.DataFrame":
+    import pandas as pd
+
+    names = [field.name for field in fields(kind)]
+    return pd.DataFrame([[getattr(row, name) for name in names] for row in rows], columns=names)

@@ -1,0 +1,60 @@
+"""What stores say about themselves, finished or not."""
+
+import logging
+from dataclasses import dataclass
+
+from farkle_solver.errors import FarkleError
+from farkle_solver.game.rules import Rules
+from farkle_solver.solver.location import Location, StoreName, home
+from farkle_solver.solver.record import FORMAT_VERSION, Record
+
+log = logging.getLogger("farkle_solver")
+
+
+@dataclass(frozen=True)
+class StoreInfo:
+    store: str
+    rules: Rules
+    complete: bool
+    full: bool
+    states: int
+    sweeps: int  # those that are saved
+    residual: float | None
+    residuals: tuple[float, ...]
+    tol: float
+    chunk_steps: int
+    size: int  # in bytes
+    format_version: int
+    solver_version: str
+
+
+def store_info(store: StoreName) -> StoreInfo:
+    """A store's rules, state and history. It may be asked while the store is being written."""
+    location = Location.of(store)
+    record = Record.read(location)
+    return StoreInfo(
+        store=location.url,
+        rules=record.rules,
+        complete=record.complete,
+        full=record.full,
+        states=record.layout.grid.states,
+        sweeps=len(record.residuals),
+        residual=record.residuals[-1] if record.residuals else None,
+        residuals=record.residuals,
+        tol=record.tol,
+        chunk_steps=record.chunk_steps,
+        size=location.size(),
+        format_version=FORMAT_VERSION,
+        solver_version=record.solver_version,
+    )
+
+
+def list_stores() -> list[StoreInfo]:
+    """The stores in the user's own folder. One that cannot be read is left out, with a note."""
+    stores = []
+    for path in sorted(home().glob("*.zarr")):
+        try:
+            stores.append(store_info(path))
+        except FarkleError as error:
+            log.warning("Left out: %s", error)
+    return stores

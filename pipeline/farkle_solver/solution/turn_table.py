@@ -1,0 +1,93 @@
+"""Every state of one turn, precise at both ends: each is taken from the better of two frames."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from farkle_kernels.lanes import Floats
+from farkle_kernels.signed import from_chances, worths
+from farkle_kernels.turn import turn_values
+from farkle_solver.errors import InputError
+from farkle_solver.game.grid import Grid
+from farkle_solver.game.rules import Rules
+from farkle_solver.game.state import State
+from farkle_solver.solution.ties import tied
+from farkle_solver.solver import endings
+from farkle_solver.solver.contest import Contest
+from farkle_solver.solver.limits import MOST_ROWS
+from farkle_solver.solver.packing import packed_sets
+from farkle_solver.solver.turns import ReadStarts, handovers
+
+Action = Literal["roll", "bank"]
+
+_FRAMES = np.array([[0.0], [1.0]])
+
+
+@dataclass(frozen=True)
+class TurnTable:
+    """Rows are turn totals in steps. Every total past the last row is as the last row."""
+
+    signed: Floats  # [row, hand - 1] the chance with the best play
+    banks: NDArray[np.bool_]  # [row, hand - 1] whether that play is to bank, which wins ties
+    bank: Floats  # [row] the signed chance after banking, whether or not it is allowed
+    farkle: float  # the signed chance after a farkle
+
+
+def goal_row(rules: Rules, state: State) -> int:
+    """The first row at which banking reaches the goal or, for a chaser, passes the leader."""
+    grid = Grid.of(rules)
+    target = state.opponent + grid.step if state.is_last_turn(rules) else grid.goal
+    return max((target - state.score) // grid.step, grid.least_steps(state.score))
+
+
+def top_row(contest: Contest, state: State) -> int:
+    """Where a table must end to be right for every row up to the state's own."""
+    rules, step = contest.rules, contest.rules.step
+    top = goal_row(rules, state)
+    chased = not state.is_last_turn(rules) and endings.is_chased(rules, state.seat)
+    if goes_on := chased or rules.turn.must_roll_hot_dice:
+        # Rounded up, so that the states of one turn mostly share one table.
+        top += -(-max(state.turn // step - top, 0) // 64) * 64
+    if top > MOST_ROWS:
+        raise InputError(
+            f"This turn has {top:,} steps of {step} to cover; the limit is {MOST_ROWS:,}. "
+            "Give a lower turn total or opponent."
+        )
+    return top + (endings.rows_past_goal(rules, endings.QUERY_CUTOFF) if goes_on else 0)
+
+
+def turn_table(contest: Contest, starts: ReadStarts, state: State, top: int) -> TurnTable:
+    """The turn that a state is in, for rows 0 to `top`."""
+    rules = contest.rules
+    banked, farkled = _handovers(contest, starts, state, top)
+    bank, farkle = worths(banked, _FRAMES), worths(farkled, _FRAMES)[:, 0]
+    least = Grid.of(rules).least_steps(state.score)
+    after_bank = from_chances(bank[0], -bank[1])
+    bank[:, :least] = -np.inf
+    win, win_less_one = turn_values(packed_sets(rules), bank, farkle)
+    signed = from_chances(win, -win_less_one)
+    banks = tied(signed, after_bank[:, None])
+    banks[:least] = False
+    if rules.turn.must_roll_hot_dice:
+        banks[:, -1] = False
+    return TurnTable(signed, banks, after_bank, float(from_chances(farkle[:1], -farkle[1:])[0]))
+
+
+def _handovers(
+    contest: Contest, starts: ReadStarts, state: State, top: int
+) -> tuple[Floats, Floats]:
+    """The opponent's signed chance after banking each row, and after a farkle."""
+    grid = Grid.of(contest.rules)
+    if state.is_last_turn(contest.rules):
+        gap = (state.opponent - state.score) // grid.step
+        share = endings.CHASER_SHARE_OF_TIE[contest.rules.end.tie]
+        chaser = np.heaviside(np.arange(top + 1) - gap, share)
+        return from_chances(1 - chaser, chaser), np.array([-0.0])
+    score, opponent = grid.index(state.score), grid.index(state.opponent)
+    banked, farkled = handovers(
+        contest, starts, range(score, score + 1), range(opponent, opponent + 1), top
+    )
+    seat, theirs = min(state.seat, contest.seats - 1), state.opponent_farkles
+    return banked[seat, 0, 0, theirs], farkled[seat, 0, 0, state.farkles, theirs : theirs + 1]
