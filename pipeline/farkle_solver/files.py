@@ -1,0 +1,53 @@
+"""Writing a command's output file: whole or not at all, and never over someone else's.
+
+Each kind of output carries a `mark` near its start, by which a later run knows it as its own.
+"""
+
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+from farkle_solver.errors import InputError
+
+FileName = str | os.PathLike[str]
+
+_HEAD_BYTES = 512  # the mark must lie within these
+
+
+def check_output(output: FileName, mark: str, *, force: bool = False) -> Path:
+    """The absolute path, once it is known that it may be written. Call this before slow work."""
+    path = Path(os.path.realpath(Path(output).expanduser()))
+    if not path.parent.is_dir():
+        raise InputError(f"There is no folder {path.parent}. Make it, or choose another output.")
+    if path.exists() and not path.is_file():
+        raise InputError(f"{output} is not an ordinary file. Give the name of a file to write.")
+    if not os.access(path.parent, os.W_OK):
+        raise InputError(f"The folder {path.parent} is read-only. Choose another output.")
+    if path.exists() and not force and not _has_mark(path, mark):
+        raise InputError(
+            f"{output} exists, and this command did not write it. Choose another output, or "
+            "replace it with --force (force=True in Python)."
+        )
+    return path
+
+
+def write_output(output: FileName, text: str, mark: str, *, force: bool = False) -> Path:
+    """Write the text as UTF-8, in one step, and return the file's absolute path."""
+    path = check_output(output, mark, force=force)
+    # A private folder, since a private file would keep its owner-only mode once renamed.
+    with tempfile.TemporaryDirectory(prefix=".farkle-", dir=path.parent) as folder:
+        draft = Path(folder, "draft")
+        with draft.open("wb") as file:
+            file.write(text.encode())
+            file.flush()
+            os.fsync(file.fileno())
+        if path.exists():
+            shutil.copymode(path, draft)
+        draft.replace(path)
+    return path
+
+
+def _has_mark(path: Path, mark: str) -> bool:
+    with path.open("rb") as file:
+        return mark.encode() in file.read(_HEAD_BYTES)
