@@ -44,13 +44,14 @@ class ScoreSets(NamedTuple):
 def pack(hands: Mapping[int, Hand], farkle: Mapping[int, float], must_roll: bool) -> ScoreSets:
     """Pack the score sets and farkle chances of the hands of 1 to n dice."""
     dice = max(hands)
-    forced = dice if must_roll else 0
     spans = np.zeros((CEILING + 1, 7, 2), np.int64)
     groups: list[tuple[int, int, int]] = []
     terms: list[tuple[Option, float]] = []
     for hand, sets in hands.items():
-        prunings = {k: [(_prune(o, k, forced), chance) for o, chance in sets] for k in range(dice)}
-        for pruning, pruned in {**prunings, UNPRUNED: sets, CEILING: _ceiling(sets)}.items():
+        prunings = {
+            k: [(_prune(o, k, dice, must_roll), chance) for o, chance in sets] for k in range(dice)
+        }
+        for pruning, pruned in {**prunings, UNPRUNED: sets, CEILING: _ceiling(hands, hand)}.items():
             first = len(groups)
             for shared, richest in _group(pruned).items():
                 start = len(terms)
@@ -61,7 +62,7 @@ def pack(hands: Mapping[int, Hand], farkle: Mapping[int, float], must_roll: bool
     every = set().union(*options.values())
     return ScoreSets(
         dice,
-        forced,
+        dice if must_roll else 0,
         np.array([farkle.get(hand, 0.0) for hand in range(7)]),
         np.array([max((s for s, left in every if left == hand), default=0) for hand in range(7)]),
         _reachable(options, dice),
@@ -72,25 +73,34 @@ def pack(hands: Mapping[int, Hand], farkle: Mapping[int, float], must_roll: bool
     )
 
 
-def _prune(options: Sequence[Option], banking: int, forced: int) -> list[Option]:
-    """The options that can be best, if more points never hurt and small hands bank."""
+def _prune(options: Sequence[Option], banking: int, dice: int, must_roll: bool) -> list[Option]:
+    """The options that can be best, if hands of at most `banking` dice bank.
+
+    More points must never hurt, and no hand may beat a full one, unless that has to roll.
+    """
     richest = {left: steps for steps, left in sorted(options)}
+    hot = 0 if must_roll else richest.get(dice, 0)
+    richest = {left: steps for left, steps in richest.items() if left == dice or steps > hot}
     rolling = [(steps, left) for left, steps in richest.items() if left > banking]
     banked = max((steps for left, steps in richest.items() if left <= banking), default=0)
-    if banked > max((steps for steps, left in rolling if left != forced), default=0):
+    if banked > max((steps for steps, left in rolling if left != dice), default=0):
         return [*rolling, (banked, BANK)]
     return rolling
 
 
-def _ceiling(sets: Hand) -> Hand:
-    """A few sets that are worth at least as much as these, if more points never hurt."""
-    by_steps = sorted((max(options)[0], chance) for options, chance in sets)
-    if not by_steps:
+def _ceiling(hands: Mapping[int, Hand], largest: int) -> Hand:
+    """A few sets that are worth at least as much as those of any hand up to the largest."""
+    gains = [
+        sorted((max(options)[0], chance) for options, chance in hands[hand])
+        for hand in range(1, largest + 1)
+    ]
+    if not gains[-1]:
         return []
-    shares = np.cumsum([chance for _, chance in by_steps])
-    cuts = [by_steps[i][0] for i in np.searchsorted(shares / shares[-1], _CEILING_QUANTILES)]
-    cuts.append(by_steps[-1][0])
-    return [([(min(c for c in cuts if c >= steps), BEST)], chance) for steps, chance in by_steps]
+    shares = np.cumsum([chance for _, chance in gains[-1]])
+    quantiles = [gains[-1][i][0] for i in np.searchsorted(shares / shares[-1], _CEILING_QUANTILES)]
+    cuts = [0, *quantiles, max(gain[-1][0] for gain in gains if gain)]
+    above = [max(sum(c for steps, c in gain if steps > cut) for gain in gains) for cut in cuts]
+    return [([(cuts[i + 1], BEST)], above[i] - above[i + 1]) for i in range(len(cuts) - 1)]
 
 
 def _group(sets: Hand) -> dict[tuple[Option, ...], dict[Option, float]]:

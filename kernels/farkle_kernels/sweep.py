@@ -50,8 +50,9 @@ class Chunk(NamedTuple):
     drift: Floats  # [part, d, e] how the odds changed in the slice's newest cell; updated too
     least: Integers  # [part, b] the least row that may be banked
     top: Integers  # [part, b] the last row of the turn
+    predicted: Integers  # [part] below this b, the drift corrects what comes from the last sweep
     has_penalty: bool
-    predicts: bool  # whether the drift corrects what comes from the last sweep
+    never_hurt: bool  # whether more points never hurt at convergence, so all sweeps may prune
     tol: float  # how closely mirrored pairs are settled, where there is no penalty
 
 
@@ -132,7 +133,15 @@ def _pass_batch(
         part, b, _, _, _ = _turn(order, min(first + lane, end - 1))
         for row in range(chunk.least[part, b]):
             table[row * ROW + BANK * LANES + lane] = -np.inf
-    turn_pass(sets, table, top, load(scratch.farkles, 0), scratch.rolled, len(sets.reachable))
+    turn_pass(
+        sets,
+        table,
+        top,
+        load(scratch.farkles, 0),
+        scratch.rolled,
+        len(sets.reachable),
+        chunk.never_hurt,
+    )
     for lane in range(end - first):
         start = table[sets.dice * LANES + lane]
         scratch.passed[first + lane] = from_frame(start, scratch.frames[lane])
@@ -147,7 +156,7 @@ def _after_farkle(chunk: Chunk, part: int, b: int, d: int, f: int, e: int) -> fl
         return float(chunk.new[rival, d, b, e, f + 1])
     # This is the one input that the sweep has not reached yet. Errors vary slowly with the score,
     # so it will change much as its neighbour just did. At convergence the drift is 1.
-    if chunk.predicts:
+    if b < chunk.predicted[part]:
         return scale_odds(chunk.penalised[part, b, d, e], chunk.drift[part, d, e])
     return float(chunk.penalised[part, b, d, e])
 
@@ -173,7 +182,7 @@ def _start_pairs(chunk: Chunk, order: Order, scratch: Scratch, first: int, end: 
     for index in range(first, end):
         part, b, d, _, _ = _turn(order, index)
         scratch.secant[part, b, d, _SLOPE] = 0.0
-        if chunk.predicts:
+        if b < chunk.predicted[part]:
             drift = chunk.drift[len(chunk.new) - 1 - part, b, 0]
             chunk.new[part, b, d, 0, 0] = scale_odds(chunk.old[part, b, d, 0, 0], drift)
 

@@ -16,7 +16,6 @@ from farkle_kernels.lanes import (
     Floats,
     Integers,
     Lanes,
-    add,
     any_above,
     load,
     maximum,
@@ -58,7 +57,7 @@ def _fill_values(
             farkles[lane] = farkle[turn]
             for row in range(rows):
                 table[row * ROW + lane] = bank[turn, row]
-        turn_pass(sets, table, rows - 1, load(farkles, 0), rolled, 0)
+        turn_pass(sets, table, rows - 1, load(farkles, 0), rolled, 0, False)
         for lane in range(min(LANES, turns - first)):
             for row in range(values.shape[1]):
                 start = min(row, rows - 1) * ROW + LANES + lane
@@ -68,46 +67,57 @@ def _fill_values(
 
 @helper
 def turn_pass(
-    sets: ScoreSets, table: Floats, top: int, farkle: Lanes, rolled: Integers, sparse_rows: int
+    sets: ScoreSets,
+    table: Floats,
+    top: int,
+    farkle: Lanes,
+    rolled: Integers,
+    sparse_rows: int,
+    never_hurt: bool,
 ) -> None:
     """Fill the hands of a table whose BANK column is given.
 
     In the first `sparse_rows` rows, states that the turn's start cannot reach are passed over.
+    `never_hurt` is the caller's word that more points never hurt, which is otherwise checked.
     `rolled` is scratch space: the lowest row so far at which each hand rolls in some lane.
     """
     last = top * ROW + BANK * LANES
-    bank = best = load(table, last)
+    bank = best = full = load(table, last)
     for column in range(1, BEST + 1):
         store(table, last + column * LANES, bank)
         rolled[column] = 1 << 62
-    # Every shortcut needs that more points never hurt in the rows above, so that is watched.
-    rising = not any_above(farkle, bank)
+    # The shortcuts need that in the rows above, more points never hurt and no hand beats hot dice.
+    orderly = never_hurt or not any_above(farkle, bank)
     for row in range(top - 1, -1, -1):
         start = row * ROW
-        pruning = _hands_that_bank(sets, rolled, row) if rising else UNPRUNED
+        pruning = _hands_that_bank(sets, rolled, row) if orderly else UNPRUNED
         hands = sets.reachable[row] if row < sparse_rows else -1
         bank_above, best_above = bank, best
         bank = best = load(table, start + BANK * LANES)
-        for hand in range(1, sets.dice + 1):
+        may_skip, all_bank = orderly and not any_above(farkle, bank), False
+        for hand in range(sets.dice, 0, -1):
             if not hands >> hand & 1:
-                value = best_above
-            elif (
-                rising
-                and rolled[hand] > row + 1
-                and hand != sets.must_roll
-                and not any_above(_roll(sets, CEILING, hand, table, start, last, farkle), bank)
-            ):
-                value = bank
-            else:
+                continue
+            # A hand that has just banked gets a cheap upper bound first, good for smaller ones too.
+            if may_skip and not all_bank and rolled[hand] > row + 1 and hand != sets.must_roll:
+                ceiling = _roll(sets, CEILING, hand, table, start, last, farkle)
+                all_bank = not any_above(ceiling, bank)
+            value = bank
+            if not all_bank:
                 value = _roll(sets, pruning, hand, table, start, last, farkle)
                 if any_above(value, bank):
                     rolled[hand] = row
                 if hand != sets.must_roll:
                     value = maximum(value, bank)
+                best = maximum(best, value)
             store(table, start + hand * LANES, value)
-            best = maximum(best, value)
+            if hand == sets.dice:
+                full = value
+        falls = not never_hurt and any_above(bank, bank_above)
+        orderly = orderly and not falls and not (sets.must_roll == 0 and any_above(best, full))
+        if hands != -1:  # the row above bounds the hands that were passed over
+            best = maximum(best, best_above)
         store(table, start + BEST * LANES, best)
-        rising = rising and not any_above(bank, bank_above)
 
 
 @helper
@@ -124,16 +134,15 @@ def _roll(
     sets: ScoreSets, pruning: int, hand: int, table: Floats, start: int, last: int, farkle: Lanes
 ) -> Lanes:
     """The worth of rolling a hand, in the row that begins at `start`."""
-    # Two sums take turns, so that a multiply-add need not wait for the one before it.
-    total, other = multiply_add(splat(sets.farkle[hand]), farkle, splat(0.0)), splat(0.0)
+    total = multiply_add(splat(sets.farkle[hand]), farkle, splat(0.0))
     for group in _span(sets.spans[pruning, hand, 0], sets.spans[pruning, hand, 1]):
         shared = splat(-np.inf)
         for term in _span(sets.groups[group, 0], sets.groups[group, 1]):
             shared = maximum(shared, load(table, min(start + sets.offsets[term], last)))
         for term in _span(sets.groups[group, 1], sets.groups[group, 2]):
             best = maximum(shared, load(table, min(start + sets.offsets[term], last)))
-            total, other = other, multiply_add(splat(sets.chances[term]), best, total)
-    return add(total, other)
+            total = multiply_add(splat(sets.chances[term]), best, total)
+    return total
 
 
 @helper

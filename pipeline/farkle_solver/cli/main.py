@@ -4,6 +4,7 @@ Command modules import heavy libraries inside each command, so that `--help` is 
 """
 
 import functools
+import gc
 import io
 import logging
 import signal
@@ -42,6 +43,7 @@ COMMAND_MODULES = [
 ]
 
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 200_000
 
 
 def main() -> None:
@@ -54,7 +56,13 @@ def main() -> None:
     log.addHandler(_Notes())
     log.setLevel(logging.INFO)
     log.propagate = False
-    build_app()(prog_name="farkle")
+    # Dask, Zarr and Numba make a million long-lived objects. Searching them for cycles, as they
+    # load and again at exit, would take longer than most commands do.
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+    try:
+        build_app()(prog_name="farkle")
+    finally:
+        gc.freeze()
 
 
 def build_app() -> typer.Typer:

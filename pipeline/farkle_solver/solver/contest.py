@@ -42,6 +42,11 @@ class Contest:
         return Grid.of(self.rules).seats
 
     @property
+    def more_points_never_hurt(self) -> bool:
+        """If so, early sweeps prune although their rough values suggest otherwise."""
+        return self.rules.end.rule == "first"
+
+    @property
     def rows_past_goal(self) -> int:
         return endings.rows_past_goal(self.rules, min(self.tol, DEFAULT_TOL) / 100)
 
@@ -51,7 +56,7 @@ class Contest:
         # A race's log-odds go with the square roots of the rolls that each side still needs.
         roll = sum(float(s.chance) * min(max(s.options)[0], 100 * grid.step) for s in sets)
         own, other = (
-            np.sqrt((grid.scores - np.array(span)) * grid.step / roll + 0.4)
+            np.sqrt(endings.goal_rows(self.rules, np.array(span)) * grid.step / roll + 0.4)
             for span in (part.scores, part.opponents)
         )
         odds = np.exp(np.clip(3.0 * (other - own[:, None]) + 0.1, -600, 600))

@@ -15,6 +15,9 @@ from farkle_solver.solver.layout import Layout, Position, sides
 # Signed turn-start chances [seat, score, opponent, farkles, opponent_farkles] of some chunks.
 Values = dict[Position, Floats]
 
+# Within this many penalties of the goal, errors vary too fast with the score to be predicted.
+_ROUGH_PENALTIES = 3
+
 
 @dataclass(frozen=True)
 class Swept:
@@ -102,8 +105,9 @@ def _empty_chunk(contest: Contest, parts: list[Part], predicts: bool) -> Chunk:
         drift=np.ones((count, size, farkles)),
         least=endings.least_rows(contest.rules, scores),
         top=top,
+        predicted=predicts * (grid.scores - _ROUGH_PENALTIES * grid.penalty_steps - scores[:, 0]),
         has_penalty=grid.penalty_steps > 0,
-        predicts=predicts,
+        never_hurt=contest.more_points_never_hurt,
         tol=max(contest.tol / 100, 4e-15),
     )
 
