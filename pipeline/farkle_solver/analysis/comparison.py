@@ -1,0 +1,199 @@
+"""How much the floor matters: two solutions compared in every state that they share."""
+
+import itertools
+import os
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from farkle_kernels.comparing import Frames, compare_turns
+from farkle_kernels.lanes import Floats, Integers
+from farkle_solver.errors import InputError, RunError
+from farkle_solver.game.grid import Grid
+from farkle_solver.game.rules import Rules
+from farkle_solver.game.scoring import reachable
+from farkle_solver.solution.solution import Solution, starts_of
+from farkle_solver.solution.solving import open_solution
+from farkle_solver.solver import endings
+from farkle_solver.solver.cluster import ClusterChoice
+from farkle_solver.solver.contest import Contest
+from farkle_solver.solver.location import StoreName
+from farkle_solver.solver.runner import Runner
+from farkle_solver.solver.turns import block_values
+
+if TYPE_CHECKING:
+    from distributed import Client
+
+# The solver's own tolerance: a smaller gap may be its error, and not the floor's.
+RANKING_TIE = 1e-9
+
+_ROWS_SHOWN_PAST_GOAL = 100
+_TASK_STEPS = 64
+_BLOCK_CELLS = 500_000  # four such arrays are held at a time
+
+
+def compare(
+    solution: Solution | StoreName,
+    other: Solution | StoreName,
+    *,
+    client: "Client | None" = None,
+    workers: int | None = None,
+    memory_limit: str | int | None = None,
+    scheduler: str | None = None,
+    cluster: str | os.PathLike[str] | None = None,
+) -> pd.DataFrame:
+    """The deviation table of two solutions, or stores, whose rules differ only in the floor.
+
+    A row covers the turns with both scores at least `min_score` and both farkle counts at most
+    `max_farkles`. `max_relative_deviation` is the largest `2|w1 - w2| / (w1 + w2)` in any of their
+    states, and `turns_differing` counts those whose reachable states the two rank differently.
+    The cluster is chosen as for `solve`.
+    """
+    choice = ClusterChoice(client, workers, memory_limit, scheduler, cluster)
+    opened = [s if isinstance(s, Solution) else open_solution(s) for s in (solution, other)]
+    deep, shallow = sorted(opened, key=lambda solved: solved.rules.floor)
+    _check_comparable(deep, shallow)
+    grid = Grid.of(shallow.rules)
+    spans = _cut(range(grid.scores), _TASK_STEPS)
+    blocks = list(itertools.product(spans, spans))
+    tally = _Tally.empty(grid)
+    with choice.connect() as connected:
+        runner = Runner(connected)
+        for part in runner.map(_Pair(shallow, deep).compare, blocks, len(blocks), "comparing"):
+            tally.include(part)
+    return tally.table(grid)
+
+
+def agreement(frame: pd.DataFrame) -> dict[int, int | None]:
+    """For each `max_farkles`, the score from which no turn is ranked differently, if any."""
+    alike = frame[frame["turns_differing"] == 0].groupby("max_farkles")["min_score"].min()
+    counts = sorted(map(int, frame["max_farkles"].unique()))
+    return {count: int(alike[count]) if count in alike else None for count in counts}
+
+
+def _check_comparable(deep: Solution, shallow: Solution) -> None:
+    games = [s.rules.with_settings({"penalty.floor": 0}) for s in (deep, shallow)]
+    if games[0].identity == games[1].identity:
+        return
+    first, second = (pd.json_normalize(game.to_dict()).iloc[0].to_dict() for game in games)
+    differences = [
+        f"{key} is {first.get(key)} in one and {second.get(key)} in the other"
+        for key in first | second
+        if key not in ("name", "source") and first.get(key) != second.get(key)
+    ]
+    raise InputError(
+        f"{deep.store} and {shallow.store} cannot be compared: {'; '.join(differences[:4])}. "
+        "Give two stores whose rules differ only in the floor."
+    )
+
+
+def _cut(span: range, size: int) -> list[range]:
+    return [span[first : first + size] for first in range(0, len(span), size)]
+
+
+@dataclass(frozen=True)
+class _Tally:
+    """By the lower of a turn's scores and the higher of its farkle counts."""
+
+    deviation: Floats
+    differing: Integers
+
+    @classmethod
+    def empty(cls, grid: Grid) -> "_Tally":
+        shape = grid.scores, grid.farkles
+        return cls(np.zeros(shape), np.zeros(shape, np.int64))
+
+    def include(self, other: "_Tally") -> None:
+        np.maximum(self.deviation, other.deviation, out=self.deviation)
+        np.add(self.differing, other.differing, out=self.differing)
+
+    def table(self, grid: Grid) -> pd.DataFrame:
+        deviation = np.maximum.accumulate(np.maximum.accumulate(self.deviation[::-1]), axis=1)
+        differing = self.differing[::-1].cumsum(axis=0).cumsum(axis=1)
+        scores, farkles = np.indices(deviation.shape)
+        columns: dict[str, Floats | Integers] = {
+            "min_score": grid.floor + grid.step * scores,
+            "max_farkles": farkles,
+            "max_relative_deviation": deviation[::-1],
+            "turns_differing": differing[::-1],
+        }
+        return pd.DataFrame({name: np.ravel(column) for name, column in columns.items()})
+
+
+@dataclass(frozen=True)
+class _Pair:
+    """What a worker needs. Scores are indices on the grid of the shallower floor."""
+
+    shallow: Solution
+    deep: Solution
+
+    def compare(self, block: tuple[range, range]) -> _Tally:
+        rules, (scores, opponents) = self.shallow.rules, block
+        grid = Grid.of(rules)
+        self._check_seen()
+        tally = _Tally.empty(grid)
+        for score in scores:
+            cells = grid.seats * grid.farkles**2 * _rows(rules, score) * grid.dice
+            for some in _cut(opponents, max(1, _BLOCK_CELLS // cells)):
+                self._add_turns(score, some, tally)
+        return tally
+
+    def _check_seen(self) -> None:
+        for solution in (self.shallow, self.deep):
+            try:
+                starts_of(solution).check_current()
+            except InputError:
+                raise RunError(
+                    f"A worker does not see the store at {solution.store}. Put it on a disk that "
+                    "all workers share under that path, or on S3."
+                ) from None
+
+    def _add_turns(self, score: int, opponents: range, tally: _Tally) -> None:
+        rules = self.shallow.rules
+        counts = np.arange(Grid.of(rules).farkles)
+        places = np.minimum(opponents, score)[:, None], np.maximum.outer(counts, counts).ravel()
+        seats = [self._frames(s, score, opponents) for s in (self.shallow, self.deep)]
+        for seat, (a, b) in enumerate(zip(*seats, strict=True)):
+            cells = _reachable_cells(rules)
+            ranked = cells[cells < _table_rows(rules, score, seat) * rules.dice]
+            deviation, differs = compare_turns(a, b, ranked, RANKING_TIE)
+            np.maximum.at(tally.deviation, places, deviation)
+            np.add.at(tally.differing, places, differs)
+
+    def _frames(self, solution: Solution, score: int, opponents: range) -> list[Frames]:
+        """Each seat's turns, as [opponent, both farkle counts, cell]."""
+        rules, rows = solution.rules, _rows(self.shallow.rules, score)
+        shift = Grid.of(rules).index(self.shallow.rules.floor)
+        spans = (
+            range(score + shift, score + shift + 1),
+            range(opponents.start + shift, opponents.stop + shift),
+        )
+        shape = Grid.of(rules).seats, len(opponents), -1, rows * rules.dice
+        frames = (
+            block_values(Contest(rules), starts_of(solution), *spans, rows, frame).reshape(shape)
+            for frame in (0.0, 1.0)
+        )
+        return [Frames(*seat) for seat in zip(*frames, strict=True)]
+
+
+def _table_rows(rules: Rules, score: int, seat: int) -> int:
+    """The rows that are ranked: those that `Solution.table` shows."""
+    rows = int(endings.goal_rows(rules, np.array(score)))
+    if endings.is_chased(rules, seat):
+        return rows + 1 + _ROWS_SHOWN_PAST_GOAL
+    return rows + rules.turn.must_roll_hot_dice
+
+
+def _rows(rules: Rules, score: int) -> int:
+    """The rows in which chances may differ. A leader who can be chased has all of a store's too."""
+    return max(_table_rows(rules, score, 0), Grid.of(rules).turns * endings.is_chased(rules, 0))
+
+
+@lru_cache(maxsize=4)
+def _reachable_cells(rules: Rules) -> Integers:
+    """Their places in the longest turn's flat table of [row, hand - 1]."""
+    states = reachable(rules, _table_rows(rules, 0, 0) * rules.step)
+    return np.sort([turn // rules.step * rules.dice + dice - 1 for turn, dice in states])

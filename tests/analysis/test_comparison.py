@@ -1,0 +1,92 @@
+import itertools
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import farkle_solver as fs
+from farkle_kernels.comparing import Frames, compare_turns
+from farkle_kernels.signed import from_chances
+from farkle_solver.analysis import comparison
+from farkle_solver.analysis.comparison import agreement
+from farkle_solver.game.grid import Grid
+from farkle_solver.solution.ties import ranks
+
+SMALL = {"goal": 400, "penalty.points": 150, "penalty.farkles": 2, "turn.min_bank": 150}
+VARIANTS = {
+    "first": {"goal": 600, "penalty.farkles": 3},
+    "entry past the goal": {"turn.entry": 550, "dice": 4},
+    "forced hot dice": {"turn.must_roll_hot_dice": True, "goal": 650, "dice": 3},
+    "final_turn": {"end.rule": "final_turn", "goal": 250},
+    "equal_turns": {"end.rule": "equal_turns", "end.tie": "split", "goal": 250, "dice": 5},
+}
+
+
+def small(floor, **settings):
+    return fs.load_rules("facebook", floor=floor, settings=SMALL | settings)
+
+
+def one_turn(solution, state):
+    rows = solution.table_rows(**state)
+    win, lose = np.array([(row.win, row.lose) for row in rows]).T
+    reached = [row.reachable for row in rows]
+    return win, ranks(from_chances(win, lose)[reached], 1e-9).tolist()
+
+
+def brute_force(shallow, deep):
+    grid, turns = Grid.of(shallow.rules), []
+    scores, counts = range(grid.floor, grid.goal, grid.step), range(grid.farkles)
+    for values in itertools.product(scores, scores, counts, counts, range(grid.seats)):
+        names = "score", "opponent", "farkles", "opponent_farkles", "seat"
+        state = dict(zip(names, values, strict=True))
+        (a, ranks_a), (b, ranks_b) = one_turn(shallow, state), one_turn(deep, state)
+        deviation = np.max(2 * abs(a - b) / (a + b))
+        turns.append((min(values[:2]), max(values[2:4]), deviation, ranks_a != ranks_b))
+    for score, count in itertools.product(scores, counts):
+        covered = [turn for turn in turns if turn[0] >= score and turn[1] <= count]
+        yield score, count, max(turn[2] for turn in covered), sum(turn[3] for turn in covered)
+
+
+@pytest.mark.parametrize("settings", VARIANTS.values(), ids=VARIANTS)
+def test_matches_brute_force(solved, client, monkeypatch, settings):
+    monkeypatch.setattr(comparison, "_TASK_STEPS", 5)
+    monkeypatch.setattr(comparison, "_BLOCK_CELLS", 2000)
+    shallow, deep = solved(small(-100, **settings)), solved(small(-350, **settings))
+    frame = fs.compare(deep, shallow, client=client)
+    expected = pd.DataFrame(brute_force(shallow, deep), columns=frame.columns)
+    assert expected["turns_differing"].nunique() > 2
+    pd.testing.assert_frame_equal(frame, expected, rtol=1e-9, atol=1e-14)
+
+
+def test_kernel_ranks_like_a_plain_sort_around_ties_and_certainty():
+    rng = np.random.default_rng(0)
+    sizes = rng.choice([0.0, 1e-30, 1e-17, 0.01, 0.3, 0.4], (400, 2, 6))
+    likely = rng.random(sizes.shape) < 0.5
+    both = [sizes * (1 + rng.choice([0, 0.7e-9, 1.4e-9], sizes.shape)) for _ in range(2)]
+    a, b = (Frames(np.where(likely, 1 - s, s), np.where(likely, -s, s - 1)) for s in both)
+    ranked = np.array([0, 1, 3, 4, 5])
+    _, differs = compare_turns(a, b, ranked, 1e-9)
+    signed = [np.where(likely, -s, s)[..., ranked].reshape(800, -1) for s in both]
+    expected = [any(ranks(x, 1e-9) != ranks(y, 1e-9)) for x, y in zip(*signed, strict=True)]
+    assert 50 < sum(expected) < 750
+    assert differs.ravel().tolist() == expected
+
+
+def test_a_store_agrees_with_itself(solved, client):
+    store = solved(small(-100)).store
+    frame = fs.compare(store, store, client=client)
+    assert not frame["max_relative_deviation"].any()
+    assert agreement(frame) == {0: -100, 1: -100}
+
+
+def test_agreement_is_none_where_the_top_score_differs():
+    frame = pd.DataFrame(
+        {"min_score": [0, 0, 50, 50], "max_farkles": [0, 1, 0, 1], "turns_differing": [2, 3, 0, 1]}
+    )
+    assert agreement(frame) == {0: 50, 1: None}
+
+
+def test_other_games_are_refused_with_the_reason(solved):
+    with pytest.raises(fs.InputError, match="goal is 300 in one and 400 in the other") as refusal:
+        fs.compare(solved(small(-100)), solved(small(-150, goal=300)))
+    assert "penalty.floor" not in str(refusal.value)
