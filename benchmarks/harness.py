@@ -66,27 +66,35 @@ def empty_home() -> Iterator[Path]:
 def time_farkle(*arguments: object, env: Mapping[str, str] | None = None) -> Timing:
     """Time the `farkle` command from its start to its exit."""
     command = [sys.executable, "-m", "farkle_solver", *map(str, arguments)]
-    ended, peaks = threading.Event(), [0]
     began = time.perf_counter()
-    with subprocess.Popen(
-        command,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
-        encoding="utf-8",
-        env=os.environ | dict(env or {}),
-    ) as process:
-        threading.Thread(target=_watch, args=(process.pid, ended, peaks), daemon=True).start()
+    pipes: dict[str, Any] = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with (
+        subprocess.Popen(
+            command, encoding="utf-8", env=os.environ | dict(env or {}), **pipes
+        ) as process,
+        watching_memory(process.pid) as sizes,
+    ):
         stdout, stderr = process.communicate()
     seconds = time.perf_counter() - began
-    ended.set()
     if process.returncode:
         raise RuntimeError(f"{' '.join(command)} failed:\n{stderr}")
-    return Timing(seconds, max(peaks), stdout, stderr)
+    return Timing(seconds, max(sizes), stdout, stderr)
 
 
-def _watch(pid: int, ended: threading.Event, peaks: list[int]) -> None:
-    while not ended.wait(0.1):
-        with contextlib.suppress(psutil.Error):
-            process = psutil.Process(pid)
-            family = [process, *process.children(recursive=True)]
-            peaks.append(sum(member.memory_info().rss for member in family))
+@contextlib.contextmanager
+def watching_memory(pid: int) -> Iterator[list[int]]:
+    """Samples of the bytes that a process and its children hold together."""
+    ended, sizes = threading.Event(), [0]
+
+    def watch() -> None:
+        while not ended.wait(0.2):
+            with contextlib.suppress(psutil.Error):
+                process = psutil.Process(pid)
+                family = [process, *process.children(recursive=True)]
+                sizes.append(sum(member.memory_info().rss for member in family))
+
+    threading.Thread(target=watch, daemon=True).start()
+    try:
+        yield sizes
+    finally:
+        ended.set()

@@ -56,13 +56,16 @@ def main() -> None:
     log.addHandler(_Notes())
     log.setLevel(logging.INFO)
     log.propagate = False
-    # Dask, Zarr and Numba make a million long-lived objects. Searching them for cycles, as they
-    # load and again at exit, would take longer than most commands do.
-    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+    collect_garbage_rarely()
     try:
         build_app()(prog_name="farkle")
     finally:
-        gc.freeze()
+        gc.freeze()  # and not at all on the way out
+
+
+def collect_garbage_rarely() -> None:
+    """Dask, Zarr and Numba load so many objects that searching them outlasts most commands."""
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
 
 
 def build_app() -> typer.Typer:

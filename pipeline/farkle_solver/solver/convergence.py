@@ -13,9 +13,9 @@ def prediction_fails(residuals: Sequence[float]) -> bool:
     """Whether to go on with plain sweeps, which always converge.
 
     Predicting the change after a penalty can overshoot where penalties are common. It is kept
-    only while every three sweeps gain a digit.
+    only while every three sweeps gain a digit, once the first guess has worn off.
     """
-    return len(residuals) >= 5 and residuals[-1] > residuals[-4] / 10
+    return len(residuals) >= 10 and residuals[-1] > residuals[-4] / 10
 
 
 def check_progress(residuals: Sequence[float], tol: float) -> None:

@@ -1,0 +1,49 @@
+"""`make bench`: every figure beside the yardstick, in one run. Run it on an idle machine."""
+
+import argparse
+import importlib
+import platform
+import sys
+from pathlib import Path
+
+import psutil
+
+from benchmarks import yardstick
+from benchmarks.harness import Figure, empty_home, time_farkle
+
+USUAL = ["solves", "starting", "kernel", "comparison", "points", "matches", "page"]
+LONG = ["scaling", "full_table", "growth"]
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "names", nargs="*", help=f"by default {' '.join(USUAL)}; also {' '.join(LONG)}"
+    )
+    names = parser.parse_args().names or USUAL
+    if unknown := set(names) - {*USUAL, *LONG}:
+        parser.error(f"no benchmark {unknown.pop()}: choose from {' '.join(USUAL + LONG)}")
+    print(f"{_processor()}, {psutil.cpu_count()} cores, Python {platform.python_version()}")
+    with empty_home():
+        time_farkle("value", "--goal", 500, "--floor", 0)  # compiles the kernels
+    measured = yardstick.measure()
+    print(Figure("yardstick", measured.updates_per_second / 1e6, "million updates/s"))
+    print(Figure("yardstick, for the article's game", measured.seconds, "s"))
+    missed = 0
+    for name in names:
+        print(f"\n[{name}]", flush=True)
+        for figure in importlib.import_module(f"benchmarks.{name}").run(measured):
+            print(figure, flush=True)
+            missed += not figure.is_met
+    return 1 if missed else 0
+
+
+def _processor() -> str:
+    details = Path("/proc/cpuinfo")
+    lines = details.read_text().splitlines() if details.exists() else []
+    names = (line.partition(": ")[2] for line in lines if line.startswith("model name"))
+    return next(names, platform.machine())
+
+
+if __name__ == "__main__":
+    sys.exit(main())

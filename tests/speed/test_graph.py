@@ -1,0 +1,42 @@
+"""The graph stays sparse as games grow, and the plan fits the game and the cluster."""
+
+import pytest
+
+import farkle_solver as fs
+from benchmarks.scaling import Node, Overheads, play
+from farkle_solver.game.grid import Grid
+from farkle_solver.solver import convergence
+from farkle_solver.solver.layout import Layout
+from farkle_solver.solver.plan import choose_chunk_steps
+from farkle_solver.solver.schedule import sweep_graph
+from farkle_solver.solver.ticket import Ticket
+
+
+@pytest.mark.parametrize("goal", [10_000, 100_000])
+@pytest.mark.parametrize("penalty", [0, 500, 20_000])
+def test_a_task_has_few_edges_however_large_the_game(goal, penalty):
+    rules = fs.load_rules(goal=goal, settings={"penalty.points": penalty})
+    layout = Layout(Grid.of(rules), 40)
+    graph = sweep_graph(Ticket(), "", "contest", layout, {p: p for p in layout.pairs()}, True)
+    assert len(graph) == 2 * len(layout.pairs()) + 1
+    # The contest, two neighbours, itself, and two chunks for the penalty on each side.
+    assert max(len(task.dependencies) for task in graph.values()) <= 8
+
+
+def test_few_workers_share_a_chunk_size_and_many_get_smaller_chunks():
+    rules = fs.load_rules(goal=30_000)
+    one, two, four, many = (choose_chunk_steps(rules, workers) for workers in (1, 2, 4, 32))
+    assert one == two == four > many
+
+
+def test_a_slow_residual_goes_on_and_a_stalled_one_is_an_error():
+    convergence.check_progress([0.999**sweep for sweep in range(5000)], 1e-9)
+    with pytest.raises(fs.RunError, match=r"stalled at 1\.00e-03"):
+        convergence.check_progress([1e-3] * 400, 1e-9)
+
+
+def test_the_projection_plays_a_graph_as_worked_out_by_hand():
+    nodes = {"a": Node(0, 1.0, []), "b": Node(0, 2.0, ["a"]), "c": Node(0, 3.0, ["a"])}
+    assert play(nodes, 1, Overheads(0, 0, 0)) == 6
+    assert play(nodes, 2, Overheads(0, 0, 0)) == 4
+    assert play(nodes, 2, Overheads(0.5, 0.25, 0.125)) == 5.375
