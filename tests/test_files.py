@@ -32,7 +32,7 @@ def test_replaces_another_file_only_by_force(tmp_path, theirs):
     with pytest.raises(InputError, match="--force"):
         write_output(path, MARK, MARK)
     assert path.read_bytes() == theirs
-    write_output(path, MARK, MARK, force=True)
+    write_output(path, MARK.encode(), MARK, force=True)
     assert path.read_text() == MARK
 
 

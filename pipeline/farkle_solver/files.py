@@ -32,14 +32,14 @@ def check_output(output: FileName, mark: str, *, force: bool = False) -> Path:
     return path
 
 
-def write_output(output: FileName, text: str, mark: str, *, force: bool = False) -> Path:
-    """Write the text as UTF-8, in one step, and return the file's absolute path."""
+def write_output(output: FileName, content: str | bytes, mark: str, *, force: bool = False) -> Path:
+    """Write the content in one step, text as UTF-8, and return the file's absolute path."""
     path = check_output(output, mark, force=force)
     # A private folder, since a private file would keep its owner-only mode once renamed.
     with tempfile.TemporaryDirectory(prefix=".farkle-", dir=path.parent) as folder:
         draft = Path(folder, "draft")
         with draft.open("wb") as file:
-            file.write(text.encode())
+            file.write(content.encode() if isinstance(content, str) else content)
             file.flush()
             os.fsync(file.fileno())
         if path.exists():
