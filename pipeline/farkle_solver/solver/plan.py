@@ -15,15 +15,16 @@ from farkle_solver.solver.layout import Layout
 from farkle_solver.solver.location import Location
 
 # Round figures from the machine of docs/performance.md.
-_SECONDS_PER_ROW = 8e-9  # of one turn, in one pass
+_SECONDS_PER_ROW = 7e-9  # of one turn, in one pass
 _SECONDS_PER_WIN_CELL = 20e-9
+_SCHEDULER_SECONDS_PER_TASK = 1e-3
 _START_SECONDS = 1.5
 _PASSES_WITH_PENALTY, _PASSES_WITHOUT = 11, 8
 _USUAL_ROWS_PAST_GOAL = 450
 _BASE_BYTES = 330_000_000  # Python with its libraries
 _WIN_BYTES_PER_STATE = 4.0
 
-_USUAL_CHUNK_STEPS, _LEAST_CHUNK_STEPS = 64, 16
+_USUAL_CHUNK_STEPS = 64
 _LONGEST_TASK_SECONDS = 0.8
 _FEW_THREADS = 4
 
@@ -100,10 +101,14 @@ def choose_chunk_steps(rules: Rules, threads: int) -> int:
     passes = 1 if grid.penalty_steps else _PASSES_WITHOUT
     cell_seconds = 2 * grid.seats * grid.farkles**2 * passes * _rows(rules) * _SECONDS_PER_ROW
     steps = min(_USUAL_CHUNK_STEPS, math.sqrt(_LONGEST_TASK_SECONDS / cell_seconds))
+    count = math.ceil(grid.scores / max(steps, 1))
     if threads > _FEW_THREADS:
-        steps = min(steps, max(grid.scores / (0.75 * threads), _LEAST_CHUNK_STEPS))
-    count = min(math.ceil(grid.scores / max(steps, 1)), limits.MOST_CHUNKS_A_SIDE)
-    return math.ceil(grid.scores / count)
+        # With n chunks a side, a sweep adds about 12 / n² of its work to the critical path, and
+        # n² tasks to the scheduler's. More chunks help only until the two meet.
+        sweep_seconds = cell_seconds * grid.scores**2 / 4
+        useful = (12 * sweep_seconds / _SCHEDULER_SECONDS_PER_TASK) ** 0.25
+        count = max(count, round(min(0.6 * threads, useful)))
+    return math.ceil(grid.scores / min(count, grid.scores, limits.MOST_CHUNKS_A_SIDE))
 
 
 def sweeps_in_flight(layout: Layout, threads: int) -> int:
