@@ -30,9 +30,9 @@ class PointsTable:
     """Rows are turn totals in steps.
 
     From row `steady` up the strategy no longer changes: each hand banks or rolls as it does there,
-    and each roll has the same best keep. The table goes on past `steady` by the richest keep. So
-    for any total, choose a keep by `expected[min(row, steady) + steps, left - 1]` and an action by
-    `banks[min(row, steady), hand - 1]`. The expected total itself goes on rising: see `at`.
+    and each roll has the same best keep. `points_table` goes on past `steady` by the richest keep.
+    So for any total, choose a keep by `expected[min(row, steady) + steps, left - 1]` and an action
+    by `banks[min(row, steady), hand - 1]`. The expected total itself goes on rising: see `at`.
     """
 
     expected: Floats  # [row, hand - 1] the final total in points, less the cost of a farkle
@@ -56,20 +56,39 @@ def points_table(
     """
     least = Grid.of(rules).least_steps(score)
     steady = steady_row(rules, least, farkle_cost)
-    richest = max(points for hand in range(rules.dice) for points, _ in options(rules, hand + 1))
-    rows = max(rows, steady + richest // rules.step + 1)
+    rows = max(rows, steady + richest_steps(rules) + 1)
     if rows > MOST_TABLE_ROWS:
         raise InputError(
             f"The strategy for points has {rows:,} steps of {rules.step:,} to cover; the limit is "
-            f"{MOST_TABLE_ROWS:,}. Make farkles likelier, or lower the highest points in the rules."
+            f"{MOST_TABLE_ROWS:,}. Make farkles likelier, or lower the minimum or the entry."
         )
-    totals = np.arange(rows)[:, None] * float(rules.step)
+    totals = np.arange(rows, dtype=np.float64)[:, None] * rules.step
     survival, gain, _ = np.array(tail_of(rules).lines, float).T
     expected = survival * totals + gain - (1 - survival) * farkle_cost
     expected[:steady] = _first_rows(rules, least, farkle_cost, steady)
     banks = banks_where(rules, least, expected, totals)
     banks[steady:] = tail_of(rules).banks
     return PointsTable(expected, banks, steady, survival * rules.step)
+
+
+def reach_table(rules: Rules, total: int, *, score: int = 0) -> PointsTable:
+    """The safest play for banking at least `total`, with its chance in place of `expected`."""
+    least = max(rules.steps(total), Grid.of(rules).least_steps(score))
+    if least > MOST_ROWS:
+        raise InputError(
+            f"A total of {least * rules.step:,} is past the limit of {MOST_ROWS:,} steps: give at "
+            f"most {MOST_ROWS * rules.step:,}."
+        )
+    chances = np.tile(np.array(tail_of(rules).lines, float)[:, 0], (least + 1, 1))
+    beyond = horizon(rules) if rules.turn.must_roll_hot_dice else 0
+    chances[:least] = _survival(rules, least, beyond)[:least]
+    banks = banks_where(rules, least, chances, np.ones((least + 1, 1)))
+    return PointsTable(chances, banks, least, np.zeros(rules.dice))
+
+
+def richest_steps(rules: Rules) -> int:
+    hands = range(1, rules.dice + 1)
+    return max(points for hand in hands for points, _ in options(rules, hand)) // rules.step
 
 
 def steady_row(rules: Rules, least: int, farkle_cost: float) -> int:
@@ -99,8 +118,7 @@ def horizon(rules: Rules) -> int:
     """A number of steps that no play gains, from any hand, with more than a negligible chance."""
     rows = 4096
     while True:
-        bank = np.append(np.full(rows, -np.inf), 1.0)
-        survival = turn_values(packed_sets(rules), bank[None], np.zeros(1))[0].max(axis=1)
+        survival = _survival(rules, rows, 0).max(axis=1)
         if survival[0] <= _NEGLIGIBLE:
             return int(np.count_nonzero(survival > _NEGLIGIBLE))
         if rows == MOST_ROWS:
@@ -112,9 +130,15 @@ def horizon(rules: Rules) -> int:
         rows = min(4 * rows, MOST_ROWS)
 
 
+def _survival(rules: Rules, least: int, beyond: int) -> Floats:
+    """[row, hand - 1] the best chance of banking row `least` or more."""
+    bank = np.append(np.full(least, -np.inf), np.ones(beyond + 1))
+    return np.asarray(turn_values(packed_sets(rules), bank[None], np.zeros(1))[0])
+
+
 def _first_rows(rules: Rules, least: int, farkle_cost: float, rows: int) -> Floats:
     # A row depends only on those within the horizon, so each lane takes its own stretch.
     stretch = -(-rows // LANES)
-    firsts = np.arange(LANES) * float(stretch)
+    firsts = np.arange(LANES, dtype=np.float64) * stretch
     values = expected_totals(rules, least, np.full(LANES, float(farkle_cost)), firsts, stretch)
     return values.reshape(-1, rules.dice)[:rows]

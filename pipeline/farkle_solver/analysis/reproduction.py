@@ -1,0 +1,42 @@
+"""`reproduce`: every published figure beside ours."""
+
+import math
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from farkle_solver.analysis.published_figures import Figure, published_figures
+from farkle_solver.errors import InputError
+
+if TYPE_CHECKING:
+    from distributed import Client
+
+
+def reproduce(source: str = "", *, client: "Client | None" = None) -> pd.DataFrame:
+    """A row for each published figure, or for those whose `source` contains this text.
+
+    `ok` is whether `computed` is within `tolerance` of `published`, or else is the documented
+    difference that `note` explains. The games are solved into the user's own folder, unless they
+    are there already, on `client` or a local cluster.
+    """
+    figures = published_figures(client)
+    chosen = [figure for figure in figures if source.lower() in figure.source.lower()]
+    if not chosen:
+        sources = "; ".join(dict.fromkeys(figure.source.split(",")[0] for figure in figures))
+        raise InputError(f"No source has {source!r} in its name. The sources are: {sources}.")
+    return pd.DataFrame(map(_compared, chosen))
+
+
+def _compared(figure: Figure) -> dict[str, Any]:
+    computed = figure.compute()
+    computed = math.nan if computed is None else computed
+    differs = computed == figure.instead
+    return {
+        "source": figure.source,
+        "figure": figure.name,
+        "published": float(figure.published),
+        "computed": float(computed),
+        "ok": differs or abs(float(computed - figure.published)) <= figure.tolerance,
+        "tolerance": figure.tolerance,
+        "note": figure.note if differs else "",
+    }

@@ -1,0 +1,181 @@
+"""The text forms of `expect` and `reproduce`."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from farkle_solver.cli import output
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from rich.console import RenderableType
+
+    from farkle_solver.game.rules import Rules
+    from farkle_solver.strategy.expectation import Expectation, Reach
+
+_MOST_CELLS_LISTED = 12
+
+
+def summary(found: Expectation, rules: Rules, score: int) -> str:
+    from farkle_solver.game.grid import Grid
+
+    grid = Grid.of(rules)
+    lines = {"expected": f"{found.expected:,.3f} points"}
+    if found.farkle_cost:
+        lines["expected"] += f", with {found.farkle_cost:,.10g} taken off for a farkle"
+        lines["corrected"] = f"{found.corrected_expected:,.3f} points, with nothing taken off"
+    lines["farkle probability"] = output.chance(found.farkle_probability)
+    lines["long run"] = f"{found.long_run:,.3f} points a turn"
+    if rules.penalty.points:
+        lines["long run"] += ", under the penalty"
+    if grid.entry_steps > grid.min_steps:
+        lines["long run"] += ", once the entry is met"
+        if score <= 0:
+            lines["entry"] = f"{grid.entry_steps * grid.step:,} applies; a --score above 0 lifts it"
+    for dice, total in reversed(found.bank_at.items()):
+        lines[f"bank {_hand(dice)}"] = "never" if total is None else f"from {total:,}"
+    if found.endless_gain is not None:
+        lines[f"bank {_hand(rules.dice)}"] += (
+            f": at any high total they add {found.endless_gain:,.3f}, with no risk"
+        )
+    return output.labelled(lines)
+
+
+def reach(found: Reach) -> str:
+    return (
+        f"The safest play banks {found.total:,} or more with a chance of "
+        f"{output.chance(found.chance)}.\nAdd --table or --advise ROLL to see that play."
+    )
+
+
+def states(frame: pd.DataFrame, column: str | None = None) -> RenderableType:
+    """One column as a grid of turn totals by dice, marked with actions where there are any."""
+    column = column or frame.columns[2]
+    cells = [_number(column, value) for value in frame[column]]
+    key = ""
+    if "action" in frame:
+        key = "b bank, otherwise roll; * unreachable"
+        marks = zip(cells, frame.action, frame.reachable, strict=True)
+        cells = [f"{c}{'b' * (a == 'bank') + '*' * (not seen):<2}" for c, a, seen in marks]
+    width = int(frame.dice.max())
+    hands = [_hand(dice) + "  " * bool(key) for dice in range(width, 0, -1)]
+    rows = [[frame.turn[i], *cells[i : i + width]] for i in range(0, len(cells), width)]
+    return _with_note(_table(["turn", *hands], rows), key)
+
+
+def advice(frame: pd.DataFrame) -> RenderableType:
+    if not frame.keep[0]:
+        return "Farkle: nothing scores."
+    name = frame.columns[-1]
+    rows = [
+        (keep, points, "bank" if action == "bank" else f"roll {left}", _number(name, worth))
+        for keep, points, left, action, worth in frame.itertuples(index=False)
+    ]
+    return output.table(("keep", "points", "action", name), rows, right=[name])
+
+
+def sweep(frame: pd.DataFrame) -> RenderableType:
+    shown = frame.farkle_probability.map(output.chance)
+    rows = [
+        (f"{cost:,.10g}", output.chance(risk), f"{expected:,.6f}", f"{corrected:,.6f}")
+        for cost, expected, risk, corrected in frame[shown != shown.shift()].itertuples(index=False)
+    ]
+    return _with_note(
+        _table(("farkle cost", "farkle probability", "expected", "corrected"), rows),
+        "A cost is listed where the probability changes. CSV and JSON have every cost.",
+    )
+
+
+def streaks(frame: pd.DataFrame, long_run: float) -> RenderableType:
+    turns = frame.to_dict("records")
+    rows = [
+        ["share of turns", *(output.chance(turn["share"]) for turn in turns)],
+        ["farkle cost", *(f"{turn['farkle_cost']:,.3f}" for turn in turns)],
+        ["farkle probability", *(output.chance(turn["farkle_probability"]) for turn in turns)],
+        ["points banked", *(f"{turn['corrected_expected']:,.3f}" for turn in turns)],
+        *(
+            [f"bank {_hand(dice)} from", *(_threshold(turn["bank_at"], dice) for turn in turns)]
+            for dice in reversed(turns[0]["bank_at"])
+        ),
+    ]
+    counts = [str(turn["farkles"]) for turn in turns]
+    return _with_note(
+        output.table(["farkles in a row", *counts], rows, right=counts),
+        f"Together they average {long_run:,.3f} points a turn.",
+    )
+
+
+def lines(frame: pd.DataFrame) -> RenderableType:
+    rows = [
+        (fit, dice, f"{slope:.6f}", f"{intercept:,.3f}", f"{error:,.3f}", turn)
+        for dice, fit, slope, intercept, error, turn in frame.itertuples(index=False)
+    ]
+    headings = ("fit", "dice", "slope", "intercept", "worst error", "at turn")
+    return output.table(headings, rows, right=headings[1:])
+
+
+def reproduced(frame: pd.DataFrame) -> RenderableType:
+    from rich.console import Group
+
+    notes = list(filter(None, frame.note))
+    rows: list[Sequence[str]] = []
+    for source, figures in frame.groupby("source", sort=False):
+        rows += [(str(source), "", "", "")]
+        for name, figure in _listed(figures):
+            verdict = f"differs [{notes.index(figure.note) + 1}]" if figure.note else "ok"
+            rows += [(f"  {name}", *_digits(figure), verdict if figure.ok else "MISS")]
+    headings = ("figure", "published", "computed", "")
+    return Group(
+        output.table(headings, rows, right=headings[1:3]),
+        "",
+        *(f"[{number}] {note}" for number, note in enumerate(notes, 1)),
+        f"Figures compared: {len(frame):,}. Missed: {(~frame.ok).sum():,}. "
+        f"Documented differences: {len(notes)}.",
+    )
+
+
+def _listed(figures: pd.DataFrame) -> Iterator[tuple[str, Any]]:
+    """Each figure by name, but of a long table's column only the worst cell."""
+    for column, cells in figures.groupby(figures.figure.str.split(":").str[0], sort=False):
+        if len(cells) <= _MOST_CELLS_LISTED:
+            yield from ((str(cell.figure), cell) for cell in cells.itertuples())
+            continue
+        gaps = (cells.computed - cells.published).abs().fillna(math.inf)
+        worst = cells.iloc[int(gaps.argmax())]
+        which = "worst" if gaps.any() else "first"
+        yield f"{column}, {which} of {len(cells)}{worst.figure.removeprefix(column)}", worst
+
+
+def _digits(figure: Any) -> tuple[str, str]:
+    """Both values, ours to one digit past the tolerance."""
+    import numpy as np
+
+    if not figure.tolerance:
+        return f"{figure.published:.10g}", f"{figure.computed:.10g}"
+    places = -math.floor(math.log10(figure.tolerance))
+    published = np.format_float_positional(figure.published, places + 1, trim="-")
+    return published, f"{figure.computed:.{places + 1}f}"
+
+
+def _table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> RenderableType:
+    return output.table(headings, rows, right=headings)
+
+
+def _with_note(table: RenderableType, note: str) -> RenderableType:
+    from rich.console import Group
+
+    return Group(table, note) if note else table
+
+
+def _number(column: str, value: float) -> str:
+    return output.chance(value) if column == "chance" else f"{value:.3f}"
+
+
+def _threshold(bank_at: Mapping[int, Any], dice: int) -> str:
+    return "never" if bank_at[dice] is None else f"{bank_at[dice]:,}"
+
+
+def _hand(dice: int) -> str:
+    return "1 die" if dice == 1 else f"{dice} dice"
