@@ -1,0 +1,51 @@
+"""What a move costs against the best one, if both players are perfect afterwards."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from farkle_kernels.signed import to_win
+from farkle_solver.game.groups import Faces
+from farkle_solver.game.scoring import farkle_chance, options, score_sets
+from farkle_solver.game.state import State
+from farkle_solver.solution.solution import Solution, questions_of
+from farkle_solver.strategy.optimal import Optimal
+from farkle_solver.strategy.policy import Move
+from farkle_solver.strategy.referee import after_keep
+
+# The solver's own tolerance: a smaller cost may be its error, and not the player's.
+LEAST_COST = 1e-9
+
+
+@dataclass(frozen=True)
+class Decision:
+    """`cost` is the chance of winning that the move gave up."""
+
+    state: State
+    roll: Faces
+    move: Move
+    best: Move
+    cost: float
+
+
+def judge(solution: Solution, state: State, roll: Faces, move: Move) -> Decision:
+    best = Optimal(solution).choose(state, roll)
+    cost = win_after(solution, state, best) - win_after(solution, state, move)
+    return Decision(state, roll, move, best, cost if cost > LEAST_COST else 0.0)
+
+
+def win_after(solution: Solution, state: State, move: Move) -> float:
+    """The chance of winning after this move, even where the other action is better."""
+    rules, questions, after = solution.rules, questions_of(solution), after_keep(state, move)
+    table = questions.turn(after)
+    if move.action == "bank":
+        return float(to_win(table.bank)[min(after.turn // rules.step, len(table.bank) - 1)])
+    wins = {
+        (points, left): questions.value(replace(after, turn=after.turn + points, dice=left)).win
+        for points, left in options(rules, after.dice)
+    }
+    farkled = float(farkle_chance(rules, after.dice)) * float(to_win(np.array(table.farkle)))
+    return farkled + sum(
+        float(found.chance) * max(wins[option] for option in found.options)
+        for found in score_sets(rules, after.dice)
+    )

@@ -1,0 +1,95 @@
+"""What the terminal game shows: dice, chances, moves and the review."""
+
+import textwrap
+from collections.abc import Sequence
+
+from farkle_solver.game.groups import Faces
+from farkle_solver.game.scoring import Keep
+from farkle_solver.game.state import State
+from farkle_solver.play.mistakes import Decision
+from farkle_solver.play.typed_moves import spelt
+from farkle_solver.solution.questions import Play
+from farkle_solver.strategy.policy import Move
+
+WIDTH = 78
+MOST_MISTAKES = 5
+
+HELP = """\
+  15 r    keep a 1 and a 5, and roll the rest      hint   rank the moves
+  15 b    keep them, and bank                      rules  show the rules
+  b       keep the most points, and bank           help   show this again
+  all r   keep all that scores, and roll           quit   end the game"""
+
+# Each face's three rows of pips.
+_PIPS = {
+    1: ("     ", "  o  ", "     "),
+    2: ("o    ", "     ", "    o"),
+    3: ("o    ", "  o  ", "    o"),
+    4: ("o   o", "     ", "o   o"),
+    5: ("o   o", "  o  ", "o   o"),
+    6: ("o   o", "o   o", "o   o"),
+}
+
+
+def drawn(roll: Faces) -> str:
+    dice = [
+        ["┌───────┐", *(f"│ {row} │" for row in _PIPS[face]), f"└── {face} ──┘"] for face in roll
+    ]
+    return "\n".join(" ".join(row) for row in zip(*dice, strict=True)).replace("o", "●")
+
+
+def percent(chance: float) -> str:
+    """Only a certainty reads as 0% or 100%."""
+    if 0 < chance < 0.0001:
+        return "<0.01%"
+    return ">99.99%" if 0.9999 < chance < 1 else f"{chance:.2%}"
+
+
+def dice_count(dice: int) -> str:
+    return "1 die" if dice == 1 else f"{dice} dice"
+
+
+def keeps_offered(options: Sequence[Keep]) -> str:
+    listed = ", ".join(f"{spelt(keep.faces)}={keep.points}" for keep in options)
+    return textwrap.fill(f"You can keep {listed}.", WIDTH, subsequent_indent="  ")
+
+
+def move_made(state: State, move: Move) -> str:
+    keep = move.keep
+    then = (
+        f"bank {state.turn + keep.points:,}"
+        if move.action == "bank"
+        else f"roll {dice_count(keep.dice_left)}"
+    )
+    return f"keep {spelt(keep.faces)} and {then}"
+
+
+def hint(state: State, plays: Sequence[Play]) -> str:
+    moves = [
+        move_made(state, Move(Keep(tuple(p.keep), p.points, p.dice_left or 0), p.action or "roll"))
+        for p in plays
+    ]
+    width = max(map(len, moves))
+    return "\n".join(
+        f"  {move:<{width}}  {percent(play.win):>7}{'' if play.cost else '  best'}"
+        for move, play in zip(moves, plays, strict=True)
+    )
+
+
+def review(decisions: Sequence[Decision]) -> str:
+    mistakes = sorted((d for d in decisions if d.cost), key=lambda d: -d.cost)
+    if not mistakes:
+        return f"Choices made: {len(decisions)}. Mistakes: none."
+    lines = [
+        f"Choices made: {len(decisions)}. Mistakes: {len(mistakes)}. "
+        "The costliest, by the win chance given up:"
+    ]
+    for mistake in mistakes[:MOST_MISTAKES]:
+        state = mistake.state
+        lines += [
+            f"{percent(mistake.cost):>7}  At {state.score:,} against {state.opponent:,}, with "
+            f"{state.turn:,} this turn, you rolled {spelt(mistake.roll)}.",
+            f"{'':>7}  Played: {move_made(state, mistake.move)}. "
+            f"Best: {move_made(state, mistake.best)}.",
+        ]
+    return "\n".join(lines)
