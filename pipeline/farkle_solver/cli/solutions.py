@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from farkle_solver.cli.options import RuleOptions
+from farkle_solver.cli.stopping import RESUME, stopping_promptly
 
 if TYPE_CHECKING:
     from farkle_solver.game.rules import Rules
@@ -25,7 +26,7 @@ def solution_for(
     loaded = rules.load()
     if check:
         check(loaded)
-    with progress_bar():
+    with stopping_promptly(RESUME), progress_bar():
         return solution_of(loaded)
 
 

@@ -12,6 +12,7 @@ from farkle_solver.cli.options import ClusterOptions, FormatOption, RuleOptions,
 from farkle_solver.cli.output import Format
 from farkle_solver.cli.progress import duration, progress_bar
 from farkle_solver.cli.solutions import solution_for, store_for
+from farkle_solver.cli.stopping import RESUME, stopping_promptly
 from farkle_solver.errors import InputError
 
 if TYPE_CHECKING:
@@ -42,10 +43,10 @@ def solve(
 ) -> None:
     """Solve a game, or resume where its store stopped."""
     began = time.monotonic()
-    from farkle_solver.game.describing import title
-    from farkle_solver.solution import solving
+    with stopping_promptly(RESUME), progress_bar():
+        from farkle_solver.game.describing import title
+        from farkle_solver.solution import solving
 
-    with progress_bar():
         solution = solving.solve(
             _rules_to_solve(rules, store),
             store,
@@ -54,7 +55,7 @@ def solve(
             chunk_steps=chunk_steps,
             **dataclasses.asdict(cluster),
         )
-    win = solution.opening
+        win = solution.opening
     record = {
         "store": solution.store,
         "states": solution.states,

@@ -1,10 +1,11 @@
 """Solving a game, planning that, and opening a solved one."""
 
+import contextlib
 import logging
 import os
 from typing import TYPE_CHECKING
 
-from farkle_solver.errors import DamagedStoreError, InputError
+from farkle_solver.errors import FarkleError, InputError
 from farkle_solver.game.loading import load_rules
 from farkle_solver.game.rules import Rules
 from farkle_solver.solver import limits
@@ -51,7 +52,9 @@ def solve(
     record = Record.find(location)
     if record:
         record.check_rules(rules, location)
-    if full or not (record and record.tol <= tol and _is_sound(location, record)):
+    if record and record.tol <= tol and _is_finished(location, record, full):
+        _tidy(location)
+    else:
         from farkle_solver.solver.run import run
 
         run(rules, location, choice, tol, full, chunk_steps)
@@ -81,7 +84,7 @@ def open_solution(store: StoreName) -> "Solution":
     if not record.complete:
         raise InputError(
             f"{location} is unfinished, with {len(record.residuals)} sweeps saved, and gives no "
-            "answers yet. If no solve is running, resume it with `farkle solve --store`."
+            f"answers yet. If no solve is running, resume it with {location.command()}."
         )
     if record.tol > DEFAULT_TOL:
         log.warning("%s was solved only to a tolerance of %g.", location, record.tol)
@@ -106,13 +109,29 @@ def _opened(location: Location, record: Record) -> "Solution":
     return Solution(location, record)
 
 
-def _is_sound(location: Location, record: Record) -> bool:
+def _is_finished(location: Location, record: Record, full: bool) -> bool:
+    """Whether there is nothing to write. A run checks `win`, unless it could not mend it anyway."""
     from farkle_solver.solver.store import Store
 
     store = Store(location, record.layout)
-    try:
-        for coordinate in store.coordinates(record.full):
-            coordinate.check()
-    except DamagedStoreError:
+    if full and not (record.full and location.is_read_only):
         return False
-    return record.complete and not any(store.damage())
+    if not store.is_sound(record):
+        return False
+    for position in store.win.positions() if full else ():
+        store.win.read(position)
+    return True
+
+
+def _tidy(location: Location) -> None:
+    """Clear what a kill left in a finished store, unless it is read-only or being written."""
+    from farkle_solver.solver.claim import Claim
+    from farkle_solver.solver.store import CHECKPOINT, Store
+
+    claim = Claim(location, patient=False)
+    with contextlib.suppress(FarkleError):
+        if location.has(CHECKPOINT) or claim.exists():
+            with claim:
+                record = Record.read(location)
+                if record.complete:
+                    Store(location, record.layout).tidy()

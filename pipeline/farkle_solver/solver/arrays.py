@@ -1,19 +1,21 @@
 """A store's arrays: their names, dimensions and chunks, and reads that check every chunk."""
 
+import contextlib
 import math
+import os
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 import zarr
 from numpy.typing import NDArray
-from zarr.codecs import BloscCodec, Crc32cCodec
+from zarr.codecs import BloscCodec, BytesCodec, Crc32cCodec
 
 from farkle_solver.errors import DamagedStoreError
 from farkle_solver.game.grid import Grid
 from farkle_solver.solver.layout import Layout, Position
-from farkle_solver.solver.location import Location
+from farkle_solver.solver.location import Location, is_access_error
 
 START_DIMENSIONS = ("seat", "score", "opponent", "farkles", "opponent_farkles")
 WIN_DIMENSIONS = (*START_DIMENSIONS, "turn", "dice")
@@ -49,46 +51,90 @@ def win_layout(grid: Grid) -> Layout:
 
 
 @dataclass(frozen=True)
+class _Form:
+    """What an array's metadata must say. It has no checksum, and it decides what bytes mean."""
+
+    dimension_names: tuple[str, ...]
+    shape: tuple[int, ...]
+    chunks: tuple[int, ...]
+    dtype: str
+    fill_value: float
+
+    def describes(self, array: "zarr.Array[Any]") -> bool:
+        names = getattr(array.metadata, "dimension_names", None)
+        return (
+            _Form(names or (), array.shape, array.chunks, array.dtype.name, self.fill_value) == self
+            and np.array_equal(array.fill_value, self.fill_value, equal_nan=True)
+            and array.serializer == BytesCodec(endian="little")
+            and [type(codec) for codec in array.compressors] == [BloscCodec, Crc32cCodec]
+        )
+
+
+@dataclass(frozen=True)
 class _Array:
     location: Location
     name: str
 
     def __getstate__(self) -> dict[str, Any]:
-        return {key: value for key, value in vars(self).items() if key != "_readable"}
+        return {key: value for key, value in vars(self).items() if key != "_opened"}
 
-    def _create(self, dimensions: tuple[str, ...], **options: Any) -> "zarr.Array[Any]":
-        return zarr.create_array(
-            f"{self.location}/{self.name}",
-            dimension_names=dimensions,
-            compressors=[BloscCodec(cname="lz4", shuffle="shuffle"), Crc32cCodec()],
-            overwrite=True,
-            **options,
-        )
+    @property
+    def _form(self) -> _Form:
+        raise NotImplementedError
+
+    def _create(self) -> None:
+        vars(self).pop("_opened", None)
+        with self.location.explained("write"):
+            zarr.create_array(
+                **self.location.for_zarr(self.name),
+                **vars(self._form),
+                serializer=BytesCodec(endian="little"),
+                compressors=[BloscCodec(cname="lz4", shuffle="shuffle"), Crc32cCodec()],
+                overwrite=True,
+            )
 
     def _open(self, mode: Any) -> "zarr.Array[Any]":
-        try:
-            return zarr.open_array(f"{self.location}/{self.name}", mode=mode, zarr_format=3)
-        except (FileNotFoundError, ValueError, KeyError, TypeError):
-            raise self._damaged("zarr.json", "is missing or unreadable") from None
+        with self._checked("zarr.json", "is missing or unreadable"):
+            array = zarr.open_array(**self.location.for_zarr(self.name), mode=mode, zarr_format=3)
+        if not self._form.describes(array):
+            raise self._damaged("zarr.json", "does not describe this array")
+        return array
 
-    @cached_property
     def _readable(self) -> "zarr.Array[Any]":
-        return self._open("r")
+        """Opened once in each process: a connection to S3 does not survive a fork."""
+        opened: dict[int, zarr.Array[Any]] = vars(self).setdefault("_opened", {})
+        if os.getpid() not in opened:
+            opened[os.getpid()] = self._open("r")
+        return opened[os.getpid()]
 
     def _read(self, key: str, selection: Any) -> NDArray[Any]:
-        array = self._readable
-        try:
+        array = self._readable()
+        with self._checked(key, "is cut short or fails its checksum"):
             return np.asarray(array[selection])
-        except OSError:
-            raise
-        except Exception:  # each codec has errors of its own for bytes that make no sense
-            raise self._damaged(key, "is cut short or fails its checksum") from None
+
+    def _write(self, selection: Any, values: NDArray[Any]) -> None:
+        # Told that no chunk is empty, Zarr does not compare every cell with the fill value.
+        array = self._open("r+").with_config({"write_empty_chunks": True})
+        with self.location.explained("write"):
+            array[selection] = values
+
+    @contextlib.contextmanager
+    def _checked(self, key: str, fault: str) -> Iterator[None]:
+        """Each codec has errors of its own for bytes that make no sense."""
+        with self.location.explained():
+            try:
+                yield
+            except FileNotFoundError:
+                raise self._damaged(key, fault) from None
+            except Exception as error:
+                if is_access_error(error) or isinstance(error, MemoryError):
+                    raise
+                raise self._damaged(key, fault) from None
 
     def _damaged(self, key: str, fault: str) -> DamagedStoreError:
-        command = "farkle solve --full" if self.name == "win" else "farkle solve"
+        command = self.location.command(*["--full"] * (self.name == "win"))
         return DamagedStoreError(
-            f"{self.name}/{key} in {self.location} {fault}. "
-            f"`{command}` on this store repairs the damage."
+            f"{self.name}/{key} in {self.location} {fault}. {command} repairs the damage."
         )
 
 
@@ -106,27 +152,30 @@ class Plane(_Array):
         """A chunk's file, within the array's folder."""
         return "/".join(map(str, ("c", 0, *position, *[0] * (len(self.dimensions) - 3))))
 
-    def ensure(self) -> bool:
-        """Create the array, unless it is there with a sound description. Say if it is new."""
+    @property
+    def _form(self) -> _Form:
         whole = shape(self.layout.grid, self.dimensions)
         side = min(self.layout.chunk_steps, whole[1])
-        chunks = (whole[0], side, side, *whole[3:])
+        return _Form(self.dimensions, whole, (whole[0], side, side, *whole[3:]), "float64", np.nan)
+
+    def ensure(self) -> bool:
+        """Create the array, unless it is there with a sound description. Say if it is new."""
+        if is_new := not self.is_described():
+            self._create()
+        return is_new
+
+    def is_described(self) -> bool:
         try:
-            array = self._open("r")
-            if (array.shape, array.chunks, array.dtype) == (whole, chunks, np.dtype("f8")):
-                return False
+            self._open("r")
         except DamagedStoreError:
-            pass
-        self._create(self.dimensions, shape=whole, chunks=chunks, dtype="f8", fill_value=np.nan)
-        vars(self).pop("_readable", None)
+            return False
         return True
 
     def read(self, position: Position) -> NDArray[np.float64]:
         key = self.key(position)
         values = self._read(key, self._selection(position))
-        lengths = tuple(len(self.layout.span(chunk)) for chunk in position)
         # Zarr reads a missing chunk as the fill value, and no true value is NaN.
-        if values.shape[1:3] != lengths or np.isnan(values).any():
+        if np.isnan(values).any():
             raise self._damaged(key, "is missing")
         return values
 
@@ -138,9 +187,7 @@ class Plane(_Array):
         return True
 
     def write(self, position: Position, values: NDArray[np.float64]) -> None:
-        # Told that no chunk is empty, Zarr does not compare every cell with the fill value.
-        array = self._open("r+").with_config({"write_empty_chunks": True})
-        array[self._selection(position)] = values
+        self._write(self._selection(position), values)
 
     def _selection(self, position: Position) -> tuple[slice, ...]:
         return slice(None), *(slice(s.start, s.stop) for s in map(self.layout.span, position))
@@ -152,13 +199,18 @@ class Coordinate(_Array):
 
     grid: Grid
 
+    @property
+    def _form(self) -> _Form:
+        whole = shape(self.grid, (self.name,))
+        return _Form((self.name,), whole, whole, "int64", _NO_COORDINATE)
+
     def ensure(self) -> None:
         """Write the labels, unless they are there and right."""
         try:
             self.check()
         except DamagedStoreError:
-            labels = coordinates(self.grid)[self.name]
-            self._create((self.name,), data=labels, chunks=labels.shape, fill_value=_NO_COORDINATE)
+            self._create()
+            self._write(..., coordinates(self.grid)[self.name])
 
     def check(self) -> None:
         if not np.array_equal(self._read("c/0", ...), coordinates(self.grid)[self.name]):

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from distributed import Client
 
 _CONNECT_SECONDS = 10
+_ENCRYPTED = "distributed.comm.require-encryption"
 
 # Dask's memory manager could only pause the one worker for ever, so the plan keeps to the limit.
 _LOCAL_SETTINGS = {
@@ -47,6 +48,8 @@ class ClusterChoice:
             )
         if self.workers is not None and not (isinstance(self.workers, int) and self.workers >= 1):
             raise InputError(f"workers must be a whole number from 1 up, not {self.workers!r}.")
+        if self.scheduler is not None and not str(self.scheduler).strip():
+            raise InputError("The scheduler's address is empty: give one like tcp://host:8786.")
         self.memory_bytes()
         self.file()
 
@@ -63,6 +66,17 @@ class ClusterChoice:
             if (limit := parse_bytes(self.memory_limit)) > 1:
                 return limit
         raise InputError(f"The memory limit {self.memory_limit!r} is no size: give one like 2GB.")
+
+    def check_memory(self) -> None:
+        """The plan keeps to the limit. Called while a run waits, this catches a wrong plan."""
+        import psutil
+
+        limit = self.memory_bytes()
+        if limit and (used := psutil.Process().memory_info().rss) > limit:
+            raise RunError(
+                f"The process holds {used / 1e6:,.0f} MB, past the memory limit of "
+                f"{limit / 1e6:,.0f} MB. Allow more, or use fewer workers."
+            )
 
     def file(self) -> ClusterFile | None:
         return None if self.cluster is None else ClusterFile.read(self.cluster, self.workers)
@@ -82,30 +96,42 @@ class ClusterChoice:
         if self.client is not None:
             yield self.client
         elif self.scheduler is not None:
-            with _running_scheduler(self.scheduler) as client:
+            with _quiet("distributed"), _running_scheduler(self.scheduler) as client:
                 yield client
         else:
             from distributed import Client
 
             file = self.file()
             start = file.start() if file else _local_cluster(self.expected_threads())
-            with start as cluster, Client(cluster, set_as_default=False) as client:
+            with (
+                _quiet("distributed"),
+                start as cluster,
+                Client(cluster, set_as_default=False) as client,
+            ):
                 yield client
 
 
 def _running_scheduler(address: str) -> "Client":
+    import ssl
+
     from distributed import Client
+    from distributed.comm.core import FatalCommClosedError
 
     try:
         return Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (ValueError, TypeError, RuntimeError) as error:
         raise InputError(
-            f"Cannot use the scheduler address {address!r} ({error}). Give one like tcp://host:8786."
+            f"Cannot use the scheduler address {address!r} ({error}). Give one like "
+            "tcp://host:8786, or tls://host:8786 with Dask's TLS settings."
         ) from None
-    except OSError:
+    except OSError as error:
+        if isinstance(error, ssl.SSLError | FileNotFoundError | FatalCommClosedError):
+            raise RunError(
+                f"TLS failed with {address} ({error}). Check Dask's TLS files."
+            ) from None
         raise RunError(
             f"No Dask scheduler answered at {address} within {_CONNECT_SECONDS} s. Check the "
-            "address, or start one with `dask scheduler`."
+            "address and any TLS settings, or start one with `dask scheduler`."
         ) from None
 
 
@@ -129,7 +155,6 @@ def _local_cluster(threads: int) -> Iterator[object]:
 
     with (
         dask.config.set(_LOCAL_SETTINGS),
-        _quiet("distributed"),
         LocalCluster(
             n_workers=1,
             threads_per_worker=threads,
@@ -139,7 +164,7 @@ def _local_cluster(threads: int) -> Iterator[object]:
             # Each of these keeps some socket on loopback: by default the dashboard binds every
             # interface, and an in-process cluster probes for an outside route.
             host="127.0.0.1",
-            protocol="tcp://",
+            protocol="tls://" if dask.config.get(_ENCRYPTED, None) else "tcp://",
             scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
         ) as cluster,
     ):

@@ -1,46 +1,106 @@
 """A small TOML file that describes a batch system's cluster, for dask-jobqueue."""
 
 import contextlib
-import logging
 import os
+import re
 import tomllib
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
 from farkle_solver.errors import InputError
 
-_KINDS = {"slurm": "SLURMCluster", "pbs": "PBSCluster", "sge": "SGECluster", "lsf": "LSFCluster"}
+KINDS = ("slurm", "pbs", "sge", "lsf", "moab", "oar", "htcondor", "local")
+
+_LIFETIME_SHARE = 0.9  # of the walltime: a worker needs the rest to hand its results on
+_WALLTIME = re.compile(r"(?:(\d+)-)?(\d+):(\d\d):(\d\d)")
 
 
 @dataclass(frozen=True)
 class ClusterFile:
+    path: str
     kind: str
     jobs: int
+    lifetime: float | None  # seconds after which a worker retires, and a new job takes its place
     options: dict[str, Any]  # keyword arguments of the dask-jobqueue cluster
 
     @classmethod
     def read(cls, path: str | os.PathLike[str], jobs: int | None = None) -> Self:
-        try:
-            options = tomllib.loads(Path(path).expanduser().read_text("utf-8-sig"))
-        except (OSError, ValueError) as error:
-            raise InputError(f"Cannot read the cluster file {path}: {error}") from None
-        kind, stated = options.pop("kind", None), options.pop("jobs", 1)
-        if kind not in _KINDS:
-            raise InputError(f"kind in {path} must be one of {', '.join(_KINDS)}.")
-        return cls(kind, jobs or stated, options)
+        """`jobs` overrides the file's. Keys that are passed on are checked when they are used."""
+        options = _load(path)
+        kind = str(options.pop("kind", "")).lower()
+        if kind not in KINDS:
+            raise InputError(f"kind in {path} must be one of {', '.join(KINDS)}.")
+        if "n_workers" in options:
+            raise InputError(f"n_workers in {path} would not replace lost jobs: call it jobs.")
+        # The kernels release the GIL, and the threads of one process share their slices.
+        options = {"jobs": 1, "processes": 1} | options
+        for key in ("jobs", "cores", "processes"):
+            if type(options.get(key)) is not int or options[key] < 1:
+                raise InputError(f"{path} must give {key} as a whole number, such as {key} = 2.")
+        if options["processes"] > options["cores"]:
+            raise InputError(f"{path} has more processes than cores: give each process a core.")
+        _check_memory(options.get("memory"), path)
+        stated, lifetime = options.pop("jobs"), _lifetime(options, path)
+        return cls(os.fspath(path), kind, jobs or stated, lifetime, options)
 
     @property
     def threads(self) -> int:
-        return self.jobs * int(self.options.get("cores", 1))
+        return self.jobs * int(self.options["cores"])
 
-    @contextlib.contextmanager
-    def start(self) -> Iterator[object]:
-        import dask_jobqueue
+    def start(self) -> contextlib.AbstractContextManager[object]:
+        """Submit the jobs, and cancel them when the block ends."""
+        try:
+            from farkle_solver.solver.batch import batch_cluster
+        except ModuleNotFoundError:
+            raise InputError(
+                "A cluster file needs the cluster extra (dask-jobqueue): pip install '.[cluster]'."
+            ) from None
+        return batch_cluster(self)
 
-        build = getattr(dask_jobqueue, _KINDS[self.kind])
-        with build(**{"silence_logs": logging.ERROR, **self.options}) as cluster:
-            # Unlike `scale`, `adapt` replaces a job that is cancelled or runs out of time.
-            cluster.adapt(minimum_jobs=self.jobs, maximum_jobs=self.jobs)
-            yield cluster
+
+def _load(path: str | os.PathLike[str]) -> dict[str, Any]:
+    try:
+        text = Path(os.path.expanduser(path)).read_text("utf-8-sig")  # noqa: PTH111
+        options = tomllib.loads(text)
+    except OSError as error:
+        raise InputError(f"Cannot read the cluster file {path}: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise InputError(f"The cluster file {path} is not UTF-8 text: save it as UTF-8.") from None
+    except ValueError as error:
+        raise InputError(f"The cluster file {path} is not valid TOML: {error}.") from None
+    return _underscored(options)
+
+
+def _underscored(table: dict[str, Any]) -> dict[str, Any]:
+    """Dask's own files spell these keys with hyphens."""
+    return {
+        key.replace("-", "_"): _underscored(value) if isinstance(value, dict) else value
+        for key, value in table.items()
+    }
+
+
+def _check_memory(memory: object, path: str | os.PathLike[str]) -> None:
+    from dask.utils import parse_bytes
+
+    with contextlib.suppress(ValueError, OverflowError):
+        if isinstance(memory, str | int) and parse_bytes(memory) >= 1_000_000:
+            return
+    raise InputError(f'{path} must give the memory of each job, such as memory = "4GB".')
+
+
+def _lifetime(options: dict[str, Any], path: str | os.PathLike[str]) -> float | None:
+    """As stated, or else most of the walltime. Shorter walltimes read differently by system."""
+    from dask.utils import parse_timedelta
+
+    if "walltime" in options:
+        options["walltime"] = str(options["walltime"])  # TOML reads a bare 01:00:00 as a time
+    if "lifetime" in options:
+        with contextlib.suppress(ValueError, KeyError, IndexError, TypeError):
+            if 0 < (seconds := float(parse_timedelta(options.pop("lifetime")))) < 1e9:
+                return seconds
+        raise InputError(f'lifetime in {path} must be a time, such as lifetime = "55m".')
+    if walltime := _WALLTIME.fullmatch(options.get("walltime", "")):
+        days, hours, minutes, whole = (int(part or 0) for part in walltime.groups())
+        return _LIFETIME_SHARE * (((24 * days + hours) * 60 + minutes) * 60 + whole) or None
+    return None

@@ -16,8 +16,8 @@ from farkle_solver.solver.turns import block_values
 _CHUNKS_A_TASK = 4
 
 
-def write_win(runner: Runner, store: Store, record: Record, is_new: bool) -> int:
-    """Write each chunk that is missing or damaged, and return how many were."""
+def write_win(runner: Runner, store: Store, record: Record, is_new: bool) -> list[str]:
+    """Write each chunk that is missing or damaged, and name those."""
     count = store.win.layout.count
     firsts = range(0, count, _CHUNKS_A_TASK)
     batches = (
@@ -27,7 +27,8 @@ def write_win(runner: Runner, store: Store, record: Record, is_new: bool) -> int
     )
     task = _Expansion(runner.ticket, store, record, is_new)
     stage = "checking win" if record.full else "writing win"
-    return sum(runner.map(task.expand, batches, count * len(firsts), stage))
+    written = runner.map(task.expand, batches, count * len(firsts), stage)
+    return [f"win/{store.win.key(position)}" for batch in written for position in batch]
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ class _Expansion:
     record: Record
     is_new: bool
 
-    def expand(self, positions: list[Position]) -> int:
+    def expand(self, positions: list[Position]) -> list[Position]:
         win, contest = self.store.win, Contest(self.record.rules)
         starts = _starts(self.store.location, self.record, self.ticket.run)
         wanted = [position for position in positions if self.is_new or not win.is_sound(position)]
@@ -46,7 +47,7 @@ class _Expansion:
             values = block_values(contest, starts, scores, opponents, win.layout.grid.turns)
             self.ticket.check()
             win.write(position, values)
-        return len(wanted)
+        return wanted
 
 
 @lru_cache(maxsize=1)

@@ -46,12 +46,15 @@ class Record:
     @classmethod
     def find(cls, location: Location) -> Self | None:
         """The record of the store here, or None where the place is empty."""
-        try:
-            text = location.files.cat_file(f"{location}/zarr.json")
-        except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
-            if location.is_empty():
-                return None
-            raise _something_else(location) from None
+        text = location.read("zarr.json")
+        if text is None and location.is_empty():
+            return None
+        # A writer may have made the store between those two looks.
+        text = text or location.read("zarr.json")
+        if text is None:
+            if location.has("start_win/zarr.json") and location.has("start_lose/zarr.json"):
+                raise _damaged(location, "is missing")
+            raise _something_else(location)
         try:
             attributes = json.loads(text).get("attributes") or {}
             if attributes.get("format") != FORMAT:
@@ -60,9 +63,7 @@ class Record:
         except InputError:
             raise
         except (ValueError, KeyError, TypeError, AttributeError) as error:
-            raise DamagedStoreError(
-                f"{location}/zarr.json is damaged ({error}). Restore it, or solve in a new store."
-            ) from None
+            raise _damaged(location, f"is damaged ({error})") from None
 
     @classmethod
     def read(cls, location: Location) -> Self:
@@ -70,7 +71,7 @@ class Record:
         if record is None:
             raise InputError(
                 f"There is no store at {location}. Check the path, or make one with "
-                "`farkle solve --store`."
+                f"{location.command()} and your rules."
             )
         return record
 
@@ -81,7 +82,14 @@ class Record:
                 f"{location} has store format version {attributes['format_version']}, and this "
                 f"solver ({__version__}) reads up to version {FORMAT_VERSION}. Upgrade the solver."
             )
-        rules = Rules.from_dict(attributes["rules"])
+        try:
+            rules = Rules.from_dict(attributes["rules"])
+        except InputError as error:
+            raise ValueError(error) from None
+        if attributes["chunk_steps"] < 1 or (
+            attributes["complete"] and not attributes["residuals"]
+        ):
+            raise ValueError("its history is impossible")
         if rules.identity != attributes["identity"]:
             raise ValueError("its rules are not those that were solved")
         return cls(
@@ -113,6 +121,13 @@ def _flat(data: dict[str, Any]) -> dict[str, Any]:
     sections = {name: value for name, value in data.items() if isinstance(value, dict)}
     flat = {f"{name}.{key}": v for name, section in sections.items() for key, v in section.items()}
     return {key: value for key, value in data.items() if key not in sections} | flat
+
+
+def _damaged(location: Location, fault: str) -> DamagedStoreError:
+    return DamagedStoreError(
+        f"{location}/zarr.json, which names the store's game, {fault}. Restore it from a copy, or "
+        "delete the store and solve again."
+    )
 
 
 def _something_else(location: Location) -> InputError:

@@ -2,10 +2,8 @@
 
 import contextlib
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
-
-import psutil
 
 from farkle_solver.errors import InputError, RunError
 from farkle_solver.game.rules import Rules
@@ -16,7 +14,7 @@ from farkle_solver.solver.contest import Contest
 from farkle_solver.solver.expand import write_win
 from farkle_solver.solver.keepers import InStore
 from farkle_solver.solver.location import Location
-from farkle_solver.solver.plan import check_fit, make_plan, size_text
+from farkle_solver.solver.plan import check_fit, make_plan
 from farkle_solver.solver.record import Record
 from farkle_solver.solver.runner import Runner
 from farkle_solver.solver.schedule import Sweeps
@@ -51,9 +49,15 @@ def run(
             Store(location, record.layout).write_record(record)
         record.check_rules(rules, location)
         store = Store(location, record.layout)
+        if record.complete:
+            location.remove(CHECKPOINT)  # one that a kill left is older than the arrays
         store.begin_run(claim.run)
-        runner = Runner(client, Ticket(store, claim.run), [claim.check, _memory_check(choice)])
-        _Writer(runner, store, record, claim).complete(tol, full)
+        try:
+            runner = Runner(client, Ticket(store, claim.run), [claim.check, choice.check_memory])
+            _Writer(runner, store, record, claim).complete(tol, full)
+        except RunError:
+            claim.confirm()  # to the workers, a store that was taken over looks like another disk
+            raise
 
 
 class _Writer:
@@ -64,27 +68,31 @@ class _Writer:
         record = self._record
         if not record.complete or tol < record.tol:
             if record.full and not full:
-                log.warning("The win array is removed, as it has the old tolerance: see --full.")
+                log.warning("Removing win, which has the old tolerance. --full writes it again.")
             self._sweep(tol)
         elif damage := list(self._store.damage()):
-            log.warning("Repairing %d damaged chunks, such as %s.", len(damage), damage[0])
+            log.warning("Repairing %s.", _some(damage))
             full = full or record.full
             self._sweep(record.tol)
-        if full:
+        if full or (self._record.full and not self._store.win.is_described()):
             self._expand()
-        self._mark()
-        self._store.location.remove(CHECKPOINT)
+        else:
+            self._mark(self._record.full)
+        self._store.tidy()
 
     def _sweep(self, tol: float) -> None:
         store, earlier = self._store, self._record.residuals
         if earlier:
             log.info("Resuming after sweep %d.", len(earlier))
-        # The marks go first, so that `win` is never served beside newer turn starts.
-        self._update(tol=tol, complete=False, full=False, solver_version=__version__)
-        for name in ("win", "turn", "dice"):
-            store.location.remove(name)
+        self._claim.confirm()
         for plane in (store.checkpoint, store.start_win, store.start_lose):
             plane.ensure()
+        # An unfinished store has no list of its arrays, and xarray then serves all that it finds.
+        # So `win` is struck off the list, and deleted, before the completion mark goes.
+        if self._record.full:
+            self._mark(full=False)
+        store.remove_win()
+        self._update(tol=tol, complete=False, solver_version=__version__)
         sweeps = Sweeps(
             self._runner,
             Contest(self._record.rules, tol),
@@ -97,22 +105,28 @@ class _Writer:
         self._record = replace(self._record, residuals=tuple(sweeps.residuals))
 
     def _expand(self) -> None:
-        self._mark()
+        was_full = self._record.full
         is_new = self._store.win.ensure()
+        self._mark(full=was_full and not is_new)
         written = write_win(self._runner, self._store, self._record, is_new)
-        if written and self._record.full:
-            log.warning("Repaired %d damaged chunks of win.", written)
-        self._record = replace(self._record, full=True)
+        if written and was_full:
+            log.warning("Repaired %s.", _some(written))
+        self._mark(full=True)
 
-    def _mark(self) -> None:
-        for coordinate in self._store.coordinates(self._record.full):
+    def _mark(self, full: bool) -> None:
+        for coordinate in self._store.coordinates(full):
             coordinate.ensure()
-        self._update(complete=True)
+        self._update(complete=True, full=full)
 
     def _update(self, **changes: object) -> None:
-        self._claim.check()
+        self._claim.confirm()
         self._record = replace(self._record, **changes)  # type: ignore[arg-type]
         self._store.write_record(self._record)
+
+
+def _some(chunks: list[str]) -> str:
+    others = len(chunks) - 1
+    return f"the damaged chunk {chunks[0]}" + f" and {others:,} more" * (others > 0)
 
 
 def _kept(record: Record | None, chunk_steps: int | None) -> int | None:
@@ -127,28 +141,17 @@ def _kept(record: Record | None, chunk_steps: int | None) -> int | None:
     return record.chunk_steps
 
 
-def _memory_check(choice: ClusterChoice) -> Callable[[], None]:
-    """The plan keeps to the limit. This catches a plan that was wrong."""
-    limit, process = choice.memory_bytes(), psutil.Process()
-
-    def check() -> None:
-        if limit and (used := process.memory_info().rss) > limit:
-            raise RunError(
-                f"The process holds {size_text(used)}, past the memory limit of "
-                f"{size_text(limit)}. Allow more, or use fewer workers."
-            )
-
-    return check
-
-
 @contextlib.contextmanager
 def _saying_how_to_resume(location: Location) -> Iterator[None]:
-    resume = f"The work saved in {location} is kept: run the same command again to resume."
     try:
         yield
     except KeyboardInterrupt:
-        raise KeyboardInterrupt(f"Interrupted. {resume}") from None
+        raise KeyboardInterrupt(
+            f"Interrupted. The work saved in {location} is kept: run the same command again to "
+            "resume."
+        ) from None
     except RunError as error:
-        raise type(error)(f"{error} {resume}") from None
-    except OSError as error:
-        raise RunError(f"Cannot write the store: {error}. {resume}") from None
+        # A store that is out of reach is not asked again: that would double the wait.
+        if location.is_local and location.is_empty():
+            raise
+        raise type(error)(f"{error} Saved work is kept, and the next solve will resume.") from None

@@ -3,6 +3,7 @@
 import contextlib
 import itertools
 import logging
+import math
 import time
 import uuid
 from collections import deque
@@ -10,6 +11,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from typing import Any, TypeVar
 
+from dask.utils import format_bytes
 from distributed import Client, Future, KilledWorker
 from distributed.comm.core import CommClosedError
 
@@ -21,7 +23,9 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _TICK_SECONDS, _ROLL_CALL_SECONDS, _REMINDER_SECONDS = 0.2, 1.0, 30.0
+_SILENCE_SECONDS = 20.0  # for one question to a scheduler elsewhere, which is asked twice
 _MOST_RETRIES = 5
+_LEAST_WORKER_BYTES = 300_000_000  # Python with its libraries; with less, Dask restarts it for ever
 
 log = logging.getLogger("farkle_solver")
 
@@ -41,8 +45,9 @@ class Runner:
     ) -> None:
         self.client, self.ticket, self._checks = client, ticket or Ticket(), checks
         self.threads = 0
+        self._address = client.scheduler.address if client.scheduler else "its address"
         self._admitted: set[str] = set()
-        self._called_at = self._reminded_at = -_REMINDER_SECONDS
+        self._called_at = self._reminded_at = -math.inf
         with self._explained():
             while not self._roll_call():
                 time.sleep(_TICK_SECONDS)
@@ -61,15 +66,18 @@ class Runner:
 
     def result(self, future: Future[Result], tick: Callable[[], None] = lambda: None) -> Result:
         """Wait for a result, calling `tick` several times a second."""
+        patience = _TICK_SECONDS
         with self._explained():
             while True:
-                try:
-                    return future.result(timeout=_TICK_SECONDS)
-                except TimeoutError:
-                    if future.status == "error":  # the task's own, and not the wait's
-                        raise
                 if time.monotonic() - self._called_at > _ROLL_CALL_SECONDS:
                     self._roll_call()
+                try:
+                    return future.result(timeout=patience)
+                except TimeoutError:
+                    if future.status == "error":  # perhaps the task's own, and not the wait's
+                        future.result()
+                # The timeout also cuts the transfer short, and a large result needs longer.
+                patience = 2 * patience if future.status == "finished" else _TICK_SECONDS
                 tick()
 
     def map(
@@ -84,7 +92,7 @@ class Runner:
                 for item in itertools.islice(items, max(room, 0)):
                     waiting.append((item, self.submit(task, item, priority=-done)))
                 yield self._retried(task, *waiting[0])
-                waiting.popleft()
+                waiting.popleft()[1].release()
                 seconds = time.monotonic() - began
                 tenth = 10 * done // count > 10 * (done - 1) // count and seconds > 2
                 report(Progress(stage, done / count, seconds, milestone=tenth))
@@ -104,26 +112,69 @@ class Runner:
         return self.result(first)
 
     def _roll_call(self) -> bool:
-        """Check any new workers, and say whether there are some at all."""
+        """Check any new workers, and say whether some are at work."""
         for check in self._checks:
             check()
-        threads = self.client.nthreads()
-        self.threads, self._called_at = sum(threads.values()), time.monotonic()
-        if new := [address for address in threads if address not in self._admitted]:
-            replies = self.client.run(self.ticket.check, workers=new, on_error="return")
-            for address, reply in replies.items():
-                if isinstance(reply, FarkleError):
-                    raise RunError(str(reply).replace("This process", f"The worker at {address}"))
-                if isinstance(reply, ImportError | AttributeError):
-                    raise RunError(_cannot_import(f"The worker at {address}", reply))
-            self._admitted.update(new)
-        if not threads and self._called_at - self._reminded_at >= _REMINDER_SECONDS:
+        workers = self._workers()
+        self._admit({a: worker for a, worker in workers.items() if a not in self._admitted})
+        self.threads = sum(w["nthreads"] for w in workers.values() if w["status"] != "paused")
+        self._called_at = time.monotonic()
+        if self.threads:
+            self._reminded_at = -math.inf
+        elif self._called_at - self._reminded_at >= _REMINDER_SECONDS:
             self._reminded_at = self._called_at
-            log.info("Waiting for workers to join the scheduler at %s.", self._address())
-        return bool(threads)
+            log.info("Waiting for workers%s", self._why_none(bool(workers)))
+        return self.threads > 0
 
-    def _address(self) -> str:
-        return str(self.client.scheduler.address) if self.client.scheduler else "its address"
+    def _workers(self) -> dict[str, dict[str, Any]]:
+        """Asked twice, since a process that was suspended times out through no fault of others."""
+        client, scheduler = self.client, self.client.scheduler
+        timeout = None if client.cluster else _SILENCE_SECONDS
+        for _ in range(2):
+            if client.status != "running" or scheduler is None:
+                break
+            with contextlib.suppress(TimeoutError):
+                return dict(client.sync(scheduler.identity, callback_timeout=timeout)["workers"])
+        raise self._lost_scheduler()
+
+    def _admit(self, workers: dict[str, dict[str, Any]]) -> None:
+        if not workers:
+            return
+        for address, worker in workers.items():
+            if 0 < (worker["memory_limit"] or 0) < _LEAST_WORKER_BYTES:
+                raise RunError(
+                    f"The worker at {address} has a memory limit of "
+                    f"{format_bytes(worker['memory_limit'])}. Give each worker 1GB or more."
+                )
+        replies = {}
+        # A worker that is silent or gone is asked again, and its tasks check it in any case.
+        with contextlib.suppress(TimeoutError):
+            replies = self.client.run(
+                self.ticket.check,
+                workers=list(workers),
+                on_error="return",
+                callback_timeout=_SILENCE_SECONDS,
+            )
+        for address, reply in replies.items():
+            who = f"The worker at {address}"
+            if reply is None:
+                self._admitted.add(address)
+            elif isinstance(reply, FarkleError):
+                raise RunError(str(reply).replace("This process", who))
+            elif not isinstance(reply, OSError):
+                raise RunError(_cannot_import(who, reply))
+
+    def _why_none(self, are_paused: bool) -> str:
+        if are_paused:
+            return ": Dask has paused them all for lack of memory. Add some, or give them more."
+        if self.client.cluster:
+            advice = "Their jobs may be queued; if they have ended, see their logs"
+        else:
+            advice = f"Start some with `dask worker {self._address}`"
+        return f" to join the scheduler at {self._address}. {advice}."
+
+    def _lost_scheduler(self) -> RunError:
+        return RunError(f"The connection to the Dask scheduler at {self._address} was lost.")
 
     @contextlib.contextmanager
     def _explained(self) -> Iterator[None]:
@@ -131,24 +182,37 @@ class Runner:
             yield
         except FarkleError:
             raise
-        except KilledWorker as error:
-            raise WorkLostError(
-                f"Workers keep dying (the last at {error.last_worker.address}). See their logs: "
-                "they may need more memory."
-            ) from None
         except (Exception, CancelledError) as error:
-            lost = isinstance(error, CancelledError | CommClosedError)
-            if lost or self.client.status != "running":
-                raise RunError("The connection to the Dask scheduler was lost.") from None
-            if isinstance(error, ImportError) or "deserialization" in str(error):
-                raise RunError(_cannot_import("The scheduler or a worker", error)) from None
-            if isinstance(error, OSError | MemoryError):
-                raise RunError(f"A task failed: {error or 'out of memory'}.") from None
+            if isinstance(error, CommClosedError) or self.client.status != "running":
+                raise self._lost_scheduler() from None
+            # A worker with another version can fail in any way, before the next roll call.
+            with contextlib.suppress(OSError):
+                self._roll_call()
+            if explanation := _explanation(error):
+                raise explanation from None
             raise
 
 
+def _explanation(error: BaseException) -> RunError | None:
+    if isinstance(error, KilledWorker):
+        return WorkLostError(
+            f"Workers keep dying (the last at {error.last_worker.address}). See their logs: they "
+            "may need more memory, or lack this version of farkle-solver."
+        )
+    if isinstance(error, CancelledError):
+        return WorkLostError("The scheduler keeps cancelling the run's tasks. See its log.")
+    if "deserialization of the task graph" in str(error):
+        return RunError(_cannot_import("The scheduler", error.__cause__ or error))
+    if isinstance(error, ImportError):
+        return RunError(_cannot_import("The scheduler or a worker", error))
+    if isinstance(error, OSError | MemoryError):
+        return RunError(f"A task failed: {str(error) or 'out of memory'}.")
+    return None
+
+
 def _cannot_import(who: str, error: BaseException) -> str:
+    cause = (str(error) or repr(error)).splitlines()[0]
     return (
-        f"{who} cannot load this version of farkle-solver ({str(error).splitlines()[0]}). Install "
-        "the same version everywhere, and restart it."
+        f"{who} cannot load this version of farkle-solver ({cause}). Install the same version "
+        "everywhere, and restart it."
     )

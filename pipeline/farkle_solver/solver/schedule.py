@@ -86,13 +86,13 @@ class Sweeps:
         self._began = self._saved_at = time.monotonic()
         self._predicts, self._setbacks = contest.may_predict, 0
         self._work = {pair: layout.work(pair) for pair in layout.pairs()}
-        self._shipped = runner.submit(_contest, contest)
         self._finished: Futures = {}
         self._flight: deque[_Sweep] = deque()
 
     def run(self) -> list[Any]:
         """What the keeper makes of each pair's converged values."""
         while True:
+            self._shipped = self._runner.submit(_contest, self._contest)
             try:
                 self._finished = self._each_pair(self._keeper.load, lambda p: (self._shipped, p))
                 self._converge()
@@ -103,16 +103,17 @@ class Sweeps:
                     raise
                 log.info("A worker was lost. Going back to sweep %d.", self._saved)
                 del self.residuals[self._saved :]
-                self._shipped = self._runner.submit(_contest, self._contest)
             finally:
                 self._ground()
-                self._runner.cancel(self._finished.values())
+                self._runner.cancel([self._shipped, *self._finished.values()])
 
     def _converge(self) -> None:
         tol = self._contest.tol
         while True:
             self._launch()
             residual = self._runner.result(self._flight[0].residual, self._tick)
+            # Tracebacks of timeouts hold on to futures, so none is left to the garbage collector.
+            self._runner.cancel([self._flight[0].residual, *self._finished.values()])
             self._finished, self._setbacks = self._flight.popleft().values, 0
             self.residuals.append(residual)
             self._report(0.0, milestone=True)
@@ -167,12 +168,11 @@ class Sweeps:
 
     def _keep(self, task: Callable[[Values], Any]) -> list[Any]:
         futures = self._each_pair(task, lambda pair: (self._finished[pair],))
+        gathered = self._runner.submit(list, list(futures.values()))
         try:
-            return self._runner.result(
-                self._runner.submit(list, list(futures.values())), self._tick
-            )
+            return self._runner.result(gathered, self._tick)
         finally:
-            self._runner.cancel(futures.values())
+            self._runner.cancel([gathered, *futures.values()])
 
     def _tick(self) -> None:
         # Dask would rebuild lost values by running every sweep again from the first.

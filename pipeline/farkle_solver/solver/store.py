@@ -8,6 +8,7 @@ from typing import Any
 
 from farkle_kernels.lanes import Floats
 from farkle_kernels.signed import from_chances, to_lose, to_win
+from farkle_solver.errors import DamagedStoreError
 from farkle_solver.solver.arrays import (
     START_DIMENSIONS,
     WIN_DIMENSIONS,
@@ -62,6 +63,20 @@ class Store:
                 if not plane.is_sound(position):
                     yield f"{plane.name}/{plane.key(position)}"
 
+    def is_sound(self, record: Record) -> bool:
+        """Whether the store is complete, with nothing damaged. The chunks of `win` are not read."""
+        if not record.complete:
+            return False
+        try:
+            for coordinate in self.coordinates(record.full):
+                coordinate.check()
+            if record.full and not self.win.is_described():
+                return False
+            listed = self._read_json("zarr.json").get("consolidated_metadata")
+            return listed == self._consolidated(record) and not any(self.damage())
+        except DamagedStoreError:
+            return False
+
     def write_record(self, record: Record) -> None:
         """Replace the root's metadata, in one write.
 
@@ -70,16 +85,20 @@ class Store:
         """
         group: dict[str, Any] = {"attributes": record.attributes()}
         if record.complete:
-            planes = [self.start_win, self.start_lose, *[self.win] * record.full]
-            arrays = [*planes, *self.coordinates(record.full)]
-            self.location.sync(*(array.name for array in arrays))
-            group["consolidated_metadata"] = {
-                "kind": "inline",
-                "must_understand": False,
-                "metadata": {array.name: self._read_json(array.name) for array in arrays},
-            }
+            self.location.sync(*self._names(record))
+            group["consolidated_metadata"] = self._consolidated(record)
         self._write_group("zarr.json", group)
         self.location.sync("zarr.json")
+
+    def remove_win(self) -> None:
+        """Its description goes first, so that a kill leaves no half of it to be opened."""
+        for name in ("win/zarr.json", "win", "turn", "dice"):
+            self.location.remove(name)
+
+    def tidy(self) -> None:
+        """Remove what only a run needs. The checkpoint goes last: it shows that there is some."""
+        self.location.remove_partial_files()
+        self.location.remove(CHECKPOINT)
 
     def begin_run(self, run: str) -> None:
         """Leave the run's id where each worker must be able to see it."""
@@ -87,12 +106,25 @@ class Store:
 
     def current_run(self) -> str | None:
         try:
-            return str(self._read_json(CHECKPOINT)["attributes"]["run"])
-        except (FileNotFoundError, ValueError, KeyError):
+            return str(self._read_json(f"{CHECKPOINT}/zarr.json")["attributes"]["run"])
+        except (DamagedStoreError, KeyError):
             return None
 
-    def _read_json(self, node: str) -> Any:
-        return json.loads(self.location.files.cat_file(f"{self.location}/{node}/zarr.json"))
+    def _names(self, record: Record) -> list[str]:
+        planes = [self.start_win, self.start_lose, *[self.win] * record.full]
+        return [array.name for array in (*planes, *self.coordinates(record.full))]
+
+    def _consolidated(self, record: Record) -> dict[str, Any]:
+        metadata = {name: self._read_json(f"{name}/zarr.json") for name in self._names(record)}
+        return {"kind": "inline", "must_understand": False, "metadata": metadata}
+
+    def _read_json(self, name: str) -> Any:
+        try:
+            return json.loads(self.location.read(name) or b"")
+        except ValueError:
+            raise DamagedStoreError(
+                f"{name} in {self.location} is missing or unreadable."
+            ) from None
 
     def _write_group(self, name: str, group: dict[str, Any]) -> None:
         # Zarr's own calls would take two writes: one to consolidate, and one for the mark.

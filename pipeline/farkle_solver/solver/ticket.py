@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from distributed import get_worker
 
 from farkle_kernels.compiling import SOURCE_DIGEST
-from farkle_solver.errors import RunError
+from farkle_solver.errors import FarkleError, RunError
 from farkle_solver.solver.store import Store
 from farkle_solver.version import __version__
 
@@ -22,7 +22,7 @@ Result = TypeVar("Result")
 def build() -> str:
     """The version, with a digest that tells apart two checkouts of the same version."""
     package = Path(__file__).parent.parent
-    sources = sorted([*package.glob("game/*.py"), *package.glob("solver/*.py")])
+    sources = sorted(path for path in package.glob("*/*.py") if path.parent.name != "cli")
     text = SOURCE_DIGEST + "".join(path.read_text("utf-8") for path in sources)
     return f"{__version__}+{hashlib.sha256(text.encode()).hexdigest()[:8]}"
 
@@ -40,7 +40,13 @@ class Ticket:
                 f"{_this_worker()} has farkle-solver {build()}, and the run has {self.build}. "
                 "Install the same version everywhere, and restart the workers."
             )
-        if self.store and self.store.current_run() != self.run:
+        if self.store is None:
+            return
+        try:
+            seen = self.store.current_run()
+        except FarkleError as error:
+            raise RunError(f"{_this_worker()} cannot use the store. {error}") from None
+        if seen != self.run:
             raise RunError(
                 f"{_this_worker()} does not see this run's store at {self.store.location}. Put "
                 "the store on a disk that all workers share under that path, or on S3."
