@@ -211,7 +211,7 @@ def test_a_disk_that_is_clearly_too_small(rig, tmp_path):
 
 
 _INTERRUPTED_CALLER = """
-import logging, os, signal, sys, time
+import os, signal, sys, time
 import farkle_solver as fs
 from farkle_solver.solver.cluster import ClusterChoice
 from farkle_solver.solver.progress import listening
@@ -220,6 +220,7 @@ def interrupt(progress):
     if progress.stage == "sweep 2":
         os.kill(os.getpid(), signal.SIGINT)
 
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts without it
 rules = fs.load_rules("facebook", goal=1500, floor=-1000)
 with ClusterChoice(workers=2).connect() as client:
     try:

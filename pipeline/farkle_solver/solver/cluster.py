@@ -96,7 +96,7 @@ class ClusterChoice:
         if self.client is not None:
             yield self.client
         elif self.scheduler is not None:
-            with _quiet("distributed"), _running_scheduler(self.scheduler) as client:
+            with _quiet(), _running_scheduler(self.scheduler) as client:
                 yield client
         else:
             from distributed import Client
@@ -104,7 +104,7 @@ class ClusterChoice:
             file = self.file()
             start = file.start() if file else _local_cluster(self.expected_threads())
             with (
-                _quiet("distributed"),
+                _quiet(),
                 start as cluster,
                 Client(cluster, set_as_default=False) as client,
             ):
@@ -136,15 +136,14 @@ def _running_scheduler(address: str) -> "Client":
 
 
 @contextlib.contextmanager
-def _quiet(name: str) -> Iterator[None]:
-    """A task's failure reaches the user once, as an error, and not also as a worker's log."""
-    logger = logging.getLogger(name)
-    level = logger.level
-    logger.setLevel(logging.CRITICAL)
-    try:
+def _quiet() -> Iterator[None]:
+    """A failure reaches the user once, as an error, and not also in Dask's logs."""
+    loggers = map(logging.getLogger, ("distributed", "distributed.client"))
+    with contextlib.ExitStack() as stack:
+        for logger in loggers:
+            stack.callback(logger.setLevel, logger.level)
+            logger.setLevel(logging.CRITICAL)
         yield
-    finally:
-        logger.setLevel(level)
 
 
 @contextlib.contextmanager

@@ -1,0 +1,163 @@
+"""Cluster files: what they may hold, and the life of their jobs."""
+
+import os
+import re
+import shutil
+import signal
+import subprocess
+import sys
+from importlib.resources import files
+from pathlib import Path
+
+import psutil
+import pytest
+
+import farkle_solver as fs
+from farkle_solver.solver.cluster_file import ClusterFile
+from faults.rig import RULES, assert_right, assert_tidy, is_alive, needing_namespaces, until
+
+slow = pytest.mark.slow
+EXAMPLES = files("farkle_configs") / "clusters"
+LOCAL = 'kind = "local"\ncores = 1\nmemory = "2GB"\n'
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(text):
+        (tmp_path / "cluster.toml").write_text(text)
+        return tmp_path / "cluster.toml"
+
+    return write
+
+
+def jobs(run):
+    lines = re.findall(r"Submitted local jobs? (.*)\.", run.err)
+    return [int(pid) for line in lines for pid in line.split(", ")]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("kind = ", "not valid TOML"),
+        ("cores = 1", "kind .* must be one of slurm"),
+        ('kind = ["slurm"]', "kind .* must be one of slurm"),
+        ('kind = "slurm"\nmemory = "2GB"', "must give cores"),
+        ('kind = "slurm"\ncores = 2', "must give the memory"),
+        ('kind = "slurm"\ncores = 2\nmemory = 4', "must give the memory"),
+        ('kind = "slurm"\ncores = 2\nmemory = "lots"', "must give the memory"),
+        (LOCAL + "jobs = 0", "must give jobs"),
+        (LOCAL + "n_workers = 3", "call it jobs"),
+        (LOCAL + "processes = 2", "more processes than cores"),
+        (LOCAL + 'lifetime = "soon"', "lifetime .* must be a time"),
+        (LOCAL + 'walltim = "1:00:00"', "the key walltim"),
+        (LOCAL + "scheduler_options.prot = 1", "the key prot"),
+        (LOCAL + 'interface = "absent0"', "absent0"),
+        (LOCAL + "worker_extra_args = 3", "Cannot start the cluster"),
+        (LOCAL.replace("local", "slurm"), "sbatch is not on this machine's PATH"),
+    ],
+)
+def test_a_bad_file(write, store, monkeypatch, text, message):
+    monkeypatch.setenv("PATH", "")
+    with pytest.raises(fs.InputError, match=message):
+        fs.solve(RULES, store, cluster=write(text))
+    assert [path.name for path in store.parent.iterdir()] == ["cluster.toml"]
+
+
+def test_a_file_as_people_save_it(tmp_path):
+    text = '\ufeffkind = "Slurm"\r\ncores = 2\r\nmemory = "4 gb"\r\nwalltime = 01:00:00\r\n'
+    (tmp_path / "c.toml").write_bytes(f'{text}log-directory = "logs"'.encode())
+    file = ClusterFile.read(tmp_path / "c.toml", jobs=3)
+    assert (file.kind, file.threads, file.lifetime) == ("slurm", 6, 3240)
+    assert (file.options["walltime"], file.options["log_directory"]) == ("01:00:00", "logs")
+
+
+def test_a_missing_file_or_library(write, store, monkeypatch):
+    with pytest.raises(fs.InputError, match="Cannot read the cluster file"):
+        fs.solve(RULES, store, cluster="absent.toml")
+    monkeypatch.delitem(sys.modules, "farkle_solver.solver.batch", raising=False)
+    monkeypatch.setitem(sys.modules, "dask_jobqueue.core", None)
+    with pytest.raises(fs.InputError, match="needs the cluster extra"):
+        fs.solve(RULES, store, cluster=write(LOCAL))
+
+
+def test_the_slurm_example_is_planned():
+    assert fs.plan(RULES, cluster=EXAMPLES / "slurm.toml").workers == 8
+
+
+def test_ctrl_c_cancels_the_jobs(rig, store):
+    run = rig.solve(store, "--cluster", EXAMPLES / "local.toml")
+    run.says("sweep 1")
+    driver = psutil.Process(run.pid)
+    sockets = [s for p in (driver, *driver.children(recursive=True)) for s in p.net_connections()]
+    assert {s.laddr.ip for s in sockets if s.status == "LISTEN"} == {"127.0.0.1"}
+    run.send(signal.SIGINT)
+    run.ends(130).says("resume")
+    assert len(jobs(run)) == 2
+    until(lambda: not run.survivors())
+
+
+@slow
+@pytest.mark.parametrize("processes", [1, 2])
+def test_a_cancelled_job_is_replaced(rig, write, store, undisturbed, processes):
+    file = write(LOCAL.replace("cores = 1", f"cores = {processes}\nprocesses = {processes}"))
+    run = rig.solve(store, "--cluster", file)
+    run.says("sweep 2")
+    os.killpg(jobs(run)[0], signal.SIGKILL)
+    run.ends()
+    assert len(jobs(run)) == 2
+    assert not any(map(is_alive, jobs(run)))
+    assert_right(store, undisturbed)
+    assert_tidy(store)
+
+
+_OUTLIVING_A_WORKER = """
+import sys, time
+from farkle_solver.solver.cluster import ClusterChoice
+
+with ClusterChoice(cluster=sys.argv[1]).connect() as client:
+    seen = set()
+    while len(seen) < 2:
+        seen |= set(client.nthreads())
+        time.sleep(0.05)
+"""
+
+
+@slow
+def test_a_worker_retires_before_its_walltime_and_is_replaced(rig, write, tmp_path):
+    file = write(f'{LOCAL}walltime = "00:00:05"\nlog_directory = "{tmp_path}/logs"')
+    rig.start(sys.executable, "-c", _OUTLIVING_A_WORKER, file).ends()
+    assert "lifetime" in "".join(path.read_text() for path in tmp_path.glob("logs/*"))
+
+
+@slow
+def test_the_workers_of_a_killed_driver_end_by_themselves(rig, write, store):
+    run = rig.solve(store, "--cluster", write(LOCAL))
+    run.says("sweep 1")
+    run.kill()
+    until(lambda: not run.survivors())
+
+
+@slow
+def test_jobs_that_never_start(rig, write, store):
+    run = rig.solve(store, "--cluster", write(f'{LOCAL}job_script_prologue = "sleep 600"'))
+    run.says("Waiting for workers.*may be queued")
+    run.send(signal.SIGTERM)
+    run.ends(130)
+    until(lambda: not run.survivors())
+
+
+@slow
+def test_tls_with_a_key_for_the_run(rig, write, store, undisturbed):
+    file = write(f'{LOCAL}security = true\nshared_temp_directory = "{store.parent}"')
+    rig.solve(store, "--cluster", file, paced=False).ends().says("tls://")
+    assert_right(store, undisturbed)
+    assert not list(store.parent.glob(".dask*"))
+
+
+@slow
+@pytest.mark.skipif(not shutil.which("slurmctld"), reason="needs slurm-wlm and munge")
+def test_a_real_slurm_with_a_cancelled_job():
+    needing_namespaces("unshare", "--net")
+    script = Path(__file__).parents[2] / "scripts/try_slurm.sh"
+    done = subprocess.run([script, "GOAL=4000"], capture_output=True, encoding="utf-8")
+    assert done.returncode == 0, done.stdout + done.stderr
