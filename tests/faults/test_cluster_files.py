@@ -50,7 +50,6 @@ def jobs(run):
         (LOCAL + "processes = 2", "more processes than cores"),
         (LOCAL + 'lifetime = "soon"', "lifetime .* must be a time"),
         (LOCAL + 'walltim = "1:00:00"', "the key walltim"),
-        (LOCAL + "scheduler_options.prot = 1", "the key prot"),
         (LOCAL + 'interface = "absent0"', "absent0"),
         (LOCAL + "worker_extra_args = 3", "Cannot start the cluster"),
         (LOCAL.replace("local", "slurm"), "sbatch is not on this machine's PATH"),

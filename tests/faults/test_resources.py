@@ -12,7 +12,9 @@ from faults.rig import RULES, contents
 
 def test_the_plan_counts_what_a_solve_makes(undisturbed):
     made = fs.plan(RULES, full=True, chunk_steps=13)
-    files = [sum("/c/" in str(path) for path in contents(undisturbed / n)) for n in ("start_win", "win")]
+    files = [
+        sum("/c/" in str(path) for path in contents(undisturbed / n)) for n in ("start_win", "win")
+    ]
     assert files == [made.chunks, made.win_chunks]
     assert made.disk / 2 < fs.store_info(undisturbed).size < 2 * made.disk
 

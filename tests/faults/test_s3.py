@@ -92,7 +92,9 @@ def test_a_store_on_s3_until_its_bucket_is_deleted(rig, s3, bucket, solved):
     win = rig.solve(url, "--full", game=TINY, paced=False).ends().json["win"]
     assert win == pytest.approx(solved(fs.load_rules(goal=500, floor=-100)).opening, rel=1e-9)
     assert not [key for key in keys(s3, bucket) if "lock" in key or "checkpoint" in key]
-    reader = rig.start(sys.executable, "-W", "ignore::DeprecationWarning", "-c", _READER, url, bucket)
+    reader = rig.start(
+        sys.executable, "-W", "ignore::DeprecationWarning", "-c", _READER, url, bucket
+    )
     assert reader.ends().json == win
 
 

@@ -3,6 +3,7 @@
 import contextlib
 import logging
 import os
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from farkle_solver.errors import FarkleError, InputError
@@ -58,7 +59,8 @@ def solve(
         from farkle_solver.solver.run import run
 
         run(rules, location, choice, tol, full, chunk_steps)
-    return _opened(location, Record.read(location))
+    # The same game may have been solved under another name.
+    return _opened(location, replace(Record.read(location), rules=rules))
 
 
 def plan(
@@ -86,9 +88,7 @@ def open_solution(store: StoreName) -> "Solution":
             f"{location} is unfinished, with {len(record.residuals)} sweeps saved, and gives no "
             f"answers yet. If no solve is running, resume it with {location.command()}."
         )
-    if record.tol > DEFAULT_TOL:
-        log.warning("%s was solved only to a tolerance of %g.", location, record.tol)
-    return _opened(location, record)
+    return _answering(location, record)
 
 
 def solution_of(rules: Rules) -> "Solution":
@@ -98,9 +98,15 @@ def solution_of(rules: Rules) -> "Solution":
     record = Record.find(location)
     if record and record.complete:
         record.check_rules(rules, location)
-        return open_solution(location.url)
+        return _answering(location, replace(record, rules=rules))
     log.info("These rules are not solved yet. Solving them into %s.", location)
     return solve(rules)
+
+
+def _answering(location: Location, record: Record) -> "Solution":
+    if record.tol > DEFAULT_TOL:
+        log.warning("%s was solved only to a tolerance of %g.", location, record.tol)
+    return _opened(location, record)
 
 
 def _opened(location: Location, record: Record) -> "Solution":

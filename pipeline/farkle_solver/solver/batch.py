@@ -55,7 +55,7 @@ class _LocalJob(Job):  # type: ignore[misc]
     config_name = "local"
 
     def __init__(self, scheduler: str, name: str, walltime: str = "", **options: Any) -> None:
-        super().__init__(scheduler, name, **options)
+        super().__init__(scheduler, name, **{"shebang": ""} | options)
         self.job_header = ""
 
     async def _submit_job(self, script: str) -> str:
@@ -123,7 +123,8 @@ def _build(file: ClusterFile, job: Any) -> Any:
 
 def _options(file: ClusterFile) -> dict[str, Any]:
     """The file's options, over defaults that serve no web page and keep a local cluster local."""
-    options = {"name": "farkle", "job_name": "farkle", "silence_logs": False} | file.options
+    options: dict[str, Any] = {"name": "farkle", "job_name": "farkle", "silence_logs": False}
+    options |= file.options
     for key in (*_LISTS, *["job_extra_directives"] * (file.kind != "htcondor")):
         if isinstance(options.get(key), str):  # else it would be read letter by letter
             options[key] = [options[key]]

@@ -1,5 +1,6 @@
 """Waiting on Dask tasks, with an eye on the workers, and every failure turned into a message."""
 
+import asyncio
 import contextlib
 import itertools
 import logging
@@ -8,7 +9,7 @@ import time
 import uuid
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import CancelledError
+from concurrent.futures import CancelledError, wait
 from typing import Any, TypeVar
 
 from dask.utils import format_bytes
@@ -45,6 +46,7 @@ class Runner:
     ) -> None:
         self.client, self.ticket, self._checks = client, ticket or Ticket(), checks
         self.threads = 0
+        self._loop = client.loop.asyncio_loop  # type: ignore[union-attr]
         self._address = client.scheduler.address if client.scheduler else "its address"
         self._admitted: set[str] = set()
         self._called_at = self._reminded_at = -math.inf
@@ -66,18 +68,14 @@ class Runner:
 
     def result(self, future: Future[Result], tick: Callable[[], None] = lambda: None) -> Result:
         """Wait for a result, calling `tick` several times a second."""
-        patience = _TICK_SECONDS
         with self._explained():
+            # A timeout on `future.result` would cancel the transfer, which other waits share.
+            outcome = asyncio.run_coroutine_threadsafe(_outcome(future), self._loop)
             while True:
                 if time.monotonic() - self._called_at > _ROLL_CALL_SECONDS:
                     self._roll_call()
-                try:
-                    return future.result(timeout=patience)
-                except TimeoutError:
-                    if future.status == "error":  # perhaps the task's own, and not the wait's
-                        future.result()
-                # The timeout also cuts the transfer short, and a large result needs longer.
-                patience = 2 * patience if future.status == "finished" else _TICK_SECONDS
+                if wait([outcome], _TICK_SECONDS).done:
+                    return outcome.result()
                 tick()
 
     def map(
@@ -191,6 +189,10 @@ class Runner:
             if explanation := _explanation(error):
                 raise explanation from None
             raise
+
+
+async def _outcome(future: Future[Result]) -> Result:
+    return await future  # type: ignore[no-any-return]
 
 
 def _explanation(error: BaseException) -> RunError | None:

@@ -112,7 +112,7 @@ class Sweeps:
         while True:
             self._launch()
             residual = self._runner.result(self._flight[0].residual, self._tick)
-            # Tracebacks of timeouts hold on to futures, so none is left to the garbage collector.
+            # A traceback can hold on to a future, so none is left to the garbage collector.
             self._runner.cancel([self._flight[0].residual, *self._finished.values()])
             self._finished, self._setbacks = self._flight.popleft().values, 0
             self.residuals.append(residual)
@@ -170,7 +170,7 @@ class Sweeps:
         futures = self._each_pair(task, lambda pair: (self._finished[pair],))
         gathered = self._runner.submit(list, list(futures.values()))
         try:
-            return self._runner.result(gathered, self._tick)
+            return list(self._runner.result(gathered, self._tick))
         finally:
             self._runner.cancel([gathered, *futures.values()])
 
