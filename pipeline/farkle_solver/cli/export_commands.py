@@ -1,5 +1,59 @@
 """The commands `export` and `page`."""
 
 from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated
 
-COMMANDS: dict[str, Callable[..., None]] = {}
+import typer
+
+from farkle_solver.cli.options import FormatOption, OutputOption, RuleOptions, StoreOption
+from farkle_solver.cli.output import Format, print_record
+from farkle_solver.cli.solutions import solution_for
+
+ForceOption = Annotated[
+    bool, typer.Option("--force", help="Replace a file that this command did not write.")
+]
+
+
+def export(
+    rules: RuleOptions,
+    store: StoreOption = None,
+    output: OutputOption = None,
+    force: ForceOption = False,
+    format: FormatOption = Format.TEXT,
+) -> None:
+    """Write the solution as one JSON file, by default farkle.json."""
+    from farkle_solver.play import exporting
+
+    path = output or Path("farkle.json")
+    solution = solution_for(
+        rules, store, lambda loaded: exporting.check_export(loaded, path, force=force)
+    )
+    _report(exporting.export(solution, path, force=force), format)
+
+
+def page(
+    rules: RuleOptions,
+    store: StoreOption = None,
+    output: OutputOption = None,
+    force: ForceOption = False,
+    format: FormatOption = Format.TEXT,
+) -> None:
+    """Write a web page that works offline, by default farkle.html."""
+    from farkle_solver.play import pages
+
+    path = output or Path("farkle.html")
+    solution = solution_for(
+        rules, store, lambda loaded: pages.check_page(loaded, path, force=force)
+    )
+    _report(pages.page(solution, path, force=force), format)
+
+
+def _report(path: Path, format: Format) -> None:
+    size = path.stat().st_size
+    print_record(
+        {"output": path, "bytes": size}, format, lambda: f"Wrote {path} ({size / 1e6:.2f} MB)."
+    )
+
+
+COMMANDS: dict[str, Callable[..., None]] = {"export": export, "page": page}

@@ -1,0 +1,107 @@
+"""A solved game as one JSON file. docs/export.md defines the format."""
+
+import base64
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from farkle_solver.errors import InputError
+from farkle_solver.files import FileName, check_output, write_output
+from farkle_solver.game.grid import Grid
+from farkle_solver.game.rules import Rules
+from farkle_solver.game.scoring import keeps, rolls
+from farkle_solver.solver.limits import turn_starts
+from farkle_solver.version import __version__
+
+if TYPE_CHECKING:
+    from farkle_solver.solution.solution import Solution
+
+FORMAT = "farkle-solver export"
+VERSION = 1  # raise it for any change but a new key: readers in other programs check it
+MOST_TURN_STARTS = 25_000_000  # 267 MB, where JavaScript's strings end at 537 MB
+
+_MARK = f'{{"format":"{FORMAT}"'
+
+
+def export(solution: "Solution", output: FileName, *, force: bool = False) -> Path:
+    """Write the rules, every roll's keeps and the turn-start chances, and return the path.
+
+    An earlier export is replaced. Any other file is replaced only with `force`.
+    """
+    check_export(solution.rules, output, force=force)
+    return write_output(output, export_text(solution) + "\n", _MARK, force=force)
+
+
+def check_export(rules: Rules, output: FileName, *, force: bool = False) -> None:
+    """Refuse what `export` would refuse, with no need for a solution."""
+    check_turn_starts(rules, MOST_TURN_STARTS, "an export")
+    check_output(output, _MARK, force=force)
+
+
+def check_turn_starts(rules: Rules, limit: int, what: str) -> None:
+    if (count := turn_starts(Grid.of(rules))) > limit:
+        raise InputError(
+            f"This game has {count:,} turn starts; the limit for {what} is {limit:,}. "
+            "Lower the goal, raise the floor, or use scoring values with a larger common step."
+        )
+
+
+def export_text(solution: "Solution") -> str:
+    rules = solution.rules
+    document = {
+        "format": FORMAT,
+        "version": VERSION,
+        "solver": __version__,
+        "tolerance": solution.tol,
+        "rules": rules.to_dict(),
+        "game": _game(rules),
+        "rolls": _rolls(rules),
+        "starts": _starts(solution),
+    }
+    return json.dumps(document, separators=(",", ":"))
+
+
+def _game(rules: Rules) -> dict[str, Any]:
+    """The rules in force, with every default and rounding already applied."""
+    from farkle_solver.solver import endings
+
+    grid = Grid.of(rules)
+    return {
+        "step": grid.step,
+        "floor": grid.floor,
+        "goal": grid.goal,
+        "dice": grid.dice,
+        "min_bank": grid.min_steps * grid.step,
+        "entry": grid.entry_steps * grid.step,
+        "must_roll_hot_dice": rules.turn.must_roll_hot_dice,
+        "penalty": rules.penalty.points,
+        "farkles": grid.farkles,
+        "seats": grid.seats,
+        "chased": [endings.is_chased(rules, seat) for seat in range(grid.seats)],
+        "tie": endings.CHASER_SHARE_OF_TIE[rules.end.tie],
+        "look_ahead": endings.rows_past_goal(rules, endings.QUERY_CUTOFF) * grid.step,
+    }
+
+
+def _rolls(rules: Rules) -> list[dict[str, Any]]:
+    return [
+        {
+            "roll": roll,
+            "chance": float(chance),
+            "keeps": [
+                {"keep": keep.faces, "points": keep.points, "dice_left": keep.dice_left}
+                for keep in keeps(rules, roll)
+            ],
+        }
+        for dice in range(1, rules.dice + 1)
+        for roll, chance in rolls(rules, dice)
+    ]
+
+
+def _starts(solution: "Solution") -> str:
+    """Bytes and not JSON numbers: half the size for every digit, and -0 survives any parser."""
+    from farkle_solver.solution.solution import starts_of
+
+    scores = range(Grid.of(solution.rules).scores)
+    signed = starts_of(solution)(scores, scores)
+    return base64.b64encode(signed.astype("<f8", copy=False).tobytes()).decode()

@@ -1,0 +1,66 @@
+"""A solved game as one web page: the files in web/, with the export inside them."""
+
+import base64
+import json
+from importlib.resources import files
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from farkle_solver.files import FileName, check_output, write_output
+from farkle_solver.game.describing import describe, title
+from farkle_solver.game.rules import Rules
+from farkle_solver.play.exporting import check_turn_starts, export_text
+
+if TYPE_CHECKING:
+    from farkle_solver.solution.solution import Solution
+
+MOST_TURN_STARTS = 4_000_000  # 43 MB, which a phone holds several times over while it loads
+
+_MARK = '<meta name="generator" content="farkle-solver page"'
+_SLOT = "<!-- pages.py puts the styles, the game and the scripts here. -->"
+_WEB = files("farkle_solver.play") / "web"
+
+
+def page(solution: "Solution", output: FileName, *, force: bool = False) -> Path:
+    """Write an HTML file that advises, explores and plays with no network, and return the path.
+
+    An earlier page is replaced. Any other file is replaced only with `force`.
+    """
+    rules = solution.rules
+    check_page(rules, output, force=force)
+    words = {"title": title(rules), "description": describe(rules)}
+    parts = [
+        *(f"<style>\n{source}</style>" for source in _sources(".css").values()),
+        _json_script('type="application/json" id="words"', json.dumps(words)),
+        _json_script('type="application/json" id="export"', export_text(solution)),
+        _json_script('type="importmap"', json.dumps({"imports": _modules()})),
+        '<script type="module">import "web/main.js";</script>',
+    ]
+    before, after = _sources(".html")["page.html"].split(_SLOT)
+    return write_output(output, before + "\n".join(parts) + after, _MARK, force=force)
+
+
+def check_page(rules: Rules, output: FileName, *, force: bool = False) -> None:
+    """Refuse what `page` would refuse, with no need for a solution."""
+    check_turn_starts(rules, MOST_TURN_STARTS, "a page")
+    check_output(output, _MARK, force=force)
+
+
+def _sources(suffix: str) -> dict[str, str]:
+    names = sorted(entry.name for entry in _WEB.iterdir() if entry.name.endswith(suffix))
+    return {name: (_WEB / name).read_text(encoding="utf-8") for name in names}
+
+
+def _modules() -> dict[str, str]:
+    """Each script as a data URL. Nothing can be relative to one, so imports go by the map."""
+    return {
+        f"web/{name}": "data:text/javascript;base64,"
+        + base64.b64encode(source.replace('from "./', 'from "web/').encode()).decode()
+        for name, source in _sources(".js").items()
+    }
+
+
+def _json_script(attributes: str, text: str) -> str:
+    # With no "<" in it, no label can end the element or open a comment.
+    escaped = text.replace("<", "\\u003c")
+    return f"<script {attributes}>{escaped}</script>"

@@ -1,0 +1,76 @@
+"""Small games and seeded questions, for the tests of the export and the page."""
+
+import random
+from pathlib import Path
+
+import pytest
+
+import farkle_solver as fs
+from farkle_solver.game.grid import Grid
+from farkle_solver.game.scoring import rolls
+
+DOC = Path(__file__).parents[1] / "docs" / "export.md"
+PRECISION = 1e-11  # as that page states it
+
+
+def _game(preset, goal, **sections):
+    settings = {
+        f"{section}.{key}" if key else section: value
+        for section, keys in sections.items()
+        for key, value in (keys.items() if isinstance(keys, dict) else [("", keys)])
+    }
+    return fs.load_rules(preset, goal=goal, settings=settings)
+
+
+FACEBOOK = _game("facebook", 1500, penalty={"floor": -500})
+# Rare scores make a long race, with chances far below the rounding error of 1.
+LONG_ODDS = _game(
+    "basic", 5000, dice=2, weights=[1, 9, 0, 9, 0.5, 9], turn={"must_roll_hot_dice": True}
+)
+ZILCH = _game("zilch", 800, penalty={"floor": -200})
+GREED = _game("greed", 1000, end={"tie": "chaser"})
+EQUAL = _game(
+    "basic",
+    790,
+    dice=4,
+    turn={"entry": 300, "min_bank": 100, "must_roll_hot_dice": True},
+    penalty={"points": 150, "farkles": 2, "floor": -200},
+    end={"rule": "equal_turns", "tie": "split"},
+)
+HIGH_ENTRY = _game("basic", 400, dice=3, turn={"entry": 550}, end={"rule": "equal_turns"})
+
+BY_ENDING = {
+    "first": [FACEBOOK, LONG_ODDS],
+    "final_turn": [ZILCH, GREED],
+    "equal_turns": [EQUAL, HIGH_ENTRY],
+}
+
+
+def questions(rules, count):
+    """States, each with a roll. Some lie just past the goal, some far past, some in last turns."""
+    grid, rng = Grid.of(rules), random.Random(rules.identity)
+    scores = range(grid.floor, grid.goal, grid.step)
+    found = []
+    for _ in range(count):
+        seat, dice = rng.randrange(grid.seats), rng.randint(1, grid.dice)
+        score, opponent = rng.choice(scores), rng.choice(scores)
+        past = grid.step * rng.randrange(rng.choice([4, 4, 12, 300]))
+        if rules.end.rule != "first" and seat == grid.seats - 1 and rng.random() < 0.25:
+            opponent = grid.goal + past
+        to_go = grid.goal - score
+        state = {
+            "score": score,
+            "opponent": opponent,
+            "turn": rng.choice([0, *rng.choices(range(0, to_go, grid.step), k=3), to_go + past]),
+            "dice": dice,
+            "farkles": rng.randrange(grid.farkles),
+            "opponent_farkles": rng.randrange(grid.farkles),
+            "seat": seat,
+        }
+        found.append((state, rng.choice(rolls(rules, dice))[0]))
+    return found
+
+
+def close_to(chance):
+    # Below 1e-290, floats themselves lose digits.
+    return pytest.approx(chance, rel=PRECISION, abs=1e-290)
