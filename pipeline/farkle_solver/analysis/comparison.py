@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from farkle_kernels.comparing import Frames, compare_turns
 from farkle_kernels.lanes import Floats, Integers
@@ -114,7 +115,7 @@ class _Tally:
         deviation = np.maximum.accumulate(np.maximum.accumulate(self.deviation[::-1]), axis=1)
         differing = self.differing[::-1].cumsum(axis=0).cumsum(axis=1)
         scores, farkles = np.indices(deviation.shape)
-        columns: dict[str, Floats | Integers] = {
+        columns: dict[str, ArrayLike] = {
             "min_score": grid.floor + grid.step * scores,
             "max_farkles": farkles,
             "max_relative_deviation": deviation[::-1],

@@ -1,5 +1,205 @@
 """The commands `compare`, `study` and `bounds`."""
 
+import dataclasses
+import math
 from collections.abc import Callable
+from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
+from typing import TYPE_CHECKING, Annotated, Any
 
-COMMANDS: dict[str, Callable[..., None]] = {}
+import typer
+
+from farkle_solver.cli import output
+from farkle_solver.cli.options import ClusterOptions, FormatOption, RuleOptions, StateOptions
+from farkle_solver.cli.output import Format
+from farkle_solver.cli.progress import progress_bar
+from farkle_solver.errors import InputError
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from rich.console import RenderableType
+
+    from farkle_solver.analysis.bounding import Bounds
+    from farkle_solver.analysis.studies import Study
+    from farkle_solver.game.rules import Rules
+
+StoreArgument = Annotated[str, typer.Argument(metavar="STORE", help="A path or an s3:// URL.")]
+
+
+def compare(
+    store: StoreArgument,
+    other: StoreArgument,
+    cluster: ClusterOptions,
+    format: FormatOption = Format.TEXT,
+) -> None:
+    """Show how far two stores that differ in their floor deviate."""
+    from farkle_solver.analysis import comparison
+    from farkle_solver.solution.solving import open_solution
+
+    solutions = open_solution(store), open_solution(other)
+    with progress_bar():
+        frame = comparison.compare(*solutions, **dataclasses.asdict(cluster))
+    floors = [solution.rules.floor for solution in solutions]
+    _print_frame(frame, format, lambda: _deviation_text(frame, solutions[0].rules, *floors))
+
+
+def study(
+    rules: RuleOptions,
+    cluster: ClusterOptions,
+    floors: Annotated[
+        list[str] | None,
+        typer.Option(metavar="LIST", help="The floors to solve. By default, -2500,-3000."),
+    ] = None,
+    goals: Annotated[
+        list[str] | None, typer.Option(metavar="LIST", help="The goals instead, such as 10k,30k.")
+    ] = None,
+    folder: Annotated[
+        str, typer.Option("--output", metavar="FOLDER", help="Where tables and plots go.")
+    ] = "study",
+    force: Annotated[
+        bool, typer.Option("--force", help="Replace files that no study wrote.")
+    ] = False,
+    format: FormatOption = Format.TEXT,
+) -> None:
+    """Solve a series of floors or goals, and write tables and plots."""
+    varied, fixed = ("goal", rules.goal) if goals else ("floor", rules.floor)
+    if fixed is not None:
+        raise InputError(f"This study varies the {varied}: list them all in --{varied}s instead.")
+    loaded = rules.load()
+    from farkle_solver.analysis import studies
+
+    with progress_bar():
+        found = studies.study(
+            loaded,
+            floors=floors or None,
+            goals=goals or None,
+            output=folder,
+            force=force,
+            **dataclasses.asdict(cluster),
+        )
+    games = found.games.assign(store=[solution.store for solution in found.solutions])
+    _print_frame(games, format, lambda: _study_text(found))
+    output.note(f"Wrote {', '.join(file.name for file in found.files)} in {folder}.")
+
+
+def bounds(
+    rules: RuleOptions,
+    state: StateOptions,
+    cluster: ClusterOptions,
+    tol: Annotated[
+        float, typer.Option(metavar="X", help="Stop once no chance changes by this share.")
+    ] = 1e-10,
+    format: FormatOption = Format.TEXT,
+) -> None:
+    """Prove bounds on a state's chance in the game with no floor.
+
+    --floor only sets where the computation is cut off: a deeper one brings the bounds closer.
+    """
+    loaded = rules.load()
+    from farkle_solver.analysis import bounding
+
+    with progress_bar():
+        found = bounding.bounds(
+            loaded, floor=rules.floor, tol=tol, **dataclasses.asdict(cluster), **state.fields()
+        )
+    output.print_record(dataclasses.asdict(found), format, lambda: _bounds_text(found))
+
+
+def _print_frame(frame: "pd.DataFrame", format: Format, text: output.TextForm) -> None:
+    rows: Any = frame.to_dict("records")
+    output.print_rows(rows, list(frame.columns), format, text)
+
+
+def _bounds_text(found: "Bounds") -> str:
+    """Rounded outward, so that the printed numbers are bounds too."""
+    digits = Decimal("1e-12")
+    lines = {
+        "lower": f"{Decimal(found.lower).quantize(digits, ROUND_FLOOR):f}",
+        "upper": f"{Decimal(found.upper).quantize(digits, ROUND_CEILING):f}",
+        "apart": f"{found.upper - found.lower:.1e}, with {found.rounding:.1e} a side for rounding",
+        "sweeps": f"{found.sweeps}"
+        + ("" if found.floor is None else f", at floor {found.floor:,}"),
+    }
+    return output.labelled(lines)
+
+
+def _paragraphs(*parts: "RenderableType") -> "RenderableType":
+    from rich.console import Group
+
+    return Group(*[line for part in parts for line in ("", part)][1:])
+
+
+def _deviation_text(frame: "pd.DataFrame", rules: "Rules", *floors: int) -> "RenderableType":
+    from farkle_solver.analysis import falloff
+
+    def table(rows: "pd.DataFrame") -> "RenderableType":
+        headings = "min score", "max farkles", "max relative deviation", "turns differing"
+        cells = [
+            (score, farkles, f"{deviation:.9f}", turns)
+            for score, farkles, deviation, turns in rows.iloc[:, -4:].itertuples(index=False)
+        ]
+        return output.table(headings, cells, right=headings)
+
+    heading = f"Floor {max(floors):,} against floor {min(floors):,}"
+    if not frame["max_relative_deviation"].any():
+        return f"{heading}: no state deviates."
+    fall, agreeing = falloff.fall_per_penalty(frame, rules), falloff.agreeing_rows(frame)
+    if not math.isnan(fall):
+        heading += (
+            f": the deviation falls {fall:,.1f} times with each {rules.penalty.points:,} points"
+        )
+    counts = sorted(set(frame["max_farkles"]) - set(agreeing["max_farkles"]))
+    never = [f"With up to {count} farkles, some turn differs at any min score." for count in counts]
+    alike = ["The two rank every turn's states alike from:", table(agreeing)]
+    return _paragraphs(
+        f"{heading}.", table(falloff.stairs(frame, rules)), *alike * bool(len(agreeing)), *never[:1]
+    )
+
+
+def _study_text(found: "Study") -> "RenderableType":
+    games = [
+        (s.rules.goal, s.rules.floor, f"{s.states:,}", s.sweeps, f"{s.opening:.12f}")
+        for s in found.solutions
+    ]
+    headings = "goal", "floor", "states", "sweeps", "first player wins"
+    parts: list[RenderableType] = [output.table(headings, games, right=headings)]
+    deepest = found.solutions[-1].rules
+    if found.deviation is not None:
+        parts += [
+            _deviation_text(rows, deepest, rows["floor"].iloc[0], deepest.floor)
+            for _, rows in found.deviation.groupby("floor", sort=False)
+        ]
+    if found.ranking is not None:
+        parts += [_ranking_text(rows) for _, rows in found.ranking.groupby("goal")]
+        parts.append(
+            "1 is the worst state; b bank, otherwise roll; * in a pair that is ranked otherwise"
+        )
+    return _paragraphs(*parts)
+
+
+def _ranking_text(rows: "pd.DataFrame") -> "RenderableType":
+    from farkle_solver.analysis.ranking import count_differences
+
+    counts, grids = count_differences(rows), []
+    for aim in ("win", "points"):
+        marks = rows[f"{aim}_action"].map({"bank": "b", "roll": ""})
+        marks += rows["differs"].map({True: "*", False: ""})
+        cells = rows.assign(cell=rows[f"{aim}_rank"].astype(str) + marks.str.ljust(2))
+        grid = cells.pivot(index="turn", columns="dice", values="cell").iloc[:, ::-1]
+        grids.append(grid.map(lambda cell: cell.rjust(5) if isinstance(cell, str) else " " * 5))
+    dice = " ".join(f"{count:>3}  " for count in grids[0].columns)
+    lines = [
+        f"Goal {rows['goal'].iloc[0]:,}: among the opening turn's first {counts['states_ranked']} "
+        f"states, pairs ranked otherwise: {counts['pairs_differing']}; actions that differ: "
+        f"{counts['actions_differing']}.",
+        "",
+        f"{'':6} {'to win, by dice':^{len(dice)}}| {'for points, by dice':^{len(dice)}}",
+        f"{'turn':>6} {dice}| {dice}",
+        *(
+            f"{turn:>6} {' '.join(grids[0].loc[turn])}| {' '.join(grids[1].loc[turn])}"
+            for turn in grids[0].index
+        ),
+    ]
+    return "\n".join(lines)
+
+
+COMMANDS: dict[str, Callable[..., None]] = {"compare": compare, "study": study, "bounds": bounds}

@@ -1,0 +1,189 @@
+"""Proven bounds for the game with no floor. docs/bounds.md has the argument."""
+
+import logging
+import os
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, ClassVar, Unpack
+
+import numpy as np
+
+from farkle_kernels.lanes import Floats
+from farkle_kernels.order import Order
+from farkle_kernels.sweep import Chunk
+from farkle_solver.errors import InputError
+from farkle_solver.game.grid import Grid
+from farkle_solver.game.keys import MOST_POINTS
+from farkle_solver.game.loading import load_rules
+from farkle_solver.game.rules import Rules
+from farkle_solver.game.scoring import score_sets
+from farkle_solver.game.state import State, StateFields, check_state
+from farkle_solver.solution.questions import Questions
+from farkle_solver.solution.solving import RulesName
+from farkle_solver.solver import endings, limits
+from farkle_solver.solver.cluster import ClusterChoice
+from farkle_solver.solver.contest import Contest, Part
+from farkle_solver.solver.in_memory import solve_contest
+
+if TYPE_CHECKING:
+    from distributed import Client
+
+# A digit past the solver's own, so that the iteration leaves well under 1e-9 between the bounds.
+BOUNDS_TOL = 1e-10
+
+_WORSE_OFF, _BETTER_OFF = 0, 1
+_EPSILON = float(np.finfo(np.float64).eps)
+_CLOSE = 1e-9
+
+log = logging.getLogger("farkle_solver")
+
+
+@dataclass(frozen=True)
+class Bounds:
+    """A state's chance of winning, in the game with no floor, is from `lower` to `upper`."""
+
+    lower: float
+    upper: float
+    floor: int | None  # where the computation was cut off; None with no penalty
+    sweeps: int
+    rounding: float  # by which each bound has been moved outward
+
+
+def bounds(
+    rules: RulesName,
+    *,
+    floor: int | None = None,
+    tol: float = BOUNDS_TOL,
+    client: "Client | None" = None,
+    workers: int | None = None,
+    memory_limit: str | int | None = None,
+    scheduler: str | None = None,
+    cluster: str | os.PathLike[str] | None = None,
+    **state: Unpack[StateFields],
+) -> Bounds:
+    """Bounds on a state's chance of winning under these rules with their floor taken away.
+
+    They hold for any `floor` and `tol`, and a deeper and a smaller one bring them closer. By
+    default the floor is the rules' own, lowered by as much as either score is below 0. The state
+    is given as for `Solution.win`, and the cluster as for `solve`.
+    """
+    choice = ClusterChoice(client, workers, memory_limit, scheduler, cluster)
+    rules = load_rules(rules, floor=floor)
+    _check_provable(rules)
+    asked = check_state(_with_floor(rules, -MOST_POINTS // rules.step + 1), **state)
+    lowest = min(0, asked.score, asked.opponent)
+    if floor is None or lowest < rules.floor:
+        rules = _with_floor(rules, max(rules.floor + lowest, -MOST_POINTS) // rules.step)
+    found = Enclosure(rules, tol, choice).bounds(asked)
+    if not rules.penalty.points:
+        log.info("With no penalty the game has no floor: these bounds cover only the iteration.")
+    elif found.upper - found.lower > _CLOSE:
+        log.info("A floor below %s would bring these bounds closer.", f"{rules.floor:,}")
+    return found
+
+
+@dataclass(frozen=True)
+class Handicap(Contest):
+    """The floor ends the game for one seat and shields the other. Every sweep then bounds both."""
+
+    may_predict: ClassVar[bool] = False
+
+    @property
+    def more_points_never_hurt(self) -> bool:
+        """Each sweep must be exact for its inputs, so it prunes only where it has checked."""
+        return False
+
+    @property
+    def seats(self) -> int:
+        return 2
+
+    @property
+    def rows_past_goal(self) -> int:
+        return endings.rows_past_goal(self.rules, endings.QUERY_CUTOFF)
+
+    def first_guess(self, part: Part) -> Floats:
+        certainty = 0.0 if part.seat == _WORSE_OFF else -0.0
+        return np.full((len(part.scores), len(part.opponents)), certainty)
+
+    def loses_below_floor(self, seat: int) -> bool:
+        return seat == _WORSE_OFF
+
+    def sweep(self, parts: list[Part], chunk: Chunk, order: Order) -> float:
+        # Secant steps can overshoot, so with no penalty each farkle counts as one of 0 points.
+        return super().sweep(parts, chunk._replace(has_penalty=True), order)
+
+
+class Enclosure:
+    """One solved `Handicap`, which bounds every state at or above its floor."""
+
+    def __init__(self, rules: Rules, tol: float, choice: ClusterChoice) -> None:
+        limits.check_tol(tol)
+        contest = Handicap(rules, tol)
+        outcome = solve_contest(contest, choice)
+        self._questions = Questions(contest, outcome.starts)
+        self._floor = rules.floor if rules.penalty.points else None
+        self._sweeps = len(outcome.residuals)
+        self._rounding = _longest_chain(rules, self._sweeps) * _error_of_a_turn(contest)
+
+    def bounds(self, state: State) -> Bounds:
+        lower, upper = (
+            self._questions.value(replace(state, seat=seat)).win
+            for seat in (_WORSE_OFF, _BETTER_OFF)
+        )
+        lower, upper = max(lower - self._rounding, 0.0), min(upper + self._rounding, 1.0)
+        return Bounds(lower, upper, self._floor, self._sweeps, self._rounding)
+
+
+def _check_provable(rules: Rules) -> None:
+    if rules.end.rule == "first":
+        return
+    instead = (
+        "Compare two floors with `farkle study` for an estimate"
+        if rules.penalty.points
+        else "With no penalty there is no floor, so `farkle value` already answers for this game"
+    )
+    raise InputError(
+        f'No bounds can be proven under end.rule = "{rules.end.rule}": the proof needs that more '
+        f"points never hurt, and here a player may want to stay short of the goal. {instead}."
+    )
+
+
+def _with_floor(rules: Rules, steps: int) -> Rules:
+    return rules.with_settings({"penalty.floor": steps * rules.step})
+
+
+def _longest_chain(rules: Rules, sweeps: int) -> int:
+    """The most turns between a question and a first guess, along what each is computed from.
+
+    Each penalty leads back one sweep. Each bank raises the sum of the scores, and only penalties
+    lower it. A streak ends in one or the other, but for each player's last.
+    """
+    grid, penalties = Grid.of(rules), sweeps + 1
+    climb = 2 * grid.scores + penalties * min(grid.penalty_steps, grid.scores)
+    return grid.farkles * (climb // grid.min_steps + penalties + 2)
+
+
+def _error_of_a_turn(contest: Contest) -> float:
+    """The most that one pass adds to the error of its inputs, over any play.
+
+    A roll is a sum with one term for each score set. Each addition errs by at most half an
+    epsilon, and a whole one is allowed. The error is passed on with the chance of not farkling.
+    """
+    rules = contest.rules
+    sets = {hand: score_sets(rules, hand) for hand in range(1, rules.dice + 1)}
+    terms = {
+        hand: [(float(s.chance), {left for _, left in s.options}) for s in found]
+        for hand, found in sets.items()
+    }
+    error = dict.fromkeys(sets, 0.0)
+    for _ in range(Grid.of(rules).turns + contest.rows_past_goal):
+        last, error = (
+            error,
+            {
+                hand: (len(found) + 4) * _EPSILON
+                + sum(chance * max(error[left] for left in hands) for chance, hands in found)
+                for hand, found in terms.items()
+            },
+        )
+        if error == last:
+            break
+    return max(error.values()) + (endings.QUERY_CUTOFF if contest.rows_past_goal else 0.0)

@@ -1,0 +1,42 @@
+"""How fast the floor's error falls with the score. It falls in stairs, one penalty wide."""
+
+import math
+
+import numpy as np
+import pandas as pd
+
+from farkle_solver.analysis.comparison import agreement
+from farkle_solver.game.rules import Rules
+from farkle_solver.solver.limits import DEFAULT_TOL
+
+
+def stairs(frame: pd.DataFrame, rules: Rules) -> pd.DataFrame:
+    """The rows of the article's Table 8: both ends of each stair, down to the solver's tolerance.
+
+    `frame` is a deviation table, and `rules` those of either floor.
+    """
+    rows = frame.query("max_farkles == max_farkles.max()")
+    height = (rows["min_score"] - rows["min_score"].min()).to_numpy()
+    at_an_end = np.isin(height % rules.penalty.points, [0, rules.penalty.points - rules.step])
+    telling = rows["max_relative_deviation"].to_numpy() >= DEFAULT_TOL
+    return rows.take(np.flatnonzero(at_an_end & telling | (height == 0)))
+
+
+def agreeing_rows(frame: pd.DataFrame) -> pd.DataFrame:
+    """The rows of the article's Table 9: where the rankings begin to agree, if they do."""
+    places = pd.MultiIndex.from_frame(frame[["max_farkles", "min_score"]])
+    return frame[places.isin(list(agreement(frame).items()))].sort_values("max_farkles")
+
+
+def fall_per_penalty(frame: pd.DataFrame, rules: Rules) -> float:
+    """The factor from one stair to the next, by least squares on the logarithms.
+
+    It is NaN unless two stairs stand above the solver's tolerance.
+    """
+    rows = stairs(frame, rules)
+    penalties = (rows["min_score"] - rows["min_score"].min()) / rules.penalty.points
+    tops = penalties % 1 == 0
+    if tops.sum() < 2:
+        return math.nan
+    slope, _ = np.polyfit(penalties[tops], np.log(rows["max_relative_deviation"][tops]), 1)
+    return math.exp(-slope)

@@ -1,0 +1,175 @@
+import io
+import itertools
+import json
+import math
+from importlib.resources import files
+
+import pandas as pd
+import pytest
+
+import farkle_solver as fs
+from farkle_solver.analysis import banking, falloff
+from farkle_solver.analysis.comparison import agreement
+from farkle_solver.analysis.series import floor_games, read_series
+from farkle_solver.solver.cluster import ClusterChoice
+
+SMALL = fs.load_rules("facebook", goal=1000)
+NO_PENALTY = SMALL.with_settings({"penalty.points": 0})
+
+
+def published():
+    path = files("farkle_configs") / "published" / "facebook_floor_deviation.csv"
+    return pd.read_csv(io.StringIO(path.read_text()), comment="#")
+
+
+@pytest.mark.parametrize(
+    ("typed", "points"),
+    [
+        ("-2500,-3000", [-2500, -3000]),
+        ("-2,500 -3,000", [-2500, -3000]),
+        ("-2,500,-3,000", [-2500, -3000]),
+        ("[\N{MINUS SIGN}2.5k; \N{MINUS SIGN}3k]", [-2500, -3000]),
+        ("0,-500", [0, -500]),
+        ("10k 30k", [10_000, 30_000]),
+        ("10 K,30 K,", [10_000, 30_000]),
+        ("10,000,30,000", [10_000, 30_000]),
+        ("10 000 30 000", [10_000, 30_000]),
+        ("10.000,30.000", [10_000, 30_000]),
+        ("2,500 750", [2500, 750]),
+        ("1000,500", [1000, 500]),
+        ("500, 750", [500, 750]),
+        ("500,2k", [500, 2000]),
+        ("100,000", [100_000]),
+        (["1k,2k", 3000], [1000, 2000, 3000]),
+    ],
+)
+def test_lists_as_people_type_them(typed, points):
+    assert read_series(typed) == points
+
+
+@pytest.mark.parametrize("typed", ["500,750", "500 750", "2,500,750", "5,10k", "1,5k"])
+def test_ambiguous_lists_get_a_message(typed):
+    with pytest.raises(fs.InputError, match="ambiguous"):
+        read_series(typed)
+
+
+def test_default_and_lone_floors():
+    assert [game.floor for game in floor_games(SMALL, None)] == [-2500, -3000]
+    assert [game.floor for game in floor_games(SMALL, "-10k")] == [-2500, -10_000]
+
+
+@pytest.mark.parametrize(
+    ("rules", "options", "message"),
+    [
+        (SMALL, {"floors": "-500", "goals": "2k"}, "floors or of goals"),
+        (SMALL, {"floors": "-2500,-2500"}, "two different"),
+        (SMALL, {"floors": "-500,-525"}, "off the score step"),
+        (SMALL, {"floors": "500, 1000"}, "penalty.floor"),
+        (SMALL, {"goals": ""}, "empty"),
+        (SMALL, {"goals": [1000.5]}, "whole numbers"),
+        (SMALL, {"goals": "1k, 9000k"}, "the limit is"),
+        (SMALL, {"goals": range(50, 5000, 50)}, "the limit is 50"),
+        (SMALL, {"memory_limit": "10MB"}, "memory"),
+        (NO_PENALTY, {}, "no floor to study"),
+    ],
+)
+def test_refusals_come_before_any_work(rules, options, message, tmp_path, monkeypatch):
+    monkeypatch.setenv("FARKLE_HOME", str(tmp_path / "home"))
+    with pytest.raises(fs.InputError, match=message):
+        fs.study(rules, output=tmp_path / "study", **options)
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_study_of_floors_uses_one_cluster_and_writes_its_tables(tmp_path, monkeypatch):
+    started, connect = [], ClusterChoice.connect
+    monkeypatch.setattr(
+        ClusterChoice, "connect", lambda self: started.append(self.is_local) or connect(self)
+    )
+    found = fs.study(SMALL, floors="-1500 0 -500", output=tmp_path / "new" / "study")
+    assert sum(started) == 1
+    assert found.games["floor"].tolist() == [0, -500, -1500]
+    written = pd.read_csv(tmp_path / "new" / "study" / "floors_deviation.csv")
+    direct = fs.compare(*found.solutions[1:])
+    rows = written[written["floor"] == -500].iloc[:, 2:].reset_index(drop=True)
+    pd.testing.assert_frame_equal(rows, direct)
+    assert found.games["agree_from"][1] == agreement(direct)[2]
+    assert len(found.residuals) == found.games["sweeps"].sum()
+    assert [file.read_bytes()[1:4] for file in found.files].count(b"PNG") == 3
+
+
+def test_only_a_studys_own_files_are_replaced(client, tmp_path):
+    def run(**options):
+        rules = NO_PENALTY.with_settings({"name": r"$\nonsense{$"})
+        return fs.study(rules, goals=300, output=tmp_path, client=client, **options)
+
+    assert run().files == run().files
+    for name in ("goals_games.csv", "goals_ranking.png"):
+        own = (tmp_path / name).read_bytes()
+        (tmp_path / name).write_text("mine")
+        with pytest.raises(fs.InputError, match=f"{name} exists"):
+            run()
+        assert (tmp_path / name).read_text() == "mine"
+        (tmp_path / name).write_bytes(own)
+
+
+def test_pairs_ranked_otherwise_are_counted_as_by_hand(client):
+    found = fs.study(NO_PENALTY, goals=[2000, 1000], client=client)
+    for goal, rows in found.ranking.groupby("goal"):
+        assert rows["turn"].max() == 950
+        values = rows[["win", "expected"]].round(11).to_numpy().tolist()
+        pairs = sum(
+            (a[0] > b[0], a[0] < b[0]) != (a[1] > b[1], a[1] < b[1])
+            for a, b in itertools.combinations(values, 2)
+        )
+        assert found.games.set_index("goal")["pairs_differing"][goal] == pairs > 0
+
+
+def test_the_fitted_fall_is_that_of_exact_stairs():
+    scores = range(-2500, 1000, 50)
+    stairs = [0.3 * 80.0 ** -((score + 2500) // 500) + 1e-16 for score in scores]
+    frame = pd.DataFrame({"min_score": scores, "max_farkles": 2, "max_relative_deviation": stairs})
+    assert falloff.fall_per_penalty(frame, SMALL) == pytest.approx(80)
+    assert math.isnan(falloff.fall_per_penalty(frame.tail(30), SMALL))
+
+
+def test_banking_summaries_agree_with_the_solution(solved):
+    solution = solved(SMALL)
+    ranges = banking.banking_ranges(solution, (0, 500))["0 against 500"]
+    assert (ranges[3], ranges[2]) == ("700 to 750", "never")  # the article's Table 4
+    scores, totals = banking.first_banks(solution)
+    assert scores[10] == 500
+    assert totals[0, 10, 2] == 700
+    assert math.isnan(totals[0, 10, 1])
+
+
+def test_the_commands(farkle, tmp_path):
+    floors = "--goal", 500, "--floors", "-500, -1,000"
+    games = json.loads(farkle("study", *floors, "--format", "json", cwd=tmp_path).stdout)
+    assert (tmp_path / "study" / "floors_falloff.png").exists()
+    assert [game["fall_per_penalty"] is None for game in games] == [False, True]
+    stores = [game["store"] for game in games]
+    frame = pd.read_csv(io.StringIO(farkle("compare", *stores, "--format", "csv").stdout))
+    assert " ".join(frame) == "min_score max_farkles max_relative_deviation turns_differing"
+    assert len(frame) == 20 * 3
+    assert f"{frame['max_relative_deviation'].max():.9f}" in farkle("compare", *stores).stdout
+    goals = farkle("study", "--rules", "basic", "--goals", "1k", cwd=tmp_path).stdout
+    assert "for points" in goals
+    assert "--floors" in farkle("study", "--floor", -500, status=2, cwd=tmp_path).stderr
+
+
+@pytest.mark.slow
+def test_the_articles_tables_8_and_9(client):
+    frame = fs.study(client=client).deviation
+    both = published().merge(frame, on=["min_score", "max_farkles"], suffixes=("", "_ours"))
+    assert len(both) == 12
+    assert (both["max_relative_deviation"] - both["max_relative_deviation_ours"]).abs().max() < 5e-9
+    shown = falloff.stairs(frame, fs.load_rules("facebook"))
+    assert shown["min_score"].tolist() == published()["min_score"][:9].tolist()
+    assert agreement(frame) == {0: -1500, 1: -1250, 2: -700}
+
+
+@pytest.mark.slow
+def test_the_articles_tables_6_and_7(client):
+    games = fs.study(NO_PENALTY, goals="10k 30k", client=client).games
+    assert games["states_ranked"].tolist() == [158, 158]
+    assert games["pairs_differing"].tolist() == [25, 5]
