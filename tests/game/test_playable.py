@@ -4,6 +4,7 @@ from farkle_solver.errors import InputError
 from farkle_solver.game.loading import load_rules
 from farkle_solver.game.playable import can_roll_for_ever
 from farkle_solver.game.rules import Rules
+from plain_solver import PlainGame, TooSlow
 
 FORCED = {"turn.must_roll_hot_dice": True}
 TRIPLES_OF_FOUR = {"dice": 4, "scoring.singles": {}}  # one die is always left, and never scores
@@ -75,3 +76,31 @@ def test_rolling_for_ever(settings, endless):
 def test_endless_turns_are_refused_where_the_goal_does_not_end_them(past_the_goal):
     with pytest.raises(InputError, match="roll for ever"):
         basic(ONES_AND_FIVES | past_the_goal)
+
+
+def capped(ones, rule="final_turn", tie="chaser"):
+    """Two or more 1s among three dice score once, with a chance of one half at a weight of 1."""
+    game = {"goal": 2, "dice": 3, "weights": [ones, 1, 0, 0, 0, 0]}
+    return game | {"scoring": {"combos": {"11": 1}}, "end": {"rule": rule, "tie": tie}}
+
+
+def test_rules_under_which_nobody_would_finish_are_refused():
+    with pytest.raises(TooSlow):  # its sweeps swing for ever between two values
+        PlainGame(capped(2), budget=2e8)
+    with pytest.raises(InputError, match=r"never to finish.* at most 1 points.* 74%"):
+        Rules.from_dict(capped(2))
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [capped(0.9), capped(2, tie="split"), capped(2, tie="leader"), capped(2, "equal_turns")],
+)
+def test_a_cap_on_turn_totals_is_allowed_where_the_game_has_one_value(rules):
+    assert 0 < PlainGame(Rules.from_dict(rules).to_dict(), budget=2e8).win() < 1
+
+
+def test_the_highest_total_may_take_several_rolls():
+    """Of five dice, four 1s at once (112/243), or else two or three (120/243) and then two of
+    the three dice left (20/27)."""
+    with pytest.raises(InputError, match=r"at most 2 points.* 83%"):
+        Rules.from_dict(capped(2) | {"dice": 5})

@@ -1,5 +1,150 @@
 """The commands `verify` and `fairness`."""
 
-from collections.abc import Callable
+import dataclasses
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
 
-COMMANDS: dict[str, Callable[..., None]] = {}
+import typer
+
+from farkle_solver.cli import output
+from farkle_solver.cli.options import FormatOption, RuleOptions, StoreOption
+from farkle_solver.cli.output import Format
+from farkle_solver.cli.progress import progress_bar
+from farkle_solver.cli.solutions import solution_for, store_for
+from farkle_solver.errors import RunError
+
+if TYPE_CHECKING:
+    from rich.console import RenderableType
+
+    from farkle_solver.game.rules import Rules
+    from farkle_solver.solution.solution import Solution
+    from farkle_solver.solution.verifying import Verification
+
+_PROBLEMS_SHOWN = 20
+_PRESET_FOR_ENDINGS = "playmonster"
+
+
+def verify(
+    rules: RuleOptions,
+    store: StoreOption = None,
+    sample: Annotated[
+        bool | None,
+        typer.Option(
+            "--sample/--all",
+            help="Recompute some turns of each chunk, or all. By default, some for a big game.",
+        ),
+    ] = None,
+    workers: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="Local threads, or jobs with --cluster.")
+    ] = None,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Use a running Dask scheduler.")
+    ] = None,
+    cluster: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Start the cluster that a file describes.")
+    ] = None,
+    format: FormatOption = Format.TEXT,
+) -> None:
+    """Check a store's chunks, and recompute its chances."""
+    from farkle_solver.solution import verifying
+    from farkle_solver.solver.location import Location
+
+    path = store_for(rules, store)
+    if store is None and Location.of(path).is_empty():
+        solution_for(rules, None)
+    with progress_bar():
+        found = verifying.verify(
+            path, sample=sample, workers=workers, scheduler=scheduler, cluster=cluster
+        )
+    output.print_record(dataclasses.asdict(found), format, lambda: _verification_text(found))
+    if not found.ok:
+        raise RunError(f"{found.store} fails verification. {found.problems[0]}")
+
+
+def _verification_text(found: "Verification") -> str:
+    lines = {"store": found.store}
+    if found.chunks_checked:
+        lines["chunks"] = f"{found.chunks_checked:,} read, which is all of them"
+    if found.residual is not None:
+        lines["recomputed"] = (
+            f"a sample: {found.turns_checked:,} of {found.turns:,} turns (--all does every one)"
+            if found.sampled
+            else f"all {found.turns:,} turns"
+        )
+        lines["residual"] = f"{found.residual:.1e}, where {found.residual_allowed:.1e} is allowed"
+    if found.win_gap is not None:
+        lines["win array"] = f"within {found.win_gap:.1e} of the plain pass"
+    lines["result"] = "ok" if found.ok else "FAILED"
+    problems = list(found.problems[:_PROBLEMS_SHOWN])
+    if more := len(found.problems) - len(problems):
+        problems.append(f"... and {more:,} more, which --format json lists.")
+    return "\n".join([output.labelled(lines), *problems])
+
+
+def fairness(
+    rules: RuleOptions,
+    store: StoreOption = None,
+    endings: Annotated[
+        bool,
+        typer.Option(
+            "--endings",
+            help=f"Show all three endings of the given rules, or else of {_PRESET_FOR_ENDINGS}.",
+        ),
+    ] = False,
+    format: FormatOption = Format.TEXT,
+) -> None:
+    """Show the first player's chance, and the fairest head start.
+
+    With no rules given it shows every preset, and solves those that are not solved yet.
+    """
+    from farkle_solver.analysis import fairness as analysis
+    from farkle_solver.solution.solving import solution_of
+
+    stored = None if store is None else solution_for(rules, store)
+    rows = []
+    for label, base in _asked_for(rules, stored).items():
+        expands = endings and bool(stored or rules.given or label == _PRESET_FOR_ENDINGS)
+        for game in analysis.with_each_ending(base) if expands else [base]:
+            with progress_bar():
+                solution = stored if stored and stored.rules == game else solution_of(game)
+            found = dataclasses.asdict(analysis.fairness(solution))
+            rows.append({"rules": label, "goal": game.goal, **found})
+    output.print_rows(rows, list(rows[0]), format, lambda: _fairness_text(rows))
+
+
+def _asked_for(rules: RuleOptions, stored: "Solution | None") -> "dict[str, Rules]":
+    """The games, by what the user calls them."""
+    from farkle_solver.game.loading import DEFAULT_PRESET, load_rules, preset_names
+
+    if stored:
+        return {stored.rules.name or stored.store: stored.rules}
+    if rules.given:
+        return {rules.rules or DEFAULT_PRESET: rules.load()}
+    return {name: load_rules(name) for name in preset_names()}
+
+
+def _fairness_text(rows: Sequence[dict[str, Any]]) -> "RenderableType":
+    from rich.console import Group
+
+    cells = [
+        (
+            row["rules"],
+            row["goal"],
+            row["ending"],
+            output.chance(row["win"]),
+            f"{row['head_start']}{'*' if row['waives_entry'] else ' '}",
+            output.chance(row["win_with_head_start"]),
+        )
+        for row in rows
+    ]
+    headings = ("rules", "goal", "ending", "win", "head start", "win then")
+    key = ["Chances are the first player's. The head start is the second player's."]
+    if any(row["head_start"] < 0 for row in rows):
+        key.append("A negative head start goes to the first player instead.")
+    if any(row["waives_entry"] for row in rows):
+        key.append("* It counts as banked, so it also spares its holder the entry.")
+    return Group(output.table(headings, cells, right=headings[3:]), "\n".join(key))
+
+
+COMMANDS: dict[str, Callable[..., None]] = {"verify": verify, "fairness": fairness}

@@ -21,8 +21,8 @@ if TYPE_CHECKING:
     from rich.console import RenderableType
     from rich.text import Text
 
+    from farkle_solver.game.rules import Rules
     from farkle_solver.solution.questions import Play, TableRow
-    from farkle_solver.solution.solution import Solution
 
 
 def value(
@@ -32,7 +32,10 @@ def value(
     format: FormatOption = Format.TEXT,
 ) -> None:
     """Show one state's chances, and whether to roll or bank."""
-    found = _solution(rules, store, state).value(**state.fields())
+    from farkle_solver.game.state import check_state
+
+    solution = solution_for(rules, store, lambda game: check_state(game, **state.fields()))
+    found = solution.value(**state.fields())
     lines = {
         "win": output.chance(found.win),
         "lose": output.chance(found.lose),
@@ -49,9 +52,14 @@ def table(
     format: FormatOption = Format.TEXT,
 ) -> None:
     """Show every state of one turn."""
-    from farkle_solver.solution.questions import TableRow
+    from farkle_solver.game.state import check_state
+    from farkle_solver.solution.questions import TableRow, check_last_total
 
-    rows = _solution(rules, store, state).table_rows(up_to=up_to, **state.fields())
+    def check(game: "Rules") -> None:
+        check_state(game, **state.fields())
+        check_last_total(game, state.turn if up_to is None else up_to)
+
+    rows = solution_for(rules, store, check).table_rows(up_to=up_to, **state.fields())
     _print(TableRow, rows, format, lambda: _table_text(rows))
 
 
@@ -87,12 +95,6 @@ def plays_text(plays: "Sequence[Play]") -> "RenderableType":
         for play in plays
     ]
     return output.table(("keep", "points", "action", "win", "cost"), rows, right=("win", "cost"))
-
-
-def _solution(rules: RuleOptions, store: str | None, state: StateOptions) -> "Solution":
-    from farkle_solver.game.state import check_state
-
-    return solution_for(rules, store, lambda loaded: check_state(loaded, **state.fields()))
 
 
 def _print(kind: type, rows: Sequence[Any], format: Format, text: output.TextForm) -> None:

@@ -1,11 +1,12 @@
-"""Refuses rules that make no game: nobody can bank, or a turn need never end.
+"""Refuses rules that make no game: nobody can bank, or a turn or the game need never end.
 
-Both checks walk the graph of hands, where a keep leads from one number of dice to another.
+The checks walk the graph of hands, where a keep leads from one number of dice to another.
 Every keep shrinks the hand or refills it, so each cycle passes through the full hand.
 """
 
 from __future__ import annotations
 
+from fractions import Fraction
 from typing import TYPE_CHECKING
 
 from farkle_solver.errors import InputError
@@ -23,6 +24,8 @@ def check_playable(rules: Rules) -> None:
             "a player can roll for ever with no risk of a farkle, and the goal does not end the "
             f"turn under {cause}. Change that key, or let some roll score nothing"
         )
+    if reason := _why_nobody_finishes(rules):
+        raise InputError(f"level players may both prefer never to finish the game: {reason}")
 
 
 def can_roll_for_ever(rules: Rules) -> bool:
@@ -64,6 +67,38 @@ def _why_nobody_banks(rules: Rules) -> str | None:
                 f"but turn.{key} is {least}. Lower it"
             )
     return None
+
+
+def _why_nobody_finishes(rules: Rules) -> str | None:
+    """A player can always pass, by rolling on to a farkle. If both gain by it, no value is right.
+
+    Where turn totals have no cap, a high enough one is worth nearly a win, so finishing pays. With
+    a cap, a player who is ahead wins for sure by banking it. That leaves players who are level.
+    A penalty makes passing cost something, but not at the floor, so it earns no exception.
+    """
+    if (rules.end.rule, rules.end.tie) != ("final_turn", "chaser"):
+        return None
+    if rules.dice in _richest_arrivals(rules):
+        return None
+    most, chance = _richest_turn(rules)
+    if chance <= Fraction(1, 2):
+        return None
+    return (
+        f"a turn gathers at most {most} points, and a chaser matches that with a chance of "
+        f'{float(chance):.0%} and wins the tie. Set end.tie to "leader" or "split"'
+    )
+
+
+def _richest_turn(rules: Rules) -> tuple[int, Fraction]:
+    """The most that a turn without hot dice can gather, and the best chance of gathering it."""
+    best: dict[int, tuple[int, Fraction]] = {}
+    for dice in sorted({*_richest_arrivals(rules), rules.dice}):
+        sets = score_sets(rules, dice)
+        ends = [max((p + best[left][0], best[left][1]) for p, left in s.options) for s in sets]
+        most = max((total for total, _ in ends), default=0)
+        ways = [s.chance * end[1] for s, end in zip(sets, ends, strict=True) if end[0] == most]
+        best[dice] = most, sum(ways, Fraction(0)) if sets else Fraction(1)
+    return best[rules.dice]
 
 
 def _richest_arrivals(rules: Rules) -> dict[int, int]:

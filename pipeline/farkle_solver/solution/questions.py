@@ -3,10 +3,12 @@
 import math
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from numbers import Integral
 
 import numpy as np
 
 from farkle_solver.errors import InputError
+from farkle_solver.game.rules import Rules
 from farkle_solver.game.scoring import keeps, reachable
 from farkle_solver.game.state import State
 from farkle_solver.solution.ties import lead, ranks
@@ -17,7 +19,7 @@ from farkle_solver.solver.limits import MOST_ROWS
 from farkle_solver.solver.turns import ReadStarts
 
 # How far a table goes on, unless told, for a leader who may roll past the goal.
-_ROWS_SHOWN_PAST_GOAL = 100
+ROWS_SHOWN_PAST_GOAL = 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,8 +77,7 @@ class Questions:
     def table(self, state: State, up_to: int | None = None) -> list[TableRow]:
         """The turn's states, by total and then by falling dice, ranked among those shown."""
         last = max(self._last_row(state) * self._step, state.turn) if up_to is None else up_to
-        if not 0 <= last <= MOST_ROWS * self._step:
-            raise InputError(f"A table ends at a total from 0 to {MOST_ROWS * self._step:,}.")
+        check_last_total(self._rules, last)
         table, reached = self.turn(replace(state, turn=last)), reachable(self._rules, last)
         hands = range(self._rules.dice, 0, -1)
         cells = {
@@ -129,8 +130,14 @@ class Questions:
         if state.is_last_turn(self._rules):
             return row
         if endings.is_chased(self._rules, state.seat):
-            return row + _ROWS_SHOWN_PAST_GOAL
+            return row + ROWS_SHOWN_PAST_GOAL
         return row if self._rules.turn.must_roll_hot_dice else row - 1
+
+
+def check_last_total(rules: Rules, total: object) -> None:
+    most = MOST_ROWS * rules.step
+    if not (isinstance(total, Integral) and 0 <= int(total) <= most):
+        raise InputError(f"A table ends at a whole turn total from 0 to {most:,}, not {total!r}.")
 
 
 def _chances(signed: float) -> tuple[float, float]:

@@ -1,0 +1,57 @@
+"""What moving first is worth, and the head start that best cancels it."""
+
+import logging
+from dataclasses import dataclass
+
+import numpy as np
+
+from farkle_kernels.signed import to_win
+from farkle_solver.errors import InputError
+from farkle_solver.game.grid import Grid
+from farkle_solver.game.rules import Rules
+from farkle_solver.solution.solution import Solution, starts_of
+
+ENDINGS = ("first", "final_turn", "equal_turns")
+
+log = logging.getLogger("farkle_solver")
+
+
+@dataclass(frozen=True)
+class Fairness:
+    """Both chances are the first player's."""
+
+    ending: str
+    win: float
+    head_start: int  # the second player's. If it is negative, the first player gets that much
+    win_with_head_start: float
+    waives_entry: bool  # a head start is a banked score above 0, so no entry applies to it
+
+
+def fairness(solution: Solution) -> Fairness:
+    """Try every head start for either player: with a last turn, more points need not be better."""
+    grid, starts = Grid.of(solution.rules), starts_of(solution)
+    zero = range(grid.index(0), grid.index(0) + 1)
+    ahead = range(zero.start, grid.scores)
+    wins = to_win(
+        np.stack([starts(zero, ahead)[0, 0, :, 0, 0], starts(ahead, zero)[0, :, 0, 0, 0]])
+    )
+    # Of head starts that are equally fair, the smallest comes first.
+    steps, to_first = divmod(int(np.argmin(np.abs(wins.T - 0.5))), 2)
+    return Fairness(
+        ending=solution.rules.end.rule,
+        win=float(wins[0, 0]),
+        head_start=steps * grid.step * (-1 if to_first else 1),
+        win_with_head_start=float(wins[to_first, steps]),
+        waives_entry=steps > 0 and grid.entry_steps > grid.min_steps,
+    )
+
+
+def with_each_ending(rules: Rules) -> list[Rules]:
+    """These rules under each ending. One that makes no game of them is left out, with a note."""
+    games = []
+    for ending in ENDINGS:
+        try:
+            games.append(rules.with_settings({"end.rule": ending}))
+        except InputError as error:
+            log.warning("Left out %s: %s.", ending, error)
+    return games

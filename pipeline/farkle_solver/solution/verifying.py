@@ -1,0 +1,205 @@
+"""Checking a store: first its bytes, then its numbers, with no trust in the fast kernel."""
+
+import json
+import math
+import os
+import uuid
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+from farkle_solver.errors import DamagedStoreError
+from farkle_solver.solution.checks import Checks, Finding, Job, chunk_name, plain_turns
+from farkle_solver.solution.solution import Solution
+from farkle_solver.solver.arrays import Plane
+from farkle_solver.solver.cluster import ClusterChoice
+from farkle_solver.solver.layout import Position
+from farkle_solver.solver.limits import turn_starts
+from farkle_solver.solver.location import Location, StoreName
+from farkle_solver.solver.record import Record
+from farkle_solver.solver.runner import Runner
+from farkle_solver.solver.store import Store
+
+if TYPE_CHECKING:
+    from distributed import Client
+
+# A sweep's input after a penalty is the last sweep's, moved by a neighbour's change in odds. That
+# is within 1 + 2 tolerances of its final value, and a pass never enlarges a relative error. The
+# fourth tolerance covers the cut-off past the goal.
+TOLERANCES_ALLOWED = 4
+ROUNDING = 1e-12
+
+# In options weighed.
+_MOST_WORK_UNASKED, _SAMPLE_WORK, _TASK_WORK = 2e10, 2e9, 5e8
+
+
+@dataclass(frozen=True)
+class Verification:
+    """What `verify` found. `problems` is empty just when `ok`. What was not measured is None."""
+
+    store: str
+    ok: bool = False
+    sampled: bool | None = None
+    turns: int | None = None  # in the game
+    turns_checked: int = 0
+    chunks_checked: int = 0
+    residual: float | None = None
+    residual_allowed: float | None = None
+    win_gap: float | None = None  # between the `win` array and the plain pass
+    problems: tuple[str, ...] = ()
+
+
+def verify(
+    store: StoreName | Solution,
+    *,
+    sample: bool | None = None,
+    client: "Client | None" = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    cluster: str | os.PathLike[str] | None = None,
+) -> Verification:
+    """Read every chunk of a store, then recompute its chances with a plain turn pass.
+
+    With `sample`, some turns of each chunk are recomputed and not all. By default that is so for
+    big games. The work runs where it would for `solve`, and the store is not changed.
+    """
+    choice = ClusterChoice(client, workers, None, scheduler, cluster)
+    location = Location.of(store.store if isinstance(store, Solution) else store)
+    try:
+        record = Record.read(location)
+    except DamagedStoreError as error:
+        return Verification(location.url, problems=(str(error),))
+    if not record.complete:
+        return Verification(location.url, problems=(_unfinished(record),))
+    checks = Checks(Store(location, record.layout), record, uuid.uuid4().hex)
+    with choice.connect() as connected:
+        return _Verifier(Runner(connected), checks, sample).run()
+
+
+class _Verifier:
+    def __init__(self, runner: Runner, checks: Checks, sample: bool | None) -> None:
+        self._runner, self._checks = runner, checks
+        self._store, self._record = checks.store, checks.record
+        self._turns = turn_starts(self._store.layout.grid)
+        self._planes = [self._store.start_win, self._store.start_lose]
+        self._planes += [self._store.win] * self._record.full
+        work = self._turns * sum(map(self._turn_work, self._planes[1:]))
+        self._sampled = work > _MOST_WORK_UNASKED if sample is None else sample
+        self._problems: list[str] = []
+
+    def run(self) -> Verification:
+        result = Verification(
+            self._store.location.url,
+            turns=self._turns,
+            residual_allowed=TOLERANCES_ALLOWED * self._record.tol + ROUNDING,
+        )
+        if self._check_descriptions():
+            result = self._check_chunks(result)
+        return replace(result, ok=not self._problems, problems=tuple(self._problems))
+
+    def _check_descriptions(self) -> bool:
+        """Say whether each array's metadata equals the root's copy, which is what xarray reads."""
+        location, coordinates = self._store.location, self._store.coordinates(self._record.full)
+        root = _read_json(location, "zarr.json") or {}
+        copies = (root.get("consolidated_metadata") or {}).get("metadata") or {}
+        for name in (array.name for array in (*self._planes, *coordinates)):
+            own = _read_json(location, f"{name}/zarr.json")
+            if own is None or own != copies.get(name):
+                self._problems.append(f"{name}/zarr.json, or its copy in zarr.json, is damaged.")
+        return not self._problems
+
+    def _check_chunks(self, result: Verification) -> Verification:
+        store, checks = self._store, self._checks
+        count = sum(plane.layout.count**2 for plane in self._planes) + self._check_coordinates()
+        result = replace(result, chunks_checked=count)
+        if not self._check_start_bytes():
+            # Without sound turn starts nothing can be recomputed, but `win` can still be read.
+            if self._record.full:
+                jobs = [Job(position, range(0)) for position in store.win.positions()]
+                self._judge(self._map(checks.win_values, jobs, "reading win"), ROUNDING)
+            return result
+        found = self._map(checks.start_values, self._jobs(store.start_win), "recomputing")
+        residual = self._judge(found, result.residual_allowed or 0.0)
+        turns = sum(finding.turns for finding in found)
+        result = replace(result, sampled=self._sampled, turns_checked=turns, residual=residual)
+        if self._record.full:
+            found = self._map(checks.win_values, self._jobs(store.win), "checking win")
+            result = replace(result, win_gap=self._judge(found, ROUNDING))
+        return result
+
+    def _check_coordinates(self) -> int:
+        coordinates = self._store.coordinates(self._record.full)
+        for coordinate in coordinates:
+            try:
+                coordinate.check()
+            except DamagedStoreError:
+                self._problems.append(_damaged(f"{coordinate.name}/c/0"))
+        return len(coordinates)
+
+    def _check_start_bytes(self) -> bool:
+        plane, before = self._store.start_win, len(self._problems)
+        positions = plane.positions()
+        found = self._runner.map(self._checks.start_bytes, positions, len(positions), "reading")
+        for (damaged, disagree), position in zip(found, positions, strict=True):
+            self._problems += map(_damaged, damaged)
+            if disagree:
+                self._problems.append(
+                    f"{chunk_name(plane, position)} and its start_lose are not chances that sum "
+                    "to 1."
+                )
+        return len(self._problems) == before
+
+    def _map(self, task: Callable[[Job], Finding], jobs: list[Job], stage: str) -> list[Finding]:
+        return list(self._runner.map(task, jobs, len(jobs), stage))
+
+    def _judge(self, findings: list[Finding], allowed: float) -> float | None:
+        """Note the chunks that fail, and return the largest gap."""
+        gaps: dict[str, float] = {}
+        for finding in findings:
+            if finding.gap is not None:
+                gaps[finding.chunk] = max(gaps.get(finding.chunk, 0.0), finding.gap)
+        self._problems += dict.fromkeys(_damaged(f.chunk) for f in findings if f.gap is None)
+        self._problems += [
+            f"{chunk} differs from the plain pass by {gap:.2e}, where {allowed:.2e} is allowed."
+            for chunk, gap in sorted(gaps.items(), key=lambda item: -item[1])
+            if gap > allowed
+        ]
+        return max(gaps.values(), default=None)
+
+    def _jobs(self, plane: Plane) -> list[Job]:
+        # Chunks that share their opponents' scores come together, as they read the same strip.
+        positions = sorted(plane.positions(), key=lambda position: position[::-1])
+        return [job for position in positions for job in self._chunk_jobs(plane, position)]
+
+    def _chunk_jobs(self, plane: Plane, position: Position) -> Iterator[Job]:
+        layout, work = plane.layout, self._turn_work(plane)
+        if self._sampled:
+            yield Job(position, math.ceil(min(_SAMPLE_WORK / layout.count**2, _TASK_WORK) / work))
+            return
+        cells = math.prod(len(layout.span(chunk)) for chunk in position)
+        turns, size = cells * self._turns // layout.grid.scores**2, math.ceil(_TASK_WORK / work)
+        for first in range(0, turns, size):
+            yield Job(position, range(first, min(first + size, turns)))
+
+    def _turn_work(self, plane: Plane) -> int:
+        rows = plane.layout.grid.turns if plane is self._store.win else 1
+        return plain_turns(self._record.rules).work(rows)
+
+
+def _read_json(location: Location, name: str) -> Any:
+    try:
+        return json.loads(location.files.cat_file(f"{location}/{name}"))
+    except (FileNotFoundError, ValueError):
+        return None
+
+
+def _damaged(chunk: str) -> str:
+    command = "farkle solve --full" if chunk.startswith("win/") else "farkle solve"
+    return f"{chunk} is missing, cut short or fails its checksum: `{command}` repairs it."
+
+
+def _unfinished(record: Record) -> str:
+    return (
+        f"The store is unfinished, with {len(record.residuals)} sweeps saved. If no solve is "
+        "running, `farkle solve --store` resumes it."
+    )

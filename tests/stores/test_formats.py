@@ -1,0 +1,38 @@
+"""Stores that were written once, and must open for ever. Never write one of them again."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+import xarray as xr
+
+import farkle_solver as fs
+from in_process import files_in
+from plain_solver import PlainGame
+
+STORE = Path(__file__).parent / "format_1.zarr"
+RULES = {
+    "goal": 100,
+    "dice": 2,
+    "scoring": {"singles": {"1": 100, "5": 50}},
+    "penalty": {"points": 50, "farkles": 2, "floor": -50},
+    "end": {"rule": "equal_turns"},
+}
+
+
+def test_format_1_opens_whole(client):
+    before, game = files_in(STORE), PlainGame(RULES)
+    solution = fs.open_solution(STORE)
+    assert solution.rules == fs.Rules.from_dict(RULES)
+    assert solution.full
+    assert fs.store_info(STORE).format_version == 1
+    assert solution.win(turn=50, dice=1) == pytest.approx(game.win(turn=50, dice=1), rel=1e-8)
+    for dataset in (solution.to_xarray(), xr.open_zarr(STORE)):
+        np.testing.assert_allclose(dataset.start_win, game.start_win, rtol=1e-8)
+        np.testing.assert_allclose(dataset.start_lose, game.start_lose, rtol=1e-8)
+        cells = dataset.win.to_series()
+        expected = [game.win(**dict(zip(cells.index.names, i, strict=True))) for i in cells.index]
+        np.testing.assert_allclose(cells, expected, rtol=1e-8)
+    assert fs.verify(STORE, client=client).ok
+    assert fs.solve(solution.rules, STORE, client=client).residuals == solution.residuals
+    assert files_in(STORE) == before

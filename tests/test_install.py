@@ -1,0 +1,45 @@
+"""The package as users install it: in a new environment, away from the checkout."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import farkle_solver as fs
+
+pytestmark = pytest.mark.slow
+
+ROOT = Path(__file__).parent.parent
+
+
+def call(*command, **options):
+    env = {key: value for key, value in os.environ.items() if key != "PYTHONPATH"}
+    return subprocess.check_output(list(map(str, command)), text=True, env=env, **options)
+
+
+def from_a_wheel(folder):
+    call(sys.executable, "-m", "build", "--outdir", folder / "dist", ROOT)
+    (wheel,) = (folder / "dist").glob("*.whl")
+    return wheel
+
+
+def from_git(folder):
+    return f"git+{ROOT.as_uri()}@{call('git', 'rev-parse', 'HEAD', cwd=ROOT).strip()}"
+
+
+@pytest.mark.parametrize("source", [from_a_wheel, from_git])
+def test_an_installed_copy_solves(source, tmp_path):
+    call(sys.executable, "-m", "venv", tmp_path / "env")
+    scripts, pins = tmp_path / "env/bin", ROOT / "constraints.txt"
+    call(scripts / "pip", "install", "--no-compile", "--constraint", pins, source(tmp_path))
+
+    def farkle(*arguments):
+        return json.loads(call(scripts / "farkle", *arguments, "--format", "json", cwd=tmp_path))
+
+    assert len(farkle("rules")) == len(fs.preset_names())
+    solved = farkle("solve", "--rules", "greed", "--store", "greed.zarr")
+    assert solved["win"] == pytest.approx(0.53990306571, abs=1e-8)
+    assert farkle("verify", "--store", "greed.zarr")["ok"]
