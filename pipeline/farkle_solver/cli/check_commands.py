@@ -12,6 +12,7 @@ from farkle_solver.cli.options import FormatOption, RuleOptions, StoreOption
 from farkle_solver.cli.output import Format
 from farkle_solver.cli.progress import progress_bar
 from farkle_solver.cli.solutions import solution_for, store_for
+from farkle_solver.cli.stopping import RESUME, stopping_promptly
 from farkle_solver.errors import RunError
 
 if TYPE_CHECKING:
@@ -53,7 +54,7 @@ def verify(
     path = store_for(rules, store)
     if store is None and Location.of(path).is_empty():
         solution_for(rules, None)
-    with progress_bar():
+    with stopping_promptly(), progress_bar():
         found = verifying.verify(
             path, sample=sample, workers=workers, scheduler=scheduler, cluster=cluster
         )
@@ -106,7 +107,7 @@ def fairness(
     for label, base in _asked_for(rules, stored).items():
         expands = endings and bool(stored or rules.given or label == _PRESET_FOR_ENDINGS)
         for game in analysis.with_each_ending(base) if expands else [base]:
-            with progress_bar():
+            with stopping_promptly(RESUME), progress_bar():
                 solution = stored if stored and stored.rules == game else solution_of(game)
             found = dataclasses.asdict(analysis.fairness(solution))
             rows.append({"rules": label, "goal": game.goal, **found})
