@@ -32,11 +32,12 @@ test: .venv/has-test ## Run the quick tests
 check: .venv/has-test ## Run the full-size references and the slow fault tests
 	$(BIN)/pytest -m slow
 
-lint: .venv/has-lint ## Run the linters and type checkers
+lint: .venv/has-lint node_modules/.package-lock.json ## Run the linters and type checkers (needs Node.js)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	npm run --silent lint
 
 bench: .venv/has-test ## Time the solver beside the yardstick: ONLY picks benchmarks by name
 	$(BIN)/python -m benchmarks $(ONLY)
@@ -47,6 +48,9 @@ notebooks: .venv/has-notebooks ## Run the notebooks in place; SMALL=1 only tries
 pins: ## Pin the newest versions in constraints.txt (needs uv)
 	uv pip compile --quiet pyproject.toml --all-extras --universal --python-version 3.11 \
 		--upgrade --no-annotate --custom-compile-command "make pins" --output-file constraints.txt
+
+node_modules/.package-lock.json: package-lock.json
+	npm ci --silent
 
 .venv/has-solver: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: pass PYTHON=path")'
