@@ -37,6 +37,13 @@ main()
 """
 
 
+def solve_saving_often(store):
+    from farkle_solver.solver import schedule
+
+    schedule.CHECKPOINT_SECONDS = 0
+    fs.solve(RULES, store, full=True, chunk_steps=CHUNK_STEPS)
+
+
 def until(condition):
     """What `condition` returns, once that is true."""
     deadline = time.monotonic() + PATIENCE

@@ -1,10 +1,13 @@
 """A running scheduler, with workers that come, go, die or do not belong."""
 
+import re
 import shutil
 import signal
 import socket
+import subprocess
 import sys
 import sysconfig
+from importlib.resources import files
 from pathlib import Path
 
 import pytest
@@ -96,7 +99,10 @@ def test_a_worker_that_does_not_belong(rig, scheduler, store, stranger, is_late)
         run.says("sweep 2")
         worker.kill()
     address = rig.worker(scheduler, **options(store.parent)).says(r"worker at: +(\S+)")[1]
-    run.ends(1).says(f"Error: The worker at {address} {message}")
+    if (stranger, is_late) == ("package", True):  # it may die before it can be asked
+        run.says(f"The worker at {address} ({message}|died on its first task.*may lack)")
+    else:
+        run.ends(1).says(f"Error: The worker at {address} {message}")
     assert is_late or "sweep 1" not in run.err
     assert not fs.store_info(store).complete
 
@@ -160,3 +166,21 @@ def test_an_address_that_is_none(store, address):
 def test_a_result_that_takes_longer_to_fetch_than_a_tick(client, monkeypatch):
     monkeypatch.setattr("farkle_solver.solver.runner._TICK_SECONDS", 0.001)
     assert list(Runner(client).map(bytes, [30_000_000], 1, "fetching")) == [bytes(30_000_000)]
+
+
+@slow
+@pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl")
+def test_the_guides_tls_settings(rig, store, undisturbed, tmp_path):
+    guide = (Path(__file__).parents[2] / "docs/clusters.md").read_text()
+    commands = re.search(r"```sh\n(openssl.*?)```", guide, re.S)[1]
+    output = subprocess.check_output(["bash", "-ec", f"{commands}env"], cwd=tmp_path, text=True)
+    env = dict(re.findall(r"^(DASK_\w+)=(.*)", output, re.M))
+    scheduler = rig.scheduler(env=env)
+    assert scheduler.address.startswith("tls://")
+    rig.worker(scheduler, env=env)
+    rig.solve(store, "--scheduler", scheduler.address).ends(2).says("TLS settings")
+    rig.solve(store, "--scheduler", scheduler.address, env=env, paced=False).ends()
+    assert_right(store, undisturbed)
+    tiny, local = ("--goal", 500, "--floor", 0), files("farkle_configs") / "clusters/local.toml"
+    rig.solve(tmp_path / "a.zarr", env=env, game=tiny, paced=False).ends()
+    rig.solve(tmp_path / "b.zarr", "--cluster", local, env=env, game=tiny).ends().says("tls://")

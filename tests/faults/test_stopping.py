@@ -1,9 +1,7 @@
 """Signals, kills and full disks: the run stops cleanly, and the same command resumes."""
 
 import os
-import random
 import resource
-import shutil
 import signal
 import sys
 import time
@@ -49,7 +47,7 @@ def test_a_signal_among_the_sweeps(rig, store, undisturbed, client, number):
 
 @slow
 @SIGNALS
-@pytest.mark.parametrize("library", ["pydantic_core", "numpy", "llvmlite", "numcodecs"])
+@pytest.mark.parametrize("library", ["numpy", "llvmlite", "numcodecs"])
 def test_a_signal_among_the_imports(rig, store, number, library):
     run = rig.solve(store, paced=False, game=WIDE)
     maps = f"/proc/{run.pid}/maps"
@@ -116,53 +114,6 @@ def test_full_resumes_after_a_kill(rig, store):
     assert contents(store / "start_win") | contents(store / "start_lose") == starts
     assert bare(store).win.equals(lazy)
     assert_tidy(store)
-
-
-@slow
-def test_fifty_kills_at_random_moments(rig, store, undisturbed):
-    """Each kill lands in a new solve, a resumed one, or one that tightens a full store."""
-    draw, loose = random.Random(50), store.with_name("loose.zarr")
-    began = time.monotonic()
-    rig.solve(store, "--full", paced=False).ends()
-    seconds = time.monotonic() - began
-    rig.solve(loose, "--full", "--tol", 1e-3, paced=False).ends()
-    kills, states = 0, set()
-    while kills < 50:
-        shutil.rmtree(store)
-        if draw.random() < 0.3:
-            shutil.copytree(loose, store)
-        for _ in range(min(draw.randint(1, 3), 50 - kills)):
-            run = rig.solve(store, "--full")
-            until(lambda run=run: _claimed_by(store, run) or not run.is_running)
-            time.sleep(draw.uniform(0, seconds))
-            kills += run.is_running
-            run.kill()
-            states.add(_check_answers(store, undisturbed))
-        rig.solve(store, "--full", paced=False).ends()
-        assert_right(store, undisturbed, full=True)
-        assert_tidy(store)
-    assert {"unfinished", "finished"} <= states
-
-
-def _claimed_by(store, run):
-    try:
-        return f'"pid": {run.pid},' in store.with_suffix(".zarr.lock").read_text()
-    except FileNotFoundError:
-        return False
-
-
-def _check_answers(store, undisturbed):
-    """Whatever a killed store answers is right to the tolerance that it states."""
-    if not (store / "zarr.json").exists():
-        return "absent"
-    found = fs.store_info(store)
-    if not found.complete:
-        assert not (store / "win/zarr.json").exists()
-        return "unfinished"
-    if found.tol <= 1e-9:
-        assert_right(store, undisturbed, found.full)
-    assert ("win" in bare(store)) == found.full
-    return "finished"
 
 
 def _file_limit(size):

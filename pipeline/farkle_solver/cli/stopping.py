@@ -6,12 +6,14 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 
 from farkle_solver.cli import output
 
 RESUME = "Interrupted. Run the same command again to resume."
 
+_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 _GRACE_SECONDS = 3.5
 _INTERRUPTED = 130
 
@@ -32,28 +34,48 @@ def stopping_promptly(message: str = "Interrupted.") -> Iterator[None]:
 
     def stop(*_: object) -> None:
         # make passes a signal on, so it can arrive twice. The second must not end the cleanup.
-        if asked.is_set():
-            return
-        asked.set()
-        logging.disable()
-        sys.unraisablehook = lambda _: None
-        deadline = threading.Timer(_GRACE_SECONDS, leave)
-        deadline.daemon = True
-        deadline.start()
-        raise KeyboardInterrupt
-
-    before = {number: signal.signal(number, stop) for number in (signal.SIGINT, signal.SIGTERM)}
-    try:
-        yield
-    except KeyboardInterrupt as interrupt:
-        message = str(interrupt) or message
-        asked.set()
-    except BaseException:
         if not asked.is_set():
-            raise
-    finally:
-        for number, handler in () if asked.is_set() else before.items():
-            signal.signal(number, handler)
+            asked.set()
+            logging.disable()
+            sys.unraisablehook = lambda _: None
+            raise KeyboardInterrupt
+
+    with _deadline_after_a_signal(leave):
+        before = {number: signal.signal(number, stop) for number in _SIGNALS}
+        try:
+            yield
+        except BaseException as error:
+            if not asked.is_set():
+                raise
+            if isinstance(error, KeyboardInterrupt):
+                message = str(error) or message
+        finally:
+            for number, handler in () if asked.is_set() else before.items():
+                signal.signal(number, handler)
     if asked.is_set():
         told.set()
         raise KeyboardInterrupt(message)
+
+
+@contextlib.contextmanager
+def _deadline_after_a_signal(leave: Callable[[], None]) -> Iterator[None]:
+    """A thread hears of a signal at once, while a handler waits for the compiler to return."""
+    import socket
+
+    reader, writer = socket.socketpair()
+
+    def watch() -> None:
+        with reader:
+            while heard := reader.recv(1):
+                if heard[0] in _SIGNALS:
+                    time.sleep(_GRACE_SECONDS)
+                    leave()
+
+    with writer:
+        writer.setblocking(False)
+        threading.Thread(target=watch, daemon=True).start()
+        before = signal.set_wakeup_fd(writer.fileno())
+        try:
+            yield
+        finally:
+            signal.set_wakeup_fd(before)

@@ -38,7 +38,6 @@ def run(
     plan = make_plan(rules, choice, full=full, chunk_steps=_kept(found, chunk_steps))
     check_fit(plan, choice, location)
     local = replace(choice, workers=plan.workers) if choice.is_local else choice
-    tasks.warm_up(Contest(rules, tol))
     with Claim(location) as claim, _saying_how_to_resume(location), local.connect() as client:
         # Another writer may have come and gone since the look above.
         record = Record.find(location)
@@ -52,6 +51,7 @@ def run(
         if record.complete:
             location.remove(CHECKPOINT)  # one that a kill left is older than the arrays
         store.begin_run(claim.run)
+        tasks.warm_up(Contest(rules, tol))  # after every refusal, since it may have to compile
         try:
             runner = Runner(client, Ticket(store, claim.run), [claim.check, choice.check_memory])
             _Writer(runner, store, record, claim).complete(tol, full)
@@ -78,7 +78,8 @@ class _Writer:
             self._expand()
         else:
             self._mark(self._record.full)
-        self._store.tidy()
+        with contextlib.suppress(RunError):  # the store is complete, and the next solve tries again
+            self._store.tidy()
 
     def _sweep(self, tol: float) -> None:
         store, earlier = self._store, self._record.residuals

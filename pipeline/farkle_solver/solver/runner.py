@@ -25,6 +25,7 @@ Result = TypeVar("Result")
 
 _TICK_SECONDS, _ROLL_CALL_SECONDS, _REMINDER_SECONDS = 0.2, 1.0, 30.0
 _SILENCE_SECONDS = 20.0  # for one question to a scheduler elsewhere, which is asked twice
+_COUNT_SECONDS = 5.0
 _MOST_RETRIES = 5
 _LEAST_WORKER_BYTES = 300_000_000  # Python with its libraries; with less, Dask restarts it for ever
 
@@ -49,7 +50,8 @@ class Runner:
         self._loop = client.loop.asyncio_loop  # type: ignore[union-attr]
         self._address = client.scheduler.address if client.scheduler else "its address"
         self._admitted: set[str] = set()
-        self._called_at = self._reminded_at = -math.inf
+        self._dead: set[str] | None = None
+        self._called_at = self._reminded_at = self._counted_at = -math.inf
         with self._explained():
             while not self._roll_call():
                 time.sleep(_TICK_SECONDS)
@@ -113,10 +115,12 @@ class Runner:
         """Check any new workers, and say whether some are at work."""
         for check in self._checks:
             check()
-        workers = self._workers()
+        workers = self._ask("identity")["workers"]
         self._admit({a: worker for a, worker in workers.items() if a not in self._admitted})
         self.threads = sum(w["nthreads"] for w in workers.values() if w["status"] != "paused")
         self._called_at = time.monotonic()
+        if self._called_at - self._counted_at > _COUNT_SECONDS:
+            self._count_the_dead()
         if self.threads:
             self._reminded_at = -math.inf
         elif self._called_at - self._reminded_at >= _REMINDER_SECONDS:
@@ -124,7 +128,7 @@ class Runner:
             log.info("Waiting for workers%s", self._why_none(bool(workers)))
         return self.threads > 0
 
-    def _workers(self) -> dict[str, dict[str, Any]]:
+    def _ask(self, question: str, **details: Any) -> Any:
         """Asked twice, since a process that was suspended times out through no fault of others."""
         client, scheduler = self.client, self.client.scheduler
         timeout = None if client.cluster else _SILENCE_SECONDS
@@ -132,8 +136,22 @@ class Runner:
             if client.status != "running" or scheduler is None:
                 break
             with contextlib.suppress(TimeoutError):
-                return dict(client.sync(scheduler.identity, callback_timeout=timeout)["workers"])
+                return client.sync(
+                    getattr(scheduler, question), callback_timeout=timeout, **details
+                )
         raise self._lost_scheduler()
+
+    def _count_the_dead(self) -> None:
+        """A worker that cannot load a task shuts down as it joins, before any check reaches it."""
+        events = (event for _, event in self._ask("events", topic="all") if type(event) is dict)
+        dead = {e["worker"] for e in events if e.get("processing-tasks") and not e.get("expected")}
+        for address in () if self._dead is None else sorted(dead - self._dead - self._admitted):
+            log.warning(
+                "The worker at %s died on its first task. See its log: it may lack this version of "
+                "farkle-solver.",
+                address,
+            )
+        self._dead, self._counted_at = dead, time.monotonic()
 
     def _admit(self, workers: dict[str, dict[str, Any]]) -> None:
         if not workers:
