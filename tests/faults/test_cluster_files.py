@@ -45,6 +45,7 @@ def jobs(run):
         ('kind = "slurm"\ncores = 2', "must give the memory"),
         ('kind = "slurm"\ncores = 2\nmemory = 4', "must give the memory"),
         ('kind = "slurm"\ncores = 2\nmemory = "lots"', "must give the memory"),
+        (LOCAL.replace("2GB", "100MB"), "too little memory"),
         (LOCAL + "jobs = 0", "must give jobs"),
         (LOCAL + "n_workers = 3", "call it jobs"),
         (LOCAL + "processes = 2", "more processes than cores"),
@@ -77,6 +78,11 @@ def test_a_missing_file_or_library(write, store, monkeypatch):
     monkeypatch.setitem(sys.modules, "dask_jobqueue.core", None)
     with pytest.raises(fs.InputError, match="needs the cluster extra"):
         fs.solve(RULES, store, cluster=write(LOCAL))
+
+
+def test_a_game_that_the_jobs_cannot_hold(write, store):
+    with pytest.raises(fs.InputError, match="Raise jobs or memory"):
+        fs.solve(fs.load_rules(goal=200_000), store, cluster=write(LOCAL.replace("2GB", "1GB")))
 
 
 def test_the_slurm_example_is_planned():
@@ -158,5 +164,5 @@ def test_tls_with_a_key_for_the_run(rig, write, store, undisturbed):
 def test_a_real_slurm_with_a_cancelled_job():
     needing_namespaces("unshare", "--net")
     script = Path(__file__).parents[2] / "scripts/try_slurm.sh"
-    done = subprocess.run([script, "GOAL=4000"], capture_output=True, encoding="utf-8")
+    done = subprocess.run([script, "GOAL=6000"], capture_output=True, encoding="utf-8")
     assert done.returncode == 0, done.stdout + done.stderr

@@ -66,9 +66,15 @@ url, bucket = sys.argv[1:]
 s3 = boto3.client("s3")
 solution = fs.open_solution(url)
 lazy = solution.to_xarray()
-assert xr.open_zarr(url).win.equals(lazy.win.compute(scheduler="threads"))
+win = lazy.win.compute(scheduler="threads")
 
-child = multiprocessing.get_context("fork").Process(target=lambda: print(solution.opening))
+
+def in_a_fork():
+    assert xr.open_zarr(url, chunks=None).win.equals(win)
+    print(solution.opening)
+
+
+child = multiprocessing.get_context("fork").Process(target=in_a_fork)
 child.start()
 child.join(200)
 assert child.exitcode == 0

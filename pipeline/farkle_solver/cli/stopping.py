@@ -18,6 +18,10 @@ _GRACE_SECONDS = 3.5
 _INTERRUPTED = 130
 
 
+class _Interrupt(KeyboardInterrupt):
+    """If a plain one passes through an `exec`, as in a dataclass, Python ends by SIGINT."""
+
+
 @contextlib.contextmanager
 def stopping_promptly(message: str = "Interrupted.") -> Iterator[None]:
     """End the block with one KeyboardInterrupt, and the process soon after in any case.
@@ -38,7 +42,7 @@ def stopping_promptly(message: str = "Interrupted.") -> Iterator[None]:
             asked.set()
             logging.disable()
             sys.unraisablehook = lambda _: None
-            raise KeyboardInterrupt
+            raise _Interrupt
 
     with _deadline_after_a_signal(leave):
         before = {number: signal.signal(number, stop) for number in _SIGNALS}

@@ -86,7 +86,7 @@ class _Array:
         vars(self).pop("_opened", None)
         with self.location.explained("write"):
             zarr.create_array(
-                **self.location.for_zarr(self.name),
+                self.location.for_zarr(self.name),
                 **vars(self._form),
                 serializer=BytesCodec(endian="little"),
                 compressors=[BloscCodec(cname="lz4", shuffle="shuffle"), Crc32cCodec()],
@@ -95,7 +95,7 @@ class _Array:
 
     def _open(self, mode: Any) -> "zarr.Array[Any]":
         with self._checked("zarr.json", "is missing or unreadable"):
-            array = zarr.open_array(**self.location.for_zarr(self.name), mode=mode, zarr_format=3)
+            array = zarr.open_array(self.location.for_zarr(self.name), mode=mode, zarr_format=3)
         if not self._form.describes(array):
             raise self._damaged("zarr.json", "does not describe this array")
         return array

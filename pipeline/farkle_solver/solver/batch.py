@@ -38,15 +38,15 @@ log = logging.getLogger("farkle_solver")
 @contextlib.contextmanager
 def batch_cluster(file: ClusterFile) -> Iterator[object]:
     refusals: list[str] = []
-    with (
-        dask.config.set({"distributed.deploy.lost-worker-timeout": "365d"}),  # see _Watcher
-        _build(file, _reporting(_job_class(file), refusals)) as cluster,
-    ):
-        watch = cluster.sync(_submit, cluster, file, refusals)
-        try:
+    with dask.config.set({"distributed.deploy.lost-worker-timeout": "365d"}):  # see _Watcher
+        cluster = _build(file, _reporting(_job_class(file), refusals))
+        with cluster, contextlib.ExitStack() as stack:
+            # The files of a temporary key would wait for a garbage collection that may never come.
+            for name in {"_job_ca_file", "_job_cert", "_job_key"} & set(vars(cluster)):
+                stack.callback(getattr(cluster, name).close)
+            watch = cluster.sync(_submit, cluster, file, refusals)
+            stack.callback(cluster.loop.add_callback, watch.stop)
             yield cluster
-        finally:
-            cluster.loop.add_callback(watch.stop)
 
 
 class _LocalJob(Job):  # type: ignore[misc]

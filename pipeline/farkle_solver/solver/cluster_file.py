@@ -12,6 +12,8 @@ from farkle_solver.errors import InputError
 
 KINDS = ("slurm", "pbs", "sge", "lsf", "moab", "oar", "htcondor", "local")
 
+LEAST_WORKER_BYTES = 300_000_000  # Python with its libraries; with less, Dask restarts it for ever
+
 _LIFETIME_SHARE = 0.9  # of the walltime: a worker needs the rest to hand its results on
 _WALLTIME = re.compile(r"(?:(\d+)-)?(\d+):(\d\d):(\d\d)")
 
@@ -21,6 +23,7 @@ class ClusterFile:
     path: str
     kind: str
     jobs: int
+    memory: int  # of each job, in bytes
     lifetime: float | None  # seconds after which a worker retires, and a new job takes its place
     options: dict[str, Any]  # keyword arguments of the dask-jobqueue cluster
 
@@ -40,13 +43,23 @@ class ClusterFile:
                 raise InputError(f"{path} must give {key} as a whole number, such as {key} = 2.")
         if options["processes"] > options["cores"]:
             raise InputError(f"{path} has more processes than cores: give each process a core.")
-        _check_memory(options.get("memory"), path)
+        memory = _memory(options.get("memory"), path)
+        if memory < options["processes"] * LEAST_WORKER_BYTES:
+            raise InputError(f"{path} has too little memory: give each process 1GB or more.")
         stated, lifetime = options.pop("jobs"), _lifetime(options, path)
-        return cls(os.fspath(path), kind, jobs or stated, lifetime, options)
+        return cls(os.fspath(path), kind, jobs or stated, memory, lifetime, options)
 
     @property
     def threads(self) -> int:
         return self.jobs * int(self.options["cores"])
+
+    def check_fit(self, memory: int) -> None:
+        """Workers can spill to disk, so only half of a plan's memory counts as certain."""
+        if memory / 2 > self.jobs * self.memory:
+            raise InputError(
+                f"This solve needs about {memory / 1e9:.1f} GB of memory, and the jobs of "
+                f"{self.path} have {self.jobs * self.memory / 1e9:.1f} GB. Raise jobs or memory."
+            )
 
     def start(self) -> contextlib.AbstractContextManager[object]:
         """Submit the jobs, and cancel them when the block ends."""
@@ -80,12 +93,12 @@ def _underscored(table: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def _check_memory(memory: object, path: str | os.PathLike[str]) -> None:
+def _memory(memory: object, path: str | os.PathLike[str]) -> int:
     from dask.utils import parse_bytes
 
     with contextlib.suppress(ValueError, OverflowError):
         if isinstance(memory, str | int) and parse_bytes(memory) >= 1_000_000:
-            return
+            return parse_bytes(memory)
     raise InputError(f'{path} must give the memory of each job, such as memory = "4GB".')
 
 

@@ -18,8 +18,6 @@ from farkle_solver.game.rules import Rules
 
 StoreName = str | os.PathLike[str]
 
-# Other processes write too, so no listing stays true.
-_S3_OPTIONS = {"use_listings_cache": False}
 _PARTIAL = r"\.[0-9a-f]{32}\.partial"  # how Zarr, and `write`, end a file's name until it is whole
 
 
@@ -70,7 +68,7 @@ class Location:
         if self.is_local:
             return fsspec.filesystem("file")
         try:
-            return fsspec.filesystem("s3", **_S3_OPTIONS)
+            return fsspec.filesystem("s3", use_listings_cache=False)  # others write too
         except ImportError:
             raise InputError("An s3:// store needs the s3 extra: pip install '.[s3]'.") from None
 
@@ -78,11 +76,16 @@ class Location:
         """The command that resumes, repairs or expands this store, as a shell takes it."""
         return f"`{shlex.join(['farkle', 'solve', *options, '--store', self.url])}`"
 
-    def for_zarr(self, name: str) -> dict[str, Any]:
-        """Zarr's arguments for a node. It would read some folders' names as URLs."""
+    def for_zarr(self, name: str) -> Any:
+        """A node, as Zarr should be given it. It would read some folders' names as URLs."""
         if self.is_local:
-            return {"store": Path(self.url, name)}
-        return {"store": f"{self.url}/{name}", "storage_options": dict(_S3_OPTIONS)}
+            return Path(self.url, name)
+        from fsspec.implementations.asyn_wrapper import AsyncFileSystemWrapper
+        from zarr.storage import FsspecStore
+
+        # From a URL, Zarr would open a second session, which nothing closes and which says so.
+        files = AsyncFileSystemWrapper(self.files, asynchronous=True, skip_instance_cache=True)
+        return FsspecStore(files, path=f"{self.url.removeprefix('s3://')}/{name}")
 
     @contextlib.contextmanager
     def explained(self, verb: str = "read") -> Iterator[None]:

@@ -37,6 +37,8 @@ def run(
     found = Record.find(location)
     plan = make_plan(rules, choice, full=full, chunk_steps=_kept(found, chunk_steps))
     check_fit(plan, choice, location)
+    if file := choice.file():
+        file.check_fit(plan.memory)
     local = replace(choice, workers=plan.workers) if choice.is_local else choice
     with Claim(location) as claim, _saying_how_to_resume(location), local.connect() as client:
         # Another writer may have come and gone since the look above.

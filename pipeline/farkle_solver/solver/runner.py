@@ -17,6 +17,7 @@ from distributed import Client, Future, KilledWorker
 from distributed.comm.core import CommClosedError
 
 from farkle_solver.errors import FarkleError, RunError
+from farkle_solver.solver.cluster_file import LEAST_WORKER_BYTES
 from farkle_solver.solver.progress import Progress, report
 from farkle_solver.solver.ticket import Ticket
 
@@ -27,7 +28,6 @@ _TICK_SECONDS, _ROLL_CALL_SECONDS, _REMINDER_SECONDS = 0.2, 1.0, 30.0
 _SILENCE_SECONDS = 20.0  # for one question to a scheduler elsewhere, which is asked twice
 _COUNT_SECONDS = 5.0
 _MOST_RETRIES = 5
-_LEAST_WORKER_BYTES = 300_000_000  # Python with its libraries; with less, Dask restarts it for ever
 
 log = logging.getLogger("farkle_solver")
 
@@ -135,7 +135,7 @@ class Runner:
         for _ in range(2):
             if client.status != "running" or scheduler is None:
                 break
-            with contextlib.suppress(TimeoutError):
+            with contextlib.suppress(OSError):  # which includes a timeout
                 return client.sync(
                     getattr(scheduler, question), callback_timeout=timeout, **details
                 )
@@ -157,7 +157,7 @@ class Runner:
         if not workers:
             return
         for address, worker in workers.items():
-            if 0 < (worker["memory_limit"] or 0) < _LEAST_WORKER_BYTES:
+            if 0 < (worker["memory_limit"] or 0) < LEAST_WORKER_BYTES:
                 raise RunError(
                     f"The worker at {address} has a memory limit of "
                     f"{format_bytes(worker['memory_limit'])}. Give each worker 1GB or more."
@@ -202,8 +202,7 @@ class Runner:
             if isinstance(error, CommClosedError) or self.client.status != "running":
                 raise self._lost_scheduler() from None
             # A worker with another version can fail in any way, before the next roll call.
-            with contextlib.suppress(OSError):
-                self._roll_call()
+            self._roll_call()
             if explanation := _explanation(error):
                 raise explanation from None
             raise
