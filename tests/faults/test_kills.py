@@ -4,6 +4,7 @@ import multiprocessing
 import random
 import shutil
 import time
+from collections import Counter
 
 import pytest
 
@@ -66,5 +67,5 @@ def test_fifty_kills(store, undisturbed, client, tmp_path_factory):
         fs.solve(RULES, store, client=client, full=True)
         assert_right(store, undisturbed, full=True)
         assert_tidy(store)
-    print({state: states.count(state) for state in set(states)})
+        print(len(states), "kills, which left:", dict(Counter(states)))
     assert "unfinished" in states

@@ -109,8 +109,9 @@ class _Writer:
 
     def _expand(self) -> None:
         was_full = self._record.full
+        # First, so that an unfinished store never has a `win` for xarray to find.
+        self._mark(full=was_full and self._store.win.is_described())
         is_new = self._store.win.ensure()
-        self._mark(full=was_full and not is_new)
         written = write_win(self._runner, self._store, self._record, is_new)
         if written and was_full:
             log.warning("Repaired %s.", _some(written))
