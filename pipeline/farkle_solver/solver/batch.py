@@ -17,7 +17,7 @@ from typing import Any
 from unittest import mock
 
 import dask
-from distributed import SchedulerPlugin, Status
+from distributed import SchedulerPlugin, Security, Status
 from tornado.ioloop import PeriodicCallback
 
 from farkle_solver.errors import InputError, RunError
@@ -118,7 +118,10 @@ def _build(file: ClusterFile, job: Any) -> Any:
                 f"{file.path} has the key {unknown[1]}, which is no option of dask-jobqueue's "
                 f"{file.kind} cluster or its scheduler. Correct it or leave it out."
             ) from None
-        raise InputError(f"Cannot start the cluster of {file.path}: {error}") from None
+        cause: BaseException = error
+        while cause.__context__:  # closing a half-started cluster raises errors of its own
+            cause = cause.__context__
+        raise InputError(f"Cannot start the cluster of {file.path}: {cause}") from None
 
 
 def _options(file: ClusterFile) -> dict[str, Any]:
@@ -128,6 +131,10 @@ def _options(file: ClusterFile) -> dict[str, Any]:
     for key in (*_LISTS, *["job_extra_directives"] * (file.kind != "htcondor")):
         if isinstance(options.get(key), str):  # else it would be read letter by letter
             options[key] = [options[key]]
+    if options.get("security") is False:
+        del options["security"]  # dask-jobqueue takes any value as a wish for TLS
+    if Security().require_encryption:
+        options.setdefault("security", Security())
     scheduler = dict(options.get("scheduler_options", {}))
     if not {"dashboard", "dashboard_address"} & set(scheduler):
         scheduler |= _NO_DASHBOARD
