@@ -79,7 +79,8 @@ def planned_ends(rolls: Rolls, plans: Plans, rolling: Floats, banked: Floats) ->
     rolling[0, rolls.dice] = 1.0
     for total in range(top):
         for hand in range(1, rolls.dice + 1):
-            if not (here := rolling[total, hand]):
+            here = rolling[total, hand]
+            if here == 0.0:
                 continue
             for found in range(rolls.hands[hand], rolls.hands[hand + 1]):
                 first, end = rolls.sets[found], rolls.sets[found + 1]

@@ -39,7 +39,7 @@ from farkle_kernels.signed import (
 )
 from farkle_kernels.turn import new_table, turn_pass
 
-_SECANT_STEPS, _MOST_STEPS = 20, 30
+_SECANT_STEPS, MOST_STEPS = 20, 30
 
 
 class Chunk(NamedTuple):
@@ -69,17 +69,21 @@ class Scratch(NamedTuple):
 _INPUT, _OUTPUT, _SLOPE, _GAP = range(4)
 
 
-def sweep_chunk(sets: ScoreSets, chunk: Chunk, order: Order) -> float:
-    """Fill `chunk.new`, and return the largest relative change."""
-    scratch = Scratch(
-        new_table(int(chunk.top.max())),
+def new_scratch(top: int, turns: int = 0, pairs: tuple[int, ...] = (0, 0, 0)) -> Scratch:
+    return Scratch(
+        new_table(top),
         np.empty(LANES, np.int64),
         np.empty(LANES),
         np.empty(LANES),
         np.empty(COLUMNS, np.int64),
-        np.empty(len(order.turns)),
-        np.empty((*chunk.new.shape[:3], 4)),
+        np.empty(turns),
+        np.empty((*pairs, 4)),
     )
+
+
+def sweep_chunk(sets: ScoreSets, chunk: Chunk, order: Order) -> float:
+    """Fill `chunk.new`, and return the largest relative change."""
+    scratch = new_scratch(int(chunk.top.max()), len(order.turns), chunk.new.shape[:3])
     return _sweep(sets, chunk, order, scratch)
 
 
@@ -89,24 +93,24 @@ def _sweep(sets: ScoreSets, chunk: Chunk, order: Order, scratch: Scratch) -> flo
     for stage in range(len(order.stages) - 1):
         first, end = order.batches[order.stages[stage]], order.batches[order.stages[stage + 1]]
         if not chunk.has_penalty:
-            _start_pairs(chunk, order, scratch, first, end)
+            start_pairs(chunk, order, scratch, first, end)
         unsettled = 0.0
-        for step in range(_MOST_STEPS):
+        for step in range(MOST_STEPS):
             for batch in range(order.stages[stage], order.stages[stage + 1]):
                 _pass_batch(
                     sets, chunk, order, scratch, order.batches[batch], order.batches[batch + 1]
                 )
             if chunk.has_penalty:
                 break
-            unsettled = _step_pairs(chunk, order, scratch, first, end, step)
+            unsettled = step_pairs(chunk, order, scratch, first, end, step)
             if unsettled <= chunk.tol:
                 break
-        residual = max(residual, unsettled, _accept(chunk, order, scratch, first, end))
+        residual = max(residual, unsettled, accept(chunk, order, scratch, first, end))
     return residual
 
 
 @helper
-def _turn(order: Order, index: int) -> tuple[int, int, int, int, int]:
+def turn_at(order: Order, index: int) -> tuple[int, int, int, int, int]:
     turn = order.turns
     return turn[index, 0], turn[index, 1], turn[index, 2], turn[index, 3], turn[index, 4]
 
@@ -116,39 +120,49 @@ def _pass_batch(
     sets: ScoreSets, chunk: Chunk, order: Order, scratch: Scratch, first: int, end: int
 ) -> None:
     """Pass the turns from `first` to `end`, each in the frame that suits its start."""
-    _, size, streak, length = chunk.slices.shape
-    table, top = scratch.table, 0
+    table, top = scratch.table, load_batch(chunk, order, scratch, first, end)
     for lane in range(LANES):
-        part, b, d, f, e = _turn(order, min(first + lane, end - 1))
+        part, b, _, _, _ = turn_at(order, min(first + lane, end - 1))
+        for row in range(chunk.least[part, b]):
+            table[row * ROW + BANK * LANES + lane] = -np.inf
+    farkle = load(scratch.farkles, 0)
+    turn_pass(sets, table, top, farkle, scratch.rolled, len(sets.reachable), chunk.never_hurt)
+    read_batch(sets, scratch, first, end)
+
+
+@helper
+def load_batch(chunk: Chunk, order: Order, scratch: Scratch, first: int, end: int) -> int:
+    """Set each lane's frame and its worths, and return the batch's last row."""
+    _, size, streak, length = chunk.slices.shape
+    top = 0
+    for lane in range(LANES):
+        part, b, d, f, e = turn_at(order, min(first + lane, end - 1))
         top = max(top, chunk.top[part, b])
         scratch.origins[lane] = ((part * size + d) * streak + e) * length + b
         scratch.frames[lane] = frame_of(chunk.new[part, b, d, f, e])
-        scratch.farkles[lane] = worth(_after_farkle(chunk, part, b, d, f, e), scratch.frames[lane])
+        scratch.farkles[lane] = worth(after_farkle(chunk, part, b, d, f, e), scratch.frames[lane])
+    fill_banks(chunk.slices, scratch, top)
+    return top
+
+
+@helper
+def fill_banks(slices: Floats, scratch: Scratch, top: int) -> None:
     half, shift = splat(0.5), subtract(splat(0.5), load(scratch.frames, 0))
     for row in range(top + 1):
-        opponent = gather(chunk.slices, scratch.origins, row)
+        opponent = gather(slices, scratch.origins, row)
         bank = subtract(add(copy_sign(half, opponent), shift), opponent)  # `worth`, in lanes
-        store(table, row * ROW + BANK * LANES, bank)
-    for lane in range(LANES):
-        part, b, _, _, _ = _turn(order, min(first + lane, end - 1))
-        for row in range(chunk.least[part, b]):
-            table[row * ROW + BANK * LANES + lane] = -np.inf
-    turn_pass(
-        sets,
-        table,
-        top,
-        load(scratch.farkles, 0),
-        scratch.rolled,
-        len(sets.reachable),
-        chunk.never_hurt,
-    )
+        store(scratch.table, row * ROW + BANK * LANES, bank)
+
+
+@helper
+def read_batch(sets: ScoreSets, scratch: Scratch, first: int, end: int) -> None:
     for lane in range(end - first):
-        start = table[sets.dice * LANES + lane]
+        start = scratch.table[sets.dice * LANES + lane]
         scratch.passed[first + lane] = from_frame(start, scratch.frames[lane])
 
 
 @helper
-def _after_farkle(chunk: Chunk, part: int, b: int, d: int, f: int, e: int) -> float:
+def after_farkle(chunk: Chunk, part: int, b: int, d: int, f: int, e: int) -> float:
     rival = len(chunk.new) - 1 - part
     if not chunk.has_penalty:
         return float(chunk.new[rival, d, b, 0, 0])
@@ -162,11 +176,11 @@ def _after_farkle(chunk: Chunk, part: int, b: int, d: int, f: int, e: int) -> fl
 
 
 @helper
-def _accept(chunk: Chunk, order: Order, scratch: Scratch, first: int, end: int) -> float:
+def accept(chunk: Chunk, order: Order, scratch: Scratch, first: int, end: int) -> float:
     """Show a stage's results to the later stages, and return their largest relative change."""
     residual = 0.0
     for index in range(first, end):
-        part, b, d, f, e = _turn(order, index)
+        part, b, d, f, e = turn_at(order, index)
         old, new = chunk.old[part, b, d, f, e], scratch.passed[index]
         chunk.new[part, b, d, f, e] = new
         residual = max(residual, relative_change(new, old))
@@ -178,9 +192,9 @@ def _accept(chunk: Chunk, order: Order, scratch: Scratch, first: int, end: int) 
 
 
 @helper
-def _start_pairs(chunk: Chunk, order: Order, scratch: Scratch, first: int, end: int) -> None:
+def start_pairs(chunk: Chunk, order: Order, scratch: Scratch, first: int, end: int) -> None:
     for index in range(first, end):
-        part, b, d, _, _ = _turn(order, index)
+        part, b, d, _, _ = turn_at(order, index)
         scratch.secant[part, b, d, _SLOPE] = 0.0
         if b < chunk.predicted[part]:
             drift = chunk.drift[len(chunk.new) - 1 - part, b, 0]
@@ -188,7 +202,7 @@ def _start_pairs(chunk: Chunk, order: Order, scratch: Scratch, first: int, end: 
 
 
 @helper
-def _step_pairs(
+def step_pairs(
     chunk: Chunk, order: Order, scratch: Scratch, first: int, end: int, step: int
 ) -> float:
     """Move each mirrored pair to where its two secants meet; return the largest relative move.
@@ -199,7 +213,7 @@ def _step_pairs(
     """
     secant, rivals, unsettled = scratch.secant, len(chunk.new) - 1, 0.0
     for index in range(first, end):
-        part, b, d, _, _ = _turn(order, index)
+        part, b, d, _, _ = turn_at(order, index)
         mirror, passed = chunk.new[rivals - part, d, b, 0, 0], scratch.passed[index]
         if step >= _SECANT_STEPS:
             secant[part, b, d, _SLOPE] = 0.0
@@ -210,7 +224,7 @@ def _step_pairs(
         secant[part, b, d, _INPUT], secant[part, b, d, _OUTPUT] = mirror, passed
         secant[part, b, d, _GAP] = difference(passed, chunk.new[part, b, d, 0, 0])
     for index in range(first, end):
-        part, b, d, _, _ = _turn(order, index)
+        part, b, d, _, _ = turn_at(order, index)
         slope, gap = secant[part, b, d, _SLOPE], secant[part, b, d, _GAP]
         mirror_slope = secant[rivals - part, d, b, _SLOPE]
         mirror_move = (secant[rivals - part, d, b, _GAP] - mirror_slope * gap) / (

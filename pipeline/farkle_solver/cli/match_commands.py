@@ -1,5 +1,156 @@
 """The commands `match` and `sheet`."""
 
+import contextlib
+import dataclasses
+import sys
 from collections.abc import Callable
+from typing import TYPE_CHECKING, Annotated, Any
 
-COMMANDS: dict[str, Callable[..., None]] = {}
+import typer
+
+from farkle_solver.cli import output
+from farkle_solver.cli.options import (
+    ClusterOptions,
+    FormatOption,
+    OutputOption,
+    RuleOptions,
+    StoreOption,
+)
+from farkle_solver.cli.output import Format
+from farkle_solver.cli.progress import progress_bar
+from farkle_solver.cli.solutions import solution_for
+from farkle_solver.errors import InputError
+
+if TYPE_CHECKING:
+    from rich.console import RenderableType
+
+    from farkle_solver.solver.cluster import ClusterChoice
+    from farkle_solver.strategy.matches import Match
+    from farkle_solver.strategy.policy import GameName, Policy
+    from farkle_solver.strategy.simulation import Simulation
+
+_POLICIES = "optimal, points, sheet, bank-at:N, FILE.py:FUNCTION or MODULE:FUNCTION."
+_SEATS = ("moving_first", "moving_second")
+
+
+def match(
+    policy: Annotated[str, typer.Argument(help=_POLICIES)],
+    opponent: Annotated[str, typer.Argument(help="The policy that it plays against.")],
+    rules: RuleOptions,
+    cluster: ClusterOptions,
+    games: Annotated[
+        int | None,
+        typer.Option("--simulate", metavar="N", help="Also play N games with dice, half a seat."),
+    ] = None,
+    seed: Annotated[int | None, typer.Option(metavar="S", help="Repeats the dice.")] = None,
+    no_exact: Annotated[bool, typer.Option("--no-exact", help="Only simulate.")] = False,
+    store: StoreOption = None,
+    format: FormatOption = Format.TEXT,
+) -> None:
+    """Give one policy's exact chances against another."""
+    if games is None and (seed is not None or no_exact):
+        raise InputError("--seed and --no-exact are for simulated games: add --simulate N.")
+    from farkle_solver.solver.cluster import ClusterChoice
+    from farkle_solver.strategy.policy import policies_of
+    from farkle_solver.strategy.simulation import check_games, simulate
+
+    if games is not None:
+        check_games(games, seed)
+    choice, game = ClusterChoice(**dataclasses.asdict(cluster)), _game(rules, store)
+    # Whatever a user's function prints must not get among the results.
+    with contextlib.redirect_stdout(sys.stderr), progress_bar():
+        pair = policies_of([policy, opponent], game)
+        exact = None if no_exact else _exact(pair, choice, will_simulate=games is not None)
+        played = (
+            simulate(pair[0], pair[1], pair[0].rules, games=games, seed=seed) if games else None
+        )
+    output.print_record(_record(pair, exact, played), format, lambda: _text(pair, exact, played))
+
+
+def sheet(
+    rules: RuleOptions,
+    cluster: ClusterOptions,
+    file: OutputOption = None,
+    force: Annotated[
+        bool, typer.Option("--force", help="Replace a file that is not an earlier sheet.")
+    ] = False,
+    store: StoreOption = None,
+    format: FormatOption = Format.TEXT,
+) -> None:
+    """Fit a one-page strategy to the rules, and print it."""
+    from farkle_solver.strategy import sheets
+
+    game = _game(rules, store)
+    with progress_bar():
+        made = sheets.sheet(game, file, force=force, **dataclasses.asdict(cluster))
+    record = {
+        **_exact_fields(made.match),
+        "numbers": made.numbers,
+        "output": made.path,
+        "text": made.text,
+    }
+    summary = f"Wrote {made.path}. It wins {made.match.win:.2%} of games against perfect play."
+    output.print_record(record, format, lambda: summary if file else made.text.rstrip())
+
+
+def _game(rules: RuleOptions, store: str | None) -> "GameName":
+    """Rules alone are not solved unless a policy needs that."""
+    return rules.load() if store is None else solution_for(rules, store)
+
+
+def _exact(pair: "list[Policy]", choice: "ClusterChoice", will_simulate: bool) -> "Match | None":
+    from farkle_solver.strategy.matches import exact_match
+    from farkle_solver.strategy.tabulating import NoExactResultError
+
+    try:
+        return exact_match(pair, choice)
+    except NoExactResultError as error:
+        if not will_simulate:
+            raise
+        output.note(f"{error.args[0]} Only the simulation is given.")
+        return None
+
+
+def _exact_fields(exact: "Match | None") -> dict[str, float | None]:
+    return {name: getattr(exact, name, None) for name in (*(f"win_{s}" for s in _SEATS), "win")}
+
+
+def _record(
+    pair: "list[Policy]", exact: "Match | None", played: "Simulation | None"
+) -> dict[str, Any]:
+    record: dict[str, Any] = {"policy": pair[0].name, "opponent": pair[1].name}
+    record |= _exact_fields(exact)
+    if played:
+        record["seed"] = played.seed
+        for seat in _SEATS:
+            estimate = dataclasses.astuple(getattr(played, seat))
+            names = (f"{name}_{seat}" for name in ("games", "simulated", "low", "high"))
+            record |= zip(names, estimate, strict=True)
+    return record
+
+
+def _text(
+    pair: "list[Policy]", exact: "Match | None", played: "Simulation | None"
+) -> "RenderableType":
+    from rich.console import Group
+    from rich.text import Text
+
+    from farkle_solver.game.describing import title
+
+    columns = {"": ["moving first", "moving second", "average"]}
+    heading = f"How often {pair[0].name} beats {pair[1].name}\n{title(pair[0].rules)}\n"
+    if exact:
+        chances = (exact.win_moving_first, exact.win_moving_second, exact.win)
+        columns["exact"] = [output.chance(win) for win in chances]
+    if played:
+        seats = (played.moving_first, played.moving_second)
+        wins = [seat.win for seat in seats]
+        columns["simulated"] = [f"{win:.4f}" for win in (*wins, sum(wins) / 2)]
+        columns["95% interval"] = [*(f"{seat.low:.4f} to {seat.high:.4f}" for seat in seats), ""]
+        heading += f"{sum(seat.games for seat in seats):,} games with seed {played.seed}\n"
+    rows = zip(*columns.values(), strict=True)
+    table = output.table(list(columns), rows, right=list(columns)[1:])
+    return Group(Text(output.visible(heading)), table)
+
+
+COMMANDS: dict[str, Callable[..., None]] = {"match": match, "sheet": sheet}

@@ -66,6 +66,11 @@ class Contest:
         """Whether a penalty that would take this seat below the floor loses it the game."""
         return False
 
+    def after_goal(self, part: Part, length: int) -> Floats:
+        """The opponent's signed chance [opponent, opponent_farkles, score from the goal up]."""
+        totals = Grid.of(self.rules).scores + np.arange(length)
+        return endings.after_goal(self.rules, part.seat, np.array(part.opponents), totals)[:, None]
+
     def sweep(self, parts: list[Part], chunk: Chunk, order: Order) -> float:
         """Fill `chunk.new`, and return the largest relative change."""
         return sweep_chunk(packed_sets(self.rules), chunk, order)

@@ -70,7 +70,7 @@ def sweep_pair(
         slices = chunk.slices[index, :opponents]
         slices[..., :scores] = old[j, i][-1 - seat, ..., 0].transpose(0, 2, 1)
         end = layout.grid.scores - parts[index].scores.start
-        slices[..., end:] = _after_goal(contest, parts[index], slices.shape[-1] - end)
+        slices[..., end:] = contest.after_goal(parts[index], slices.shape[-1] - end)
         for swept in (swept for swept in toward_goal if (i + 1, j) in swept.slices):
             slices[..., scores:end] = swept.slices[i + 1, j][seat]
             chunk.drift[index, :opponents] = swept.drift[i + 1, j][seat]
@@ -124,11 +124,6 @@ def _penalised(
     if contest.loses_below_floor(seat):
         starts[scores < 0] = -0.0
     return starts
-
-
-def _after_goal(contest: Contest, part: Part, length: int) -> Floats:
-    totals = Grid.of(contest.rules).scores + np.arange(length)
-    return endings.after_goal(contest.rules, part.seat, np.array(part.opponents), totals)[:, None]
 
 
 def _results(layout: Layout, pair: Position, chunk: Chunk, seats: int, residual: float) -> Swept:

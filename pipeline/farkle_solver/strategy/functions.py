@@ -5,7 +5,6 @@ import inspect
 import runpy
 import traceback
 from collections.abc import Callable, Mapping
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -45,6 +44,24 @@ def load_function(name: str) -> Callable[..., Any]:
     return found  # type: ignore[no-any-return]
 
 
+def as_function(policy: Policy) -> Callable[..., Move]:
+    """Any policy as a function that reads the whole state."""
+
+    def play(
+        roll: Faces,
+        score: int,
+        opponent: int,
+        turn: int,
+        farkles: int,
+        opponent_farkles: int,
+        seat: int,
+    ) -> Move:
+        state = State(score, opponent, turn, len(roll), farkles, opponent_farkles, seat)
+        return policy.choose(state, roll)
+
+    return play
+
+
 class FunctionPolicy(Policy):
     def __init__(self, name: str, rules: Rules, function: Callable[..., Any]) -> None:
         super().__init__(name, rules)
@@ -52,10 +69,15 @@ class FunctionPolicy(Policy):
         self._forced = rules.dice if rules.turn.must_roll_hot_dice else 0
 
     def choose(self, state: State, roll: Faces) -> Move:
-        starts, rules = TurnStarts.of(state), self.rules
-        totals = {"least": int(starts.least(rules)[0]), "needed": int(starts.needed(rules)[0])}
-        ask = self.asker(asdict(state) | totals)
-        return Move(*ask(state.turn, roll, keeps(rules, roll)))
+        fields = TurnStarts.of(state).fields(self.rules)
+        ask = self.asker({name: int(values[0]) for name, values in fields.items()})
+        return Move(*ask(state.turn, roll, keeps(self.rules, roll)))
+
+    def endless(self, turn: int) -> InputError:
+        return InputError(
+            f"The policy {self.name} rolls on for ever: these rules let it avoid every farkle, and "
+            f"it had not banked at a total of {turn:,}. Let it bank."
+        )
 
     def asker(
         self, fields: Mapping[str, int]

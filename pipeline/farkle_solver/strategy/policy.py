@@ -68,10 +68,11 @@ def rules_of(game: GameName) -> Rules:
 def policies_of(policies: Sequence[PolicyName], game: GameName) -> list[Policy]:
     """Several policies for one game. A slip in any name is found before a solve or a fit."""
     from farkle_solver.strategy.optimal import Optimal
+    from farkle_solver.strategy.sheet_fitting import fit_sheet
 
     rules = rules_of(game)
     found = [_unsolved(policy, rules) for policy in policies]
-    makers: dict[str, Callable[[Solution], Policy]] = {"optimal": Optimal}
+    makers: dict[str, Callable[[Solution], Policy]] = {"optimal": Optimal, "sheet": fit_sheet}
     if names := {name for name in found if isinstance(name, str)}:
         solution = game if isinstance(game, Solution) else solution_of(rules)
         made = {name: makers[name](solution) for name in names}
@@ -80,18 +81,21 @@ def policies_of(policies: Sequence[PolicyName], game: GameName) -> list[Policy]:
 
 def _unsolved(policy: PolicyName, rules: Rules) -> Policy | str:
     """The policy, or its name if it needs the solved game."""
-    from farkle_solver.strategy.functions import FunctionPolicy, load_function
-    from farkle_solver.strategy.planned import BankAt, Points
+    from farkle_solver.strategy.functions import FunctionPolicy, as_function, load_function
+    from farkle_solver.strategy.optimal import Optimal
+    from farkle_solver.strategy.planned import BankAt, Planned, Points
 
     if isinstance(policy, Policy):
         if policy.rules.identity != rules.identity:
             raise InputError(f"{policy!r} was made for other rules. Make it for this game.")
-        return policy
+        if isinstance(policy, Optimal | Planned | FunctionPolicy):
+            return policy
+        return FunctionPolicy(policy.name, rules, as_function(policy))
     if callable(policy):
         return FunctionPolicy(getattr(policy, "__name__", "function"), rules, policy)
     name = str(policy).strip()
     word, colon, rest = name.lower().partition(":")
-    if not colon and word in ("optimal",):
+    if not colon and word in ("optimal", "sheet"):
         return word
     if not colon and word == "points":
         return Points(rules)

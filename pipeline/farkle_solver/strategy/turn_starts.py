@@ -26,6 +26,10 @@ class TurnStarts(NamedTuple):
     def where(self, chosen: np.ndarray) -> "TurnStarts":
         return TurnStarts(*(field[chosen] for field in self))
 
+    def fields(self, rules: Rules) -> dict[str, Integers]:
+        """All that a user's function may read about these turns."""
+        return self._asdict() | {"least": self.least(rules), "needed": self.needed(rules)}
+
     def least(self, rules: Rules) -> Integers:
         """The least turn total that may be banked, in points."""
         grid = Grid.of(rules)

@@ -1,0 +1,61 @@
+import json
+
+import pytest
+
+import farkle_solver as fs
+
+SMALL = ("--rules", "basic", "--goal", 1000)
+
+
+def test_match_with_a_function_that_prints(farkle, solved, client, tmp_path):
+    (tmp_path / "mine.py").write_text(
+        "print('loaded')\n"
+        "def play(keeps, turn, needed):\n"
+        "    return keeps[0], 'bank' if turn + keeps[0].points >= min(needed, 300) else 'roll'\n"
+    )
+    solution = solved(fs.load_rules("basic", goal=1000))
+    arguments = ("--store", solution.store, "--simulate", 1000, "--seed", 3, "--format", "json")
+    result = json.loads(farkle("match", "mine.py:play", "optimal", *arguments, cwd=tmp_path).stdout)
+    expected = fs.match("bank-at:300", "optimal", solution, client=client)
+    assert result["win_moving_first"] == pytest.approx(expected.win_moving_first, abs=2e-9)
+    assert result["win_moving_second"] == pytest.approx(expected.win_moving_second, abs=2e-9)
+    assert (
+        result["low_moving_first"] < result["simulated_moving_first"] < result["high_moving_first"]
+    )
+    assert (result["seed"], result["games_moving_second"]) == (3, 500)
+
+
+def test_a_refused_match_is_still_simulated(farkle, tmp_path):
+    (tmp_path / "mine.py").write_text(
+        "def play(roll, keeps, turn, score, opponent, farkles):\n"
+        "    return keeps[0], 'bank' if turn >= 300 else 'roll'\n"
+    )
+    done = farkle("match", "mine.py:play", "bank-at:300", "--simulate", 100, cwd=tmp_path)
+    assert "Only the simulation is given" in done.stderr
+    assert "95% interval" in done.stdout
+    assert "exact" not in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (("optimal", "pionts"), "no policy 'pionts'"),
+        (("points", "points", "--seed", 1), "add --simulate"),
+    ],
+)
+def test_bad_input_is_refused_before_any_solve(arguments, message, farkle, tmp_path):
+    done = farkle("match", *arguments, status=2, env={"FARKLE_HOME": str(tmp_path)})
+    assert message in done.stderr
+    assert not list(tmp_path.iterdir())
+
+
+def test_sheet_replaces_only_a_sheet(farkle, solved, tmp_path):
+    solved(fs.load_rules("basic", goal=1000))
+    file = tmp_path / "sheet.txt"
+    file.write_text("My notes")
+    assert "did not write it" in farkle("sheet", *SMALL, "--output", file, status=2).stderr
+    assert file.read_text() == "My notes"
+    file.write_text("A cheat sheet by farkle-solver\nfor other rules")
+    result = json.loads(farkle("sheet", *SMALL, "--output", file, "--format", "json").stdout)
+    assert file.read_text() == result["text"]
+    assert f"{result['win']:.2%}" in result["text"]
