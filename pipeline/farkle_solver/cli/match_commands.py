@@ -19,6 +19,7 @@ from farkle_solver.cli.options import (
 from farkle_solver.cli.output import Format
 from farkle_solver.cli.progress import progress_bar
 from farkle_solver.cli.solutions import solution_for
+from farkle_solver.cli.stopping import stopping_promptly
 from farkle_solver.errors import InputError
 
 if TYPE_CHECKING:
@@ -40,7 +41,7 @@ def match(
     cluster: ClusterOptions,
     games: Annotated[
         int | None,
-        typer.Option("--simulate", metavar="N", help="Also play N games with dice, half a seat."),
+        typer.Option("--simulate", metavar="N", help="Also play N games, half from each seat."),
     ] = None,
     seed: Annotated[int | None, typer.Option(metavar="S", help="Repeats the dice.")] = None,
     no_exact: Annotated[bool, typer.Option("--no-exact", help="Only simulate.")] = False,
@@ -50,20 +51,19 @@ def match(
     """Give one policy's exact chances against another."""
     if games is None and (seed is not None or no_exact):
         raise InputError("--seed and --no-exact are for simulated games: add --simulate N.")
-    from farkle_solver.solver.cluster import ClusterChoice
-    from farkle_solver.strategy.policy import policies_of
-    from farkle_solver.strategy.simulation import check_games, simulate
-
-    if games is not None:
-        check_games(games, seed)
-    choice, game = ClusterChoice(**dataclasses.asdict(cluster)), _game(rules, store)
     # Whatever a user's function prints must not get among the results.
-    with contextlib.redirect_stdout(sys.stderr), progress_bar():
-        pair = policies_of([policy, opponent], game)
+    with stopping_promptly(), contextlib.redirect_stdout(sys.stderr), progress_bar():
+        from farkle_solver.solver.cluster import ClusterChoice
+        from farkle_solver.strategy.policy import policies_of
+        from farkle_solver.strategy.simulation import check_games, simulate
+
+        if games is not None:
+            check_games(games, seed)
+        choice = ClusterChoice(**dataclasses.asdict(cluster))
+        pair = policies_of([policy, opponent], _game(rules, store))
         exact = None if no_exact else _exact(pair, choice, will_simulate=games is not None)
-        played = (
-            simulate(pair[0], pair[1], pair[0].rules, games=games, seed=seed) if games else None
-        )
+        own, other = pair
+        played = simulate(own, other, own.rules, games=games, seed=seed) if games else None
     output.print_record(_record(pair, exact, played), format, lambda: _text(pair, exact, played))
 
 
@@ -78,11 +78,10 @@ def sheet(
     format: FormatOption = Format.TEXT,
 ) -> None:
     """Fit a one-page strategy to the rules, and print it."""
-    from farkle_solver.strategy import sheets
+    with stopping_promptly(), progress_bar():
+        from farkle_solver.strategy import sheets
 
-    game = _game(rules, store)
-    with progress_bar():
-        made = sheets.sheet(game, file, force=force, **dataclasses.asdict(cluster))
+        made = sheets.sheet(_game(rules, store), file, force=force, **dataclasses.asdict(cluster))
     record = {
         **_exact_fields(made.match),
         "numbers": made.numbers,

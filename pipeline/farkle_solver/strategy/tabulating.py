@@ -19,6 +19,7 @@ from farkle_kernels.signed import from_chances
 from farkle_solver.errors import InputError
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.groups import Faces
+from farkle_solver.game.playable import can_roll_for_ever
 from farkle_solver.game.rules import Rules
 from farkle_solver.game.scoring import Keep, keeps, rolls
 from farkle_solver.solver import endings
@@ -170,9 +171,10 @@ class _FunctionEnds:
             if (here := rolling.pop(state)) < _NEGLIGIBLE:
                 continue
             totals.add(turn)
-            if len(totals) > self._top + _MOST_TOTALS_PAST_GOAL:
+            if len(totals) > self._top + _MOST_TOTALS_PAST_GOAL and can_roll_for_ever(rules):
                 raise self._policy.endless(turn)
             self._calls += len(self._rolls[dice])
+            self._check_calls(self._calls)
             for roll, legal, chance in self._rolls[dice]:
                 keep, action = ask(turn, roll, legal)
                 if action == "bank":
