@@ -282,7 +282,7 @@ def test_the_dice_follow_their_weights(visit):
 
 def test_labels_stay_text(browser, tmp_path, solved):
     name = '</script><img src=x onerror="document.title=1"><!-- $& \\u003c from "./ é🎲'
-    source = "<!--<script></style></title><b>bold</b>\u2028" + "long" * 80
+    source = "<!--<script></style></title><b>bold</b>\u2028\n\n" + "long" * 80
     rules = FACEBOOK.with_settings({"name": name, "source": source, "goal": 300})
     with browser.new_page(viewport={"width": 320, "height": 600}) as page:
         page.goto(fs.page(solved(rules), tmp_path / "page.html").as_uri())
@@ -290,6 +290,7 @@ def test_labels_stay_text(browser, tmp_path, solved):
         assert page.locator("h1").text_content().startswith(name)
         assert page.title().startswith(name)
         assert source in page.locator("#description").text_content()
+        expect(page.get_by_role("listitem").filter(has_text="Each 5: 50")).to_be_visible()
         assert page.locator("img, b").count() == 0
         assert page.evaluate("document.documentElement.scrollWidth") == 320
 
@@ -302,6 +303,7 @@ def test_every_view_fits_and_names_its_controls(visit, width):
         page.locator(f"#{view.partition('?')[0]}-view").wait_for()
         page.keyboard.type(keys)
         assert page.evaluate("document.documentElement.scrollWidth") == width
+        assert page.locator("#turn-table").evaluate("e => e.scrollWidth == e.clientWidth")
         tree = page.locator("body").aria_snapshot()
         assert re.search('- (button|spinbutton) "', tree)
         assert not re.search('- (button|link|spinbutton|combobox|img|application)(?! ")', tree)

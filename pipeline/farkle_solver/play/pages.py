@@ -28,10 +28,9 @@ def page(solution: "Solution", output: FileName, *, force: bool = False) -> Path
     """
     rules = solution.rules
     check_page(rules, output, force=force)
-    words = {"title": title(rules), "description": describe(rules)}
     parts = [
         *(f"<style>\n{source}</style>" for source in _sources(".css").values()),
-        _json_script('type="application/json" id="words"', json.dumps(words)),
+        _json_script('type="application/json" id="words"', json.dumps(_words(rules))),
         _json_script('type="application/json" id="export"', export_text(solution)),
         _json_script('type="importmap"', json.dumps({"imports": _modules()})),
         '<script type="module">import "web/main.js";</script>',
@@ -44,6 +43,14 @@ def check_page(rules: Rules, output: FileName, *, force: bool = False) -> None:
     """Refuse what `page` would refuse, with no need for a solution."""
     check_turn_starts(rules, MOST_TURN_STARTS, "a page")
     check_output(output, _MARK, force=force)
+
+
+def _words(rules: Rules) -> dict[str, object]:
+    """The rules as `farkle rules` says them. Each section is its heading and then its lines."""
+    # Labels may hold line ends, so they go apart from the text that is split on those.
+    _, *paragraphs = describe(rules.with_settings({"name": "", "source": ""})).split("\n\n")
+    sections = [paragraph.split("\n  ") for paragraph in paragraphs]
+    return {"title": title(rules), "source": rules.source, "sections": sections}
 
 
 def _sources(suffix: str) -> dict[str, str]:

@@ -1,7 +1,7 @@
 // Starts the page, and shows the view that the address names.
 
 import { Advise } from "./advise.js";
-import { byId } from "./dom.js";
+import { byId, html } from "./dom.js";
 import { Explore } from "./explore.js";
 import { PlayView } from "./play.js";
 import { BadInput } from "./position.js";
@@ -43,10 +43,19 @@ function press(event) {
   if (views[current].press?.(event.key)) event.preventDefault();
 }
 
-const { title, description } = JSON.parse(byId("words").textContent);
-document.title = title;
-byId("title").textContent = title;
-byId("description").textContent = description;
+/** @param {{title: string, source: string, sections: string[][]}} words */
+function showRules({ title, source, sections }) {
+  document.title = title;
+  byId("title").textContent = title;
+  const description = byId("description");
+  description.append(html("p", {}, title), html("p", {}, source && `Source: ${source}`));
+  for (const [heading, ...lines] of sections) {
+    const items = lines.map((line) => html("li", {}, line));
+    description.append(html("h2", {}, heading), html("ul", {}, ...items));
+  }
+}
+
+showRules(JSON.parse(byId("words").textContent));
 addEventListener("hashchange", followAddress);
 addEventListener("keydown", press);
 followAddress();

@@ -75,7 +75,7 @@ export function readState(game, fields, given, labels = {}) {
   for (const [name, text] of given) {
     const field = fields.find((known) => known === name);
     if (!field) throw new BadInput(`“${name}” is not one of ${fields.join(", ")}.`);
-    state[field] = readNumber(text, allowed[field], labels[field] ?? field, field);
+    state[field] = readNumber(text, allowed[field], labels[field] ?? `Its ${field}`, field);
   }
   if (game.isLastTurn(state) && game.rules.seats === 2) {
     if (given.has("seat") && state.seat === 0) {
