@@ -13,24 +13,20 @@ expect.set_options(timeout=PATIENCE_MS)
 
 # For a module only, since Playwright keeps an event loop running in this thread meanwhile.
 @pytest.fixture(scope="module")
-def browser(client):
+def tab(client):
+    """One tab for a module's tests. Its clock stands still, so no test races the opponent."""
     if not find_chromium():
         (pytest.fail if os.environ.get("CI") else pytest.skip)(NO_BROWSER)
     with chromium() as browser:
-        yield browser
-
-
-@pytest.fixture(scope="session")
-def page_file(solved, tmp_path_factory):
-    @functools.cache
-    def write(rules):
-        return fs.page(solved(rules), tmp_path_factory.mktemp("page") / "a page.html")
-
-    return write
+        page = browser.new_page()
+        page.set_default_timeout(PATIENCE_MS)
+        page.clock.install(time=0)
+        page.clock.pause_at(3600)
+        yield page
 
 
 @pytest.fixture
-def visit(browser, page_file):
+def visit(tab, solved, tmp_path):
     """`visit(rules, "#play")` opens a game's page from disk.
 
     The test then fails on any console message, script error, or request but for that file.
@@ -41,16 +37,24 @@ def visit(browser, page_file):
         if not (request.is_navigation_request() and request.url.startswith("file:")):
             faults.append(f"request for {request.url[:200]}")
 
-    with browser.new_page(viewport={"width": 390, "height": 780}) as page:
-        page.set_default_timeout(PATIENCE_MS)
-        page.on("console", lambda message: faults.append(message.text))
-        page.on("pageerror", lambda error: faults.append(error.stack))
-        page.on("request", watch)
+    @functools.cache
+    def written(rules):
+        return fs.page(solved(rules), tmp_path / f"a page {rules.identity[:8]}.html")
 
-        def open_page(rules, address=""):
-            page.goto(page_file(rules).as_uri() + address)
-            assert not faults
-            return page
+    def open_page(rules, address=""):
+        tab.goto(written(rules).as_uri() + address)
+        assert not faults
+        return tab
 
-        yield open_page
+    watchers = {
+        "console": lambda message: faults.append(message.text),
+        "pageerror": lambda error: faults.append(error.stack),
+        "request": watch,
+    }
+    for event, watcher in watchers.items():
+        tab.on(event, watcher)
+    tab.set_viewport_size({"width": 390, "height": 780})
+    yield open_page
+    for event, watcher in watchers.items():
+        tab.remove_listener(event, watcher)
     assert not faults

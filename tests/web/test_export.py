@@ -12,10 +12,20 @@ import numpy as np
 import pytest
 
 import farkle_solver as fs
-from web_games import BY_ENDING, DOC, EQUAL, FACEBOOK, LONG_ODDS, PRECISION, close_to, questions
+from random_rules import random_rules
+from web_games import (
+    DOC,
+    EQUAL,
+    FACEBOOK,
+    GREED,
+    HIGH_ENTRY,
+    LONG_ODDS,
+    PRECISION,
+    close_to,
+    questions,
+)
 
 VERSION_1 = Path(__file__).parents[1] / "data" / "export_v1.json"
-GAMES = [rules for games in BY_ENDING.values() for rules in games]
 
 
 def doc_block(language, start):
@@ -46,12 +56,19 @@ def check_reader(reader, solution, asked):
             assert action == chosen.action, (state, roll)
 
 
-@pytest.mark.parametrize("rules", GAMES, ids=range(len(GAMES)))
+@pytest.mark.parametrize("rules", [FACEBOOK, LONG_ODDS, GREED, EQUAL, HIGH_ENTRY])
 def test_the_documented_reader_agrees(load, solved, tmp_path, rules):
     solution = solved(rules)
-    # Plain Python takes a while over six dice and a last turn.
-    asked = questions(rules, {6: 2, 5: 6}.get(rules.dice, 20))
+    asked = questions(rules, 6 if rules.dice > 4 else 20)  # plain Python is slow with many dice
     check_reader(load(fs.export(solution, tmp_path / "game.json")), solution, asked)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(20))
+def test_the_documented_reader_agrees_under_random_rules(load, solved, tmp_path, seed):
+    solution = solved(fs.Rules.from_dict(random_rules(seed)))
+    reader = load(fs.export(solution, tmp_path / "game.json"))
+    check_reader(reader, solution, questions(solution.rules, 8))
 
 
 def test_the_reader_keeps_tiny_chances_at_both_ends(load, solved, tmp_path):

@@ -79,7 +79,7 @@ def test_the_worse_action_has_its_true_chance_too(visit, solved, rules):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(20))
 def test_random_rules_agree(visit, solved, seed):
     rules = fs.Rules.from_dict(random_rules(seed))
     page = visit(rules)

@@ -5,7 +5,6 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-import farkle_solver as fs
 from web_games import EQUAL, FACEBOOK, GREED, LONG_ODDS
 
 
@@ -211,8 +210,6 @@ LOOK = """() => {
 
 def play_a_game(page, solution, choose):
     """Click through a game, making the play `choose(plays)`. Return the end, and those plays."""
-    page.clock.install(time=0)
-    page.clock.pause_at(3600)  # so that the opponent moves only on a click
     made = []
     while not re.search("You win|You lose|A tie", (seen := page.evaluate(LOOK))["news"]):
         if not seen["roll"]:
@@ -256,11 +253,9 @@ def test_a_whole_game_of_worst_keeps_is_reviewed(visit, solved):
 
 def test_the_opponent_moves_by_itself(visit):
     page = visit(FACEBOOK, "#play")
-    page.clock.install(time=0)
-    page.clock.pause_at(3600)
     press(page, "Move second")
     expect(page.locator("#roll")).to_have_text("Skip ahead")
-    page.clock.run_for(600_000)
+    page.clock.run_for(60_000)
     expect(page.locator("#play-news")).to_contain_text(re.compile("They (banked|farkled)"))
     expect(page.locator("#roll")).not_to_have_text("Skip ahead")
 
@@ -280,19 +275,18 @@ def test_the_dice_follow_their_weights(visit):
         assert abs(count - expected) <= 4 * expected**0.5
 
 
-def test_labels_stay_text(browser, tmp_path, solved):
+def test_labels_stay_text(visit, solved):
     name = '</script><img src=x onerror="document.title=1"><!-- $& \\u003c from "./ é🎲'
     source = "<!--<script></style></title><b>bold</b>\u2028\n\n" + "long" * 80
-    rules = FACEBOOK.with_settings({"name": name, "source": source, "goal": 300})
-    with browser.new_page(viewport={"width": 320, "height": 600}) as page:
-        page.goto(fs.page(solved(rules), tmp_path / "page.html").as_uri())
-        page.get_by_text("The rules of this game").click()
-        assert page.locator("h1").text_content().startswith(name)
-        assert page.title().startswith(name)
-        assert source in page.locator("#description").text_content()
-        expect(page.get_by_role("listitem").filter(has_text="Each 5: 50")).to_be_visible()
-        assert page.locator("img, b").count() == 0
-        assert page.evaluate("document.documentElement.scrollWidth") == 320
+    solved(FACEBOOK)  # the same game, so its store has other labels
+    page = visit(FACEBOOK.with_settings({"name": name, "source": source}))
+    page.get_by_text("The rules of this game").click()
+    assert page.locator("h1").text_content().startswith(name)
+    assert page.title().startswith(name)
+    assert source in page.locator("#description").text_content()
+    expect(page.get_by_role("listitem").filter(has_text="Each 5: 50")).to_be_visible()
+    assert page.locator("img, b").count() == 0
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
 
 
 @pytest.mark.parametrize("width", [320, 1200])
