@@ -1,9 +1,9 @@
 import itertools
-import json
 from decimal import Decimal
 
 import numpy as np
 import pytest
+from in_process import as_json
 
 import farkle_solver as fs
 from farkle_solver.analysis.bounding import Enclosure, Handicap
@@ -106,7 +106,7 @@ def test_with_no_penalty_the_bounds_close_on_the_solution(client, solved):
 
 def test_the_command_rounds_its_text_outward(farkle):
     options = "bounds", "--goal", 500, "--floor", -500, "--turn", 100, "--dice", 5
-    found = json.loads(farkle(*options, "--format", "json").stdout)
+    found = as_json(*options)
     done = farkle(*options)
     lower, upper = (Decimal(line.split()[1]) for line in done.stdout.splitlines()[:2])
     assert 0 <= Decimal(found["lower"]) - lower < 1e-12

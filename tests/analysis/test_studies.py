@@ -6,6 +6,7 @@ from importlib.resources import files
 
 import pandas as pd
 import pytest
+from in_process import as_csv, run
 
 import farkle_solver as fs
 from farkle_solver.analysis import banking, falloff
@@ -98,16 +99,16 @@ def test_a_study_of_floors_uses_one_cluster_and_writes_its_tables(tmp_path, monk
 
 
 def test_only_a_studys_own_files_are_replaced(client, tmp_path):
-    def run(**options):
+    def write():
         rules = NO_PENALTY.with_settings({"name": r"$\nonsense{$"})
-        return fs.study(rules, goals=300, output=tmp_path, client=client, **options)
+        return fs.study(rules, goals=300, output=tmp_path, client=client)
 
-    assert run().files == run().files
+    assert write().files == write().files
     for name in ("goals_games.csv", "goals_ranking.png"):
         own = (tmp_path / name).read_bytes()
         (tmp_path / name).write_text("mine")
         with pytest.raises(fs.InputError, match=f"{name} exists"):
-            run()
+            write()
         assert (tmp_path / name).read_text() == "mine"
         (tmp_path / name).write_bytes(own)
 
@@ -142,19 +143,19 @@ def test_banking_summaries_agree_with_the_solution(solved):
     assert math.isnan(totals[0, 10, 1])
 
 
-def test_the_commands(farkle, tmp_path):
+def test_the_commands(farkle, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     floors = "--goal", 500, "--floors", "-500, -1,000"
-    games = json.loads(farkle("study", *floors, "--format", "json", cwd=tmp_path).stdout)
+    games = json.loads(farkle("study", *floors, "--format", "json").stdout)
     assert (tmp_path / "study" / "floors_falloff.png").exists()
     assert [game["fall_per_penalty"] is None for game in games] == [False, True]
     stores = [game["store"] for game in games]
-    frame = pd.read_csv(io.StringIO(farkle("compare", *stores, "--format", "csv").stdout))
-    assert " ".join(frame) == "min_score max_farkles max_relative_deviation turns_differing"
-    assert len(frame) == 20 * 3
-    assert f"{frame['max_relative_deviation'].max():.9f}" in farkle("compare", *stores).stdout
-    goals = farkle("study", "--rules", "basic", "--goals", "1k", cwd=tmp_path).stdout
-    assert "for points" in goals
-    assert "--floors" in farkle("study", "--floor", -500, status=2, cwd=tmp_path).stderr
+    rows = as_csv("compare", *stores)
+    assert " ".join(rows[0]) == "min_score max_farkles max_relative_deviation turns_differing"
+    assert len(rows) == 20 * 3
+    assert f"{float(rows[2]['max_relative_deviation']):.9f}" in run("compare", *stores).stdout
+    assert "for points" in run("study", "--rules", "basic", "--goals", "1k").stdout
+    assert "--floors" in run("study", "--floor", -500, status=2).stderr
 
 
 @pytest.mark.slow
@@ -165,7 +166,9 @@ def test_the_articles_tables_8_and_9(client):
     assert (both["max_relative_deviation"] - both["max_relative_deviation_ours"]).abs().max() < 5e-9
     shown = falloff.stairs(frame, fs.load_rules("facebook"))
     assert shown["min_score"].tolist() == published()["min_score"][:9].tolist()
-    assert agreement(frame) == {0: -1500, 1: -1250, 2: -700}
+    # Between -1250 and -850, one turn has a gap of 1.8e-9 at one floor and a tie at the other.
+    assert frame.query("min_score == -1250 and max_farkles == 1")["turns_differing"].item() == 1
+    assert agreement(frame) == {0: -1500, 1: -850, 2: -700}
 
 
 @pytest.mark.slow

@@ -16,6 +16,7 @@ from farkle_solver.errors import InputError, RunError
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.rules import Rules
 from farkle_solver.game.scoring import reachable
+from farkle_solver.solution.questions import ROWS_SHOWN_PAST_GOAL
 from farkle_solver.solution.solution import Solution, starts_of
 from farkle_solver.solution.solving import open_solution
 from farkle_solver.solver import endings
@@ -31,7 +32,6 @@ if TYPE_CHECKING:
 # The solver's own tolerance: a smaller gap may be its error, and not the floor's.
 RANKING_TIE = 1e-9
 
-_ROWS_SHOWN_PAST_GOAL = 100
 _TASK_STEPS = 64
 _BLOCK_CELLS = 500_000  # four such arrays are held at a time
 
@@ -62,7 +62,7 @@ def compare(
     blocks = list(itertools.product(spans, spans))
     tally = _Tally.empty(grid)
     with choice.connect() as connected:
-        runner = Runner(connected)
+        runner = Runner(connected, checks=[choice.check_memory])
         for part in runner.map(_Pair(shallow, deep).compare, blocks, len(blocks), "comparing"):
             tally.include(part)
     return tally.table(grid)
@@ -184,7 +184,7 @@ def _table_rows(rules: Rules, score: int, seat: int) -> int:
     """The rows that are ranked: those that `Solution.table` shows."""
     rows = int(endings.goal_rows(rules, np.array(score)))
     if endings.is_chased(rules, seat):
-        return rows + 1 + _ROWS_SHOWN_PAST_GOAL
+        return rows + 1 + ROWS_SHOWN_PAST_GOAL
     return rows + rules.turn.must_roll_hot_dice
 
 

@@ -12,6 +12,7 @@ from farkle_solver.cli import output
 from farkle_solver.cli.options import ClusterOptions, FormatOption, RuleOptions, StateOptions
 from farkle_solver.cli.output import Format
 from farkle_solver.cli.progress import progress_bar
+from farkle_solver.cli.stopping import RESUME, stopping_promptly
 from farkle_solver.errors import InputError
 
 if TYPE_CHECKING:
@@ -32,11 +33,11 @@ def compare(
     format: FormatOption = Format.TEXT,
 ) -> None:
     """Show how far two stores that differ in their floor deviate."""
-    from farkle_solver.analysis import comparison
-    from farkle_solver.solution.solving import open_solution
+    with stopping_promptly(), progress_bar():
+        from farkle_solver.analysis import comparison
+        from farkle_solver.solution.solving import open_solution
 
-    solutions = open_solution(store), open_solution(other)
-    with progress_bar():
+        solutions = open_solution(store), open_solution(other)
         frame = comparison.compare(*solutions, **dataclasses.asdict(cluster))
     floors = [solution.rules.floor for solution in solutions]
     _print_frame(frame, format, lambda: _deviation_text(frame, solutions[0].rules, *floors))
@@ -65,9 +66,9 @@ def study(
     if fixed is not None:
         raise InputError(f"This study varies the {varied}: list them all in --{varied}s instead.")
     loaded = rules.load()
-    from farkle_solver.analysis import studies
+    with stopping_promptly(RESUME), progress_bar():
+        from farkle_solver.analysis import studies
 
-    with progress_bar():
         found = studies.study(
             loaded,
             floors=floors or None,
@@ -95,9 +96,9 @@ def bounds(
     --floor only sets where the computation is cut off: a deeper one brings the bounds closer.
     """
     loaded = rules.load()
-    from farkle_solver.analysis import bounding
+    with stopping_promptly(), progress_bar():
+        from farkle_solver.analysis import bounding
 
-    with progress_bar():
         found = bounding.bounds(
             loaded, floor=rules.floor, tol=tol, **dataclasses.asdict(cluster), **state.fields()
         )
