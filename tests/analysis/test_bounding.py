@@ -3,7 +3,6 @@ from decimal import Decimal
 
 import numpy as np
 import pytest
-from in_process import as_json
 
 import farkle_solver as fs
 from farkle_solver.analysis.bounding import Enclosure, Handicap
@@ -12,6 +11,7 @@ from farkle_solver.game.state import check_state
 from farkle_solver.solver import tasks
 from farkle_solver.solver.cluster import ClusterChoice
 from farkle_solver.solver.layout import Layout
+from in_process import as_json
 from random_rules import random_game, random_rules, random_states
 
 SMALL = fs.load_rules("facebook", goal=1000, floor=-1000)

@@ -6,13 +6,13 @@ from importlib.resources import files
 
 import pandas as pd
 import pytest
-from in_process import as_csv, run
 
 import farkle_solver as fs
 from farkle_solver.analysis import banking, falloff
 from farkle_solver.analysis.comparison import agreement
 from farkle_solver.analysis.series import floor_games, read_series
 from farkle_solver.solver.cluster import ClusterChoice
+from in_process import as_csv, run
 
 SMALL = fs.load_rules("facebook", goal=1000)
 NO_PENALTY = SMALL.with_settings({"penalty.points": 0})
