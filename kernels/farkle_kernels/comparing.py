@@ -28,7 +28,8 @@ def compare_turns(
 ) -> tuple[Floats, NDArray[np.bool_]]:
     """For each [neighbour, series], the deviation and whether the `ranked` cells rank otherwise.
 
-    Two chances (of losing, for a likely winner) tie where their relative gap is under `tie`.
+    They do if each puts another of two cells ahead. Two chances (of losing, for a likely winner)
+    tie where their relative gap is under `tie`, and a tie agrees with either order.
     """
     first_odds = a.win[0] / (SMALLEST - a.win_less_one[0])
     orders = np.ascontiguousarray(ranked[np.argsort(first_odds[:, ranked])], np.uint32)
@@ -47,15 +48,14 @@ def _compare(
     differs: NDArray[np.bool_],
 ) -> None:
     keys_a, keys_b = np.empty(a.win.shape[2]), np.empty(a.win.shape[2])
-    rising, ranks = np.empty(orders.shape[1]), np.empty(orders.shape[1], np.int64)
+    rising = np.empty(orders.shape[1])
     for turn in range(a.win.shape[0]):
         for series in range(a.win.shape[1]):
             deviations[turn, series] = _deviation(a.win[turn, series], b.win[turn, series])
             _fill_keys(a.win[turn, series], a.win_less_one[turn, series], keys_a)
             _fill_keys(b.win[turn, series], b.win_less_one[turn, series], keys_b)
             _sort(keys_a, orders[series], rising)
-            _fill_ranks(rising, tie, ranks)
-            differs[turn, series] = not _ranks_alike(keys_b, orders[series], ranks, tie, rising)
+            differs[turn, series] = _reverses(keys_b, orders[series], rising, tie)
 
 
 @helper
@@ -93,27 +93,13 @@ def _is_above(high: float, low: float, tie: float) -> bool:
 
 
 @helper
-def _fill_ranks(rising: Floats, tie: float, ranks: Integers) -> None:
-    ranks[0] = rank = 0
-    for index in range(1, len(rising)):
-        rank += _is_above(rising[index], rising[index - 1], tie)
-        ranks[index] = rank
-
-
-@helper
-def _ranks_alike(
-    keys: Floats, order: NDArray[np.uint32], ranks: Integers, tie: float, rising: Floats
-) -> bool:
-    """Whether these keys give the cells in `order` these ranks. Only ties need sorting."""
+def _reverses(keys: Floats, order: NDArray[np.uint32], rising: Floats, tie: float) -> bool:
+    """Whether these keys put a cell below one that `rising` puts it above."""
+    below, highest = 0, 0.0  # the cells below this one by `rising`, and their highest key
     for index in range(len(order)):
-        key, place = keys[order[index]], index
-        while place > 0 and rising[place - 1] > key:
-            if ranks[place - 1] != ranks[index]:
-                return False
-            rising[place] = rising[place - 1]
-            place -= 1
-        rising[place] = key
-    for index in range(1, len(order)):
-        if _is_above(rising[index], rising[index - 1], tie) != (ranks[index] > ranks[index - 1]):
-            return False
-    return True
+        while _is_above(rising[index], rising[below], tie):
+            highest = max(highest, keys[order[below]])
+            below += 1
+        if _is_above(highest, keys[order[index]], tie):
+            return True
+    return False

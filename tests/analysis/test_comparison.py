@@ -6,11 +6,9 @@ import pytest
 
 import farkle_solver as fs
 from farkle_kernels.comparing import Frames, compare_turns
-from farkle_kernels.signed import from_chances
 from farkle_solver.analysis import comparison
 from farkle_solver.analysis.comparison import agreement
 from farkle_solver.game.grid import Grid
-from farkle_solver.solution.ties import ranks
 
 SMALL = {"goal": 400, "penalty.points": 150, "penalty.farkles": 2, "turn.min_bank": 150}
 VARIANTS = {
@@ -26,11 +24,18 @@ def small(floor, **settings):
     return fs.load_rules("facebook", floor=floor, settings=SMALL | settings)
 
 
+def ahead(win, lose):
+    """[state, other] whether the state is the better one by more than a tie."""
+    more = (win[:, None] > win) & (win[:, None] - win >= 1e-9 * win[:, None])
+    less = (lose[:, None] < lose) & (lose - lose[:, None] >= 1e-9 * lose)
+    return np.where(win > 0.5, less, more)
+
+
 def one_turn(solution, state):
     rows = solution.table_rows(**state)
     win, lose = np.array([(row.win, row.lose) for row in rows]).T
     reached = [row.reachable for row in rows]
-    return win, ranks(from_chances(win, lose)[reached], 1e-9).tolist()
+    return win, ahead(win[reached], lose[reached])
 
 
 def brute_force(shallow, deep):
@@ -39,9 +44,9 @@ def brute_force(shallow, deep):
     for values in itertools.product(scores, scores, counts, counts, range(grid.seats)):
         names = "score", "opponent", "farkles", "opponent_farkles", "seat"
         state = dict(zip(names, values, strict=True))
-        (a, ranks_a), (b, ranks_b) = one_turn(shallow, state), one_turn(deep, state)
+        (a, ahead_a), (b, ahead_b) = one_turn(shallow, state), one_turn(deep, state)
         deviation = np.max(2 * abs(a - b) / (a + b))
-        turns.append((min(values[:2]), max(values[2:4]), deviation, ranks_a != ranks_b))
+        turns.append((min(values[:2]), max(values[2:4]), deviation, np.any(ahead_a & ahead_b.T)))
     for score, count in itertools.product(scores, counts):
         covered = [turn for turn in turns if turn[0] >= score and turn[1] <= count]
         yield score, count, max(turn[2] for turn in covered), sum(turn[3] for turn in covered)
@@ -58,16 +63,19 @@ def test_matches_brute_force(solved, client, monkeypatch, settings):
     pd.testing.assert_frame_equal(frame, expected, rtol=1e-9, atol=1e-14)
 
 
-def test_kernel_ranks_like_a_plain_sort_around_ties_and_certainty():
+def test_kernel_ranks_like_a_look_at_every_pair_around_ties_and_certainty():
     rng = np.random.default_rng(0)
-    sizes = rng.choice([0.0, 1e-30, 1e-17, 0.01, 0.3, 0.4], (400, 2, 6))
+    sizes = rng.choice([0.0, 1e-30, 1e-17, 0.01, 0.3, 0.4], (400, 2, 12))
     likely = rng.random(sizes.shape) < 0.5
-    both = [sizes * (1 + rng.choice([0, 0.7e-9, 1.4e-9], sizes.shape)) for _ in range(2)]
+    both = [sizes * (1 + rng.choice([0, 0.7e-9, 1.4e-9, 2.8e-9], sizes.shape)) for _ in range(2)]
     a, b = (Frames(np.where(likely, 1 - s, s), np.where(likely, -s, s - 1)) for s in both)
-    ranked = np.array([0, 1, 3, 4, 5])
+    ranked = np.delete(np.arange(12), 2)
     _, differs = compare_turns(a, b, ranked, 1e-9)
-    signed = [np.where(likely, -s, s)[..., ranked].reshape(800, -1) for s in both]
-    expected = [any(ranks(x, 1e-9) != ranks(y, 1e-9)) for x, y in zip(*signed, strict=True)]
+    orders = [
+        [ahead(f.win[turn][ranked], -f.win_less_one[turn][ranked]) for turn in np.ndindex(400, 2)]
+        for f in (a, b)
+    ]
+    expected = [np.any(x & y.T) for x, y in zip(*orders, strict=True)]
     assert 50 < sum(expected) < 750
     assert differs.ravel().tolist() == expected
 

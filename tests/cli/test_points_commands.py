@@ -88,7 +88,7 @@ def test_every_published_figure_is_reproduced(farkle):
     assert len(rows) == 4399
     assert all(row["ok"] for row in rows)
     assert [(row["published"], row["computed"]) for row in rows if row["note"]] == [
-        (-1200, -850),
+        (-1200, -1250),
         (1500, 750),
         (350, 400),
         (3350, 3300),

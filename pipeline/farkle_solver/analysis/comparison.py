@@ -50,7 +50,8 @@ def compare(
 
     A row covers the turns with both scores at least `min_score` and both farkle counts at most
     `max_farkles`. `max_relative_deviation` is the largest `2|w1 - w2| / (w1 + w2)` in any of their
-    states, and `turns_differing` counts those whose reachable states the two rank differently.
+    states, and `turns_differing` counts those in which the two put a pair of reachable states in
+    opposite orders. A relative gap under 1e-9 is a tie, which agrees with either order.
     The cluster is chosen as for `solve`.
     """
     choice = ClusterChoice(client, workers, memory_limit, scheduler, cluster)
