@@ -136,10 +136,16 @@ def _roll(
     """The worth of rolling a hand, in the row that begins at `start`."""
     total = multiply_add(splat(sets.farkle[hand]), farkle, splat(0.0))
     for group in _span(sets.spans[pruning, hand, 0], sets.spans[pruning, hand, 1]):
-        shared = splat(-np.inf)
-        for term in _span(sets.groups[group, 0], sets.groups[group, 1]):
+        first, middle, end = sets.groups[group, 0], sets.groups[group, 1], sets.groups[group, 2]
+        if first == middle:
+            for term in _span(middle, end):
+                best = load(table, min(start + sets.offsets[term], last))
+                total = multiply_add(splat(sets.chances[term]), best, total)
+            continue
+        shared = load(table, min(start + sets.offsets[first], last))
+        for term in _span(first + 1, middle):
             shared = maximum(shared, load(table, min(start + sets.offsets[term], last)))
-        for term in _span(sets.groups[group, 1], sets.groups[group, 2]):
+        for term in _span(middle, end):
             best = maximum(shared, load(table, min(start + sets.offsets[term], last)))
             total = multiply_add(splat(sets.chances[term]), best, total)
     return total
