@@ -9,11 +9,14 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
+from numba.core import cgutils, codegen, config
 from numba.extending import intrinsic, models, register_model
 from numpy.typing import NDArray
 
-LANES = 32
+# Long vectors share the cost of walking the score sets, until they no longer fit the registers.
+# Numba's cache is keyed by these same features.
+_FEATURES = codegen.get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
+LANES = 32 if "+avx512f" in _FEATURES.split(",") else 16
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]

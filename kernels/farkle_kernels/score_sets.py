@@ -2,7 +2,7 @@
 
 A score set is a chance and its options, each a pair (steps gained, dice left). Sets are grouped
 by all their options but the richest, so that the group's best is found once and each set then
-costs one maximum and one multiply-add.
+costs one maximum and one multiply-add. A set with a single option costs only the latter.
 """
 
 from collections import defaultdict
