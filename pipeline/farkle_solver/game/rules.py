@@ -208,6 +208,9 @@ class Rules(_Section):
     def __hash__(self) -> int:
         return hash(self._spelling)
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Rules) and self._spelling == other._spelling
+
     @cached_property
     def _spelling(self) -> str:
         # Rules key the caches behind every query, and a string remembers its own hash.

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import fields
+from functools import cache
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any, Unpack
 
 from farkle_kernels.signed import to_win
@@ -135,5 +137,14 @@ def questions_of(solution: Solution) -> Questions:
 def _frame(kind: type, rows: Sequence[Any]) -> "pd.DataFrame":
     import pandas as pd
 
+    columns, values = _columns(kind)
+    return pd.DataFrame([values(row) for row in rows], columns=columns.copy())
+
+
+@cache
+def _columns(kind: type) -> "tuple[pd.Index[str], attrgetter[Any]]":
+    """Made once, since an index takes as long to build as the advice that it labels."""
+    import pandas as pd
+
     names = [field.name for field in fields(kind)]
-    return pd.DataFrame([[getattr(row, name) for name in names] for row in rows], columns=names)
+    return pd.Index(names), attrgetter(*names)
