@@ -2,6 +2,7 @@
 
 PYTHON ?= python3
 BIN := .venv/bin
+PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadfile
 .DEFAULT_GOAL := help
 .PHONY: help install solve test check lint bench study notebooks pins
 
@@ -27,10 +28,10 @@ study: .venv/has-solver $(EXTRAS) ## Solve and compare a series: RULES FLOORS GO
 		$(call option,goals,GOALS) $(call option,output,OUTPUT) $(CLUSTER_OPTIONS)
 
 test: .venv/has-test ## Run the quick tests
-	$(BIN)/pytest -m "not slow"
+	$(PYTEST) -m "not slow"
 
 check: .venv/has-test ## Run the full-size references and the slow fault tests
-	$(BIN)/pytest -m slow
+	$(PYTEST) -m slow
 
 lint: .venv/has-lint node_modules/.package-lock.json ## Run the linters and type checkers (needs Node.js)
 	$(BIN)/ruff check .

@@ -12,6 +12,7 @@ from farkle_solver.game.loading import load_rules
 SMALL_GAMES = json.loads((Path(__file__).parent / "data" / "small_games.json").read_text())
 
 
+@pytest.mark.slow
 def test_the_timed_loop_solves_a_small_game():
     goal, floor = 2000, -1000
     [reference] = [g for g in SMALL_GAMES if g["set"] == {"goal": goal, "penalty.floor": floor}]

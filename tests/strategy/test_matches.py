@@ -106,7 +106,7 @@ def test_nothing_beats_optimal(seed, solved, client):
     [
         tiny(goal=400, dice=3, **PENALTY, **{"turn.min_bank": 150}),
         tiny(goal=300, dice=3, weights=[1] * 6, **{"turn.must_roll_hot_dice": True}),
-        tiny("final_turn", 300, weights=[1, 4, 0, 0, 1, 0]),
+        pytest.param(tiny("final_turn", 300, weights=[1, 4, 0, 0, 1, 0]), marks=pytest.mark.slow),
         # Keeping a 1 is as good as any other keep, so only the rules for ties choose.
         tiny(goal=150, dice=3, **{"turn.min_bank": 250, "scoring.triples": [0] * 6}),
     ],
@@ -141,6 +141,7 @@ def test_points_plays_its_table(client):
     assert chances(result) == [expected.win_moving_first, expected.win_moving_second]
 
 
+@pytest.mark.slow
 def test_chunks_do_not_change_a_match(solved, client, monkeypatch):
     solution = solved(tiny("equal_turns", 600, **PENALTY))
     whole = fs.match(moody, "optimal", solution, client=client)
@@ -169,7 +170,9 @@ def test_nor_does_a_pair_that_only_sometimes_finishes(client):
     def stalls_at_100(keeps, score):
         return keeps[0], "roll" if score == 100 else "bank"
 
-    with pytest.raises(fs.InputError, match=r"About \d+\.\d% of the games .* never finish"):
+    # A roll that scores gives 100 one time in 3, and 50 one time in 6. Both players must stall.
+    share = (1 / 3 + 1 / 6**2) ** 2
+    with pytest.raises(fs.InputError, match=f"About {share:.0%} of the games .* never finish"):
         fs.match(stalls_at_100, stalls_at_100, tiny(), client=client)
 
 
