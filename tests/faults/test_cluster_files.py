@@ -72,7 +72,7 @@ def test_a_file_as_people_save_it(tmp_path):
 
 
 def test_a_missing_file_or_library(write, store, monkeypatch):
-    with pytest.raises(fs.InputError, match="Cannot read the cluster file"):
+    with pytest.raises(fs.InputError, match="cannot read the cluster file"):
         fs.solve(RULES, store, cluster="absent.toml")
     monkeypatch.delitem(sys.modules, "farkle_solver.solver.batch", raising=False)
     monkeypatch.setitem(sys.modules, "dask_jobqueue.core", None)

@@ -154,7 +154,16 @@ def test_a_file_from_a_windows_editor_reads_like_a_clean_one(tmp_path):
 
 @pytest.mark.parametrize(
     ("content", "message"),
-    [("goal = 1".encode("utf-16"), "save it as UTF-8"), (b"\ngoal = 10,000", "line 2")],
+    [
+        ("goal = 1".encode("utf-16"), "save it as UTF-8"),
+        (b"\r\ngoal = 10,000\r\n", "line 2.*'goal = 10,000'. Write a number with digits alone"),
+        (b"goal = 10 000", "digits alone"),
+        ("goal =\u00a010000".encode(), "Retype the no-break space"),
+        ("name = \u201cOurs\u201d".encode(), "Retype the left double quotation mark"),
+        ("[penalty]\nfloor = \u22122500".encode(), "line 2.*Retype the minus sign"),
+        (b"```toml\ngoal = 1", "line 1.*'```toml'$"),
+        (b"goal =", "not valid TOML"),
+    ],
 )
 def test_unreadable_files(tmp_path, content, message):
     (tmp_path / "ours.toml").write_bytes(content)

@@ -3,16 +3,15 @@
 import difflib
 import logging
 import os
-import tomllib
 from collections.abc import Mapping
 from importlib.resources.abc import Traversable
 from pathlib import Path
-from typing import Any
 
 from farkle_configs import presets
 from farkle_solver.errors import InputError
 from farkle_solver.game.keys import apply_settings
 from farkle_solver.game.rules import Rules
+from farkle_solver.toml_files import read_toml
 
 DEFAULT_PRESET = "facebook"
 
@@ -36,7 +35,7 @@ def load_rules(
     `goal` and `floor` are applied after them. Only the result has to be a valid game.
     """
     changes = dict(settings or {})
-    data = rules.to_dict() if isinstance(rules, Rules) else _read(_find(rules))
+    data = rules.to_dict() if isinstance(rules, Rules) else read_toml(_find(rules), "rule file")
     named = {"goal": goal, "penalty.floor": floor}
     named = {key: value for key, value in named.items() if value is not None}
     loaded = Rules.from_dict(apply_settings(apply_settings(data, changes), named))
@@ -60,14 +59,3 @@ def _find(rules: str | os.PathLike[str]) -> Traversable:
     close = difflib.get_close_matches(path.stem.lower(), known, n=1)
     hint = f"did you mean the preset {close[0]}? The" if close else "the"
     raise InputError(f"no preset or rule file {name!r}: {hint} presets are {', '.join(known)}")
-
-
-def _read(file: Traversable) -> dict[str, Any]:
-    try:
-        return tomllib.loads(file.read_text(encoding="utf-8-sig"))
-    except OSError as error:
-        raise InputError(f"cannot read the rule file {file}: {error.strerror}") from None
-    except UnicodeDecodeError:
-        raise InputError(f"the rule file {file} is not UTF-8 text: save it as UTF-8") from None
-    except ValueError as error:
-        raise InputError(f"the rule file {file} is not valid TOML: {error}") from None

@@ -3,12 +3,12 @@
 import contextlib
 import os
 import re
-import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
 from farkle_solver.errors import InputError
+from farkle_solver.toml_files import read_toml
 
 KINDS = ("slurm", "pbs", "sge", "lsf", "moab", "oar", "htcondor", "local")
 
@@ -73,16 +73,7 @@ class ClusterFile:
 
 
 def _load(path: str | os.PathLike[str]) -> dict[str, Any]:
-    try:
-        text = Path(os.path.expanduser(path)).read_text("utf-8-sig")  # noqa: PTH111
-        options = tomllib.loads(text)
-    except OSError as error:
-        raise InputError(f"Cannot read the cluster file {path}: {error.strerror}.") from None
-    except UnicodeDecodeError:
-        raise InputError(f"The cluster file {path} is not UTF-8 text: save it as UTF-8.") from None
-    except ValueError as error:
-        raise InputError(f"The cluster file {path} is not valid TOML: {error}.") from None
-    return _underscored(options)
+    return _underscored(read_toml(Path(os.path.expanduser(path)), "cluster file"))  # noqa: PTH111
 
 
 def _underscored(table: dict[str, Any]) -> dict[str, Any]:
