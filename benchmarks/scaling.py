@@ -6,6 +6,7 @@ scheduler handles the tasks one after another. Start-up and data transfer are le
 """
 
 import heapq
+import logging
 import time
 from collections import defaultdict
 from collections.abc import Iterator
@@ -18,6 +19,7 @@ from distributed import Client, LocalCluster, wait
 from benchmarks import serial
 from benchmarks.harness import Figure
 from benchmarks.yardstick import Yardstick
+from farkle_solver.cli.main import collect_garbage_rarely
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.loading import load_rules
 from farkle_solver.solver.contest import Contest
@@ -27,6 +29,7 @@ from farkle_solver.solver.schedule import sweep_graph
 from farkle_solver.solver.ticket import Ticket
 
 SWEEPS = 15  # what `farkle solve --goal 30000` takes
+TRIES = 3
 
 
 @dataclass(frozen=True)
@@ -46,11 +49,14 @@ class Node:
 def run(_: Yardstick) -> Iterator[Figure]:
     contest, overheads = Contest(load_rules(goal=30_000)), measure_overheads()
     for name, seconds in vars(overheads).items():
-        yield Figure(f"Dask's overhead for each {name}, between processes", 1000 * seconds, "ms")
-    alone = None
-    for workers in (1, 8, 32, 128):
-        layout = Layout(Grid.of(contest.rules), choose_chunk_steps(contest.rules, workers))
-        times = serial.time_tasks(contest, layout, serial.first_guess(contest, layout))
+        yield Figure(f"Dask's overhead between processes: {name}", 1000 * seconds, "ms")
+    layouts = {
+        workers: Layout(Grid.of(contest.rules), choose_chunk_steps(contest.rules, workers))
+        for workers in (1, 8, 32, 128)
+    }
+    least, alone = _least_times(contest, set(layouts.values())), None
+    for workers, layout in layouts.items():
+        times = least[layout]
         nodes = graph(layout, times, sweeps_in_flight(layout, workers))
         seconds = play(nodes, workers, overheads)
         alone = alone or seconds
@@ -59,6 +65,15 @@ def run(_: Yardstick) -> Iterator[Figure]:
         path = play(nodes, len(nodes), Overheads(overheads.task, overheads.hop, 0))
         yield Figure(f"{name}: critical path", path, "s")
         yield Figure(f"{name}: PROJECTED speed-up", alone / seconds, "x", {32: 20}.get(workers))
+
+
+def _least_times(contest: Contest, layouts: set[Layout]) -> dict[Layout, dict[Position, float]]:
+    """Each task's best time. The layouts take turns, so that a busy minute favours none."""
+    least: dict[Layout, dict[Position, float]] = {layout: {} for layout in layouts}
+    for layout in [*layouts] * TRIES:
+        times = serial.time_tasks(contest, layout, serial.first_guess(contest, layout))
+        least[layout] = {pair: min(t, least[layout].get(pair, t)) for pair, t in times.items()}
+    return least
 
 
 def graph(layout: Layout, times: dict[Position, float], in_flight: int) -> dict[Any, Node]:
@@ -103,7 +118,7 @@ def play(nodes: dict[Any, Node], workers: int, overheads: Overheads) -> float:
 
 def measure_overheads(count: int = 2000) -> Overheads:
     """Time empty tasks, side by side and in a chain, with the worker in a process of its own."""
-
+    collect_garbage_rarely()  # as does the `farkle` process, which holds a cluster file's scheduler
     loopback = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
     apart = {("apart", i): Task(("apart", i), abs, i) for i in range(count)}
     chain = {("chain", 0): Task(("chain", 0), abs, 0)}
@@ -112,7 +127,11 @@ def measure_overheads(count: int = 2000) -> Overheads:
     }
     with (
         LocalCluster(
-            n_workers=1, threads_per_worker=1, host="127.0.0.1", scheduler_kwargs=loopback
+            n_workers=1,
+            threads_per_worker=1,
+            host="127.0.0.1",
+            scheduler_kwargs=loopback,
+            silence_logs=logging.CRITICAL,
         ) as cluster,
         Client(cluster) as client,
     ):

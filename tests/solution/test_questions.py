@@ -1,6 +1,8 @@
+import dataclasses
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import farkle_solver as fs
@@ -105,6 +107,16 @@ def test_advice_as_a_table(facebook):
     assert {"keep", "points", "action", "win"} <= set(advice.columns)
     assert advice.win.tolist() == [play.win for play in facebook.plays("6 5 3 3 3 2")]
     assert advice.win.is_monotonic_decreasing
+
+
+@pytest.mark.parametrize("roll", ["653332", "1", "15", "1122", "111555", "223346"])
+def test_advice_is_the_table_that_pandas_would_build(facebook, roll):
+    expected = pd.DataFrame(map(dataclasses.asdict, facebook.plays(roll)))
+    edited = facebook.advise(roll)
+    pd.testing.assert_frame_equal(edited, expected, check_exact=True)
+    edited.loc[0, "points"], edited.columns.name = -1, "mine"
+    assert edited.points[0] == -1
+    pd.testing.assert_frame_equal(facebook.advise(roll), expected, check_exact=True)
 
 
 def test_a_solution_can_be_sent_to_a_worker(facebook):

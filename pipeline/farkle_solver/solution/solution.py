@@ -1,10 +1,7 @@
 """A solved game, and the questions that it answers."""
 
 from collections.abc import Sequence
-from dataclasses import fields
-from functools import cache
-from operator import attrgetter
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import TYPE_CHECKING, Unpack
 
 from farkle_kernels.signed import to_win
 from farkle_solver.game.reading import read_roll
@@ -103,7 +100,9 @@ class Solution:
 
     def table(self, *, up_to: int | None = None, **state: Unpack[StateFields]) -> "pd.DataFrame":
         """`table_rows`, as a table."""
-        return _frame(TableRow, self.table_rows(up_to=up_to, **state)).astype({"rank": "Int64"})
+        from farkle_solver.solution.frames import table_frame
+
+        return table_frame(self.table_rows(up_to=up_to, **state))
 
     def plays(self, roll: str | Sequence[int], **state: Unpack[StateFields]) -> list[Play]:
         """Each legal keep of a roll with its better action, best first.
@@ -115,7 +114,9 @@ class Solution:
 
     def advise(self, roll: str | Sequence[int], **state: Unpack[StateFields]) -> "pd.DataFrame":
         """`plays`, as a table."""
-        return _frame(Play, self.plays(roll, **state))
+        from farkle_solver.solution.frames import advice_frame
+
+        return advice_frame(self.plays(roll, **state))
 
     def to_xarray(self) -> "xr.Dataset":
         """`win` for every state, with `start_win` and `start_lose`. Nothing is read until used."""
@@ -132,19 +133,3 @@ def starts_of(solution: Solution) -> Starts:
 def questions_of(solution: Solution) -> Questions:
     """For this package's own use: answers about states that are already checked."""
     return solution._questions
-
-
-def _frame(kind: type, rows: Sequence[Any]) -> "pd.DataFrame":
-    import pandas as pd
-
-    columns, values = _columns(kind)
-    return pd.DataFrame([values(row) for row in rows], columns=columns.copy())
-
-
-@cache
-def _columns(kind: type) -> "tuple[pd.Index[str], attrgetter[Any]]":
-    """Made once, since an index takes as long to build as the advice that it labels."""
-    import pandas as pd
-
-    names = [field.name for field in fields(kind)]
-    return pd.Index(names), attrgetter(*names)

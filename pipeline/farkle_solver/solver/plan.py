@@ -14,9 +14,9 @@ from farkle_solver.solver.cluster import ClusterChoice
 from farkle_solver.solver.layout import Layout
 from farkle_solver.solver.location import Location
 
-# Round figures from the machine of docs/performance.md.
-_SECONDS_PER_ROW = 7e-9  # of one turn, in one pass
-_SECONDS_PER_WIN_CELL = 20e-9
+# Round figures from the machines of docs/performance.md.
+_SECONDS_PER_ROW = 11e-9  # of one turn, in one pass
+_SECONDS_PER_WIN_CELL = 40e-9
 _SCHEDULER_SECONDS_PER_TASK = 1e-3
 _START_SECONDS = 1.5
 _PASSES_WITH_PENALTY, _PASSES_WITHOUT = 11, 8
@@ -25,7 +25,7 @@ _BASE_BYTES = 330_000_000  # Python with its libraries
 _WIN_BYTES_PER_STATE = 4.0
 
 _USUAL_CHUNK_STEPS = 64
-_LONGEST_TASK_SECONDS = 0.8
+_LONGEST_TASK_SECONDS = 1.25
 _FEW_THREADS = 4
 
 
@@ -107,7 +107,7 @@ def choose_chunk_steps(rules: Rules, threads: int) -> int:
         # n² tasks to the scheduler's. More chunks help only until the two meet.
         sweep_seconds = cell_seconds * grid.scores**2 / 4
         useful = (12 * sweep_seconds / _SCHEDULER_SECONDS_PER_TASK) ** 0.25
-        count = max(count, round(min(0.6 * threads, useful)))
+        count = max(count, round(min(2 * threads / 3, useful)))
     return math.ceil(grid.scores / min(count, grid.scores, limits.MOST_CHUNKS_A_SIDE))
 
 
