@@ -37,7 +37,8 @@ def run(_: Yardstick) -> Iterator[Figure]:
 def _sizes(goal: int, peak_bytes: int) -> Iterator[Figure]:
     rules = load_rules(goal=goal)
     layout = Layout(Grid.of(rules), choose_chunk_steps(rules, 2))
-    tasks = sweep_graph(Ticket(), "", "contest", layout, {p: p for p in layout.pairs()}, True)
+    last = {pair: pair for pair in layout.pairs()}
+    tasks, _ = sweep_graph(Ticket(), "", "contest", layout, last, True, 2)
     edges = sum(len(task.dependencies) for task in tasks.values())
     yield Figure(f"goal {goal:,}: peak memory", peak_bytes / 1e6, "MB")
     yield Figure(f"goal {goal:,}: turn-start values", 8 * turn_starts(layout.grid) / 1e6, "MB")

@@ -57,7 +57,7 @@ def run(_: Yardstick) -> Iterator[Figure]:
     least, alone = _least_times(contest, set(layouts.values())), None
     for workers, layout in layouts.items():
         times = least[layout]
-        nodes = graph(layout, times, sweeps_in_flight(layout, workers))
+        nodes = graph(layout, times, workers)
         seconds = play(nodes, workers, overheads)
         alone = alone or seconds
         name = f"{workers} workers, chunks of {layout.chunk_steps}"
@@ -76,16 +76,17 @@ def _least_times(contest: Contest, layouts: set[Layout]) -> dict[Layout, dict[Po
     return least
 
 
-def graph(layout: Layout, times: dict[Position, float], in_flight: int) -> dict[Any, Node]:
+def graph(layout: Layout, times: dict[Position, float], workers: int) -> dict[Any, Node]:
     """All the sweeps. One is submitted when the residual of an earlier one has come back."""
     nodes: dict[Any, Node] = {}
     last: dict[Position, Any] = dict.fromkeys(layout.pairs(), "start")
+    in_flight = sweeps_in_flight(layout, workers)
     for sweep in range(SWEEPS):
         gate = [f"residual-{sweep - in_flight}"] * (sweep >= in_flight)
-        for key, task in sweep_graph(Ticket(), str(sweep), "start", layout, last, True).items():
+        tasks, last = sweep_graph(Ticket(), str(sweep), "start", layout, last, True, workers)
+        for key, task in tasks.items():
             seconds = times[key[1:]] if key[0] == f"sweep-{sweep}" else 0.0
             nodes[key] = Node(sweep, seconds, [*(task.dependencies - {"start"}), *gate])
-        last = {pair: (f"values-{sweep}", *pair) for pair in layout.pairs()}
     return nodes
 
 

@@ -12,15 +12,39 @@ from farkle_solver.solver.schedule import sweep_graph
 from farkle_solver.solver.ticket import Ticket
 
 
+def graph_of(layout, threads):
+    return sweep_graph(
+        Ticket(), "", "contest", layout, {p: p for p in layout.pairs()}, True, threads
+    )
+
+
 @pytest.mark.parametrize("goal", [10_000, 100_000])
 @pytest.mark.parametrize("penalty", [0, 500, 20_000])
 def test_a_task_has_few_edges_however_large_the_game(goal, penalty):
     rules = fs.load_rules(goal=goal, settings={"penalty.points": penalty})
     layout = Layout(Grid.of(rules), 40)
-    graph = sweep_graph(Ticket(), "", "contest", layout, {p: p for p in layout.pairs()}, True)
-    assert len(graph) == 2 * len(layout.pairs()) + 1
+    graph, _ = graph_of(layout, threads=2)
+    assert len(graph) <= 2 * len(layout.pairs()) + 1
     # The contest, two neighbours, itself, and two chunks for the penalty on each side.
     assert max(len(task.dependencies) for task in graph.values()) <= 8
+
+
+@pytest.mark.parametrize(("threads", "tasks_a_pair"), [(2, 2), (32, 1)])
+def test_slices_are_freed_early_where_few_threads_would_hold_them(threads, tasks_a_pair):
+    layout = Layout(Grid.of(fs.load_rules(goal=30_000)), 33)
+    graph, _ = graph_of(layout, threads)
+    assert len(graph) == tasks_a_pair * len(layout.pairs()) + 1
+
+
+def test_freeing_slices_changes_no_bit(tmp_path, monkeypatch):
+    def starts(name):
+        rules = fs.load_rules(goal=1500, floor=-1000)
+        solution = fs.solve(rules, chunk_steps=16, workers=2, store=tmp_path / name)
+        return solution.to_xarray().start_win.values
+
+    kept = starts("kept")
+    monkeypatch.setattr("farkle_solver.solver.plan._KEPT_SLICE_BYTES", 0)
+    assert (starts("freed") == kept).all()
 
 
 def test_few_workers_share_a_chunk_size_and_many_get_smaller_chunks():

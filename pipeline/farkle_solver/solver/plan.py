@@ -27,6 +27,7 @@ _WIN_BYTES_PER_STATE = 4.0
 _USUAL_CHUNK_STEPS = 64
 _LONGEST_TASK_SECONDS = 1.25
 _FEW_THREADS = 4
+_KEPT_SLICE_BYTES = 8_000_000  # for each thread, of one sweep
 
 
 @dataclass(frozen=True)
@@ -116,6 +117,11 @@ def sweeps_in_flight(layout: Layout, threads: int) -> int:
     return min(max(2, math.ceil(8 * threads / layout.count)), 2 if threads <= _FEW_THREADS else 12)
 
 
+def keeps_slices(layout: Layout, threads: int) -> bool:
+    """Freeing a sweep's slices early doubles its tasks, which only large slices are worth."""
+    return _slice_bytes(layout) <= threads * _KEPT_SLICE_BYTES
+
+
 def size_text(size: float) -> str:
     unit = min(max(int(math.log10(max(size, 1)) // 3), 1), 5)
     return f"{size / 1000**unit:.1f} {' kMGTP'[unit]}B"
@@ -127,12 +133,18 @@ def _memory_limit(choice: ClusterChoice) -> int:
     return choice.memory_bytes() or MEMORY_LIMIT
 
 
+def _slice_bytes(layout: Layout) -> int:
+    """Of all the tasks of one sweep."""
+    return 8 * limits.turn_starts(layout.grid) // layout.grid.farkles * (layout.count + 1) // 2
+
+
 def _memory(layout: Layout, threads: int, full: bool) -> int:
     grid = layout.grid
     values = 8 * limits.turn_starts(grid)
     slices = 2 * 8 * grid.seats * layout.chunk_steps * grid.farkles * grid.scores
-    # Each sweep in flight has its values and a front of slices, beside the last finished one.
-    sweeping = (sweeps_in_flight(layout, threads) + 1) * (values + layout.count * slices // 2)
+    held = _slice_bytes(layout) if keeps_slices(layout, threads) else layout.count * slices // 2
+    # Each sweep in flight has its values and all its slices or a front, as has the last finished.
+    sweeping = (sweeps_in_flight(layout, threads) + 1) * (values + held)
     cell = 8 * math.prod(shape(grid, WIN_DIMENSIONS)) // grid.scores**2
     expanding = full * (64_000_000 + threads * 8 * cell * win_layout(grid).chunk_steps ** 2)
     return _BASE_BYTES + sweeping + threads * (10_000_000 + 2 * slices) + expanding

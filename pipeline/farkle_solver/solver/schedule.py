@@ -14,10 +14,10 @@ from distributed import Future
 from farkle_solver.solver import convergence, tasks
 from farkle_solver.solver.contest import Contest
 from farkle_solver.solver.layout import Layout, Position
-from farkle_solver.solver.plan import sweeps_in_flight
+from farkle_solver.solver.plan import keeps_slices, sweeps_in_flight
 from farkle_solver.solver.progress import Progress, report, sweeps_to_go
 from farkle_solver.solver.runner import Runner, WorkLostError
-from farkle_solver.solver.tasks import Values
+from farkle_solver.solver.tasks import Swept, Values
 from farkle_solver.solver.ticket import Ticket
 
 CHECKPOINT_SECONDS = 2.0
@@ -25,7 +25,7 @@ _MOST_SETBACKS = 20  # lost workers in a row, with no sweep finished between the
 
 log = logging.getLogger("farkle_solver")
 
-Futures = dict[Position, Future[Values]]
+Futures = dict[Position, Future[Swept | Values]]
 
 
 class Keeper(Protocol):
@@ -45,22 +45,31 @@ class _Sweep:
 
 
 def sweep_graph(
-    ticket: Ticket, name: str, contest: Any, layout: Layout, last: dict[Position, Any], fast: bool
-) -> dict[Any, Task]:
-    """One sweep, from the keys of the contest and of the last sweep's values.
+    ticket: Ticket,
+    name: str,
+    contest: Any,
+    layout: Layout,
+    last: dict[Position, Any],
+    predicts: bool,
+    threads: int,
+) -> tuple[dict[Any, Task], dict[Position, Any]]:
+    """One sweep and the keys of its values, from those of the contest and the last sweep's values.
 
-    Each pair has one task that sweeps it and one that picks out its values, so that its slices
-    can be freed as soon as the wavefront has passed.
+    Each pair has one task that sweeps it. Where the slices are large, a second picks out its
+    values, so that they can be freed as soon as the wavefront has passed.
     """
-    graph = []
+    graph, values, keeps = [], {}, keeps_slices(layout, threads)
     for pair in layout.pairs():
         old = List(*(TaskRef(last[other]) for other in layout.from_last_sweep(pair)))
         ahead = List(*(TaskRef((f"sweep-{name}", *other)) for other in layout.toward_goal(pair)))
-        inputs = (TaskRef(contest), layout, DataNode(None, pair), fast, old, ahead)
+        inputs = (TaskRef(contest), layout, DataNode(None, pair), predicts, old, ahead)
         swept = Task((f"sweep-{name}", *pair), ticket.admit, tasks.sweep_pair, *inputs)
-        graph += [swept, Task((f"values-{name}", *pair), tasks.values_of, swept.ref())]
+        graph.append(swept)
+        if not keeps:
+            graph.append(Task((f"values-{name}", *pair), tasks.values_of, swept.ref()))
+        values[pair] = graph[-1].key
     graph.append(Task(f"residual-{name}", tasks.residual_of, swept.ref()))
-    return {task.key: task for task in graph}
+    return {task.key: task for task in graph}, values
 
 
 class Sweeps:
@@ -134,18 +143,19 @@ class Sweeps:
 
     def _launch(self) -> None:
         """Submit sweeps ahead, so that no thread idles while the wavefront narrows."""
-        pairs, expected = self._layout.pairs(), sweeps_to_go(self.residuals, self._contest.tol)
-        wanted = min(sweeps_in_flight(self._layout, self._runner.threads), max(expected, 1))
+        ticket, threads = self._runner.ticket, self._runner.threads
+        expected = sweeps_to_go(self.residuals, self._contest.tol)
+        wanted = min(sweeps_in_flight(self._layout, threads), max(expected, 1))
         while len(self._flight) < wanted:
             last = self._flight[-1].values if self._flight else self._finished
             name, keys = uuid.uuid4().hex, {pair: future.key for pair, future in last.items()}
-            graph = sweep_graph(
-                self._runner.ticket, name, self._shipped.key, self._layout, keys, self._predicts
+            graph, keys = sweep_graph(
+                ticket, name, self._shipped.key, self._layout, keys, self._predicts, threads
             )
-            outputs = [f"residual-{name}", *((f"values-{name}", *pair) for pair in pairs)]
+            outputs = [f"residual-{name}", *keys.values()]
             number = len(self.residuals) + len(self._flight) + 1
             residual, *values = self._runner.submit_graph(graph, outputs, priority=-number)
-            self._flight.append(_Sweep(dict(zip(pairs, values, strict=True)), residual))
+            self._flight.append(_Sweep(dict(zip(keys, values, strict=True)), residual))
 
     def _ground(self) -> None:
         """Drop the sweeps in flight."""
@@ -167,7 +177,7 @@ class Sweeps:
         return dict(zip(pairs, self._runner.submit_graph(graph, list(graph), 1), strict=True))
 
     def _keep(self, task: Callable[[Values], Any]) -> list[Any]:
-        futures = self._each_pair(task, lambda pair: (self._finished[pair],))
+        futures = self._each_pair(_keep, lambda pair: (task, self._finished[pair]))
         gathered = self._runner.submit(list, list(futures.values()))
         try:
             return list(self._runner.result(gathered, self._tick))
@@ -194,6 +204,10 @@ class Sweeps:
                 milestone,
             )
         )
+
+
+def _keep(task: Callable[[Values], Any], result: Swept | Values) -> Any:
+    return task(tasks.values_of(result))
 
 
 def _contest(contest: Contest) -> Contest:

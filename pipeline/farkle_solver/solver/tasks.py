@@ -1,5 +1,6 @@
 """The pure task that sweeps a chunk with its mirror, and what it passes on."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -23,8 +24,7 @@ _ROUGH_PENALTIES = 3
 class Swept:
     """What a task gives to the tasks behind it in the wavefront.
 
-    The slices run from the chunk to the goal, so each task needs only its two neighbours. They
-    are larger than the values, and so are kept apart from what the next sweep waits for.
+    The slices run from the chunk to the goal, so each task needs only its two neighbours.
     """
 
     values: Values
@@ -36,8 +36,8 @@ class Swept:
         return sum(array.nbytes for array in (*self.values.values(), *self.slices.values()))
 
 
-def values_of(swept: Swept) -> Values:
-    return swept.values
+def values_of(result: Swept | Values) -> Values:
+    return result.values if isinstance(result, Swept) else result
 
 
 def residual_of(swept: Swept) -> float:
@@ -55,11 +55,11 @@ def sweep_pair(
     layout: Layout,
     pair: Position,
     predicts: bool,
-    last_sweep: list[Values],
+    last_sweep: Sequence[Swept | Values],
     toward_goal: list[Swept],
 ) -> Swept:
     """Sweep a chunk and its mirror, from the pairs that `Layout` names."""
-    old = {position: array for values in last_sweep for position, array in values.items()}
+    old = {place: array for result in last_sweep for place, array in values_of(result).items()}
     places = [(position, seat) for position in sides(pair) for seat in range(contest.seats)]
     parts = [Part(seat, layout.span(i), layout.span(j)) for (i, j), seat in places]
     chunk = _empty_chunk(contest, parts, predicts)
