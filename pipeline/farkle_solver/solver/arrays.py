@@ -62,8 +62,9 @@ class _Form:
 
     def describes(self, array: "zarr.Array[Any]") -> bool:
         names = getattr(array.metadata, "dimension_names", None)
+        found = (names, array.shape, array.chunks, array.dtype.name)
         return (
-            _Form(names or (), array.shape, array.chunks, array.dtype.name, self.fill_value) == self
+            found == (self.dimension_names, self.shape, self.chunks, self.dtype)
             and np.array_equal(array.fill_value, self.fill_value, equal_nan=True)
             and array.serializer == BytesCodec(endian="little")
             and [type(codec) for codec in array.compressors] == [BloscCodec, Crc32cCodec]
