@@ -49,7 +49,7 @@ class _Notice(event.Listener):  # type: ignore[misc]
         if not self.given and started.data["dispatcher"].py_func.__module__.startswith(__package__):
             self.given = True
             logging.getLogger("farkle_solver").info(
-                "Compiling the kernels for this CPU. That takes a few seconds, and only once."
+                "Compiling the kernels that this step needs: a few seconds, once for each."
             )
 
     def on_end(self, _: Any) -> None:

@@ -34,6 +34,21 @@ def test_solve_prints_its_summary(solution):
     assert all(part in text for part in ("0.576090", f"{solution.states:,}", solution.store))
 
 
+def test_a_stray_argument_is_refused_with_the_options_that_it_may_lack():
+    assert "--rules zilch or --store zilch?" in run("solve", "zilch", status=2).stderr
+    assert run("list", "zilch", status=2).stderr.endswith("Unexpected argument 'zilch'.\n")
+
+
+def test_list_tells_games_of_one_name_apart(tmp_path, monkeypatch, client):
+    monkeypatch.setenv("FARKLE_HOME", str(tmp_path))
+    monkeypatch.setenv("COLUMNS", "400")
+    for ending in ("final_turn", "equal_turns"):
+        rules = fs.load_rules("playmonster", goal=600, settings={"end.rule": ending})
+        fs.solve(rules, client=client)
+    titles = re.findall(r"goal 600(.*?) +complete", run("list").stdout)
+    assert sorted(titles) == ["", ", end.rule=equal_turns"]
+
+
 def test_solve_logs_each_sweep_and_none_for_a_finished_store(farkle, tmp_path):
     command = ("solve", *TINY, "--store", "game.zarr", "--format", "json")
     first = farkle(*command, cwd=tmp_path)
@@ -43,6 +58,8 @@ def test_solve_logs_each_sweep_and_none_for_a_finished_store(farkle, tmp_path):
     before = files_in(tmp_path)
     again = farkle(*command, cwd=tmp_path)
     assert "sweep" not in again.stderr
+    assert "already solved" in again.stderr
+    assert "already solved" not in first.stderr
     assert json.loads(again.stdout)["win"] == json.loads(first.stdout)["win"]
     assert files_in(tmp_path) == before
 
@@ -108,6 +125,9 @@ def test_a_missing_solution_is_solved_on_first_use(tmp_path, monkeypatch):
         ("solve --set turn.min_bnk=300", "min_bank"),
         ("solve --floor 500", "penalty.floor"),
         ("solve --floor -2510", "off the score step"),
+        ("solve --memory-limit 2", "give one like 2GB"),
+        ("match point optimal", "Did you mean points?"),
+        ("play zilch", "Did you mean --rules zilch?"),
         ("solve --tol 0", "tolerance must be"),
         ("solve --tol nan", "tolerance must be"),
         ("solve --goal 100,000,000", "the limit is 25,000"),

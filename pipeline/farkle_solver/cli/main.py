@@ -13,6 +13,7 @@ from collections.abc import Callable
 from typing import Annotated, Any, NoReturn
 
 import typer
+from typer.core import TyperCommand
 
 from farkle_solver.cli import (
     check_commands,
@@ -79,7 +80,7 @@ def build_app() -> typer.Typer:
     app.callback()(_farkle)
     for module in COMMAND_MODULES:
         for name, command in module.COMMANDS.items():
-            app.command(name)(_with_exit_status(expand_options(command)))
+            app.command(name, cls=_Command)(_with_exit_status(expand_options(command)))
     return app
 
 
@@ -119,6 +120,20 @@ def _stop(message: str, status: int) -> NoReturn:
     if message:
         output.note(message)
     raise typer.Exit(status)
+
+
+class _Command(TyperCommand):
+    """A stray argument is most often a rule set or a store, typed without its option."""
+
+    allow_extra_args = True
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        if stray := super().parse_args(ctx, args):
+            options = {option for parameter in self.params for option in parameter.opts}
+            hints = [f"{name} {stray[0]}" for name in ("--rules", "--store") if name in options]
+            hint = f" Did you mean {' or '.join(hints)}?" if hints else ""
+            ctx.fail(f"Unexpected argument {stray[0]!r}.{hint}")
+        return stray
 
 
 class _Notes(logging.Handler):

@@ -122,13 +122,16 @@ def info(rules: RuleOptions, store: StoreOption = None, format: FormatOption = F
 
 def list_(format: FormatOption = Format.TEXT) -> None:
     """List the stores in your own folder."""
-    from farkle_solver.game.describing import title
     from farkle_solver.solution.stores import list_stores
     from farkle_solver.solver.location import home
     from farkle_solver.solver.plan import size_text
 
     stores = list_stores()
-    rows = [(title(s.rules), _state(s), s.sweeps, size_text(s.size), s.store) for s in stores]
+    titles = _distinct_titles([found.rules for found in stores])
+    rows = [
+        (title, _state(found), found.sweeps, size_text(found.size), found.store)
+        for title, found in zip(titles, stores, strict=True)
+    ]
     headings = ("game", "state", "sweeps", "size", "store")
     output.print_rows(
         map(_info_record, stores),
@@ -138,6 +141,7 @@ def list_(format: FormatOption = Format.TEXT) -> None:
     )
 
 
+_IN_TITLE = ("goal", "penalty.floor")
 _INFO_FIELDS = (
     *("store", "name", "goal", "floor", "complete", "full", "states", "sweeps", "residual"),
     *("tol", "chunk_steps", "size", "format_version", "solver_version"),
@@ -151,6 +155,20 @@ def _rules_to_solve(rules: RuleOptions, store: str | None) -> "Rules":
 
     record = None if rules.given or store is None else Record.find(Location.of(store))
     return record.rules if record else rules.load()
+
+
+def _distinct_titles(games: "list[Rules]") -> list[str]:
+    """Each title, with what its game changes in the preset or the first game of that name."""
+    from farkle_solver.game.describing import differences, title
+    from farkle_solver.game.loading import load_rules, preset_names
+
+    usual = {rules.name: rules for rules in (*games[::-1], *map(load_rules, preset_names()))}
+    titles = []
+    for rules in games:
+        changes = differences(rules, usual[rules.name]).items()
+        shown = [f"{key}={own}" for key, (own, _) in changes if key not in _IN_TITLE]
+        titles.append(", ".join([title(rules), *shown]))
+    return titles
 
 
 def _info_record(found: "StoreInfo") -> dict[str, Any]:

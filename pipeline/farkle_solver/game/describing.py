@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
+from typing import Any
 
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.groups import FACES
@@ -34,6 +35,22 @@ def describe(rules: Rules) -> str:
     }
     paragraphs = ("\n  ".join([heading, *lines]) for heading, lines in sections.items())
     return "\n\n".join(["\n".join(labels), *paragraphs])
+
+
+def differences(rules: Rules, other: Rules) -> dict[str, tuple[object, object]]:
+    """Both values of each dotted key in which two games differ."""
+    first, second = _flat(rules.to_dict()), _flat(other.to_dict())
+    return {
+        key: (first.get(key), second.get(key))
+        for key in first | second
+        if key not in ("name", "source") and first.get(key) != second.get(key)
+    }
+
+
+def _flat(data: dict[str, Any]) -> dict[str, Any]:
+    sections = {name: value for name, value in data.items() if isinstance(value, dict)}
+    flat = {f"{name}.{key}": v for name, section in sections.items() for key, v in section.items()}
+    return {key: value for key, value in data.items() if key not in sections} | flat
 
 
 def _name(rules: Rules) -> str:

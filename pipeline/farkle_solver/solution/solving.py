@@ -54,6 +54,7 @@ def solve(
     if record:
         record.check_rules(rules, location)
     if record and record.tol <= tol and _is_finished(location, record, full):
+        log.info("This game is already solved in its store, so nothing is run.")
         _tidy(location)
     else:
         from farkle_solver.solver.run import run

@@ -63,7 +63,7 @@ class ClusterChoice:
         from dask.utils import parse_bytes
 
         with contextlib.suppress(ValueError, OverflowError):
-            if (limit := parse_bytes(self.memory_limit)) > 1:
+            if (limit := parse_bytes(self.memory_limit)) >= 1000:  # less lacks its unit
                 return limit
         raise InputError(f"The memory limit {self.memory_limit!r} is no size: give one like 2GB.")
 

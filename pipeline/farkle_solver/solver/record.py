@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from farkle_solver.errors import DamagedStoreError, InputError
+from farkle_solver.game.describing import differences
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.rules import Rules
 from farkle_solver.solver.layout import Layout
@@ -105,22 +106,12 @@ class Record:
     def check_rules(self, rules: Rules, location: Location) -> None:
         if rules.identity == self.rules.identity:
             return
-        held, asked = _flat(self.rules.to_dict()), _flat(rules.to_dict())
-        differences = [
-            f"{key} is {held.get(key)} there, not {asked.get(key)}"
-            for key in {**held, **asked}
-            if key not in ("name", "source") and held.get(key) != asked.get(key)
-        ]
+        found = differences(self.rules, rules).items()
+        keys = [f"{key} is {held} there, not {asked}" for key, (held, asked) in found]
         raise InputError(
-            f"{location} holds a game of other rules: {'; '.join(differences[:4])}. "
-            "Give the same rules, or another store."
+            f"{location} holds a game of other rules: {'; '.join(keys[:4])}. "
+            "Give the same rules or another store. A store that is named alone keeps its rules."
         )
-
-
-def _flat(data: dict[str, Any]) -> dict[str, Any]:
-    sections = {name: value for name, value in data.items() if isinstance(value, dict)}
-    flat = {f"{name}.{key}": v for name, section in sections.items() for key, v in section.items()}
-    return {key: value for key, value in data.items() if key not in sections} | flat
 
 
 def _damaged(location: Location, fault: str) -> DamagedStoreError:

@@ -3,11 +3,12 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
 from typing import Any, Unpack
 
 from farkle_solver.errors import InputError
 from farkle_solver.game.groups import Faces
-from farkle_solver.game.loading import load_rules
+from farkle_solver.game.loading import load_rules, preset_names
 from farkle_solver.game.reading import read_points, read_roll
 from farkle_solver.game.rules import Rules
 from farkle_solver.game.scoring import Keep, keeps
@@ -104,5 +105,8 @@ def _unsolved(policy: PolicyName, rules: Rules) -> Policy | str:
             raise InputError("bank-at needs a turn total of 0 or more, as in bank-at:350.")
         return BankAt(rules, total)
     if not colon:
-        raise InputError(f"There is no policy {name!r}. Give {_NAMES}.")
+        meant = ["optimal", "points", "sheet", "bank-at:N"]
+        close = [f"--rules {word}"] if word in preset_names() else get_close_matches(word, meant)
+        hint = f"Did you mean {close[0]}? " if close else ""
+        raise InputError(f"There is no policy {name!r}. {hint}Give {_NAMES}.")
     return FunctionPolicy(name, rules, load_function(name))
