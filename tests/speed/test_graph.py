@@ -20,11 +20,12 @@ def graph_of(layout, threads):
 
 @pytest.mark.parametrize("goal", [10_000, 100_000])
 @pytest.mark.parametrize("penalty", [0, 500, 20_000])
-def test_a_task_has_few_edges_however_large_the_game(goal, penalty):
+@pytest.mark.parametrize(("threads", "tasks_a_pair"), [(0, 2), (10_000, 1)])
+def test_a_task_has_few_edges_however_large_the_game(goal, penalty, threads, tasks_a_pair):
     rules = fs.load_rules(goal=goal, settings={"penalty.points": penalty})
     layout = Layout(Grid.of(rules), 40)
-    graph, _ = graph_of(layout, threads=2)
-    assert len(graph) <= 2 * len(layout.pairs()) + 1
+    graph, _ = graph_of(layout, threads)
+    assert len(graph) == tasks_a_pair * len(layout.pairs()) + 1
     # The contest, two neighbours, itself, and two chunks for the penalty on each side.
     assert max(len(task.dependencies) for task in graph.values()) <= 8
 
