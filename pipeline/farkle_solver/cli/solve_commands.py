@@ -16,6 +16,8 @@ from farkle_solver.cli.stopping import RESUME, stopping_promptly
 from farkle_solver.errors import InputError
 
 if TYPE_CHECKING:
+    from rich.console import RenderableType
+
     from farkle_solver.game.rules import Rules
     from farkle_solver.solution.stores import StoreInfo
 
@@ -123,22 +125,9 @@ def info(rules: RuleOptions, store: StoreOption = None, format: FormatOption = F
 def list_(format: FormatOption = Format.TEXT) -> None:
     """List the stores in your own folder."""
     from farkle_solver.solution.stores import list_stores
-    from farkle_solver.solver.location import home
-    from farkle_solver.solver.plan import size_text
 
     stores = list_stores()
-    titles = _distinct_titles([found.rules for found in stores])
-    rows = [
-        (title, _state(found), found.sweeps, size_text(found.size), found.store)
-        for title, found in zip(titles, stores, strict=True)
-    ]
-    headings = ("game", "state", "sweeps", "size", "store")
-    output.print_rows(
-        map(_info_record, stores),
-        _INFO_FIELDS,
-        format,
-        lambda: output.table(headings, rows, ["size"]) if rows else f"No stores in {home()} yet.",
-    )
+    output.print_rows(map(_info_record, stores), _INFO_FIELDS, format, lambda: _list_text(stores))
 
 
 _IN_TITLE = ("goal", "penalty.floor")
@@ -155,6 +144,20 @@ def _rules_to_solve(rules: RuleOptions, store: str | None) -> "Rules":
 
     record = None if rules.given or store is None else Record.find(Location.of(store))
     return record.rules if record else rules.load()
+
+
+def _list_text(stores: "list[StoreInfo]") -> "RenderableType":
+    from farkle_solver.solver.location import home
+    from farkle_solver.solver.plan import size_text
+
+    if not stores:
+        return f"No stores in {home()} yet."
+    titles = _distinct_titles([found.rules for found in stores])
+    rows = [
+        (title, _state(found), found.sweeps, size_text(found.size), found.store)
+        for title, found in zip(titles, stores, strict=True)
+    ]
+    return output.table(("game", "state", "sweeps", "size", "store"), rows, ["size"])
 
 
 def _distinct_titles(games: "list[Rules]") -> list[str]:

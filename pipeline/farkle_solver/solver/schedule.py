@@ -177,7 +177,7 @@ class Sweeps:
         return dict(zip(pairs, self._runner.submit_graph(graph, list(graph), 1), strict=True))
 
     def _keep(self, task: Callable[[Values], Any]) -> list[Any]:
-        futures = self._each_pair(_keep, lambda pair: (task, self._finished[pair]))
+        futures = self._each_pair(_on_values, lambda pair: (task, self._finished[pair]))
         gathered = self._runner.submit(list, list(futures.values()))
         try:
             return list(self._runner.result(gathered, self._tick))
@@ -206,7 +206,7 @@ class Sweeps:
         )
 
 
-def _keep(task: Callable[[Values], Any], result: Swept | Values) -> Any:
+def _on_values(task: Callable[[Values], Any], result: Swept | Values) -> Any:
     return task(tasks.values_of(result))
 
 
