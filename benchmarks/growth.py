@@ -9,13 +9,13 @@ from collections.abc import Iterator
 from benchmarks.harness import Figure, empty_home, watching_memory
 from benchmarks.solves import time_solve
 from benchmarks.yardstick import Yardstick
+from farkle_solver.cluster.worker_check import WorkerCheck
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.loading import load_rules
+from farkle_solver.solver.estimate import choose_chunk_steps
+from farkle_solver.solver.graph import sweep_graph
 from farkle_solver.solver.layout import Layout
 from farkle_solver.solver.limits import turn_starts
-from farkle_solver.solver.plan import choose_chunk_steps
-from farkle_solver.solver.schedule import sweep_graph
-from farkle_solver.solver.ticket import Ticket
 
 
 def run(_: Yardstick) -> Iterator[Figure]:
@@ -38,7 +38,7 @@ def _sizes(goal: int, peak_bytes: int) -> Iterator[Figure]:
     rules = load_rules(goal=goal)
     layout = Layout(Grid.of(rules), choose_chunk_steps(rules, 2))
     last = {pair: pair for pair in layout.pairs()}
-    tasks, _ = sweep_graph(Ticket(), "", "contest", layout, last, True, 2)
+    tasks, _ = sweep_graph(WorkerCheck(), "", "problem", layout, last, True, 2)
     edges = sum(len(task.dependencies) for task in tasks.values())
     yield Figure(f"goal {goal:,}: peak memory", peak_bytes / 1e6, "MB")
     yield Figure(f"goal {goal:,}: turn-start values", 8 * turn_starts(layout.grid) / 1e6, "MB")

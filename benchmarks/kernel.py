@@ -19,17 +19,17 @@ from benchmarks.harness import Figure, empty_home
 from benchmarks.solves import time_solve
 from benchmarks.yardstick import Yardstick
 from farkle_kernels import turn
-from farkle_kernels.lanes import LANES, Floats, load, maximum, multiply_add, splat, store
 from farkle_kernels.order import Order
 from farkle_kernels.score_sets import COLUMNS, ROW
 from farkle_kernels.signed import worths
+from farkle_kernels.simd import LANES, Floats, load, maximum, multiply_add, splat, store
 from farkle_kernels.sweep import Chunk
 from farkle_solver.solution.solution import starts_of
-from farkle_solver.solver.contest import Contest, Part
 from farkle_solver.solver.layout import sides
-from farkle_solver.solver.location import Location
+from farkle_solver.solver.metadata import Metadata
 from farkle_solver.solver.packing import packed_sets
-from farkle_solver.solver.record import Record
+from farkle_solver.solver.problem import Part, Problem
+from farkle_solver.store.location import Location
 
 AVX2 = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx2,+fma"}
 _SAMPLED_BATCHES = 200
@@ -57,7 +57,7 @@ def _features() -> set[str]:
 
 
 @dataclass(frozen=True)
-class _Recording(Contest):
+class _Recording(Problem):
     """Keeps what each task gave the kernel."""
 
     calls: list[tuple[Chunk, Order]] = field(default_factory=list)
@@ -68,17 +68,17 @@ class _Recording(Contest):
 
 
 def _share_of_peak(solution: Any) -> Iterator[Figure]:
-    layout, starts = Record.read(Location.of(solution.store)).layout, starts_of(solution)
+    layout, starts = Metadata.read(Location.of(solution.store)).layout, starts_of(solution)
     old = {
         pair: {position: starts(*map(layout.span, position)) for position in sides(pair)}
         for pair in layout.pairs()
     }
-    contest = _Recording(solution.rules)
-    seconds = min(sum(serial.time_tasks(contest, layout, old).values()) for _ in range(3))
-    calls = contest.calls[-len(layout.pairs()) :]
+    problem = _Recording(solution.rules)
+    seconds = min(sum(serial.time_tasks(problem, layout, old).values()) for _ in range(3))
+    calls = problem.calls[-len(layout.pairs()) :]
     batches = [(*call, batch) for call in calls for batch in range(len(call[1].batches) - 1)]
     sample = random.Random(0).sample(batches, _SAMPLED_BATCHES)
-    operations = LANES * len(batches) * np.mean([_count(contest, *batch) for batch in sample])
+    operations = LANES * len(batches) * np.mean([_count(problem, *batch) for batch in sample])
     peak = _peak()
     yield Figure("one sweep's maxima, comparisons and multiply-adds", operations / 1e9, "billion")
     yield Figure("one sweep on one core", seconds, "s")
@@ -86,7 +86,7 @@ def _share_of_peak(solution: Any) -> Iterator[Figure]:
     yield Figure("share of that peak", 100 * operations / seconds / peak, "%")
 
 
-def _count(contest: Contest, chunk: Chunk, order: Order, batch: int) -> int:
+def _count(problem: Problem, chunk: Chunk, order: Order, batch: int) -> int:
     """Interpret the kernel's own source on one batch, with vector operations that count."""
     count = 0
 
@@ -109,7 +109,7 @@ def _count(contest: Contest, chunk: Chunk, order: Order, batch: int) -> int:
     for name, function in vars(turn).items():
         if hasattr(function, "py_func"):
             names[name] = types.FunctionType(function.py_func.__code__, names)
-    sets, (table, top, farkle) = packed_sets(contest.rules), _inputs(chunk, order, batch)
+    sets, (table, top, farkle) = packed_sets(problem.rules), _inputs(chunk, order, batch)
     rolled = np.empty(COLUMNS, np.int64)
     names["turn_pass"](sets, table, top, farkle, rolled, len(sets.reachable), True)
     return count

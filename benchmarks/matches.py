@@ -8,8 +8,8 @@ from collections.abc import Iterator
 import farkle_solver as fs
 from benchmarks.harness import Figure, empty_home, time_farkle
 from benchmarks.yardstick import Yardstick
+from farkle_solver.game.referee import Referee, roll_dice
 from farkle_solver.game.scoring import keeps
-from farkle_solver.strategy.referee import Referee, roll_dice
 
 ADVISED_GAMES, SIMULATED_GAMES = 100, 100_000
 

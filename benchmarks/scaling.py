@@ -20,13 +20,14 @@ from benchmarks import serial
 from benchmarks.harness import Figure
 from benchmarks.yardstick import Yardstick
 from farkle_solver.cli.main import collect_garbage_rarely
+from farkle_solver.cluster.worker_check import WorkerCheck
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.loading import load_rules
-from farkle_solver.solver.contest import Contest
-from farkle_solver.solver.layout import Layout, Position
-from farkle_solver.solver.plan import choose_chunk_steps, sweeps_in_flight
-from farkle_solver.solver.schedule import sweep_graph
-from farkle_solver.solver.ticket import Ticket
+from farkle_solver.solver.estimate import choose_chunk_steps, sweeps_in_flight
+from farkle_solver.solver.graph import sweep_graph
+from farkle_solver.solver.layout import Layout
+from farkle_solver.solver.problem import Problem
+from farkle_solver.store.chunks import Position
 
 SWEEPS = 15  # what `farkle solve --goal 30000` takes
 TRIES = 3
@@ -47,14 +48,14 @@ class Node:
 
 
 def run(_: Yardstick) -> Iterator[Figure]:
-    contest, overheads = Contest(load_rules(goal=30_000)), measure_overheads()
+    problem, overheads = Problem(load_rules(goal=30_000)), measure_overheads()
     for name, seconds in vars(overheads).items():
         yield Figure(f"Dask's overhead between processes: {name}", 1000 * seconds, "ms")
     layouts = {
-        workers: Layout(Grid.of(contest.rules), choose_chunk_steps(contest.rules, workers))
+        workers: Layout(Grid.of(problem.rules), choose_chunk_steps(problem.rules, workers))
         for workers in (1, 8, 32, 128)
     }
-    least, alone = _least_times(contest, set(layouts.values())), None
+    least, alone = _least_times(problem, set(layouts.values())), None
     for workers, layout in layouts.items():
         times = least[layout]
         nodes = graph(layout, times, workers)
@@ -67,11 +68,11 @@ def run(_: Yardstick) -> Iterator[Figure]:
         yield Figure(f"{name}: PROJECTED speed-up", alone / seconds, "x", {32: 20}.get(workers))
 
 
-def _least_times(contest: Contest, layouts: set[Layout]) -> dict[Layout, dict[Position, float]]:
+def _least_times(problem: Problem, layouts: set[Layout]) -> dict[Layout, dict[Position, float]]:
     """Each task's best time. The layouts take turns, so that a busy minute favours none."""
     least: dict[Layout, dict[Position, float]] = {layout: {} for layout in layouts}
     for layout in [*layouts] * TRIES:
-        times = serial.time_tasks(contest, layout, serial.first_guess(contest, layout))
+        times = serial.time_tasks(problem, layout, serial.first_guess(problem, layout))
         least[layout] = {pair: min(t, least[layout].get(pair, t)) for pair, t in times.items()}
     return least
 
@@ -83,7 +84,7 @@ def graph(layout: Layout, times: dict[Position, float], workers: int) -> dict[An
     in_flight = sweeps_in_flight(layout, workers)
     for sweep in range(SWEEPS):
         gate = [f"residual-{sweep - in_flight}"] * (sweep >= in_flight)
-        tasks, last = sweep_graph(Ticket(), str(sweep), "start", layout, last, True, workers)
+        tasks, last = sweep_graph(WorkerCheck(), str(sweep), "start", layout, last, True, workers)
         for key, task in tasks.items():
             seconds = times[key[1:]] if key[0] == f"sweep-{sweep}" else 0.0
             nodes[key] = Node(sweep, seconds, [*(task.dependencies - {"start"}), *gate])

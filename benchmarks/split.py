@@ -32,11 +32,11 @@ def main(launched: float) -> None:
     from farkle_solver.cli import main as command
 
     command.collect_garbage_rarely()
-    from farkle_solver.solver.arrays import Plane
-    from farkle_solver.solver.contest import Contest
+    from farkle_solver.solver.problem import Problem
+    from farkle_solver.store.arrays import ChunkedArray
 
-    clock(Contest, "sweep", "kernel")
-    clock(Plane, "write", "writing")
+    clock(Problem, "sweep", "kernel")
+    clock(ChunkedArray, "write", "writing")
     sys.argv = ["farkle", "solve", f"--workers={WORKERS}"]
     quiet = io.StringIO()
     with suppress(SystemExit), redirect_stdout(quiet), redirect_stderr(quiet):

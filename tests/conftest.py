@@ -8,7 +8,7 @@ import sys
 import pytest
 
 import farkle_solver as fs
-from farkle_solver.solver.cluster import ClusterChoice
+from farkle_solver.cluster.connect import ClusterChoice
 
 
 @pytest.fixture(scope="session", autouse=True)

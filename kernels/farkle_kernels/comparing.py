@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from farkle_kernels.compiling import helper, kernel
-from farkle_kernels.lanes import Floats, Integers
 from farkle_kernels.signed import SMALLEST
+from farkle_kernels.simd import Floats, Integers
 
 
 class Frames(NamedTuple):

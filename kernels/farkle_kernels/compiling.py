@@ -14,7 +14,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 SOURCE_DIGEST = hashlib.sha256(
     b"".join(
-        path.read_text("utf-8").encode() for path in sorted(Path(__file__).parent.glob("*.py"))
+        path.read_text("utf-8").encode() for path in sorted(Path(__file__).parent.rglob("*.py"))
     )
 ).hexdigest()[:12]
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from farkle_kernels.lanes import LANES, Integers
+from farkle_kernels.simd import LANES, Integers
 
 
 class Order(NamedTuple):

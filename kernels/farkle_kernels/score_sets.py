@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from farkle_kernels.lanes import LANES, Floats, Integers
+from farkle_kernels.simd import LANES, Floats, Integers
 
 # A row of a turn's table holds the worth of banking, the hands of 1 to 6 dice, and the best of
 # them. The ninth column is idle: rows a power of two apart would evict each other from the cache.

@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from farkle_kernels.compiling import helper
-from farkle_kernels.lanes import Floats
+from farkle_kernels.simd import Floats
 
 # Near the end of float64's range digits are lost, so smaller chances are compared on this scale.
 SMALLEST = 1e-290

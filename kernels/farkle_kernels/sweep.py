@@ -14,18 +14,6 @@ from typing import NamedTuple
 import numpy as np
 
 from farkle_kernels.compiling import helper, kernel
-from farkle_kernels.lanes import (
-    LANES,
-    Floats,
-    Integers,
-    add,
-    copy_sign,
-    gather,
-    load,
-    splat,
-    store,
-    subtract,
-)
 from farkle_kernels.order import Order
 from farkle_kernels.score_sets import BANK, COLUMNS, ROW, ScoreSets
 from farkle_kernels.signed import (
@@ -36,6 +24,18 @@ from farkle_kernels.signed import (
     relative_change,
     scale_odds,
     worth,
+)
+from farkle_kernels.simd import (
+    LANES,
+    Floats,
+    Integers,
+    add,
+    copy_sign,
+    gather,
+    load,
+    splat,
+    store,
+    subtract,
 )
 from farkle_kernels.turn import new_table, turn_pass
 

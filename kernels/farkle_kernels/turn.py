@@ -11,7 +11,8 @@ worth B(top). Each lane holds one turn, in a flat table of [row, column, lane].
 import numpy as np
 
 from farkle_kernels.compiling import helper, kernel
-from farkle_kernels.lanes import (
+from farkle_kernels.score_sets import BANK, BEST, CEILING, COLUMNS, ROW, UNPRUNED, ScoreSets
+from farkle_kernels.simd import (
     LANES,
     Floats,
     Integers,
@@ -23,7 +24,6 @@ from farkle_kernels.lanes import (
     splat,
     store,
 )
-from farkle_kernels.score_sets import BANK, BEST, CEILING, COLUMNS, ROW, UNPRUNED, ScoreSets
 
 
 def new_table(top: int) -> Floats:

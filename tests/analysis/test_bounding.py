@@ -6,10 +6,11 @@ import pytest
 
 import farkle_solver as fs
 from farkle_solver.analysis.bounding import Enclosure, Handicap
+from farkle_solver.cluster.connect import ClusterChoice
+from farkle_solver.cluster.executor import Executor
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.state import check_state
 from farkle_solver.solver import tasks
-from farkle_solver.solver.cluster import ClusterChoice
 from farkle_solver.solver.layout import Layout
 from in_process import as_json
 from random_rules import random_game, random_rules, random_states
@@ -34,8 +35,8 @@ def check_random_games(client, count):
         deep = rules.with_settings(
             {"penalty.floor": rules.floor - min(8 * rules.penalty.points, 40 * rules.step)}
         )
-        enclosure = Enclosure(rules, 1e-6, ClusterChoice(client))
-        closer = Enclosure(deep, 1e-10, ClusterChoice(client))
+        enclosure = Enclosure(rules, 1e-6, Executor(client, ClusterChoice(client)))
+        closer = Enclosure(deep, 1e-10, Executor(client, ClusterChoice(client)))
         solution = fs.solve(deep, client=client, tol=1e-12)
         for fields in random_states(random_game(seed), seed, 30):
             state = check_state(rules, **fields)
@@ -65,10 +66,10 @@ def test_every_sweep_bounds_every_turn_start_more_closely(client, settings):
     deep = fs.solve(rules.with_settings({"penalty.floor": -3000}), client=client, tol=1e-13)
     above = slice(rules.floor, None)
     true = deep.to_xarray()["start_win"].sel(seat=0, score=above, opponent=above).to_numpy()
-    contest, layout = Handicap(rules), Layout(Grid.of(rules), len(true))
-    values, last = {(0, 0): tasks.first_guess(contest, layout, (0, 0))}, (0.0, 1.0)
+    problem, layout = Handicap(rules), Layout(Grid.of(rules), len(true))
+    values, last = {(0, 0): tasks.first_guess(problem, layout, (0, 0))}, (0.0, 1.0)
     for _ in range(12):
-        values = tasks.sweep_pair(contest, layout, (0, 0), False, [values], []).values
+        values = tasks.sweep_pair(problem, layout, (0, 0), False, [values], []).values
         lower, upper = values[0, 0] + np.signbit(values[0, 0])
         for low, high in itertools.pairwise([last[0], lower, true, upper, last[1]]):
             assert np.all(low <= high + 1e-12)

@@ -11,7 +11,7 @@ import farkle_solver as fs
 from farkle_solver.analysis import banking, falloff
 from farkle_solver.analysis.comparison import agreement
 from farkle_solver.analysis.series import floor_games, read_series
-from farkle_solver.solver.cluster import ClusterChoice
+from farkle_solver.cluster.connect import ClusterChoice
 from in_process import as_csv, run
 
 SMALL = fs.load_rules("facebook", goal=1000)

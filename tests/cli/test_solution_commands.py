@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 import farkle_solver as fs
-from farkle_solver.solver.cluster import ClusterChoice
+from farkle_solver.cluster.connect import ClusterChoice
 from in_process import as_csv, as_json, files_in, run
 
 GAME = ("--goal", 2000, "--floor", "-1,000")

@@ -27,20 +27,21 @@ PATIENCE = 240  # seconds: only a failing test waits so long
 _PACED = """
 import time
 from farkle_solver.cli.main import main
-from farkle_solver.solver import claim, schedule
+from farkle_solver.solver import graph
+from farkle_solver.store import lock
 
-schedule.CHECKPOINT_SECONDS = 0
-claim.HEARTBEAT_SECONDS, claim.LAPSE_SECONDS = 0.2, 3
-report = schedule.report
-schedule.report = lambda progress: (report(progress), time.sleep(0.1 * progress.milestone))
+graph.CHECKPOINT_SECONDS = 0
+lock.HEARTBEAT_SECONDS, lock.LAPSE_SECONDS = 0.2, 3
+report = graph.report
+graph.report = lambda progress: (report(progress), time.sleep(0.1 * progress.milestone))
 main()
 """
 
 
 def solve_saving_often(store):
-    from farkle_solver.solver import schedule
+    from farkle_solver.solver import graph
 
-    schedule.CHECKPOINT_SECONDS = 0
+    graph.CHECKPOINT_SECONDS = 0
     fs.solve(RULES, store, full=True, chunk_steps=CHUNK_STEPS)
 
 
@@ -120,7 +121,7 @@ class Process:
 
 
 class Rig:
-    """Starts processes, and ends them all afterwards."""
+    """StartReader processes, and ends them all afterwards."""
 
     def __init__(self, folder):
         self._folder, self._started = folder, []

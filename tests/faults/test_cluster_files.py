@@ -13,7 +13,7 @@ import psutil
 import pytest
 
 import farkle_solver as fs
-from farkle_solver.solver.cluster_file import ClusterFile
+from farkle_solver.cluster.cluster_file import ClusterFile
 from faults.rig import RULES, assert_right, assert_tidy, is_alive, needing_namespaces, until
 
 slow = pytest.mark.slow
@@ -74,7 +74,7 @@ def test_a_file_as_people_save_it(tmp_path):
 def test_a_missing_file_or_library(write, store, monkeypatch):
     with pytest.raises(fs.InputError, match="cannot read the cluster file"):
         fs.solve(RULES, store, cluster="absent.toml")
-    monkeypatch.delitem(sys.modules, "farkle_solver.solver.batch", raising=False)
+    monkeypatch.delitem(sys.modules, "farkle_solver.cluster.jobqueue", raising=False)
     monkeypatch.setitem(sys.modules, "dask_jobqueue.core", None)
     with pytest.raises(fs.InputError, match="needs the cluster extra"):
         fs.solve(RULES, store, cluster=write(LOCAL))
@@ -117,7 +117,7 @@ def test_a_cancelled_job_is_replaced(rig, write, store, undisturbed, processes):
 
 _OUTLIVING_A_WORKER = """
 import sys, time
-from farkle_solver.solver.cluster import ClusterChoice
+from farkle_solver.cluster.connect import ClusterChoice
 
 with ClusterChoice(cluster=sys.argv[1]).connect() as client:
     seen = set()

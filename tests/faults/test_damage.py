@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 
 import farkle_solver as fs
-from farkle_solver.solver.location import Location
-from farkle_solver.solver.progress import listening
+from farkle_solver.cluster.progress import listening
+from farkle_solver.store.location import Location
 from faults.rig import RULES, assert_right, assert_tidy, bare, contents
 
 OPENING = "c/0/1/1/0/0"

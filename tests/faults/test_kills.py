@@ -18,7 +18,7 @@ def solve_for(seconds, store):
     """Solve in a process of its own, and say whether it had to be killed."""
     # The server has done the imports, so that the kills land in the work.
     context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(["farkle_solver.solver.run", "xarray", "pytest"])
+    context.set_forkserver_preload(["farkle_solver.solver.solve", "xarray", "pytest"])
     process = context.Process(target=solve_saving_often, args=(store,))
     process.start()
     process.join(seconds)

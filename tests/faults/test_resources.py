@@ -6,7 +6,7 @@ import pytest
 
 import farkle_solver as fs
 from benchmarks.harness import time_farkle
-from farkle_solver.solver.cluster import ClusterChoice
+from farkle_solver.cluster.connect import ClusterChoice
 from faults.rig import RULES, contents
 
 

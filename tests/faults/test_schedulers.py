@@ -13,7 +13,8 @@ from pathlib import Path
 import pytest
 
 import farkle_solver as fs
-from farkle_solver.solver.runner import Runner
+from farkle_solver.cluster.connect import ClusterChoice
+from farkle_solver.cluster.executor import Executor
 from faults.rig import RULES, assert_right, assert_tidy, saved_sweeps, until, with_own_disk
 
 slow = pytest.mark.slow
@@ -164,8 +165,10 @@ def test_an_address_that_is_none(store, address):
 
 
 def test_a_result_that_takes_longer_to_fetch_than_a_tick(client, monkeypatch):
-    monkeypatch.setattr("farkle_solver.solver.runner._TICK_SECONDS", 0.001)
-    assert list(Runner(client).map(bytes, [30_000_000], 1, "fetching")) == [bytes(30_000_000)]
+    monkeypatch.setattr("farkle_solver.cluster.executor._TICK_SECONDS", 0.001)
+    assert list(
+        Executor(client, ClusterChoice(client)).map(bytes, [30_000_000], 1, "fetching")
+    ) == [bytes(30_000_000)]
 
 
 @slow

@@ -164,8 +164,8 @@ def test_a_disk_that_is_clearly_too_small(rig, tmp_path):
 _INTERRUPTED_CALLER = """
 import os, signal, sys, time
 import farkle_solver as fs
-from farkle_solver.solver.cluster import ClusterChoice
-from farkle_solver.solver.progress import listening
+from farkle_solver.cluster.connect import ClusterChoice
+from farkle_solver.cluster.progress import listening
 
 def interrupt(progress):
     if progress.stage == "sweep 2":

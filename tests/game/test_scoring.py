@@ -7,8 +7,8 @@ import pytest
 
 from farkle_solver.errors import InputError
 from farkle_solver.game.loading import load_rules, preset_names
-from farkle_solver.game.reading import read_roll
 from farkle_solver.game.scoring import farkle_chance, keeps, reachable, rolls, score_sets
+from farkle_solver.game.typed_input import read_roll
 
 
 def offered(preset, roll, **settings):

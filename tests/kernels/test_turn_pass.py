@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 import farkle_solver as fs
-from farkle_kernels.plain import plain_values
+from farkle_kernels.reference import plain_values
 from farkle_kernels.turn import turn_values
-from farkle_solver.solution.plain_turns import plain_sets
 from farkle_solver.solver.packing import packed_sets
+from farkle_solver.verify.plain_turns import plain_sets
 
 TURNS, ROWS = 37, 150  # the turns fill no whole number of vectors
 

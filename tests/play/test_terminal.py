@@ -7,14 +7,13 @@ import pexpect
 import pytest
 
 import farkle_solver as fs
+from farkle_solver.game.referee import Move, roll_dice
 from farkle_solver.game.scoring import Keep, keeps
 from farkle_solver.game.state import check_state
 from farkle_solver.play import terminal_text
 from farkle_solver.play.mistakes import judge, win_after
 from farkle_solver.play.terminal import Terminal, TerminalGame
 from farkle_solver.play.typed_moves import may_bank, read_move
-from farkle_solver.strategy.policy import Move
-from farkle_solver.strategy.referee import roll_dice
 
 SMALL = ["--rules", "basic", "--goal", "1000"]
 PENALTY = {"penalty.points": 100, "penalty.farkles": 2, "penalty.floor": -100}

@@ -5,7 +5,7 @@ import pytest
 import xarray as xr
 
 import farkle_solver as fs
-from farkle_solver.solver import arrays
+from farkle_solver.solver import game_store
 
 SETTINGS = {"goal": 350, "penalty.floor": -200, "penalty.farkles": 2, "end.rule": "equal_turns"}
 
@@ -17,7 +17,7 @@ def datasets(tmp_path_factory, client):
     small = fs.solve(rules, folder / "small", client=client, chunk_steps=4)
     shutil.copytree(small.store, folder / "full")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(arrays, "_WIN_CHUNK_BYTES", 110_000)  # several chunks, in so small a game
+        patch.setattr(game_store, "_WIN_CHUNK_BYTES", 110_000)  # several chunks, in so small a game
         full = fs.solve(rules, folder / "full", client=client, full=True)
         lazy = {"stored": full.to_xarray(), "computed": small.to_xarray()}
     assert len(lazy["computed"].win.chunks[1]) == 3

@@ -4,17 +4,17 @@ import pytest
 
 import farkle_solver as fs
 from benchmarks.scaling import Node, Overheads, play
+from farkle_solver.cluster.worker_check import WorkerCheck
 from farkle_solver.game.grid import Grid
 from farkle_solver.solver import convergence
+from farkle_solver.solver.estimate import choose_chunk_steps
+from farkle_solver.solver.graph import sweep_graph
 from farkle_solver.solver.layout import Layout
-from farkle_solver.solver.plan import choose_chunk_steps
-from farkle_solver.solver.schedule import sweep_graph
-from farkle_solver.solver.ticket import Ticket
 
 
 def graph_of(layout, threads):
     return sweep_graph(
-        Ticket(), "", "contest", layout, {p: p for p in layout.pairs()}, True, threads
+        WorkerCheck(), "", "problem", layout, {p: p for p in layout.pairs()}, True, threads
     )
 
 
@@ -26,7 +26,7 @@ def test_a_task_has_few_edges_however_large_the_game(goal, penalty, threads, tas
     layout = Layout(Grid.of(rules), 40)
     graph, _ = graph_of(layout, threads)
     assert len(graph) == tasks_a_pair * len(layout.pairs()) + 1
-    # The contest, two neighbours, itself, and two chunks for the penalty on each side.
+    # The problem, two neighbours, itself, and two chunks for the penalty on each side.
     assert max(len(task.dependencies) for task in graph.values()) <= 8
 
 
@@ -44,7 +44,7 @@ def test_freeing_slices_changes_no_bit(tmp_path, monkeypatch):
         return solution.to_xarray().start_win.values
 
     kept = starts("kept")
-    monkeypatch.setattr("farkle_solver.solver.plan._KEPT_SLICE_BYTES", 0)
+    monkeypatch.setattr("farkle_solver.solver.estimate._KEPT_SLICE_BYTES", 0)
     assert (starts("freed") == kept).all()
 
 

@@ -19,10 +19,10 @@ PRINT_CODE = """
 import sys
 from farkle_kernels import sweep
 from farkle_solver import load_rules
-from farkle_solver.solver.contest import Contest
+from farkle_solver.solver.problem import Problem
 from farkle_solver.solver.tasks import warm_up
 
-warm_up(Contest(load_rules()))
+warm_up(Problem(load_rules()))
 (code,) = getattr(sweep._sweep, sys.argv[1])().values()
 print(code)
 """

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from farkle_kernels.lanes import Floats, Integers
+from farkle_kernels.simd import Floats, Integers
 from farkle_solver.game.state import check_state
 from farkle_solver.solution.solution import Solution, questions_of
 from farkle_solver.solution.turn_table import goal_row

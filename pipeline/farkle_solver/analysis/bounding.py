@@ -7,9 +7,12 @@ from typing import TYPE_CHECKING, ClassVar, Unpack
 
 import numpy as np
 
-from farkle_kernels.lanes import Floats
 from farkle_kernels.order import Order
+from farkle_kernels.simd import Floats
 from farkle_kernels.sweep import Chunk
+from farkle_solver.cluster.connect import ClusterChoice
+from farkle_solver.cluster.executor import Executor
+from farkle_solver.cluster.session import session
 from farkle_solver.errors import InputError
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.keys import MOST_POINTS
@@ -20,9 +23,8 @@ from farkle_solver.game.state import State, StateFields, check_state
 from farkle_solver.solution.questions import Questions
 from farkle_solver.solution.solving import RulesName
 from farkle_solver.solver import endings, limits
-from farkle_solver.solver.cluster import ClusterChoice
-from farkle_solver.solver.contest import Contest, Part
-from farkle_solver.solver.in_memory import solve_contest
+from farkle_solver.solver.in_memory import solve_in_memory
+from farkle_solver.solver.problem import Part, Problem
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -73,7 +75,9 @@ def bounds(
     lowest = min(0, asked.score, asked.opponent)
     if floor is None or lowest < rules.floor:
         rules = _with_floor(rules, max(rules.floor + lowest, -MOST_POINTS) // rules.step)
-    found = Enclosure(rules, tol, choice).bounds(asked)
+    limits.check_tol(tol)
+    with session(choice) as executor:
+        found = Enclosure(rules, tol, executor).bounds(asked)
     if not rules.penalty.points:
         log.info("With no penalty the game has no floor: these bounds cover only the iteration.")
     elif found.upper - found.lower > _CLOSE:
@@ -82,7 +86,7 @@ def bounds(
 
 
 @dataclass(frozen=True)
-class Handicap(Contest):
+class Handicap(Problem):
     """The floor ends the game for one seat and shields the other. Every sweep then bounds both."""
 
     may_predict: ClassVar[bool] = False
@@ -115,14 +119,13 @@ class Handicap(Contest):
 class Enclosure:
     """One solved `Handicap`, which bounds every state at or above its floor."""
 
-    def __init__(self, rules: Rules, tol: float, choice: ClusterChoice) -> None:
-        limits.check_tol(tol)
-        contest = Handicap(rules, tol)
-        outcome = solve_contest(contest, choice)
-        self._questions = Questions(contest, outcome.starts)
+    def __init__(self, rules: Rules, tol: float, executor: Executor) -> None:
+        problem = Handicap(rules, tol)
+        outcome = solve_in_memory(problem, executor)
+        self._questions = Questions(problem, outcome.starts)
         self._floor = rules.floor if rules.penalty.points else None
         self._sweeps = len(outcome.residuals)
-        self._rounding = _longest_chain(rules, self._sweeps) * _error_of_a_turn(contest)
+        self._rounding = _longest_chain(rules, self._sweeps) * _error_of_a_turn(problem)
 
     def bounds(self, state: State) -> Bounds:
         lower, upper = (
@@ -162,20 +165,20 @@ def _longest_chain(rules: Rules, sweeps: int) -> int:
     return grid.farkles * (climb // grid.min_steps + penalties + 2)
 
 
-def _error_of_a_turn(contest: Contest) -> float:
+def _error_of_a_turn(problem: Problem) -> float:
     """The most that one pass adds to the error of its inputs, over any play.
 
     A roll is a sum with one term for each score set. Each addition errs by at most half an
     epsilon, and a whole one is allowed. The error is passed on with the chance of not farkling.
     """
-    rules = contest.rules
+    rules = problem.rules
     sets = {hand: score_sets(rules, hand) for hand in range(1, rules.dice + 1)}
     terms = {
         hand: [(float(s.chance), {left for _, left in s.options}) for s in found]
         for hand, found in sets.items()
     }
     error = dict.fromkeys(sets, 0.0)
-    for _ in range(Grid.of(rules).turns + contest.rows_past_goal):
+    for _ in range(Grid.of(rules).turns + problem.rows_past_goal):
         last, error = (
             error,
             {
@@ -186,4 +189,4 @@ def _error_of_a_turn(contest: Contest) -> float:
         )
         if error == last:
             break
-    return max(error.values()) + (endings.QUERY_CUTOFF if contest.rows_past_goal else 0.0)
+    return max(error.values()) + (endings.QUERY_CUTOFF if problem.rows_past_goal else 0.0)

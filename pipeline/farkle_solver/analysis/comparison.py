@@ -11,7 +11,10 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from farkle_kernels.comparing import Frames, compare_turns
-from farkle_kernels.lanes import Floats, Integers
+from farkle_kernels.simd import Floats, Integers
+from farkle_solver.cluster.connect import ClusterChoice
+from farkle_solver.cluster.executor import Executor
+from farkle_solver.cluster.session import session
 from farkle_solver.errors import InputError, RunError
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.rules import Rules
@@ -20,11 +23,9 @@ from farkle_solver.solution.questions import ROWS_SHOWN_PAST_GOAL
 from farkle_solver.solution.solution import Solution, starts_of
 from farkle_solver.solution.solving import open_solution
 from farkle_solver.solver import endings
-from farkle_solver.solver.cluster import ClusterChoice
-from farkle_solver.solver.contest import Contest
-from farkle_solver.solver.location import StoreName
-from farkle_solver.solver.runner import Runner
+from farkle_solver.solver.problem import Problem
 from farkle_solver.solver.turns import block_values
+from farkle_solver.store.location import StoreName
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -58,14 +59,18 @@ def compare(
     opened = [s if isinstance(s, Solution) else open_solution(s) for s in (solution, other)]
     deep, shallow = sorted(opened, key=lambda solved: solved.rules.floor)
     _check_comparable(deep, shallow)
+    with session(choice) as executor:
+        return deviations(shallow, deep, executor)
+
+
+def deviations(shallow: Solution, deep: Solution, executor: Executor) -> pd.DataFrame:
+    """`compare`, within an open session."""
     grid = Grid.of(shallow.rules)
     spans = _cut(range(grid.scores), _TASK_STEPS)
     blocks = list(itertools.product(spans, spans))
     tally = _Tally.empty(grid)
-    with choice.connect() as connected:
-        runner = Runner(connected, checks=[choice.check_memory])
-        for part in runner.map(_Pair(shallow, deep).compare, blocks, len(blocks), "comparing"):
-            tally.include(part)
+    for part in executor.map(_Pair(shallow, deep).compare, blocks, len(blocks), "comparing"):
+        tally.include(part)
     return tally.table(grid)
 
 
@@ -175,7 +180,7 @@ class _Pair:
         )
         shape = Grid.of(rules).seats, len(opponents), -1, rows * rules.dice
         frames = (
-            block_values(Contest(rules), starts_of(solution), *spans, rows, frame).reshape(shape)
+            block_values(Problem(rules), starts_of(solution), *spans, rows, frame).reshape(shape)
             for frame in (0.0, 1.0)
         )
         return [Frames(*seat) for seat in zip(*frames, strict=True)]

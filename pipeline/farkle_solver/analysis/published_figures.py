@@ -13,11 +13,11 @@ import numpy as np
 
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.loading import load_rules
-from farkle_solver.game.reading import read_roll
 from farkle_solver.game.rules import Rules
 from farkle_solver.game.scoring import farkle_chance, keeps, reachable
+from farkle_solver.game.typed_input import read_roll
+from farkle_solver.points.expectation import expect
 from farkle_solver.solution.solving import solve
-from farkle_solver.strategy.expectation import expect
 
 if TYPE_CHECKING:
     import pandas as pd

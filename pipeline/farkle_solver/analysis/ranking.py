@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from farkle_kernels.lanes import Integers
+from farkle_kernels.simd import Integers
 from farkle_solver.game.rules import Rules
+from farkle_solver.points.table import points_table
 from farkle_solver.solution.solution import Solution
 from farkle_solver.solution.ties import ranks
-from farkle_solver.strategy.points import points_table
 
 # The article's tables end at 1500 points, which is this many of its steps.
 _RANKED_STEPS = 30

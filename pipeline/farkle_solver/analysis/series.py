@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from numbers import Integral
 
 from farkle_solver.errors import InputError
-from farkle_solver.game.reading import read_points
 from farkle_solver.game.rules import Rules
+from farkle_solver.game.typed_input import read_points
 from farkle_solver.solver import limits
 
 Series = str | int | Iterable[int | str]

@@ -10,20 +10,22 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from farkle_solver.analysis import study_files
-from farkle_solver.analysis.comparison import agreement, compare
+from farkle_solver.analysis.comparison import agreement, deviations
 from farkle_solver.analysis.falloff import fall_per_penalty
 from farkle_solver.analysis.ranking import count_differences, last_ranked_total, opening_ranks
 from farkle_solver.analysis.series import Series, floor_games, goal_games
+from farkle_solver.cluster.connect import ClusterChoice
+from farkle_solver.cluster.executor import Executor
+from farkle_solver.cluster.session import session
 from farkle_solver.errors import InputError
 from farkle_solver.files import FileName
 from farkle_solver.game.describing import title
 from farkle_solver.game.loading import DEFAULT_PRESET, load_rules
 from farkle_solver.game.rules import Rules
+from farkle_solver.points.table import points_table
 from farkle_solver.solution.solution import Solution
-from farkle_solver.solution.solving import RulesName, solve
-from farkle_solver.solver.cluster import ClusterChoice
-from farkle_solver.solver.plan import check_fit, make_plan
-from farkle_solver.strategy.points import points_table
+from farkle_solver.solution.solving import RulesName, solve_on
+from farkle_solver.solver.estimate import check_fit, make_plan
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -69,9 +71,9 @@ def study(
         points_table(rules)  # rules with no strategy for points are refused before any solve
     choice = _fitted(ClusterChoice(client, workers, memory_limit, scheduler, cluster), games)
     folder = None if output is None else study_files.prepare(output, kind, force)
-    with choice.connect() as connected:
-        solutions = tuple(_solve(game, connected) for game in games)
-        found = _of_floors(solutions, connected) if goals is None else _of_goals(solutions)
+    with session(choice) as executor:
+        solutions = tuple(_solve(game, executor) for game in games)
+        found = _of_floors(solutions, executor) if goals is None else _of_goals(solutions)
     if folder is None:
         return found
     return replace(found, files=study_files.write(found, folder, kind, force))
@@ -82,17 +84,17 @@ def _fitted(choice: ClusterChoice, games: list[Rules]) -> ClusterChoice:
     plans = [make_plan(game, choice) for game in games]
     for plan in plans:
         check_fit(plan, choice, None)
-    return replace(choice, workers=min(p.workers for p in plans)) if choice.is_local else choice
+    return choice.with_threads(min(plan.workers for plan in plans))
 
 
-def _solve(rules: Rules, client: "Client") -> Solution:
+def _solve(rules: Rules, executor: Executor) -> Solution:
     log.info("%s", title(rules))
-    return solve(rules, client=client)
+    return solve_on(executor, rules)
 
 
-def _of_floors(solutions: tuple[Solution, ...], client: "Client") -> Study:
+def _of_floors(solutions: tuple[Solution, ...], executor: Executor) -> Study:
     *shallower, deepest = solutions
-    tables = [compare(solution, deepest, client=client) for solution in shallower]
+    tables = [deviations(solution, deepest, executor) for solution in shallower]
     findings = [
         {
             "fall_per_penalty": fall_per_penalty(table, deepest.rules),

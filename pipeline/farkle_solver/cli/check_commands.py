@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
     from farkle_solver.game.rules import Rules
     from farkle_solver.solution.solution import Solution
-    from farkle_solver.solution.verifying import Verification
+    from farkle_solver.verify.verifying import Verification
 
 _PROBLEMS_SHOWN = 20
 _PRESET_FOR_ENDINGS = "playmonster"
@@ -48,8 +48,8 @@ def verify(
     format: FormatOption = Format.TEXT,
 ) -> None:
     """Check a store's chunks, and recompute its chances."""
-    from farkle_solver.solution import verifying
-    from farkle_solver.solver.location import Location
+    from farkle_solver.store.location import Location
+    from farkle_solver.verify import verifying
 
     path = store_for(rules, store)
     if store is None and Location.of(path).is_empty():

@@ -47,8 +47,8 @@ def rules(
 
 def score(roll: RollArgument, options: RuleOptions, format: FormatOption = Format.TEXT) -> None:
     """Show every legal keep of a roll."""
-    from farkle_solver.game.reading import read_roll
     from farkle_solver.game.scoring import keeps
+    from farkle_solver.game.typed_input import read_roll
 
     loaded = options.load()
     found = keeps(loaded, read_roll(" ".join(roll)))

@@ -25,10 +25,10 @@ from farkle_solver.errors import InputError
 if TYPE_CHECKING:
     from rich.console import RenderableType
 
-    from farkle_solver.solver.cluster import ClusterChoice
-    from farkle_solver.strategy.matches import Match
-    from farkle_solver.strategy.policy import GameName, Policy
-    from farkle_solver.strategy.simulation import Simulation
+    from farkle_solver.cluster.connect import ClusterChoice
+    from farkle_solver.policies.matches import Match
+    from farkle_solver.policies.policy import GameName, Policy
+    from farkle_solver.policies.simulation import Simulation
 
 _POLICIES = "optimal, points, sheet, bank-at:N, FILE.py:FUNCTION or MODULE:FUNCTION."
 _SEATS = ("moving_first", "moving_second")
@@ -53,9 +53,9 @@ def match(
         raise InputError("--seed and --no-exact are for simulated games: add --simulate N.")
     # Whatever a user's function prints must not get among the results.
     with stopping_promptly(), contextlib.redirect_stdout(sys.stderr), progress_bar():
-        from farkle_solver.solver.cluster import ClusterChoice
-        from farkle_solver.strategy.policy import policies_of
-        from farkle_solver.strategy.simulation import check_games, simulate
+        from farkle_solver.cluster.connect import ClusterChoice
+        from farkle_solver.policies.policy import policies_of
+        from farkle_solver.policies.simulation import check_games, simulate
 
         if games is not None:
             check_games(games, seed)
@@ -79,7 +79,7 @@ def sheet(
 ) -> None:
     """Fit a one-page strategy to the rules, and print it."""
     with stopping_promptly(), progress_bar():
-        from farkle_solver.strategy import sheets
+        from farkle_solver.policies.sheet import sheets
 
         made = sheets.sheet(_game(rules, store), file, force=force, **dataclasses.asdict(cluster))
     record = {
@@ -98,8 +98,8 @@ def _game(rules: RuleOptions, store: str | None) -> "GameName":
 
 
 def _exact(pair: "list[Policy]", choice: "ClusterChoice", will_simulate: bool) -> "Match | None":
-    from farkle_solver.strategy.matches import exact_match
-    from farkle_solver.strategy.tabulating import NoExactResultError
+    from farkle_solver.policies.matches import exact_match
+    from farkle_solver.policies.tabulating import NoExactResultError
 
     try:
         return exact_match(pair, choice)

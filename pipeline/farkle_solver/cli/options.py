@@ -28,7 +28,7 @@ def points_option(help: str, *names: str) -> Any:
 
 
 def _points(value: str | int) -> int:
-    from farkle_solver.game.reading import read_points
+    from farkle_solver.game.typed_input import read_points
 
     try:
         return read_points(str(value))
@@ -72,7 +72,7 @@ class RuleOptions:
 
     def load(self) -> "Rules":
         from farkle_solver.game.loading import DEFAULT_PRESET, load_rules
-        from farkle_solver.game.reading import read_setting
+        from farkle_solver.game.typed_input import read_setting
 
         return load_rules(
             DEFAULT_PRESET if self.rules is None else self.rules,

@@ -36,9 +36,9 @@ def play(
 ) -> None:
     """Play a game in the terminal."""
     from farkle_solver.play.terminal import Terminal, TerminalGame
+    from farkle_solver.policies.policy import Policy
     from farkle_solver.solution.solution import Solution
     from farkle_solver.solution.solving import solution_of
-    from farkle_solver.strategy.policy import Policy
 
     game = rules.load() if store is None else solution_for(rules, store)
     with progress_bar():

@@ -16,13 +16,13 @@ if TYPE_CHECKING:
     import pandas as pd
     from rich.console import RenderableType
 
-    from farkle_solver.strategy.expectation import Expectation
+    from farkle_solver.points.expectation import Expectation
 
 TextOf = Callable[["pd.DataFrame"], "RenderableType"]
 
 
 def _cost(value: str | float) -> float:
-    from farkle_solver.game.reading import read_points
+    from farkle_solver.game.typed_input import read_points
 
     try:
         return float(value)  # first, since a cost may well be 73.698
@@ -99,15 +99,15 @@ def expect(
     format: FormatOption = Format.TEXT,
 ) -> None:
     """Find the strategy for most points in a turn."""
-    from farkle_solver.game.reading import read_roll
     from farkle_solver.game.state import check_roll
+    from farkle_solver.game.typed_input import read_roll
 
     _check_together({"farkle_cost": farkle_cost, "turn": turn, "dice": dice} | vars(views))
     loaded = rules.load()
     if views.advise is not None:
         check_roll(loaded, read_roll(views.advise), dice=dice)
 
-    from farkle_solver.strategy import expectation
+    from farkle_solver.points import expectation
 
     found = expectation.expect(
         loaded, farkle_cost=farkle_cost or 0.0, score=score, turn=turn or 0, dice=dice

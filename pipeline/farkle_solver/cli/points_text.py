@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from rich.console import RenderableType
 
     from farkle_solver.game.rules import Rules
-    from farkle_solver.strategy.expectation import Expectation, Reach
+    from farkle_solver.points.expectation import Expectation, Reach
 
 _MOST_CELLS_LISTED = 12
 

@@ -13,7 +13,7 @@ def progress_bar() -> Iterator[None]:
     from rich import progress as bars
     from rich.console import Console
 
-    from farkle_solver.solver.progress import Progress, listening
+    from farkle_solver.cluster.progress import Progress, listening
 
     bar = bars.Progress(
         bars.TextColumn("{task.description}", markup=False),

@@ -71,8 +71,8 @@ def advise(
     format: FormatOption = Format.TEXT,
 ) -> None:
     """Rank the keeps of a roll. --turn is the total before it."""
-    from farkle_solver.game.reading import read_roll
     from farkle_solver.game.state import check_roll
+    from farkle_solver.game.typed_input import read_roll
     from farkle_solver.solution.questions import Play
 
     faces = read_roll(" ".join(roll))

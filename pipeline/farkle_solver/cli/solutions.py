@@ -32,12 +32,13 @@ def solution_for(
 
 def store_for(rules: RuleOptions, store: str | None) -> str:
     """The store's path. Rule options beside `--store` must describe the game that it holds."""
-    from farkle_solver.solver.location import Location
-    from farkle_solver.solver.record import Record
+    from farkle_solver.solver.home import home_location
+    from farkle_solver.solver.metadata import Metadata
+    from farkle_solver.store.location import Location
 
     if store is None:
-        return Location.in_home(rules.load()).url
+        return home_location(rules.load()).url
     location = Location.of(store)
     if rules.given:
-        Record.read(location).check_rules(rules.load(), location)
+        Metadata.read(location).check_rules(rules.load(), location)
     return location.url

@@ -88,7 +88,7 @@ def plan(
     """Show what a solve needs, without running it."""
     from farkle_solver.game.describing import title
     from farkle_solver.solution import solving
-    from farkle_solver.solver.plan import size_text
+    from farkle_solver.solver.estimate import size_text
 
     options = dataclasses.asdict(cluster)
     if options.pop("scheduler"):
@@ -111,11 +111,11 @@ def plan(
 def info(rules: RuleOptions, store: StoreOption = None, format: FormatOption = Format.TEXT) -> None:
     """Show a store's rules, state and history."""
     from farkle_solver.solution.stores import store_info
-    from farkle_solver.solver.location import Location
-    from farkle_solver.solver.record import Record
+    from farkle_solver.solver.metadata import Metadata
+    from farkle_solver.store.location import Location
 
     path = store_for(rules, store)
-    if store is None and Record.find(Location.of(path)) is None:
+    if store is None and Metadata.find(Location.of(path)) is None:
         solution_for(rules, None)
     found = store_info(path)
     record = _info_record(found) | {"residuals": found.residuals, "rules": found.rules.to_dict()}
@@ -139,16 +139,16 @@ _INFO_FIELDS = (
 
 def _rules_to_solve(rules: RuleOptions, store: str | None) -> "Rules":
     """A store that is named alone goes on with the game that it holds."""
-    from farkle_solver.solver.location import Location
-    from farkle_solver.solver.record import Record
+    from farkle_solver.solver.metadata import Metadata
+    from farkle_solver.store.location import Location
 
-    record = None if rules.given or store is None else Record.find(Location.of(store))
+    record = None if rules.given or store is None else Metadata.find(Location.of(store))
     return record.rules if record else rules.load()
 
 
 def _list_text(stores: "list[StoreInfo]") -> "RenderableType":
-    from farkle_solver.solver.location import home
-    from farkle_solver.solver.plan import size_text
+    from farkle_solver.solver.estimate import size_text
+    from farkle_solver.solver.home import home
 
     if not stores:
         return f"No stores in {home()} yet."
@@ -185,7 +185,7 @@ def _state(found: "StoreInfo") -> str:
 
 def _info_text(found: "StoreInfo") -> str:
     from farkle_solver.game.describing import describe
-    from farkle_solver.solver.plan import size_text
+    from farkle_solver.solver.estimate import size_text
 
     recent = [f"{residual:.1e}" for residual in found.residuals[-20:]]
     lines = {

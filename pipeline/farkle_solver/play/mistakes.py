@@ -6,12 +6,11 @@ import numpy as np
 
 from farkle_kernels.signed import to_win
 from farkle_solver.game.groups import Faces
+from farkle_solver.game.referee import Move, after_keep
 from farkle_solver.game.scoring import farkle_chance, options, score_sets
 from farkle_solver.game.state import State
+from farkle_solver.policies.optimal import Optimal
 from farkle_solver.solution.solution import Solution, questions_of
-from farkle_solver.strategy.optimal import Optimal
-from farkle_solver.strategy.policy import Move
-from farkle_solver.strategy.referee import after_keep
 
 # The solver's own tolerance: a smaller cost may be its error, and not the player's.
 LEAST_COST = 1e-9

@@ -8,14 +8,14 @@ from dataclasses import dataclass
 from farkle_solver.errors import InputError
 from farkle_solver.game.describing import describe, title
 from farkle_solver.game.groups import Faces
+from farkle_solver.game.referee import Move, Referee, roll_dice
 from farkle_solver.game.scoring import Keep, keeps
 from farkle_solver.game.state import State
 from farkle_solver.play import terminal_text as text
 from farkle_solver.play.mistakes import Decision, judge
 from farkle_solver.play.typed_moves import may_bank, read_move, spelt
+from farkle_solver.policies.policy import Policy
 from farkle_solver.solution.solution import Solution, questions_of
-from farkle_solver.strategy.policy import Move, Policy
-from farkle_solver.strategy.referee import Referee, roll_dice
 
 # Whole words only: q is next to the 1, and a slip must never end the game.
 _QUIT = ("quit", "exit")

@@ -4,12 +4,12 @@ import textwrap
 from collections.abc import Sequence
 
 from farkle_solver.game.groups import Faces
+from farkle_solver.game.referee import Move
 from farkle_solver.game.scoring import Keep
 from farkle_solver.game.state import State
 from farkle_solver.play.mistakes import Decision
 from farkle_solver.play.typed_moves import spelt
 from farkle_solver.solution.questions import Play
-from farkle_solver.strategy.policy import Move
 
 WIDTH = 78
 MOST_MISTAKES = 5

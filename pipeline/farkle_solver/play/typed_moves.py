@@ -6,13 +6,11 @@ from collections import Counter
 from farkle_solver.errors import InputError
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.groups import Faces
-from farkle_solver.game.reading import read_roll
+from farkle_solver.game.referee import Action, Move, after_keep
 from farkle_solver.game.rules import Rules
 from farkle_solver.game.scoring import Keep, keeps
 from farkle_solver.game.state import State
-from farkle_solver.solution.turn_table import Action
-from farkle_solver.strategy.policy import Move
-from farkle_solver.strategy.referee import after_keep
+from farkle_solver.game.typed_input import read_roll
 
 _TYPED = re.compile(
     r"(?:keep|k)?\s*(?P<dice>all|a|[^a-z]*)[\s,]*(?:and\s+)?(?P<action>roll|r|bank|b)?"

@@ -10,42 +10,45 @@ import dask.array
 import numpy as np
 import xarray as xr
 
-from farkle_kernels.lanes import Floats
-from farkle_solver.solver.arrays import Plane, coordinates, shape
-from farkle_solver.solver.contest import Contest
-from farkle_solver.solver.layout import Position
-from farkle_solver.solver.location import Location
-from farkle_solver.solver.record import Record
-from farkle_solver.solver.starts import Starts
-from farkle_solver.solver.store import Store
+from farkle_kernels.simd import Floats
+from farkle_solver.solver.game_store import GameStore, labels
+from farkle_solver.solver.metadata import Metadata
+from farkle_solver.solver.problem import Problem
+from farkle_solver.solver.start_reader import StartReader
 from farkle_solver.solver.turns import block_values
+from farkle_solver.store.arrays import ChunkedArray
+from farkle_solver.store.chunks import Position
+from farkle_solver.store.location import Location
 
 
-def to_dataset(location: Location, record: Record) -> xr.Dataset:
-    store, starts = Store(location, record.layout), Starts(location, record)
-    stored = [store.start_win, store.start_lose, *[store.win] * record.full]
-    readers = {plane: partial(_stored, starts, plane) for plane in stored}
-    readers.setdefault(store.win, partial(_computed, starts, store.win, Contest(record.rules)))
-    arrays = {plane.name: (plane.dimensions, _lazy(plane, read)) for plane, read in readers.items()}
-    return xr.Dataset(arrays, coordinates(record.layout.grid), record.attributes())
+def to_dataset(location: Location, metadata: Metadata) -> xr.Dataset:
+    store, starts = GameStore(location, metadata.layout), StartReader(location, metadata)
+    stored = [store.start_win, store.start_lose, *[store.win] * metadata.full]
+    readers = {array: partial(_stored, starts, array) for array in stored}
+    readers.setdefault(store.win, partial(_computed, starts, store.win, Problem(metadata.rules)))
+    arrays = {array.name: (array.dimensions, _lazy(array, read)) for array, read in readers.items()}
+    coordinates = {name: np.array(axis) for name, axis in labels(metadata.layout.grid).items()}
+    return xr.Dataset(arrays, coordinates, metadata.attributes())
 
 
-def _stored(starts: Starts, plane: Plane, position: Position) -> Floats:
+def _stored(starts: StartReader, array: ChunkedArray, position: Position) -> Floats:
     starts.check_current()
-    return plane.read(position)
+    return array.read(position)
 
 
-def _computed(starts: Starts, plane: Plane, contest: Contest, position: Position) -> Floats:
-    scores, opponents = map(plane.layout.span, position)
-    return block_values(contest, starts, scores, opponents, plane.layout.grid.turns)
+def _computed(
+    starts: StartReader, array: ChunkedArray, problem: Problem, position: Position
+) -> Floats:
+    scores, opponents = array.spans(position)
+    return block_values(problem, starts, scores, opponents, array.shape[-2])
 
 
-def _lazy(plane: Plane, read: Callable[[Position], Floats]) -> Any:
-    cells, side = _Cells(plane, read), plane.layout.chunk_steps
+def _lazy(array: ChunkedArray, read: Callable[[Position], Floats]) -> Any:
+    cells = _Cells(array, read)
     return dask.array.from_array(
         cells,
-        chunks=(-1, side, side, *[-1] * (cells.ndim - 3)),
-        name=f"{plane.name}-{uuid.uuid4().hex}",
+        chunks=array.chunks,
+        name=f"{array.name}-{uuid.uuid4().hex}",
         fancy=False,
         meta=np.empty((0,) * cells.ndim),
         inline_array=True,
@@ -56,20 +59,20 @@ def _lazy(plane: Plane, read: Callable[[Position], Floats]) -> Any:
 class _Cells:
     """What Dask slices. It asks for a part of one chunk at a time."""
 
-    plane: Plane
+    array: ChunkedArray
     read: Callable[[Position], Floats]
     dtype = np.dtype(np.float64)
 
     @property
     def shape(self) -> tuple[int, ...]:
-        return shape(self.plane.layout.grid, self.plane.dimensions)
+        return self.array.shape
 
     @property
     def ndim(self) -> int:
         return len(self.shape)
 
     def __getitem__(self, index: tuple[Any, ...]) -> Floats:
-        side, scores = self.plane.layout.chunk_steps, np.arange(self.shape[1])
+        side, scores = self.array.axis.chunk_steps, np.arange(self.shape[1])
         wanted = [scores[index[1]], scores[index[2]]]
         i, j = (int(np.min(axis, initial=scores[-1])) // side for axis in wanted)
         chunk = self.read((i, j)).take(wanted[1] - j * side, 2).take(wanted[0] - i * side, 1)

@@ -8,14 +8,15 @@ from numbers import Integral
 import numpy as np
 
 from farkle_solver.errors import InputError
+from farkle_solver.game.referee import Action
 from farkle_solver.game.rules import Rules
 from farkle_solver.game.scoring import keeps, reachable
 from farkle_solver.game.state import State
 from farkle_solver.solution.ties import lead, ranks
-from farkle_solver.solution.turn_table import Action, TurnTable, goal_row, top_row, turn_table
+from farkle_solver.solution.turn_table import TurnTable, goal_row, top_row, turn_table
 from farkle_solver.solver import endings
-from farkle_solver.solver.contest import Contest
 from farkle_solver.solver.limits import MOST_ROWS
+from farkle_solver.solver.problem import Problem
 from farkle_solver.solver.turns import ReadStarts
 
 # How far a table goes on, unless told, for a leader who may roll past the goal.
@@ -58,9 +59,9 @@ class Play:
 class Questions:
     """Answers from turn-start chances. The last few turns' tables are kept."""
 
-    def __init__(self, contest: Contest, starts: ReadStarts) -> None:
-        self._contest, self._starts, self._rules = contest, starts, contest.rules
-        self._step = contest.rules.step
+    def __init__(self, problem: Problem, starts: ReadStarts) -> None:
+        self._problem, self._starts, self._rules = problem, starts, problem.rules
+        self._step = problem.rules.step
         self._tables = lru_cache(maxsize=256)(self._new_table)
 
     def turn(self, state: State) -> TurnTable:
@@ -68,7 +69,7 @@ class Questions:
         start = State(
             state.score, state.opponent, 0, 0, state.farkles, state.opponent_farkles, state.seat
         )
-        return self._tables(start, top_row(self._contest, state))
+        return self._tables(start, top_row(self._problem, state))
 
     def value(self, state: State) -> Value:
         signed, action = self._cell(self.turn(state), state.turn, state.dice)
@@ -119,7 +120,7 @@ class Questions:
         ]
 
     def _new_table(self, start: State, top: int) -> TurnTable:
-        return turn_table(self._contest, self._starts, start, top)
+        return turn_table(self._problem, self._starts, start, top)
 
     def _cell(self, table: TurnTable, turn: int, dice: int) -> tuple[float, Action]:
         place = min(turn // self._step, len(table.signed) - 1), dice - 1

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Unpack
 
 from farkle_kernels.signed import to_win
-from farkle_solver.game.reading import read_roll
 from farkle_solver.game.rules import Rules
 from farkle_solver.game.state import StateFields, check_roll, check_state
+from farkle_solver.game.typed_input import read_roll
 from farkle_solver.solution.questions import Play, Questions, TableRow, Value
-from farkle_solver.solver.contest import Contest
-from farkle_solver.solver.location import Location
-from farkle_solver.solver.record import Record
-from farkle_solver.solver.starts import Starts
+from farkle_solver.solver.metadata import Metadata
+from farkle_solver.solver.problem import Problem
+from farkle_solver.solver.start_reader import StartReader
+from farkle_solver.store.location import Location
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -25,20 +25,20 @@ class Solution:
     `opponent_farkles` and `seat`, which default to the opening position. Scores are in points.
     """
 
-    def __init__(self, location: Location, record: Record) -> None:
-        self._location, self._record = location, record
-        self._starts = Starts(location, record)
-        self._questions = Questions(Contest(record.rules), self._starts)
+    def __init__(self, location: Location, metadata: Metadata) -> None:
+        self._location, self._metadata = location, metadata
+        self._starts = StartReader(location, metadata)
+        self._questions = Questions(Problem(metadata.rules), self._starts)
 
     def __repr__(self) -> str:
         return f"<Solution of {self.rules.name or 'house rules'!r} in {self.store}>"
 
-    def __reduce__(self) -> tuple[type, tuple[Location, Record]]:
-        return Solution, (self._location, self._record)
+    def __reduce__(self) -> tuple[type, tuple[Location, Metadata]]:
+        return Solution, (self._location, self._metadata)
 
     @property
     def rules(self) -> Rules:
-        return self._record.rules
+        return self._metadata.rules
 
     @property
     def store(self) -> str:
@@ -47,16 +47,16 @@ class Solution:
 
     @property
     def states(self) -> int:
-        return self._record.layout.grid.states
+        return self._metadata.layout.grid.states
 
     @property
     def tol(self) -> float:
-        return self._record.tol
+        return self._metadata.tol
 
     @property
     def residuals(self) -> tuple[float, ...]:
         """The largest relative change in each sweep."""
-        return self._record.residuals
+        return self._metadata.residuals
 
     @property
     def sweeps(self) -> int:
@@ -69,12 +69,12 @@ class Solution:
     @property
     def full(self) -> bool:
         """Whether the store holds every state, and not only the turn starts."""
-        return self._record.full
+        return self._metadata.full
 
     @property
     def opening(self) -> float:
         """The first player's chance of winning, as stored."""
-        zero = self._record.layout.grid.index(0)
+        zero = self._metadata.layout.grid.index(0)
         return float(to_win(self._starts(range(zero, zero + 1), range(zero, zero + 1))).flat[0])
 
     def value(self, **state: Unpack[StateFields]) -> Value:
@@ -100,7 +100,7 @@ class Solution:
 
     def table(self, *, up_to: int | None = None, **state: Unpack[StateFields]) -> "pd.DataFrame":
         """`table_rows`, as a table."""
-        from farkle_solver.solution.frames import table_frame
+        from farkle_solver.solution.dataframes import table_frame
 
         return table_frame(self.table_rows(up_to=up_to, **state))
 
@@ -114,7 +114,7 @@ class Solution:
 
     def advise(self, roll: str | Sequence[int], **state: Unpack[StateFields]) -> "pd.DataFrame":
         """`plays`, as a table."""
-        from farkle_solver.solution.frames import advice_frame
+        from farkle_solver.solution.dataframes import advice_frame
 
         return advice_frame(self.plays(roll, **state))
 
@@ -122,10 +122,10 @@ class Solution:
         """`win` for every state, with `start_win` and `start_lose`. Nothing is read until used."""
         from farkle_solver.solution.lazy import to_dataset
 
-        return to_dataset(self._location, self._record)
+        return to_dataset(self._location, self._metadata)
 
 
-def starts_of(solution: Solution) -> Starts:
+def starts_of(solution: Solution) -> StartReader:
     """For this package's own use: the signed turn-start chances. It can be sent to workers."""
     return solution._starts
 

@@ -6,20 +6,22 @@ import os
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from farkle_solver.cluster.connect import ClusterChoice
 from farkle_solver.errors import FarkleError, InputError
 from farkle_solver.game.loading import load_rules
 from farkle_solver.game.rules import Rules
 from farkle_solver.solver import limits
-from farkle_solver.solver.cluster import ClusterChoice
+from farkle_solver.solver.home import home_location
 from farkle_solver.solver.limits import DEFAULT_TOL
-from farkle_solver.solver.location import Location, StoreName
-from farkle_solver.solver.record import Record
+from farkle_solver.solver.metadata import Metadata
+from farkle_solver.store.location import Location, StoreName
 
 if TYPE_CHECKING:
     from distributed import Client
 
+    from farkle_solver.cluster.executor import Executor
     from farkle_solver.solution.solution import Solution
-    from farkle_solver.solver.plan import Plan
+    from farkle_solver.solver.estimate import Plan
 
 RulesName = Rules | str | os.PathLike[str]
 
@@ -46,22 +48,35 @@ def solve(
     threads. `full` also stores every state. Sweeps stop once no chance changes by `tol` of itself.
     """
     rules = load_rules(rules)
+    choice = ClusterChoice(client, workers, memory_limit, scheduler, cluster)
+    return solve_on(choice, rules, store, full=full, tol=tol, chunk_steps=chunk_steps)
+
+
+def solve_on(
+    where: "ClusterChoice | Executor",
+    rules: Rules,
+    store: StoreName | None = None,
+    *,
+    full: bool = False,
+    tol: float = DEFAULT_TOL,
+    chunk_steps: int | None = None,
+) -> "Solution":
+    """`solve`, on a chosen cluster or within an open session."""
     limits.check_size(rules)
     limits.check_tol(tol)
-    choice = ClusterChoice(client, workers, memory_limit, scheduler, cluster)
-    location = Location.in_home(rules) if store is None else Location.of(store)
-    record = Record.find(location)
-    if record:
-        record.check_rules(rules, location)
-    if record and record.tol <= tol and _is_finished(location, record, full):
+    location = home_location(rules) if store is None else Location.of(store)
+    metadata = Metadata.find(location)
+    if metadata:
+        metadata.check_rules(rules, location)
+    if metadata and metadata.tol <= tol and _is_finished(location, metadata, full):
         log.info("This game is already solved in its store, so nothing is run.")
         _tidy(location)
     else:
-        from farkle_solver.solver.run import run
+        from farkle_solver.solver.solve import write_solution
 
-        run(rules, location, choice, tol, full, chunk_steps)
+        write_solution(rules, location, where, tol, full, chunk_steps)
     # The same game may have been solved under another name.
-    return _opened(location, replace(Record.read(location), rules=rules))
+    return _opened(location, replace(Metadata.read(location), rules=rules))
 
 
 def plan(
@@ -74,7 +89,7 @@ def plan(
     chunk_steps: int | None = None,
 ) -> "Plan":
     """The states, chunks, memory, disk and rough time of a solve, without running it."""
-    from farkle_solver.solver.plan import make_plan
+    from farkle_solver.solver.estimate import make_plan
 
     choice = ClusterChoice(None, workers, memory_limit, None, cluster)
     return make_plan(load_rules(rules), choice, full=full, chunk_steps=chunk_steps)
@@ -83,47 +98,47 @@ def plan(
 def open_solution(store: StoreName) -> "Solution":
     """Open a finished store, read-only."""
     location = Location.of(store)
-    record = Record.read(location)
-    if not record.complete:
+    metadata = Metadata.read(location)
+    if not metadata.complete:
         raise InputError(
-            f"{location} is unfinished, with {len(record.residuals)} sweeps saved, and gives no "
+            f"{location} is unfinished, with {len(metadata.residuals)} sweeps saved, and gives no "
             f"answers yet. If no solve is running, resume it with {location.command()}."
         )
-    return _answering(location, record)
+    return _answering(location, metadata)
 
 
-def solution_of(rules: Rules) -> "Solution":
+def solution_of(rules: Rules, where: "ClusterChoice | Executor | None" = None) -> "Solution":
     """The solution in the user's own folder, solved first if need be."""
     limits.check_size(rules)
-    location = Location.in_home(rules)
-    record = Record.find(location)
-    if record and record.complete:
-        record.check_rules(rules, location)
-        return _answering(location, replace(record, rules=rules))
+    location = home_location(rules)
+    metadata = Metadata.find(location)
+    if metadata and metadata.complete:
+        metadata.check_rules(rules, location)
+        return _answering(location, replace(metadata, rules=rules))
     log.info("These rules are not solved yet. Solving them into %s.", location)
-    return solve(rules)
+    return solve_on(where or ClusterChoice(), rules)
 
 
-def _answering(location: Location, record: Record) -> "Solution":
-    if record.tol > DEFAULT_TOL:
-        log.warning("%s was solved only to a tolerance of %g.", location, record.tol)
-    return _opened(location, record)
+def _answering(location: Location, metadata: Metadata) -> "Solution":
+    if metadata.tol > DEFAULT_TOL:
+        log.warning("%s was solved only to a tolerance of %g.", location, metadata.tol)
+    return _opened(location, metadata)
 
 
-def _opened(location: Location, record: Record) -> "Solution":
+def _opened(location: Location, metadata: Metadata) -> "Solution":
     from farkle_solver.solution.solution import Solution
 
-    return Solution(location, record)
+    return Solution(location, metadata)
 
 
-def _is_finished(location: Location, record: Record, full: bool) -> bool:
+def _is_finished(location: Location, metadata: Metadata, full: bool) -> bool:
     """Whether there is nothing to write. A run checks `win`, unless it could not mend it anyway."""
-    from farkle_solver.solver.store import Store
+    from farkle_solver.solver.game_store import GameStore
 
-    store = Store(location, record.layout)
-    if full and not (record.full and location.is_read_only):
+    store = GameStore(location, metadata.layout)
+    if full and not (metadata.full and location.is_read_only):
         return False
-    if not store.is_sound(record):
+    if not store.is_sound(metadata):
         return False
     for position in store.win.positions() if full else ():
         store.win.read(position)
@@ -132,13 +147,12 @@ def _is_finished(location: Location, record: Record, full: bool) -> bool:
 
 def _tidy(location: Location) -> None:
     """Clear what a kill left in a finished store, unless it is read-only or being written."""
-    from farkle_solver.solver.claim import Claim
-    from farkle_solver.solver.store import CHECKPOINT, Store
+    from farkle_solver.store.group import CHECKPOINT, Group
+    from farkle_solver.store.lock import Lock
 
-    claim = Claim(location, patient=False)
+    lock = Lock(location, patient=False)
     with contextlib.suppress(FarkleError):
-        if location.has(CHECKPOINT) or claim.exists():
-            with claim:
-                record = Record.read(location)
-                if record.complete:
-                    Store(location, record.layout).tidy()
+        if location.has(CHECKPOINT) or lock.exists():
+            with lock:
+                if Metadata.read(location).complete:
+                    Group(location).tidy()

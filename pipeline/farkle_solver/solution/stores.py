@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from farkle_solver.errors import FarkleError
 from farkle_solver.game.rules import Rules
-from farkle_solver.solver.location import Location, StoreName, home
-from farkle_solver.solver.record import FORMAT_VERSION, Record
+from farkle_solver.solver.home import home
+from farkle_solver.solver.metadata import FORMAT_VERSION, Metadata
+from farkle_solver.store.location import Location, StoreName
 
 log = logging.getLogger("farkle_solver")
 
@@ -31,21 +32,21 @@ class StoreInfo:
 def store_info(store: StoreName) -> StoreInfo:
     """A store's rules, state and history. It may be asked while the store is being written."""
     location = Location.of(store)
-    record = Record.read(location)
+    metadata = Metadata.read(location)
     return StoreInfo(
         store=location.url,
-        rules=record.rules,
-        complete=record.complete,
-        full=record.full,
-        states=record.layout.grid.states,
-        sweeps=len(record.residuals),
-        residual=record.residuals[-1] if record.residuals else None,
-        residuals=record.residuals,
-        tol=record.tol,
-        chunk_steps=record.chunk_steps,
+        rules=metadata.rules,
+        complete=metadata.complete,
+        full=metadata.full,
+        states=metadata.layout.grid.states,
+        sweeps=len(metadata.residuals),
+        residual=metadata.residuals[-1] if metadata.residuals else None,
+        residuals=metadata.residuals,
+        tol=metadata.tol,
+        chunk_steps=metadata.chunk_steps,
         size=location.size(),
         format_version=FORMAT_VERSION,
-        solver_version=record.solver_version,
+        solver_version=metadata.solver_version,
     )
 
 

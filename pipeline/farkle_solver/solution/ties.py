@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from farkle_kernels.lanes import Floats, Integers
+from farkle_kernels.simd import Floats, Integers
 
 TIE = 1e-12
 

@@ -1,13 +1,12 @@
 """Every state of one turn, precise at both ends: each is taken from the better of two frames."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from farkle_kernels.lanes import Floats
 from farkle_kernels.signed import from_chances, worths
+from farkle_kernels.simd import Floats
 from farkle_kernels.turn import turn_values
 from farkle_solver.errors import InputError
 from farkle_solver.game.grid import Grid
@@ -15,12 +14,10 @@ from farkle_solver.game.rules import Rules
 from farkle_solver.game.state import State
 from farkle_solver.solution.ties import tied
 from farkle_solver.solver import endings
-from farkle_solver.solver.contest import Contest
 from farkle_solver.solver.limits import MOST_ROWS
 from farkle_solver.solver.packing import packed_sets
+from farkle_solver.solver.problem import Problem
 from farkle_solver.solver.turns import ReadStarts, handovers
-
-Action = Literal["roll", "bank"]
 
 _FRAMES = np.array([[0.0], [1.0]])
 
@@ -42,9 +39,9 @@ def goal_row(rules: Rules, state: State) -> int:
     return max((target - state.score) // grid.step, grid.least_steps(state.score))
 
 
-def top_row(contest: Contest, state: State) -> int:
+def top_row(problem: Problem, state: State) -> int:
     """Where a table must end to be right for every row up to the state's own."""
-    rules, step = contest.rules, contest.rules.step
+    rules, step = problem.rules, problem.rules.step
     top = goal_row(rules, state)
     chased = not state.is_last_turn(rules) and endings.is_chased(rules, state.seat)
     if goes_on := chased or rules.turn.must_roll_hot_dice:
@@ -58,10 +55,10 @@ def top_row(contest: Contest, state: State) -> int:
     return top + (endings.rows_past_goal(rules, endings.QUERY_CUTOFF) if goes_on else 0)
 
 
-def turn_table(contest: Contest, starts: ReadStarts, state: State, top: int) -> TurnTable:
+def turn_table(problem: Problem, starts: ReadStarts, state: State, top: int) -> TurnTable:
     """The turn that a state is in, for rows 0 to `top`."""
-    rules = contest.rules
-    banked, farkled = _handovers(contest, starts, state, top)
+    rules = problem.rules
+    banked, farkled = _handovers(problem, starts, state, top)
     bank, farkle = worths(banked, _FRAMES), worths(farkled, _FRAMES)[:, 0]
     least = Grid.of(rules).least_steps(state.score)
     after_bank = from_chances(bank[0], -bank[1])
@@ -76,18 +73,18 @@ def turn_table(contest: Contest, starts: ReadStarts, state: State, top: int) -> 
 
 
 def _handovers(
-    contest: Contest, starts: ReadStarts, state: State, top: int
+    problem: Problem, starts: ReadStarts, state: State, top: int
 ) -> tuple[Floats, Floats]:
     """The opponent's signed chance after banking each row, and after a farkle."""
-    grid = Grid.of(contest.rules)
-    if state.is_last_turn(contest.rules):
+    grid = Grid.of(problem.rules)
+    if state.is_last_turn(problem.rules):
         gap = (state.opponent - state.score) // grid.step
-        share = endings.CHASER_SHARE_OF_TIE[contest.rules.end.tie]
+        share = endings.CHASER_SHARE_OF_TIE[problem.rules.end.tie]
         chaser = np.heaviside(np.arange(top + 1) - gap, share)
         return from_chances(1 - chaser, chaser), np.array([-0.0])
     score, opponent = grid.index(state.score), grid.index(state.opponent)
     banked, farkled = handovers(
-        contest, starts, range(score, score + 1), range(opponent, opponent + 1), top
+        problem, starts, range(score, score + 1), range(opponent, opponent + 1), top
     )
-    seat, theirs = min(state.seat, contest.seats - 1), state.opponent_farkles
+    seat, theirs = min(state.seat, problem.seats - 1), state.opponent_farkles
     return banked[seat, 0, 0, theirs], farkled[seat, 0, 0, state.farkles, theirs : theirs + 1]

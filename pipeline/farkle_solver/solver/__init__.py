@@ -1,1 +1,1 @@
-"""The pipeline: plan, chunk tasks, schedule, cluster and store."""
+"""Sweeps over the chunks of a game, from its plan to its finished store."""

@@ -4,8 +4,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from farkle_kernels.lanes import Floats, Integers
 from farkle_kernels.signed import from_chances
+from farkle_kernels.simd import Floats, Integers
 from farkle_kernels.turn import turn_values
 from farkle_solver.errors import InputError
 from farkle_solver.game.grid import Grid

@@ -1,19 +1,18 @@
-"""Solving a contest that needs no store, such as a match or the bounds, on the same pipeline."""
+"""Solving a problem that needs no store, such as a match or the bounds, on the same pipeline."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from farkle_kernels.lanes import Floats
+from farkle_kernels.simd import Floats
+from farkle_solver.cluster.executor import Executor
 from farkle_solver.game.grid import Grid
 from farkle_solver.solver import tasks
-from farkle_solver.solver.cluster import ClusterChoice
-from farkle_solver.solver.contest import Contest
-from farkle_solver.solver.keepers import InMemory
+from farkle_solver.solver.checkpoints import InMemory
+from farkle_solver.solver.estimate import check_fit, make_plan
+from farkle_solver.solver.graph import Sweeps
 from farkle_solver.solver.layout import Layout
-from farkle_solver.solver.plan import check_fit, make_plan
-from farkle_solver.solver.runner import Runner
-from farkle_solver.solver.schedule import Sweeps
+from farkle_solver.solver.problem import Problem
 
 
 @dataclass(frozen=True)
@@ -25,14 +24,13 @@ class Outcome:
         return self.signed[:, scores.start : scores.stop, opponents.start : opponents.stop]
 
 
-def solve_contest(contest: Contest, choice: ClusterChoice) -> Outcome:
-    plan = make_plan(contest.rules, choice)
-    check_fit(plan, choice, None)
-    layout = Layout(Grid.of(contest.rules), plan.chunk_steps)
-    tasks.warm_up(contest)
-    with choice.connect() as client:
-        sweeps = Sweeps(Runner(client), contest, layout, InMemory(layout))
-        chunks = {position: array for pair in sweeps.run() for position, array in pair.items()}
+def solve_in_memory(problem: Problem, executor: Executor) -> Outcome:
+    plan = make_plan(problem.rules, executor.choice)
+    check_fit(plan, executor.choice, None)
+    layout = Layout(Grid.of(problem.rules), plan.chunk_steps)
+    tasks.warm_up(problem)
+    sweeps = Sweeps(executor, problem, layout, InMemory(layout))
+    chunks = {position: array for pair in sweeps.run() for position, array in pair.items()}
     side = range(layout.count)
     signed = np.concatenate([np.concatenate([chunks[i, j] for j in side], 2) for i in side], 1)
     return Outcome(signed, tuple(sweeps.residuals))

@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 
 from farkle_solver.game.grid import Grid
-
-Position = tuple[int, int]  # a chunk's place along score and opponent
+from farkle_solver.store.chunks import Axis, Position
 
 
 def pair_of(position: Position) -> Position:
@@ -23,14 +22,17 @@ class Layout:
     chunk_steps: int
 
     @property
+    def axis(self) -> Axis:
+        return Axis(self.grid.scores, self.chunk_steps)
+
+    @property
     def count(self) -> int:
         """Chunks along each axis."""
-        return -(-self.grid.scores // self.chunk_steps)
+        return self.axis.count
 
     def span(self, chunk: int) -> range:
         """The indices of a chunk's scores."""
-        first = chunk * self.chunk_steps
-        return range(first, min(first + self.chunk_steps, self.grid.scores))
+        return self.axis.span(chunk)
 
     def pairs(self) -> list[Position]:
         """Every pair, nearest the goal first: an order in which a sweep can run."""

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from farkle_kernels.lanes import Floats
 from farkle_kernels.order import sweep_order
+from farkle_kernels.simd import Floats
 from farkle_kernels.sweep import Chunk
 from farkle_solver.game.grid import Grid
 from farkle_solver.solver import endings
-from farkle_solver.solver.contest import Contest, Part
-from farkle_solver.solver.layout import Layout, Position, sides
+from farkle_solver.solver.layout import Layout, sides
+from farkle_solver.solver.problem import Part, Problem
+from farkle_solver.store.chunks import Position
 
 # Signed turn-start chances [seat, score, opponent, farkles, opponent_farkles] of some chunks.
 Values = dict[Position, Floats]
@@ -44,14 +45,14 @@ def residual_of(swept: Swept) -> float:
     return swept.residual
 
 
-def first_guess(contest: Contest, layout: Layout, position: Position) -> Floats:
+def first_guess(problem: Problem, layout: Layout, position: Position) -> Floats:
     spans = [layout.span(chunk) for chunk in position]
-    guess = np.stack([contest.first_guess(Part(seat, *spans)) for seat in range(contest.seats)])
+    guess = np.stack([problem.first_guess(Part(seat, *spans)) for seat in range(problem.seats)])
     return np.tile(guess[..., None, None], (layout.grid.farkles,) * 2)
 
 
 def sweep_pair(
-    contest: Contest,
+    problem: Problem,
     layout: Layout,
     pair: Position,
     predicts: bool,
@@ -60,60 +61,60 @@ def sweep_pair(
 ) -> Swept:
     """Sweep a chunk and its mirror, from the pairs that `Layout` names."""
     old = {place: array for result in last_sweep for place, array in values_of(result).items()}
-    places = [(position, seat) for position in sides(pair) for seat in range(contest.seats)]
+    places = [(position, seat) for position in sides(pair) for seat in range(problem.seats)]
     parts = [Part(seat, layout.span(i), layout.span(j)) for (i, j), seat in places]
-    chunk = _empty_chunk(contest, parts, predicts)
+    chunk = _empty_chunk(problem, parts, predicts)
     for index, ((i, j), seat) in enumerate(places):
         scores, opponents = len(parts[index].scores), len(parts[index].opponents)
         chunk.old[index, :scores, :opponents] = old[i, j][seat]
-        chunk.penalised[index, :scores, :opponents] = _penalised(contest, layout, old, (i, j), seat)
+        chunk.penalised[index, :scores, :opponents] = _penalised(problem, layout, old, (i, j), seat)
         slices = chunk.slices[index, :opponents]
         slices[..., :scores] = old[j, i][-1 - seat, ..., 0].transpose(0, 2, 1)
         end = layout.grid.scores - parts[index].scores.start
-        slices[..., end:] = contest.after_goal(parts[index], slices.shape[-1] - end)
+        slices[..., end:] = problem.after_goal(parts[index], slices.shape[-1] - end)
         for swept in (swept for swept in toward_goal if (i + 1, j) in swept.slices):
             slices[..., scores:end] = swept.slices[i + 1, j][seat]
             chunk.drift[index, :opponents] = swept.drift[i + 1, j][seat]
     chunk.new[:] = chunk.old
     shapes = tuple((len(part.scores), len(part.opponents)) for part in parts)
     band = int(chunk.least.min())
-    residual = contest.sweep(parts, chunk, sweep_order(shapes, layout.grid.farkles, band))
+    residual = problem.sweep(parts, chunk, sweep_order(shapes, layout.grid.farkles, band))
     residual = max([residual, *(swept.residual for swept in toward_goal)])
-    return _results(layout, pair, chunk, contest.seats, residual)
+    return _results(layout, pair, chunk, problem.seats, residual)
 
 
-def warm_up(contest: Contest) -> None:
-    """Load or compile the contest's kernel, by sweeping the one turn start nearest the goal."""
-    layout = Layout(Grid.of(contest.rules), 1)
+def warm_up(problem: Problem) -> None:
+    """Load or compile the problem's kernel, by sweeping the one turn start nearest the goal."""
+    layout = Layout(Grid.of(problem.rules), 1)
     pair = (layout.count - 1, layout.count - 1)
     positions = [position for old in layout.from_last_sweep(pair) for position in sides(old)]
-    guess = {position: first_guess(contest, layout, position) for position in positions}
-    sweep_pair(contest, layout, pair, False, [guess], [])
+    guess = {position: first_guess(problem, layout, position) for position in positions}
+    sweep_pair(problem, layout, pair, False, [guess], [])
 
 
-def _empty_chunk(contest: Contest, parts: list[Part], predicts: bool) -> Chunk:
+def _empty_chunk(problem: Problem, parts: list[Part], predicts: bool) -> Chunk:
     """Room for the parts, all padded to one square size."""
-    grid, count = Grid.of(contest.rules), len(parts)
+    grid, count = Grid.of(problem.rules), len(parts)
     size, farkles = max(len(part.scores) for part in parts), grid.farkles
     scores = np.minimum([np.arange(size) + part.scores.start for part in parts], grid.scores - 1)
-    top = endings.goal_rows(contest.rules, scores) + contest.rows_past_goal
+    top = endings.goal_rows(problem.rules, scores) + problem.rows_past_goal
     return Chunk(
         old=np.zeros((count, size, size, farkles, farkles)),
         new=np.empty((count, size, size, farkles, farkles)),
         slices=np.empty((count, size, farkles, size + int(top.max()))),
         penalised=np.empty((count, size, size, farkles)),
         drift=np.ones((count, size, farkles)),
-        least=endings.least_rows(contest.rules, scores),
+        least=endings.least_rows(problem.rules, scores),
         top=top,
         predicted=predicts * (grid.scores - _ROUGH_PENALTIES * grid.penalty_steps - scores[:, 0]),
         has_penalty=grid.penalty_steps > 0,
-        never_hurt=contest.more_points_never_hurt,
-        tol=max(contest.tol / 100, 4e-15),
+        never_hurt=problem.more_points_never_hurt,
+        tol=max(problem.tol / 100, 4e-15),
     )
 
 
 def _penalised(
-    contest: Contest, layout: Layout, old: Values, position: Position, seat: int
+    problem: Problem, layout: Layout, old: Values, position: Position, seat: int
 ) -> Floats:
     """The opponent's start [score, opponent, opponent_farkles] after a seat's penalty."""
     i, j = position
@@ -121,7 +122,7 @@ def _penalised(
     strip = np.concatenate([old[j, k][-1 - seat, ..., 0] for k in chunks], axis=1)
     scores = np.array(layout.span(i)) - layout.grid.penalty_steps
     starts = strip[:, np.maximum(scores, 0) - chunks.start * layout.chunk_steps].swapaxes(0, 1)
-    if contest.loses_below_floor(seat):
+    if problem.loses_below_floor(seat):
         starts[scores < 0] = -0.0
     return starts
 

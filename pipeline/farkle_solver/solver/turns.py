@@ -4,27 +4,27 @@ from collections.abc import Callable
 
 import numpy as np
 
-from farkle_kernels.lanes import Floats
 from farkle_kernels.signed import worths
+from farkle_kernels.simd import Floats
 from farkle_kernels.turn import turn_values
 from farkle_solver.game.grid import Grid
 from farkle_solver.solver import endings
-from farkle_solver.solver.contest import Contest
 from farkle_solver.solver.packing import packed_sets
+from farkle_solver.solver.problem import Problem
 
 # Signed chances [seat, score, opponent, farkles, opponent_farkles], by the indices of the scores.
 ReadStarts = Callable[[range, range], Floats]
 
 
 def handovers(
-    contest: Contest, starts: ReadStarts, scores: range, opponents: range, top: int
+    problem: Problem, starts: ReadStarts, scores: range, opponents: range, top: int
 ) -> tuple[Floats, Floats]:
     """The opponent's signed chances when these turns end.
 
     After banking they are [seat, score, opponent, opponent_farkles, row], for rows 0 to `top`.
     After a farkle they are [seat, score, opponent, farkles, opponent_farkles].
     """
-    grid, own = Grid.of(contest.rules), np.arange(scores.start, scores.stop)
+    grid, own = Grid.of(problem.rules), np.arange(scores.start, scores.stop)
     penalised = np.maximum(own - grid.penalty_steps, 0)
     lowest, beyond = int(penalised[0]), np.arange(grid.scores, scores[-1] + top + 1)
     # The opponent's starts, as [the player's seat, opponent, opponent_farkles, score, farkles].
@@ -33,17 +33,17 @@ def handovers(
     slices[..., : theirs.shape[3]] = theirs[..., 0]
     farkled = theirs[:, :, :, own - lowest][..., np.r_[1 : grid.farkles, 0]]
     farkled[..., -1] = theirs[:, :, :, penalised - lowest, 0]
-    for seat in range(contest.seats):
-        ending = endings.after_goal(contest.rules, seat, np.array(opponents), beyond)
+    for seat in range(problem.seats):
+        ending = endings.after_goal(problem.rules, seat, np.array(opponents), beyond)
         slices[seat, ..., theirs.shape[3] :] = ending[:, None]
-        if contest.loses_below_floor(seat):
+        if problem.loses_below_floor(seat):
             farkled[seat, :, :, own < grid.penalty_steps, -1] = -0.0
     banked = slices[..., (own - lowest)[:, None] + np.arange(top + 1)]
     return banked.transpose(0, 3, 1, 2, 4), farkled.transpose(0, 3, 1, 4, 2)
 
 
 def block_values(
-    contest: Contest,
+    problem: Problem,
     starts: ReadStarts,
     scores: range,
     opponents: range,
@@ -55,11 +55,11 @@ def block_values(
     In frame 0 these are chances of winning, with small ones precise. In frame 1 they are
     `win - 1`, with small chances of losing precise.
     """
-    rules, own = contest.rules, np.array(scores)
+    rules, own = problem.rules, np.array(scores)
     top = int(endings.goal_rows(rules, own).max())
     if extra := endings.rows_past_goal(rules, endings.QUERY_CUTOFF):
         top = max(top, rows) + extra
-    banked, farkled = handovers(contest, starts, scores, opponents, top)
+    banked, farkled = handovers(problem, starts, scores, opponents, top)
     too_low = np.arange(top + 1) < endings.least_rows(rules, own)[:, None, None, None]
     bank = np.where(too_low, -np.inf, worths(banked, frame))
     bank = np.broadcast_to(bank[:, :, :, None], (*farkled.shape, top + 1)).reshape(-1, top + 1)

@@ -1,0 +1,114 @@
+"""The pass that follows the solved game's choices, and values them by other worths.
+
+With V the solved table, and B' and F' the worths of banking and of a farkle against some policy,
+
+    W(t, n) = B'(t) where V banks, else farkle[n] * F' + sum of chance * W(V's best option)
+
+Ties go as everywhere: to banking, then to more points, then to more dice. A pruned option can win
+no tie, so the prunings of `turn` hold here too.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from farkle_kernels.compiling import helper
+from farkle_kernels.policies.plans import TIE
+from farkle_kernels.score_sets import BANK, ROW, UNPRUNED, ScoreSets
+from farkle_kernels.signed import SMALLEST
+from farkle_kernels.simd import (
+    _LANES,
+    LANES,
+    Floats,
+    Lanes,
+    _operation,
+    any_above,
+    load,
+    maximum,
+    multiply_add,
+    splat,
+    store,
+)
+from farkle_kernels.sweep import Scratch
+from farkle_kernels.turn import _hands_that_bank, _span
+
+
+@_operation(_LANES)
+def _where_above(builder: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
+    return builder.select(builder.fcmp_ordered(">", a, b), then, otherwise)
+
+
+@helper
+def follow_pass(sets: ScoreSets, solved: Scratch, followed: Scratch, top: int) -> None:
+    """Fill the hands of `followed`, whose BANK column is given, from a filled `solved`.
+
+    The solved table is used up: each cell that banks is raised a little, so that it wins ties.
+    """
+    keys, table, rolled = solved.table, followed.table, solved.rolled
+    frames, last = load(solved.frames, 0), top * ROW + BANK * LANES
+    # Values are at least 0 in frame 0 and at most 0 in frame 1, so these factors differ by lane.
+    lower = multiply_add(frames, splat(2 * TIE), splat(1 - TIE))
+    higher = multiply_add(frames, splat(-4 * TIE), splat(1 + 2 * TIE))
+    bank = full = load(keys, last)
+    orderly, farkle = not any_above(load(solved.farkles, 0), bank), load(followed.farkles, 0)
+    store(keys, last, multiply_add(bank, higher, splat(SMALLEST)))
+    for hand in range(len(rolled)):
+        rolled[hand] = 1 << 62
+    for row in range(top - 1, -1, -1):
+        start = row * ROW
+        pruning = _hands_that_bank(sets, rolled, row) if orderly else UNPRUNED
+        hands = sets.reachable[row] if row < len(sets.reachable) else -1
+        bank_above, bank = bank, load(keys, start + BANK * LANES)
+        best, raised = bank, multiply_add(bank, higher, splat(SMALLEST))
+        for hand in range(1, sets.dice + 1):
+            if not hands >> hand & 1:
+                continue
+            value, worth = load(keys, start + hand * LANES), load(table, start + BANK * LANES)
+            rolling, key = _times(value, lower), raised
+            banking = splat(-np.inf) if hand == sets.must_roll else bank
+            if any_above(rolling, banking):
+                rolled[hand] = row
+                roll = _roll(sets, pruning, hand, keys, table, start, last, farkle, lower)
+                worth = _where_above(rolling, banking, roll, worth)
+                key = _where_above(rolling, banking, value, raised)
+            store(keys, start + hand * LANES, key)
+            store(table, start + hand * LANES, worth)
+            best = maximum(best, value)
+            if hand == sets.dice:
+                full = value
+        store(keys, start + BANK * LANES, raised)
+        hot_dice_lose = sets.must_roll == 0 and any_above(best, full)
+        orderly = orderly and not any_above(bank, bank_above) and not hot_dice_lose
+
+
+@helper
+def _roll(
+    sets: ScoreSets,
+    pruning: int,
+    hand: int,
+    keys: Floats,
+    table: Floats,
+    start: int,
+    last: int,
+    farkle: Lanes,
+    lower: Lanes,
+) -> Lanes:
+    """The followed worth of rolling a hand. Later options win ties, being richer."""
+    total = _times(splat(sets.farkle[hand]), farkle)
+    for group in _span(sets.spans[pruning, hand, 0], sets.spans[pruning, hand, 1]):
+        bar, shared = splat(-np.inf), splat(0.0)
+        for term in _span(sets.groups[group, 0], sets.groups[group, 1]):
+            cell = min(start + sets.offsets[term], last)
+            key = load(keys, cell)
+            shared = _where_above(bar, key, shared, load(table, cell))
+            bar = _where_above(bar, key, bar, _times(key, lower))
+        for term in _span(sets.groups[group, 1], sets.groups[group, 2]):
+            cell = min(start + sets.offsets[term], last)
+            worth = _where_above(bar, load(keys, cell), shared, load(table, cell))
+            total = multiply_add(splat(sets.chances[term]), worth, total)
+    return total
+
+
+@helper
+def _times(a: Lanes, b: Lanes) -> Lanes:
+    return multiply_add(a, b, splat(0.0))

@@ -1,0 +1,70 @@
+"""What a worker must show before it takes part in a run."""
+
+import hashlib
+import uuid
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+from distributed import get_worker
+
+from farkle_kernels.compiling import SOURCE_DIGEST
+from farkle_solver.errors import FarkleError, RunError
+from farkle_solver.store.group import Group
+from farkle_solver.version import __version__
+
+Result = TypeVar("Result")
+
+
+@cache
+def build() -> str:
+    """The version, with a digest that tells apart two checkouts of the same version."""
+    package = Path(__file__).parent.parent
+    sources = sorted(path for path in package.rglob("*.py") if path.parent.name != "cli")
+    text = SOURCE_DIGEST + "".join(path.read_text("utf-8") for path in sources)
+    return f"{__version__}+{hashlib.sha256(text.encode()).hexdigest()[:8]}"
+
+
+@dataclass(frozen=True)
+class WorkerCheck:
+    store: Group | None = None  # the store that the run writes, if it writes one
+    run: str = field(default_factory=lambda: uuid.uuid4().hex)
+    build: str = field(default_factory=build)
+
+    def check(self) -> None:
+        """Also called before each write, so that a task of a dead run cannot touch the next."""
+        if build() != self.build:
+            raise RunError(
+                f"{_this_worker()} has farkle-solver {build()}, and the run has {self.build}. "
+                "Install the same version everywhere, and restart the workers."
+            )
+        if self.store is None:
+            return
+        try:
+            seen = self.store.current_run()
+        except FarkleError as error:
+            raise RunError(f"{_this_worker()} cannot use the store. {error}") from None
+        if seen != self.run:
+            raise RunError(
+                f"{_this_worker()} does not see this run's store at {self.store.location}. Put "
+                "the store on a disk that all workers share under that path, or on S3."
+            )
+
+    def admit(self, task: Callable[..., Result], *arguments: Any) -> Result:
+        """Run a task, once this process has passed the check. Late joiners come this way too."""
+        _check_once(self)
+        return task(*arguments)
+
+
+@lru_cache(maxsize=16)
+def _check_once(worker_check: WorkerCheck) -> None:
+    worker_check.check()
+
+
+def _this_worker() -> str:
+    try:
+        return f"The worker at {get_worker().address}"
+    except ValueError:
+        return "This process"

@@ -1,0 +1,1 @@
+"""The strategy for most points in a turn."""

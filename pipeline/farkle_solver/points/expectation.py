@@ -1,0 +1,264 @@
+"""`expect`: the strategy for most points in a turn, and the questions that it answers."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from numbers import Integral, Real
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from farkle_solver.errors import InputError
+from farkle_solver.game.grid import Grid
+from farkle_solver.game.keys import MOST_POINTS
+from farkle_solver.game.loading import load_rules
+from farkle_solver.game.rules import Rules
+from farkle_solver.game.scoring import keeps, reachable
+from farkle_solver.game.state import State, check_state
+from farkle_solver.game.typed_input import read_roll
+from farkle_solver.points import risk
+from farkle_solver.points.high_totals import check_risk, tail_of
+from farkle_solver.points.roll_limit import RollLimit
+from farkle_solver.points.table import PointsTable, points_table, reach_table
+from farkle_solver.solution.ties import TIE
+from farkle_solver.solver.limits import MOST_ROWS
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from farkle_solver.solution.solving import RulesName
+
+MOST_COSTS = 10_001
+MOST_ROLLS = 1000
+FITTED_UP_TO = 400
+
+_MOST_COST_STEPS = 1_000_000  # past this, rounding in the cost would show in the points
+_MOST_ROWS_SHOWN = 200  # unless more are asked for
+
+
+@dataclass(frozen=True)
+class Reach:
+    """The safest way to bank at least `total` in one turn, and its `chance`."""
+
+    total: int
+    chance: float
+    _rules: Rules = field(repr=False)
+    _state: State = field(repr=False)
+    _table: PointsTable = field(repr=False, compare=False)
+
+    def table(self, *, up_to: int | None = None) -> "pd.DataFrame":
+        """Each state's `chance` and `action`."""
+        rows = _rows(self._rules, up_to, self._table.steady)
+        return _states(self._rules, self._table, rows, "chance")
+
+    def advise(self, roll: str | Sequence[int]) -> "pd.DataFrame":
+        """Each keep of a roll with its `chance`, the safest first."""
+        return _advice(self._rules, self._table, self._state, roll, "chance", 0.0)
+
+
+@dataclass(frozen=True)
+class Expectation:
+    """The strategy for most points, from `expect`.
+
+    `expected` is the turn's final total, less `farkle_cost` for a farkle. `corrected_expected` is
+    what the same play banks if that cost is only pretended. `long_run` is the best average a turn
+    under the rules' own penalty. `bank_at` maps each dice count to the lowest total to bank, or
+    None. `endless_gain` is what a full hand that cannot farkle adds at any high total, or None.
+    """
+
+    expected: float
+    farkle_probability: float
+    long_run: float
+    bank_at: dict[int, int | None]
+    corrected_expected: float
+    farkle_cost: float
+    endless_gain: float | None
+    _rules: Rules = field(repr=False)
+    _state: State = field(repr=False)
+    _table: PointsTable = field(repr=False, compare=False)
+
+    def table(self, *, up_to: int | None = None) -> "pd.DataFrame":
+        """Each state's `expected` total and `action`, and its `gain` from rolling whether or not
+        that is best. By default it ends just past the total where all but a full hand bank."""
+        rules = self._rules
+        last = max((at or 0 for dice, at in self.bank_at.items() if dice < rules.dice), default=0)
+        rows = _rows(rules, up_to, max(last // rules.step, self._least) + 1)
+        frame = _states(rules, self._table, rows, "expected")
+        rolled = risk.roll_values(rules, self._table, -self.farkle_cost, rows)
+        frame.insert(3, "gain", rolled[:, ::-1].ravel() - frame["turn"])
+        return frame
+
+    def advise(self, roll: str | Sequence[int]) -> "pd.DataFrame":
+        """Each keep of a roll with its `expected` total, best first."""
+        farkle = 0.0 - self.farkle_cost
+        return _advice(self._rules, self._table, self._state, roll, "expected", farkle)
+
+    def sweep(self, costs: Iterable[float]) -> "pd.DataFrame":
+        """The expected totals and the chance of a farkle at each of these farkle costs."""
+        checked = [_cost(self._rules, cost) for cost in islice(costs, MOST_COSTS + 1)]
+        if not 1 <= len(checked) <= MOST_COSTS:
+            raise InputError(
+                f"A sweep takes 1 to {MOST_COSTS:,} costs: change its end or its step."
+            )
+        return _outlooks(_outlook(self._rules, self._state, checked))
+
+    def streaks(self) -> "pd.DataFrame":
+        """The strategies behind `long_run`: one for each number of `farkles` in a row so far."""
+        rules = self._rules
+        found = risk.long_run(rules)
+        costs = found.streaks.farkle_cost.tolist()
+        bank_at = {
+            cost: _bank_at(rules, points_table(rules, score=rules.step, farkle_cost=cost))
+            for cost in set(costs)
+        }
+        frame = _outlooks(found.streaks)
+        frame.insert(0, "farkles", range(len(costs)))
+        frame["share"], frame["bank_at"] = found.shares, np.array([bank_at[cost] for cost in costs])
+        return frame
+
+    def reach(self, total: int) -> Reach:
+        """The safest way to bank at least this total, whatever it costs in points."""
+        rules, state = self._rules, self._state
+        table = reach_table(rules, _whole("the total", total, 1, MOST_POINTS), score=state.score)
+        chance = float(table.at(state.turn // rules.step, state.dice))
+        return Reach(table.steady * rules.step, chance, rules, state, table)
+
+    def limited(self, max_rolls: int, *, up_to: int | None = None) -> "pd.DataFrame":
+        """The `expected` total from rolling, with all scoring dice taken and so many rolls."""
+        rows = _rows(self._rules, FITTED_UP_TO if up_to is None else up_to, 0)
+        return _grid(self._rules, rows, expected=self._limit(max_rolls).exact(rows))
+
+    def lines(self, max_rolls: int, *, up_to: int | None = None) -> "pd.DataFrame":
+        """Straight lines through `limited` for each dice count, and their worst errors."""
+        step = self._rules.step
+        rows = _rows(self._rules, max(FITTED_UP_TO, step) if up_to is None else up_to, 0)
+        if rows < 2:
+            raise InputError(f"A line needs two totals: end its range at {step:,} or more.")
+        return _frame(self._limit(max_rolls).lines(rows))
+
+    @property
+    def _least(self) -> int:
+        return Grid.of(self._rules).least_steps(self._state.score)
+
+    def _limit(self, rolls: int) -> RollLimit:
+        rolls = _whole("the number of rolls", rolls, 1, MOST_ROLLS)
+        return RollLimit(self._rules, self._least, self.farkle_cost, rolls)
+
+
+def expect(
+    rules: "RulesName" = "facebook",
+    *,
+    farkle_cost: float = 0.0,
+    score: int = 0,
+    turn: int = 0,
+    dice: int | None = None,
+) -> Expectation:
+    """The strategy for most points in one turn, in which a farkle costs `farkle_cost` as well.
+
+    The goal plays no part, and the banked `score` decides only whether the entry applies. `turn`
+    and `dice` are the state from which to play, by default the turn's start.
+    """
+    rules = load_rules(rules)
+    check_risk(rules)
+    cost = _cost(rules, farkle_cost)
+    state = check_state(rules, score=score, turn=turn, dice=dice)
+    _whole("turn", state.turn, 0, MOST_POINTS)
+    long_run = risk.long_run(rules).average
+    table = points_table(rules, score=state.score, farkle_cost=cost)
+    found = _outlook(rules, state, [cost])
+    full = tail_of(rules).lines[-1]
+    return Expectation(
+        expected=float(found.expected[0]),
+        farkle_probability=float(found.farkle_probability[0]),
+        long_run=long_run,
+        bank_at=_bank_at(rules, table),
+        corrected_expected=float(found.corrected_expected[0]),
+        farkle_cost=cost,
+        endless_gain=float(full.gain) if full.survival == 1 and full.gain else None,
+        _rules=rules,
+        _state=state,
+        _table=table,
+    )
+
+
+def _outlook(rules: Rules, state: State, costs: Sequence[float]) -> risk.Outlook:
+    least = Grid.of(rules).least_steps(state.score)
+    return risk.outlook(rules, least, np.array(costs), state.turn // rules.step, state.dice)
+
+
+def _outlooks(found: risk.Outlook) -> "pd.DataFrame":
+    return _frame(found._asdict() | {"corrected_expected": found.corrected_expected})
+
+
+def _bank_at(rules: Rules, table: PointsTable) -> dict[int, int | None]:
+    return {
+        column + 1: int(banks.argmax()) * rules.step if banks.any() else None
+        for column, banks in enumerate(table.banks.T)
+    }
+
+
+def _states(rules: Rules, table: PointsTable, rows: int, name: str) -> "pd.DataFrame":
+    every = np.arange(rows)
+    values = table.at(every[:, None], np.arange(1, rules.dice + 1))
+    actions = np.where(table.banks[np.minimum(every, table.steady)], "bank", "roll")
+    frame = _grid(rules, rows, **{name: values, "action": actions})
+    reached = reachable(rules, (rows - 1) * rules.step)
+    frame["reachable"] = [place in reached for place in zip(frame.turn, frame.dice, strict=True)]
+    return frame
+
+
+def _grid(rules: Rules, rows: int, **columns: Any) -> "pd.DataFrame":
+    """Arrays of [row, hand - 1] as a table, by total and then by falling dice."""
+    turns, hands = np.indices((rows, rules.dice))
+    columns = {"turn": turns * rules.step, "dice": hands + 1} | columns
+    return _frame({name: column[:, ::-1].ravel() for name, column in columns.items()})
+
+
+def _advice(
+    rules: Rules,
+    table: PointsTable,
+    state: State,
+    roll: str | Sequence[int],
+    name: str,
+    farkle: float,
+) -> "pd.DataFrame":
+    faces = read_roll(roll)
+    plays: list[tuple[Any, ...]] = []
+    for keep in keeps(rules, faces):
+        row = (state.turn + keep.points) // rules.step
+        action = "bank" if table.banks[min(row, table.steady), keep.dice_left - 1] else "roll"
+        worth = float(table.at(row, keep.dice_left))
+        plays.append((list(keep.faces), keep.points, keep.dice_left, action, worth))
+    worths = sorted((play[-1] for play in plays), reverse=True)
+
+    def order(play: tuple[Any, ...]) -> tuple[float, bool]:
+        level = next(worth for worth in worths if worth - play[-1] <= TIE * abs(worth))
+        return -level, play[3] != "bank"  # `keeps` gives the order that settles the rest of a tie
+
+    ranked = sorted(plays, key=order) or [([], 0, None, None, farkle)]
+    return _frame(ranked, ["keep", "points", "dice_left", "action", name])
+
+
+def _frame(data: Any, columns: list[str] | None = None) -> "pd.DataFrame":
+    import pandas as pd
+
+    return pd.DataFrame(data, columns=columns)
+
+
+def _rows(rules: Rules, up_to: int | None, last_row: int) -> int:
+    if up_to is None:
+        return min(last_row, _MOST_ROWS_SHOWN) + 1
+    return _whole("the last total", up_to, 0, MOST_ROWS * rules.step) // rules.step + 1
+
+
+def _whole(name: str, value: object, lowest: int, highest: int) -> int:
+    if isinstance(value, Integral) and lowest <= int(value) <= highest:
+        return int(value)
+    raise InputError(f"{name} must be a whole number from {lowest} to {highest:,}, not {value!r}")
+
+
+def _cost(rules: Rules, cost: object) -> float:
+    most = _MOST_COST_STEPS * rules.step
+    if isinstance(cost, Real) and not cost < 0 and cost <= most:
+        return abs(float(cost))
+    raise InputError(f"the cost of a farkle must be from 0 to {most:,}, not {cost!r}")

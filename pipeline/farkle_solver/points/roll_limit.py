@@ -1,0 +1,84 @@
+"""The model of "Hacking Farkle": every scoring die is taken, and a turn has only so many rolls.
+
+Its value is that of rolling now. A player who has no roll left and may not bank has farkled.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from farkle_kernels.simd import Floats, Integers
+from farkle_solver.game.rules import Rules
+from farkle_solver.game.scoring import farkle_chance, score_sets
+from farkle_solver.points.table import horizon, richest_steps
+
+# The worth of rolling on from some rows with one hand.
+_RollOn = Callable[[Integers, int], Floats]
+
+
+class FittedLine(NamedTuple):
+    dice: int
+    fit: str
+    slope: float
+    intercept: float
+    worst_error: float
+    worst_turn: int
+
+
+class RollLimit:
+    def __init__(self, rules: Rules, least: int, farkle_cost: float, rolls: int) -> None:
+        self._rules = rules.with_settings({"turn.must_take_all": True})
+        self._least, self._farkle, self._rolls = least, -farkle_cost, rolls
+
+    def exact(self, rows: int) -> Floats:
+        """[row, hand - 1] the expected total."""
+        beyond = min(self._rolls * richest_steps(self._rules), horizon(self._rules))
+        every = np.arange(rows + beyond)
+        values = np.full((len(every), self._rules.dice), self._farkle)
+        for _ in range(self._rolls):
+            values, before = self._roll(every, _looked_up(values)), values
+            if np.array_equal(values, before):
+                break
+        return values[:rows]
+
+    def lines(self, rows: int) -> list[FittedLine]:
+        """Two straight lines for each hand, with their worst errors over these rows."""
+        exact, totals = self.exact(rows), np.arange(rows) * self._rules.step
+        fits = {"chained": self._chained(rows - 1), "least squares": np.polyfit(totals, exact, 1)}
+        found = []
+        for fit, (slopes, intercepts) in fits.items():
+            errors = np.abs(totals[:, None] * slopes + intercepts - exact)
+            for i in reversed(range(self._rules.dice)):
+                worst = errors[:, i].max(), totals[errors[:, i].argmax()]
+                found.append(FittedLine(i + 1, fit, slopes[i], intercepts[i], *worst))
+        return found
+
+    def _chained(self, last: int) -> Floats:
+        """The article's lines: each joins two values, found from the lines for one roll fewer."""
+        line = np.array([[0.0], [self._farkle]]).repeat(self._rules.dice, axis=1)
+        for _ in range(self._rolls):
+            low, high = self._roll(np.array([0, last]), _on_line(line, self._rules.step))
+            line = np.array([(high - low) / (last * self._rules.step), low])
+        return line
+
+    def _roll(self, rows: Integers, roll_on: _RollOn) -> Floats:
+        rules = self._rules
+        values = np.empty((len(rows), rules.dice))
+        for hand in range(1, rules.dice + 1):
+            values[:, hand - 1] = float(farkle_chance(rules, hand)) * self._farkle
+            for found in score_sets(rules, hand):
+                ((points, left),) = found.options
+                after = rows + points // rules.step
+                forced = rules.turn.must_roll_hot_dice and left == rules.dice
+                bank = np.where((after >= self._least) & (not forced), after * rules.step, -np.inf)
+                values[:, hand - 1] += float(found.chance) * np.maximum(bank, roll_on(after, left))
+        return values
+
+
+def _looked_up(values: Floats) -> _RollOn:
+    return lambda rows, hand: values[np.minimum(rows, len(values) - 1), hand - 1]
+
+
+def _on_line(line: Floats, step: int) -> _RollOn:
+    return lambda rows, hand: line[0, hand - 1] * rows * step + line[1, hand - 1]

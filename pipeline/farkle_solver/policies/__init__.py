@@ -1,0 +1,1 @@
+"""Ways to play, and exact or simulated matches between them."""

@@ -1,0 +1,178 @@
+"""A user's own function as a policy. Its parameters' names say what it reads."""
+
+import importlib
+import inspect
+import runpy
+import traceback
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+from farkle_solver.errors import InputError
+from farkle_solver.game.groups import Faces
+from farkle_solver.game.referee import Action, Move
+from farkle_solver.game.rules import Rules
+from farkle_solver.game.scoring import Keep, keeps
+from farkle_solver.game.state import State
+from farkle_solver.game.typed_input import read_roll
+from farkle_solver.policies.policy import Policy
+from farkle_solver.policies.turn_starts import TurnStarts
+
+# What stays the same for a whole turn, and what does not.
+TURN_FIELDS = (*TurnStarts._fields, "least", "needed")
+_FIELDS = ("roll", "keeps", "turn", "dice", *TURN_FIELDS, "rules")
+
+_RETURN = 'Return one of the keeps and "roll" or "bank", as in: return keeps[0], "bank"'
+
+
+def load_function(name: str) -> Callable[..., Any]:
+    """The function named by `file.py:function` or `module:function`."""
+    place, _, function = name.rpartition(":")
+    path = Path(place).expanduser()
+    is_file = path.suffix == ".py"
+    if is_file and not path.is_file():
+        raise InputError(f"There is no file {place!r}, so the policy {name!r} cannot be loaded.")
+    try:
+        names = runpy.run_path(str(path)) if is_file else vars(importlib.import_module(place))
+    except (Exception, SystemExit) as error:
+        hint = "" if is_file else " For a function in a file, write FILE.py:FUNCTION."
+        raise InputError(
+            f"Loading {place!r} failed: {_failure(error, str(path))}.{hint}"
+        ) from error
+    if not callable(found := names.get(function)):
+        raise InputError(f"{place!r} has no function {function!r}. Name one after the colon.")
+    return found  # type: ignore[no-any-return]
+
+
+def as_function(policy: Policy) -> Callable[..., Move]:
+    """Any policy as a function that reads the whole state."""
+
+    def play(
+        roll: Faces,
+        score: int,
+        opponent: int,
+        turn: int,
+        farkles: int,
+        opponent_farkles: int,
+        seat: int,
+    ) -> Move:
+        state = State(score, opponent, turn, len(roll), farkles, opponent_farkles, seat)
+        return policy.choose(state, roll)
+
+    return play
+
+
+class FunctionPolicy(Policy):
+    def __init__(self, name: str, rules: Rules, function: Callable[..., Any]) -> None:
+        super().__init__(name, rules)
+        self._function, self.reads = function, _reads(name, function)
+        self._forced = rules.dice if rules.turn.must_roll_hot_dice else 0
+
+    def choose(self, state: State, roll: Faces) -> Move:
+        fields = TurnStarts.of(state).fields(self.rules)
+        ask = self.asker({name: int(values[0]) for name, values in fields.items()})
+        return Move(*ask(state.turn, roll, keeps(self.rules, roll)))
+
+    def endless(self, turn: int) -> InputError:
+        return InputError(
+            f"The policy {self.name} rolls on for ever: these rules let it avoid every farkle, and "
+            f"it had not banked at a total of {turn:,}. Let it bank."
+        )
+
+    def asker(
+        self, fields: Mapping[str, int]
+    ) -> Callable[[int, Faces, tuple[Keep, ...]], tuple[Keep, Action]]:
+        """Asks for legal moves in one turn, from its total, a roll and that roll's keeps.
+
+        `fields` holds `least` and whichever of the `TURN_FIELDS` the function reads.
+        """
+        reads, function, least, forced = self.reads, self._function, fields["least"], self._forced
+        given: dict[str, Any] = {name: fields[name] for name in TURN_FIELDS if name in reads}
+        if "rules" in reads:
+            given["rules"] = self.rules
+        varying = [(i, name) for i, name in enumerate(_FIELDS[:4]) if name in reads]
+
+        def ask(turn: int, roll: Faces, legal: tuple[Keep, ...]) -> tuple[Keep, Action]:
+            values = roll, legal, turn, len(roll)
+            for index, name in varying:
+                given[name] = values[index]
+            try:
+                answer = function(**given)
+            except (Exception, SystemExit) as error:
+                source = getattr(getattr(function, "__code__", None), "co_filename", "")
+                raise self._refusal(f"raised {_failure(error, source)}", given, roll) from error
+            try:
+                keep, action = _understood(answer, legal)
+                if action == "bank" and (turn + keep.points < least or keep.dice_left == forced):
+                    raise _IllegalError(*_why_not_bank(turn + keep.points, least))
+            except _IllegalError as fault:
+                raise self._refusal(fault.args[0], given, roll, fault.args[1]) from None
+            return keep, action
+
+        return ask
+
+    def _refusal(
+        self, fault: str, given: Mapping[str, Any], roll: Faces, remedy: str = ""
+    ) -> InputError:
+        read = "".join(f", {name} {value}" for name, value in given.items() if type(value) is int)
+        where = f"on the roll {_digits(roll)}{read}"
+        return InputError(f"The policy {self.name} {fault} ({where}). {remedy}".rstrip())
+
+
+class _IllegalError(Exception):
+    """What a function did, and what it should do."""
+
+
+def _reads(name: str, function: Callable[..., Any]) -> frozenset[str]:
+    offer = f"Name each thing that it reads as a parameter, from: {', '.join(_FIELDS)}."
+    try:
+        parameters = inspect.signature(function).parameters.values()
+    except ValueError:
+        raise InputError(f"The policy {name} does not show its parameters. {offer}") from None
+    for parameter in parameters:
+        by_name = parameter.kind in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY)
+        if not by_name or (parameter.name not in _FIELDS and parameter.default is parameter.empty):
+            raise InputError(f"The policy {name} cannot be given '{parameter}'. {offer}")
+    reads = frozenset(parameter.name for parameter in parameters) & frozenset(_FIELDS)
+    if not reads & {"roll", "keeps"}:
+        raise InputError(f"The policy {name} must read roll or keeps. {offer}")
+    return reads
+
+
+def _understood(answer: Any, legal: tuple[Keep, ...]) -> tuple[Keep, Action]:
+    if isinstance(answer, Move):
+        answer = answer.keep, answer.action
+    is_pair = isinstance(answer, tuple | list) and len(answer) == 2 and isinstance(answer[1], str)
+    if not is_pair or answer[1] not in ("roll", "bank"):
+        raise _IllegalError(f"returned {answer!r:.200}", _RETURN)
+    keep, action = answer
+    for found in legal:
+        if found is keep:
+            return found, action
+    try:
+        faces = keep.faces if isinstance(keep, Keep) else tuple(sorted(read_roll(keep)))
+    except InputError:
+        raise _IllegalError(f"returned {answer!r:.200}", _RETURN) from None
+    for found in legal:
+        if found.faces == faces:
+            return found, action
+    choices = ", ".join(_digits(found.faces) for found in legal)
+    raise _IllegalError(f"kept {_digits(faces)}", f"The legal keeps are {choices}.")
+
+
+def _why_not_bank(total: int, least: int) -> tuple[str, str]:
+    if total < least:
+        remedy = f"At least {least} is needed here: read `least`, and roll on below it."
+        return f"banked {total}", remedy
+    return "banked with hot dice", "Under these rules, roll on when dice_left is the full hand."
+
+
+def _failure(error: BaseException, source: str) -> str:
+    """The exception in a few words, with the last line of the user's file that it passed."""
+    frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename == source]
+    place = f" at line {frames[-1].lineno} of {source}" if frames else ""
+    return f"{type(error).__name__}{f': {error}' if str(error) else ''}{place}"
+
+
+def _digits(faces: Faces) -> str:
+    return "".join(map(str, faces))

@@ -1,0 +1,169 @@
+"""Fitting the sheet's numbers to a solved game.
+
+Games against `optimal` give the turns that the sheet meets, and the solved tables what each answer
+to each roll in them costs. One number at a time then moves to where the cost is least. The dice
+are seeded, so one game always gives one sheet.
+"""
+
+import time
+from dataclasses import dataclass
+
+import numpy as np
+
+from farkle_kernels.policies.decisions import PLACE, SET, TURN, Decisions, record, total_cost
+from farkle_kernels.policies.plans import Plans
+from farkle_kernels.simd import Integers
+from farkle_kernels.sweep import new_scratch
+from farkle_kernels.turn import turn_values
+from farkle_solver.cluster.progress import Progress, report
+from farkle_solver.game.grid import Grid
+from farkle_solver.game.rules import Rules
+from farkle_solver.policies.optimal import Optimal
+from farkle_solver.policies.rolls import packed_rolls
+from farkle_solver.policies.sheet.policy import (
+    THRESHOLDS,
+    Column,
+    Numbers,
+    SheetPolicy,
+    columns_of,
+)
+from farkle_solver.policies.simulation import TurnPlayer, play_games, turn_player
+from farkle_solver.policies.solved_turns import SolvedGame
+from farkle_solver.policies.turn_starts import TurnStarts
+from farkle_solver.solution.solution import Solution, starts_of
+from farkle_solver.solver.packing import packed_sets
+
+# The turns of each round. The first only finds the way, and the second settles the numbers.
+_TURNS = (12_000, 50_000)
+_PASSES = 2
+_PILOT_GAMES, _ROOM_PER_TURN = 32, 8
+_LEAST_GAIN = 1e-7  # in a turn's chance of winning: less than this is no reason to move a number
+_CLEAR_RISE = 20  # times that
+
+
+@dataclass(frozen=True)
+class _Sample:
+    starts: TurnStarts
+    decisions: Decisions
+    by_hand: list[Integers]  # the decisions with a keep that leaves this hand; for hand 0, all
+
+
+def fit_sheet(solution: Solution) -> SheetPolicy:
+    rules, generator, began = solution.rules, np.random.default_rng(0), time.monotonic()
+    solved, optimal = SolvedGame(rules, starts_of(solution)), turn_player(Optimal(solution))
+    sheet = SheetPolicy(rules, _first_numbers(rules))
+    for done, turns in enumerate(_TURNS):
+        report(
+            Progress(
+                "fitting the sheet", sum(_TURNS[:done]) / sum(_TURNS), time.monotonic() - began
+            )
+        )
+        sample = _sample(sheet, solved, _turns_met(sheet, optimal, turns, generator), generator)
+        for _ in range(_PASSES):
+            sheet = _improved(sheet, sample)
+    return sheet
+
+
+def _first_numbers(rules: Rules) -> Numbers:
+    """The play for points, in a turn cut off far past the goal, so that any rules allow it."""
+    grid = Grid.of(rules)
+    totals = np.arange(2 * grid.turns + 1.0)
+    bank = np.where(totals < grid.min_steps, -np.inf, totals)
+    gains = turn_values(packed_sets(rules), bank[None], np.zeros(1))[0] - totals[:, None]
+    turn = min(max(round(gains[0, -1]), 1), grid.turns)  # what a turn brings, on average
+    numbers = {(gap, 0): min(3 * turn, grid.turns) for gap in (Column.BEHIND, Column.AHEAD)}
+    for hand in range(1, rules.dice + 1):
+        total = grid.min_steps + int(np.argmax(gains[grid.min_steps :, hand - 1] <= 0))
+        first = dict.fromkeys(THRESHOLDS, min(total, grid.turns))
+        first[Column.BONUS] = round(gains[2 * turn // 3, hand - 1])
+        first[Column.THREAT] = turn * (total < grid.turns)
+        numbers |= {(column, hand): first.get(column, 0) for column in columns_of(rules)}
+    return numbers
+
+
+def _range(rules: Rules, column: Column, hand: int) -> tuple[int, int]:
+    grid = Grid.of(rules)
+    if column in THRESHOLDS:
+        return grid.min_steps if hand else 1, grid.turns
+    return -grid.turns if column is Column.BONUS else 0, grid.turns
+
+
+def _turns_met(
+    sheet: SheetPolicy, optimal: TurnPlayer, turns: int, generator: np.random.Generator
+) -> TurnStarts:
+    """About this many of the sheet's turns, from whole games in both seats."""
+    met: list[TurnStarts] = []
+    play = turn_player(sheet)
+
+    def noting(starts: TurnStarts, generator: np.random.Generator) -> Integers:
+        met.append(TurnStarts(*map(np.copy, starts)))
+        return play(starts, generator)
+
+    def play_both_seats(games: int) -> int:
+        for players in ([noting, optimal], [optimal, noting]):
+            play_games(sheet.rules, players, games, generator, ["sheet", "optimal"])
+        return sum(len(starts.score) for starts in met)
+
+    pilot = play_both_seats(_PILOT_GAMES)
+    if turns > pilot:
+        play_both_seats(_PILOT_GAMES * turns // pilot)
+    return TurnStarts(*map(np.concatenate, zip(*met, strict=True)))
+
+
+def _sample(
+    sheet: SheetPolicy, solved: SolvedGame, starts: TurnStarts, generator: np.random.Generator
+) -> _Sample:
+    rules, rolls = sheet.rules, packed_rolls(sheet.rules)
+    sizes, met, costs, filled = np.diff(rolls.sets), [], [], 0
+    for places, best in solved.groups(starts):
+        count = _ROOM_PER_TURN * len(places)
+        room = Decisions(np.empty((count, 4), np.int64), np.empty((count * sizes.max(), 2)))
+        scratch, plans = new_scratch(int(best.top.max())), sheet.plans(starts.where(places))
+        count, used = record(packed_sets(rules), rolls, best, scratch, plans, generator, room)
+        room.met[:count, TURN] = places[room.met[:count, TURN]]
+        room.met[:count, PLACE] += filled
+        filled += used
+        met.append(room.met[:count])
+        costs.append(room.costs[:used])
+    decisions = Decisions(np.concatenate(met), np.concatenate(costs))
+    leaves = np.bitwise_or.reduceat(1 << rolls.options[:, 1] | 1, rolls.sets[:-1])
+    hands = leaves[decisions.met[:, SET]]
+    return _Sample(
+        starts, decisions, [np.flatnonzero(hands >> h & 1) for h in range(rules.dice + 1)]
+    )
+
+
+def _improved(sheet: SheetPolicy, sample: _Sample) -> SheetPolicy:
+    """The sheet after each number has had one chance to move."""
+    plans = sheet.plans(sample.starts)._replace(bonuses=sheet.bonuses.copy())
+    # Bonuses go first. Otherwise thresholds rise to make up for them, and neither can move back.
+    for column, hand in sorted(sheet.numbers, key=lambda key: (key[0] != Column.BONUS, -key[1])):
+        sheet = _moved(sheet, column, hand, plans, sample)
+        _update(sheet, hand, plans, sample)
+    return sheet
+
+
+def _moved(
+    sheet: SheetPolicy, column: Column, hand: int, plans: Plans, sample: _Sample
+) -> SheetPolicy:
+    """Try ever longer moves of one number, each way until the cost clearly rises."""
+    now, (lowest, highest) = sheet.numbers[column, hand], _range(sheet.rules, column, hand)
+    rolls, margin = packed_rolls(sheet.rules), _LEAST_GAIN * len(sample.starts.score)
+    least = total_cost(rolls, plans, sample.decisions, sample.by_hand[hand])
+    for sign, room in ((1, highest - now), (-1, now - lowest)):
+        for move in sorted({min(2**power, room) for power in range(16)} - {0}):
+            trial = SheetPolicy(sheet.rules, {**sheet.numbers, (column, hand): now + sign * move})
+            _update(trial, hand, plans, sample)
+            cost = total_cost(rolls, plans, sample.decisions, sample.by_hand[hand])
+            if cost < least - margin:
+                sheet, least = trial, cost
+            elif cost > least + _CLEAR_RISE * margin:
+                break
+    return sheet
+
+
+def _update(sheet: SheetPolicy, hand: int, plans: Plans, sample: _Sample) -> None:
+    """Bring one hand of `plans` up to date, or every hand for 0."""
+    for changed in [hand] if hand else range(1, sheet.rules.dice + 1):
+        plans.limits[:, changed - 1] = sheet.limits(sample.starts, changed)
+    plans.bonuses[:] = sheet.bonuses

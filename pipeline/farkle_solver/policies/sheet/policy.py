@@ -1,0 +1,62 @@
+"""The policy `sheet`: a few numbers for each hand, which fit on a page."""
+
+from collections.abc import Mapping
+from enum import StrEnum
+
+import numpy as np
+
+from farkle_kernels.policies.plans import FROM, NEEDED, NEVER, UNTIL
+from farkle_kernels.simd import Integers
+from farkle_solver.game.grid import Grid
+from farkle_solver.game.rules import Rules
+from farkle_solver.policies.planned import Planned
+from farkle_solver.policies.turn_starts import TurnStarts
+
+
+class Column(StrEnum):
+    BONUS = "bonus"  # what rolling on with this hand adds to a keep's points
+    BEHIND = "behind"  # the total from which to bank, in each of four situations
+    LEVEL = "level"
+    AHEAD = "ahead"
+    AT_RISK = "at risk"  # one farkle from the penalty
+    NEAR = "near"  # roll on if banking would leave the goal at most this far
+    THREAT = "threat"  # roll on if the opponent is at most this far from the goal
+    LEAD = "lead"  # the lead with which to bank the goal, where a last turn follows
+
+
+THRESHOLDS = (Column.BEHIND, Column.LEVEL, Column.AHEAD, Column.AT_RISK)
+
+# In steps, by column and dice left. Hand 0 of BEHIND and AHEAD holds the gap that makes it so.
+Numbers = Mapping[tuple[Column, int], int]
+
+
+def columns_of(rules: Rules) -> list[Column]:
+    unused = {Column.AT_RISK: Grid.of(rules).farkles == 1, Column.LEAD: rules.end.rule == "first"}
+    return [column for column in Column if not unused.get(column)]
+
+
+class SheetPolicy(Planned):
+    """A threshold as high as the turn axis is long stands for never."""
+
+    reads = frozenset({"score", "opponent", "farkles", "seat"})
+
+    def __init__(self, rules: Rules, numbers: Numbers) -> None:
+        super().__init__("sheet", rules)
+        self.numbers, self._grid = numbers, Grid.of(rules)
+        hands = range(1, rules.dice + 1)
+        self.bonuses = np.array([[[float(numbers[Column.BONUS, hand]) for hand in hands]]])
+
+    def fill(self, starts: TurnStarts, hand: int, limits: Integers) -> None:
+        grid, numbers = self._grid, self.numbers
+        to_go, theirs = ((grid.goal - points) // grid.step for points in starts[:2])
+        lead = theirs - to_go
+        situation = 1 - (-lead >= numbers[Column.BEHIND, 0]) + (lead >= numbers[Column.AHEAD, 0])
+        if grid.farkles > 1:
+            situation[starts.farkles == grid.farkles - 1] = THRESHOLDS.index(Column.AT_RISK)
+        totals = np.array([numbers.get((column, hand), NEVER) for column in THRESHOLDS])
+        limits[:, FROM] = np.where(totals < grid.turns, totals, NEVER)[situation]
+        is_safe = theirs > numbers[Column.THREAT, hand]
+        limits[:, UNTIL] = np.maximum(to_go - numbers[Column.NEAR, hand], 0) * is_safe
+        if self.rules.end.rule != "first":
+            wanted = (numbers[Column.LEAD, hand] - lead) * (starts.seat * (grid.seats - 1) == 0)
+            limits[:, NEEDED] = np.maximum(limits[:, NEEDED], wanted)

@@ -1,0 +1,61 @@
+"""A one-page strategy for a rule set, with its exact result against perfect play."""
+
+import os
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from farkle_solver.cluster.connect import ClusterChoice
+from farkle_solver.files import FileName, check_output, write_output
+from farkle_solver.policies.matches import Match, exact_match
+from farkle_solver.policies.policy import GameName, Policy, policies_of
+from farkle_solver.policies.sheet.policy import SheetPolicy
+from farkle_solver.policies.sheet.text import MARK, page_text
+
+if TYPE_CHECKING:
+    from distributed import Client
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """The page, the policy that plays it, and how that fares against `optimal`."""
+
+    text: str = field(repr=False)
+    policy: Policy
+    match: Match
+    path: Path | None  # where it was written
+
+    @property
+    def numbers(self) -> int:
+        """Every numeral on the page, in headings and labels too."""
+        return len(re.findall(r"\d+(?:[,.]\d+)*", self.text))
+
+    def __str__(self) -> str:
+        return self.text
+
+
+def sheet(
+    game: GameName = "facebook",
+    output: FileName | None = None,
+    *,
+    force: bool = False,
+    client: "Client | None" = None,
+    workers: int | None = None,
+    memory_limit: str | int | None = None,
+    scheduler: str | None = None,
+    cluster: str | os.PathLike[str] | None = None,
+) -> Sheet:
+    """Fit the page to a game, given as to `Policy.of`, and write it to `output` if there is one.
+
+    A file that is not an earlier sheet is replaced only with `force`. The cluster is for the match.
+    """
+    choice = ClusterChoice(client, workers, memory_limit, scheduler, cluster)
+    if output is not None:
+        check_output(output, MARK, force=force)
+    fitted, optimal = policies_of(["sheet", "optimal"], game)
+    assert isinstance(fitted, SheetPolicy)
+    result = exact_match([fitted, optimal], choice)
+    text = page_text(fitted, result.win)
+    path = None if output is None else write_output(output, text, MARK, force=force)
+    return Sheet(text, fitted, result, path)

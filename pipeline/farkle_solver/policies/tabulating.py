@@ -1,0 +1,212 @@
+"""How a policy's turns end: the chance of a farkle, and of banking each total.
+
+Turns that a policy cannot tell apart are of one *kind*, and are worked out once.
+"""
+
+import heapq
+import math
+import time
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from farkle_kernels.policies.plans import NEEDED, NEVER, Plans, planned_ends
+from farkle_kernels.signed import from_chances
+from farkle_kernels.simd import Floats, Integers
+from farkle_solver.cluster.progress import Progress, report
+from farkle_solver.errors import InputError
+from farkle_solver.game.grid import Grid
+from farkle_solver.game.groups import Faces
+from farkle_solver.game.playable import can_roll_for_ever
+from farkle_solver.game.rules import Rules
+from farkle_solver.game.scoring import Keep, keeps, rolls
+from farkle_solver.policies.functions import TURN_FIELDS, FunctionPolicy
+from farkle_solver.policies.planned import Planned
+from farkle_solver.policies.rolls import packed_rolls
+from farkle_solver.policies.turn_starts import TurnStarts
+from farkle_solver.solver import endings
+from farkle_solver.solver.problem import Problem
+
+MOST_CALLS = 50_000_000
+
+_NEGLIGIBLE = 1e-14  # a state that a function reaches less often than this counts as a farkle
+_CALLS_TO_JUDGE = 300_000  # after this many, the rest are estimated
+_MOST_TOTALS_PAST_GOAL = 5_000
+
+Key = tuple[int, ...]
+
+
+class NoExactResultError(InputError):
+    """An exact match would take too long, though games can still be simulated."""
+
+    def __str__(self) -> str:
+        return f"{self.args[0]} Or play games with dice: --simulate N, or simulate() in Python."
+
+
+@dataclass(frozen=True)
+class Table:
+    """An axis that the policy does not read has length 1."""
+
+    kinds: Integers  # [seat, score, opponent, farkles, opponent_farkles]
+    ends: list[Floats]  # by kind, the chance of banking each row; row 0 holds that of a farkle
+    # [seat, score, farkles, the leader's score from the goal] the signed chance in a last turn
+    chase: Floats
+
+
+def tabulate(policy: Planned | FunctionPolicy, seats: int) -> Table:
+    rules, grid = policy.rules, Grid.of(policy.rules)
+    maker = _PlannedEnds(policy) if isinstance(policy, Planned) else _FunctionEnds(policy)
+    reads, scores = policy.reads, grid.floor + grid.step * np.arange(grid.scores)
+    seat = np.arange(seats if "seat" in reads else 1)
+    own, other = (np.arange(grid.farkles if f in reads else 1) for f in TurnStarts._fields[2:4])
+    numbers: dict[Key, int] = {}
+    opponents = scores if "opponent" in reads else scores[:1]
+    kinds = _kinds(maker, numbers, seat, scores, opponents, own, other)
+    ordinary, chase = len(numbers), np.zeros((len(seat), grid.scores, len(own), 0))
+    if rules.end.rule != "first":
+        # No policy closes a wider gap than this, but with a negligible chance.
+        leaders = grid.goal + grid.step * np.arange(Problem(rules).rows_past_goal + 1)
+        chaser = np.ones_like(seat) if grid.seats == 2 else seat
+        last = _kinds(maker, numbers, chaser, scores, leaders, own, np.zeros(1, int))
+    ends = maker.all_ends(list(numbers))
+    if rules.end.rule != "first":
+        gaps = (leaders - scores[:, None, None]) // grid.step
+        chase = _chances_to_pass(rules, ends, last[..., 0].swapaxes(2, 3), gaps)
+    return Table(kinds, ends[:ordinary], chase)
+
+
+def _kinds(
+    maker: "_PlannedEnds | _FunctionEnds",
+    numbers: dict[Key, int],
+    seats: Integers,
+    scores: Integers,
+    *others: Integers,
+) -> Integers:
+    """The kind of each turn start on these axes. New kinds are added to `numbers`."""
+    seat, *rest = (axis.ravel() for axis in np.meshgrid(seats, *others, indexing="ij"))
+    kinds = np.empty((len(scores), len(seat)), np.int64)
+    for index, score in enumerate(scores):
+        keys = maker.keys(TurnStarts(np.full_like(seat, score), *rest, seat))  # type: ignore[call-arg]
+        kinds[index] = [numbers.setdefault(key, len(numbers)) for key in map(tuple, keys.tolist())]
+        maker.check_kinds(len(numbers))
+    return kinds.reshape(len(scores), len(seats), *map(len, others)).swapaxes(0, 1)
+
+
+def _chances_to_pass(rules: Rules, ends: list[Floats], kinds: Integers, gaps: Integers) -> Floats:
+    tails = [np.append(np.cumsum(chances[::-1])[::-1], 0.0) for chances in ends]
+    lengths = np.array([len(tail) for tail in tails])
+    firsts, flat = np.cumsum(lengths) - lengths, np.concatenate(tails)
+    level, past = (flat[firsts[kinds] + np.minimum(gaps + i, lengths[kinds] - 1)] for i in (0, 1))
+    win = past + endings.CHASER_SHARE_OF_TIE[rules.end.tie] * (level - past)
+    return from_chances(win, 1 - win)
+
+
+def _with_farkle(banked: Floats) -> Floats:
+    banked[0] = max(1 - math.fsum(banked), 0.0)
+    return np.trim_zeros(banked, "b")
+
+
+class _PlannedEnds:
+    def __init__(self, policy: Planned) -> None:
+        self._policy, self._rules = policy, policy.rules
+
+    def keys(self, starts: TurnStarts) -> Integers:
+        plans = self._policy.plans(starts)
+        return np.column_stack([plans.tables, plans.limits.reshape(len(plans.tables), -1)])
+
+    def check_kinds(self, count: int) -> None:
+        """A plan costs too little to need a limit."""
+
+    def all_ends(self, keys: Sequence[Key]) -> list[Floats]:
+        return [self._ends(np.array(key)) for key in keys]
+
+    def _ends(self, key: Integers) -> Floats:
+        rules, limits = self._rules, key[1:].reshape(1, -1, 3)
+        needed = limits[0, :, NEEDED]
+        top = needed[needed < NEVER].max() + endings.rows_past_goal(rules, endings.QUERY_CUTOFF)
+        plans, banked = Plans(limits, key[:1], self._policy.bonuses), np.zeros(top + 1)
+        planned_ends(packed_rolls(rules), plans, np.zeros((top + 1, rules.dice + 1)), banked)
+        return _with_farkle(banked)
+
+
+class _FunctionEnds:
+    """Calls the function for each roll in each state that its own play reaches."""
+
+    def __init__(self, policy: FunctionPolicy) -> None:
+        rules = self._rules = policy.rules
+        self._policy, self._calls = policy, 0
+        # `least` is always here, since it decides whether a bank is legal.
+        self._fields = [name for name in TURN_FIELDS if name in policy.reads or name == "least"]
+        self._rolls = _distinct_rolls(rules, "roll" in policy.reads)
+        # Banking any higher total is the same to a leader, and to a chaser.
+        self._top = Grid.of(rules).turns + 2 * Problem(rules).rows_past_goal + 1
+
+    def keys(self, starts: TurnStarts) -> Integers:
+        fields = starts.fields(self._rules)
+        return np.column_stack([fields[name] for name in self._fields])
+
+    def check_kinds(self, count: int) -> None:
+        self._check_calls(count * len(self._rolls[self._rules.dice]))
+
+    def all_ends(self, keys: Sequence[Key]) -> list[Floats]:
+        ends, began = {}, time.monotonic()
+        # Shuffled, so that the first few are a fair sample of the cost.
+        for index in np.random.default_rng(0).permutation(len(keys)).tolist():
+            ends[index] = self._ends(dict(zip(self._fields, keys[index], strict=True)))
+            done = len(ends) / len(keys)
+            if self._calls > _CALLS_TO_JUDGE:
+                self._check_calls(self._calls / done)
+            report(Progress(f"asking {self._policy.name}", done, time.monotonic() - began))
+        return [ends[index] for index in range(len(keys))]
+
+    def _ends(self, fields: dict[str, int]) -> Floats:
+        rules, ask = self._rules, self._policy.asker(fields)
+        banked: dict[int, float] = defaultdict(float)
+        rolling, waiting, totals = {(0, rules.dice): 1.0}, [(0, rules.dice)], set()
+        while waiting:
+            turn, dice = state = heapq.heappop(waiting)
+            if (here := rolling.pop(state)) < _NEGLIGIBLE:
+                continue
+            totals.add(turn)
+            if len(totals) > self._top + _MOST_TOTALS_PAST_GOAL and can_roll_for_ever(rules):
+                raise self._policy.endless(turn)
+            self._calls += len(self._rolls[dice])
+            self._check_calls(self._calls)
+            for roll, legal, chance in self._rolls[dice]:
+                keep, action = ask(turn, roll, legal)
+                if action == "bank":
+                    banked[turn + keep.points] += here * chance
+                elif (state := (turn + keep.points, keep.dice_left)) in rolling:
+                    rolling[state] += here * chance
+                else:
+                    rolling[state] = here * chance
+                    heapq.heappush(waiting, state)
+        rows = np.array([min(total // rules.step, self._top) for total in (0, *banked)])
+        return _with_farkle(np.bincount(rows, [0.0, *banked.values()]).astype(np.float64))
+
+    def _check_calls(self, calls: float) -> None:
+        if calls > MOST_CALLS:
+            read = ", ".join(name for name in TURN_FIELDS if name in self._policy.reads)
+            raise NoExactResultError(
+                f"An exact match would call {self._policy.name} more than {MOST_CALLS:,} times, "
+                f"which is the limit. Let it read less (it reads {read or 'only the turn'}), or "
+                "lower the goal."
+            )
+
+
+@lru_cache(maxsize=8)
+def _distinct_rolls(
+    rules: Rules, by_faces: bool
+) -> dict[int, list[tuple[Faces, tuple[Keep, ...], float]]]:
+    """By hand, the scoring rolls with their keeps and chances. One may stand for all that match."""
+    result = {}
+    for dice in range(1, rules.dice + 1):
+        alike = defaultdict(list)
+        for roll, chance in rolls(rules, dice):
+            if legal := keeps(rules, roll):
+                alike[roll if by_faces else legal].append((roll, legal, chance))
+        result[dice] = [(*same[0][:2], float(sum(c for *_, c in same))) for same in alike.values()]
+    return result

@@ -1,0 +1,57 @@
+"""The `win` array: each task expands a few blocks of turns, and writes its own chunks."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+
+from farkle_solver.cluster.executor import Executor
+from farkle_solver.cluster.worker_check import WorkerCheck
+from farkle_solver.solver.game_store import GameStore
+from farkle_solver.solver.metadata import Metadata
+from farkle_solver.solver.problem import Problem
+from farkle_solver.solver.start_reader import StartReader
+from farkle_solver.solver.turns import block_values
+from farkle_solver.store.chunks import Position
+from farkle_solver.store.location import Location
+
+_CHUNKS_A_TASK = 4
+
+
+def write_win(executor: Executor, store: GameStore, metadata: Metadata, is_new: bool) -> list[str]:
+    """Write each chunk that is missing or damaged, and name those."""
+    count = store.win.axis.count
+    firsts = range(0, count, _CHUNKS_A_TASK)
+    batches: Iterator[list[Position]] = (
+        [(i, j) for i in range(first, min(first + _CHUNKS_A_TASK, count))]
+        for j in range(count)
+        for first in firsts
+    )
+    task = _Expansion(executor.worker_check, store, metadata, is_new)
+    stage = "checking win" if metadata.full else "writing win"
+    written = executor.map(task.expand, batches, count * len(firsts), stage)
+    return [f"win/{store.win.key(position)}" for batch in written for position in batch]
+
+
+@dataclass(frozen=True)
+class _Expansion:
+    worker_check: WorkerCheck
+    store: GameStore
+    metadata: Metadata
+    is_new: bool
+
+    def expand(self, positions: list[Position]) -> list[Position]:
+        win, problem = self.store.win, Problem(self.metadata.rules)
+        starts = _starts(self.store.location, self.metadata, self.worker_check.run)
+        wanted = [position for position in positions if self.is_new or not win.is_sound(position)]
+        for position in wanted:
+            scores, opponents = win.spans(position)
+            values = block_values(problem, starts, scores, opponents, self.store.layout.grid.turns)
+            self.worker_check.check()
+            win.write(position, values)
+        return wanted
+
+
+@lru_cache(maxsize=1)
+def _starts(location: Location, metadata: Metadata, run: str) -> StartReader:
+    """One cache of chunks for all of a run's tasks in this process."""
+    return StartReader(location, metadata)

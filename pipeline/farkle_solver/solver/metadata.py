@@ -1,0 +1,128 @@
+"""What a store says about itself: the attributes of its Zarr group."""
+
+import json
+from dataclasses import dataclass
+from typing import Any, Self
+
+from farkle_solver.errors import DamagedStoreError, InputError
+from farkle_solver.game.describing import differences
+from farkle_solver.game.grid import Grid
+from farkle_solver.game.rules import Rules
+from farkle_solver.solver.layout import Layout
+from farkle_solver.store.location import Location
+from farkle_solver.version import __version__
+
+FORMAT = "farkle-solver"
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Metadata:
+    rules: Rules
+    tol: float
+    chunk_steps: int
+    residuals: tuple[float, ...] = ()  # one for each sweep that is saved
+    complete: bool = False  # the completion mark of the turn-start arrays
+    full: bool = False  # the same for `win`
+    solver_version: str = __version__
+
+    @property
+    def layout(self) -> Layout:
+        return Layout(Grid.of(self.rules), self.chunk_steps)
+
+    def attributes(self) -> dict[str, Any]:
+        return {
+            "format": FORMAT,
+            "format_version": FORMAT_VERSION,
+            "solver_version": self.solver_version,
+            "rules": self.rules.to_dict(),
+            "identity": self.rules.identity,
+            "tolerance": self.tol,
+            "chunk_steps": self.chunk_steps,
+            "residuals": list(self.residuals),
+            "complete": self.complete,
+            "full": self.full,
+        }
+
+    @classmethod
+    def find(cls, location: Location) -> Self | None:
+        """The metadata of the store here, or None where the place is empty."""
+        text = location.read("zarr.json")
+        if text is None and location.is_empty():
+            return None
+        # A writer may have made the store between those two looks.
+        text = text or location.read("zarr.json")
+        if text is None:
+            if location.has("start_win/zarr.json") and location.has("start_lose/zarr.json"):
+                raise _damaged(location, "is missing")
+            raise _something_else(location)
+        try:
+            attributes = json.loads(text).get("attributes") or {}
+            if attributes.get("format") != FORMAT:
+                raise _something_else(location)
+            return cls._from_attributes(attributes, location)
+        except InputError:
+            raise
+        except (ValueError, KeyError, TypeError, AttributeError) as error:
+            raise _damaged(location, f"is damaged ({error})") from None
+
+    @classmethod
+    def read(cls, location: Location) -> Self:
+        metadata = cls.find(location)
+        if metadata is None:
+            raise InputError(
+                f"There is no store at {location}. Check the path, or make one with "
+                f"{location.command()} and your rules."
+            )
+        return metadata
+
+    @classmethod
+    def _from_attributes(cls, attributes: dict[str, Any], location: Location) -> Self:
+        if attributes["format_version"] > FORMAT_VERSION:
+            raise InputError(
+                f"{location} has store format version {attributes['format_version']}, and this "
+                f"solver ({__version__}) reads up to version {FORMAT_VERSION}. Upgrade the solver."
+            )
+        try:
+            rules = Rules.from_dict(attributes["rules"])
+        except InputError as error:
+            raise ValueError(error) from None
+        if attributes["chunk_steps"] < 1 or (
+            attributes["complete"] and not attributes["residuals"]
+        ):
+            raise ValueError("its history is impossible")
+        if rules.identity != attributes["identity"]:
+            raise ValueError("its rules are not those that were solved")
+        return cls(
+            rules,
+            float(attributes["tolerance"]),
+            int(attributes["chunk_steps"]),
+            tuple(map(float, attributes["residuals"])),
+            attributes["complete"] is True,
+            attributes["full"] is True,
+            str(attributes["solver_version"]),
+        )
+
+    def check_rules(self, rules: Rules, location: Location) -> None:
+        if rules.identity == self.rules.identity:
+            return
+        found = differences(self.rules, rules).items()
+        keys = [f"{key} is {held} there, not {asked}" for key, (held, asked) in found]
+        raise InputError(
+            f"{location} holds a game of other rules: {'; '.join(keys[:4])}. "
+            "Give the same rules or another store. A store that is named alone keeps its rules."
+        )
+
+
+def _damaged(location: Location, fault: str) -> DamagedStoreError:
+    return DamagedStoreError(
+        f"{location}/zarr.json, which names the store's game, {fault}. Restore it from a copy, or "
+        "delete the store and solve again."
+    )
+
+
+def _something_else(location: Location) -> InputError:
+    return InputError(
+        f"{location} holds something other than a Farkle store. Give a store, or for a new one an "
+        "empty or new folder."
+    )

@@ -1,0 +1,66 @@
+"""A Zarr group's own metadata, and the id of the run that is writing it."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from farkle_solver.errors import DamagedStoreError
+from farkle_solver.store.location import Location
+
+CHECKPOINT = "checkpoint"  # the folder of all that only a run needs
+
+
+@dataclass(frozen=True)
+class Group:
+    location: Location
+
+    def write(self, attributes: dict[str, Any], finished: Sequence[str] = ()) -> None:
+        """Replace the root's metadata, in one write.
+
+        Consolidated metadata goes stale, so it lists only the `finished` arrays. They reach the
+        disk before the attributes that vouch for them.
+        """
+        group: dict[str, Any] = {"attributes": attributes}
+        if finished:
+            self.location.sync(*finished)
+            group["consolidated_metadata"] = self._consolidated(finished)
+        self._write_group("zarr.json", group)
+        self.location.sync("zarr.json")
+
+    def lists(self, arrays: Sequence[str]) -> bool:
+        """Whether the root lists just these arrays, each as it describes itself."""
+        listed = self._read_json("zarr.json").get("consolidated_metadata")
+        return bool(listed == self._consolidated(arrays))
+
+    def begin_run(self, run: str) -> None:
+        """Leave the run's id where each worker must be able to see it."""
+        self._write_group(f"{CHECKPOINT}/zarr.json", {"attributes": {"run": run}})
+
+    def current_run(self) -> str | None:
+        try:
+            return str(self._read_json(f"{CHECKPOINT}/zarr.json")["attributes"]["run"])
+        except (DamagedStoreError, KeyError):
+            return None
+
+    def tidy(self) -> None:
+        """Remove what only a run needs. The checkpoint goes last: it shows that there is some."""
+        self.location.remove_partial_files()
+        self.location.remove(CHECKPOINT)
+
+    def _consolidated(self, arrays: Sequence[str]) -> dict[str, Any]:
+        metadata = {name: self._read_json(f"{name}/zarr.json") for name in arrays}
+        return {"kind": "inline", "must_understand": False, "metadata": metadata}
+
+    def _read_json(self, name: str) -> Any:
+        try:
+            return json.loads(self.location.read(name) or b"")
+        except ValueError:
+            raise DamagedStoreError(
+                f"{name} in {self.location} is missing or unreadable."
+            ) from None
+
+    def _write_group(self, name: str, group: dict[str, Any]) -> None:
+        # Zarr's own calls would take two writes: one to consolidate, and one for the mark.
+        text = json.dumps({"zarr_format": 3, "node_type": "group", **group}, indent=1)
+        self.location.write(name, text.encode())

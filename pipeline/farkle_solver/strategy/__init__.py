@@ -1,1 +1,0 @@
-"""The strategy for points, policies, matches and the sheet."""

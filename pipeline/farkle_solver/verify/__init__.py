@@ -1,0 +1,1 @@
+"""Checks of a store that share no logic with the solver."""

@@ -1,0 +1,136 @@
+"""The tasks of `verify`. Each looks at one chunk of a finished store."""
+
+import math
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from farkle_solver.errors import DamagedStoreError, InputError, RunError
+from farkle_solver.game.rules import Rules
+from farkle_solver.solver.game_store import GameStore
+from farkle_solver.solver.metadata import Metadata
+from farkle_solver.solver.start_reader import StartReader
+from farkle_solver.store.arrays import ChunkedArray
+from farkle_solver.store.chunks import Position
+from farkle_solver.verify.plain_turns import Floats, Integers, PlainTurns, Strip, Turns
+
+_SMALLEST = 1e-290  # float64 runs out of digits soon after, so smaller chances are on this scale
+_SUM_ROUNDING = 1e-15
+_BATCH_TURNS, _BATCH_ROWS = 64, 500_000
+
+
+@dataclass(frozen=True)
+class Job:
+    """Of a chunk's turns in order, those in `turns`. Or else a sample of that many."""
+
+    position: Position
+    turns: range | int
+
+
+@dataclass(frozen=True)
+class Finding:
+    """The largest relative gap between the stored and the recomputed chances of some turns."""
+
+    chunk: str
+    turns: int
+    gap: float | None  # None if the chunk is damaged
+
+
+@dataclass(frozen=True)
+class Checks:
+    store: GameStore
+    metadata: Metadata
+    run: str
+
+    def start_bytes(self, position: Position) -> tuple[list[str], bool]:
+        """The damaged chunks here, and whether any win and lose are no pair of chances."""
+        arrays = (self.store.start_win, self.store.start_lose)
+        win, lose = chunks = [self._read(array, position) for array in arrays]
+        if win is None or lose is None:
+            found = zip(arrays, chunks, strict=True)
+            return [chunk_name(array, position) for array, chunk in found if chunk is None], False
+        signs = np.signbit(np.minimum(win, lose) + 0.0)
+        return [], bool(np.any(signs | ~(np.abs(win + lose - 1) <= _SUM_ROUNDING)))
+
+    def start_values(self, job: Job) -> Finding:
+        array = self.store.start_win
+        stored = self._worths(*array.spans(job.position))
+        return self._compare(array, job, stored[..., None, None, :])
+
+    def win_values(self, job: Job) -> Finding:
+        array = self.store.win
+        if (stored := self._read(array, job.position)) is None:
+            return Finding(chunk_name(array, job.position), 0, None)
+        return self._compare(array, job, stored[..., None])
+
+    def _compare(self, array: ChunkedArray, job: Job, stored: Floats) -> Finding:
+        """`stored` ends in the first rows, the largest hands and the first halves of its turns."""
+        name, chosen = chunk_name(array, job.position), _chosen(job, stored.shape[:5])
+        if not len(chosen):
+            return Finding(name, 0, 0.0)
+        plain, gap = plain_turns(self.metadata.rules), 0.0
+        scores, opponents = array.spans(job.position)
+        strip = Strip(self._worths(opponents, range(array.axis.length)), opponents.start)
+        rows, hands, halves = stored.shape[5:]
+        size = min(_BATCH_TURNS, math.ceil(_BATCH_ROWS / plain.most_rows))
+        for first in range(0, len(chosen), size):
+            cells = np.unravel_index(chosen[first : first + size], stored.shape[:5])
+            seat, score, opponent, own, other = cells
+            turns = Turns(seat, score + scores.start, opponent + opponents.start, own, other)
+            played = plain.play(turns, strip, rows)[:, :, -hands:, :halves]
+            gap = max(gap, _largest_gap(played, stored[cells]))
+        return Finding(name, len(chosen), gap)
+
+    def _worths(self, scores: range, opponents: range) -> Floats:
+        signed = _starts(self)(scores, opponents)
+        return np.stack([signed + np.signbit(signed), signed - ~np.signbit(signed)], axis=-1)
+
+    def _read(self, array: ChunkedArray, position: Position) -> Floats | None:
+        try:
+            return array.read(position)
+        except DamagedStoreError:
+            self._check_same_store()
+            return None
+
+    def _check_same_store(self) -> None:
+        """A chunk also seems to be missing to a worker that sees no store, or during a solve."""
+        try:
+            _starts(self).check_current()
+        except InputError:
+            raise RunError(
+                f"A worker cannot see {self.store.location}. Put the store on a disk that the "
+                "workers share, or verify it without the cluster."
+            ) from None
+
+
+def chunk_name(array: ChunkedArray, position: Position) -> str:
+    return f"{array.name}/{array.key(position)}"
+
+
+@lru_cache(maxsize=4)
+def plain_turns(rules: Rules) -> PlainTurns:
+    return PlainTurns(rules)
+
+
+@lru_cache(maxsize=1)
+def _starts(checks: Checks) -> StartReader:
+    """One cache of chunks for all the tasks of a run in this process."""
+    return StartReader(checks.store.location, checks.metadata)
+
+
+def _chosen(job: Job, shape: tuple[int, ...]) -> Integers:
+    """A sample has the chunk's four corners, where the extreme chances and the seams are."""
+    count = math.prod(shape)
+    if isinstance(job.turns, range):
+        return np.array(job.turns, np.int64)
+    drawn = np.random.default_rng(job.position).choice(count, min(job.turns, count), replace=False)
+    corners = np.ravel_multi_index((0, [0, 0, -1, -1], [0, -1, 0, -1], -1, 0), shape, mode="wrap")
+    return np.union1d(drawn, corners)
+
+
+def _largest_gap(played: Floats, stored: Floats) -> float:
+    if not np.isfinite(stored).all():
+        return 1.0
+    size = np.maximum(np.maximum(np.abs(played), np.abs(stored)), _SMALLEST)
+    return float(np.max(np.abs(played - stored) / size))

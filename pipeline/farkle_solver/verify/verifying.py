@@ -1,0 +1,206 @@
+"""Checking a store: first its bytes, then its numbers, with no trust in the fast kernel."""
+
+import json
+import math
+import os
+import uuid
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+from farkle_solver.cluster.connect import ClusterChoice
+from farkle_solver.cluster.executor import Executor
+from farkle_solver.cluster.session import session
+from farkle_solver.errors import DamagedStoreError
+from farkle_solver.solution.solution import Solution
+from farkle_solver.solver.game_store import GameStore
+from farkle_solver.solver.limits import turn_starts
+from farkle_solver.solver.metadata import Metadata
+from farkle_solver.store.arrays import ChunkedArray
+from farkle_solver.store.chunks import Position
+from farkle_solver.store.location import Location, StoreName
+from farkle_solver.verify.checks import Checks, Finding, Job, chunk_name, plain_turns
+
+if TYPE_CHECKING:
+    from distributed import Client
+
+# A sweep's input after a penalty is the last sweep's, moved by a neighbour's change in odds. That
+# is within 1 + 2 tolerances of its final value, and a pass never enlarges a relative error. The
+# fourth tolerance covers the cut-off past the goal.
+TOLERANCES_ALLOWED = 4
+ROUNDING = 1e-12
+
+# In options weighed.
+_MOST_WORK_UNASKED, _SAMPLE_WORK, _TASK_WORK = 2e10, 2e9, 5e8
+
+
+@dataclass(frozen=True)
+class Verification:
+    """What `verify` found. `problems` is empty just when `ok`. What was not measured is None."""
+
+    store: str
+    ok: bool = False
+    sampled: bool | None = None
+    turns: int | None = None  # in the game
+    turns_checked: int = 0
+    chunks_checked: int = 0
+    residual: float | None = None
+    residual_allowed: float | None = None
+    win_gap: float | None = None  # between the `win` array and the plain pass
+    problems: tuple[str, ...] = ()
+
+
+def verify(
+    store: StoreName | Solution,
+    *,
+    sample: bool | None = None,
+    client: "Client | None" = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    cluster: str | os.PathLike[str] | None = None,
+) -> Verification:
+    """Read every chunk of a store, then recompute its chances with a plain turn pass.
+
+    With `sample`, some turns of each chunk are recomputed and not all. By default that is so for
+    big games. The work runs where it would for `solve`, and the store is not changed.
+    """
+    choice = ClusterChoice(client, workers, None, scheduler, cluster)
+    location = Location.of(store.store if isinstance(store, Solution) else store)
+    try:
+        metadata = Metadata.read(location)
+    except DamagedStoreError as error:
+        return Verification(location.url, problems=(str(error),))
+    if not metadata.complete:
+        return Verification(location.url, problems=(_unfinished(metadata),))
+    checks = Checks(GameStore(location, metadata.layout), metadata, uuid.uuid4().hex)
+    with session(choice) as executor:
+        return _Verifier(executor, checks, sample).run()
+
+
+class _Verifier:
+    def __init__(self, executor: Executor, checks: Checks, sample: bool | None) -> None:
+        self._executor, self._checks = executor, checks
+        self._store, self._metadata = checks.store, checks.metadata
+        self._turns = turn_starts(self._store.layout.grid)
+        self._arrays = [self._store.start_win, self._store.start_lose]
+        self._arrays += [self._store.win] * self._metadata.full
+        work = self._turns * sum(map(self._turn_work, self._arrays[1:]))
+        self._sampled = work > _MOST_WORK_UNASKED if sample is None else sample
+        self._problems: list[str] = []
+
+    def run(self) -> Verification:
+        result = Verification(
+            self._store.location.url,
+            turns=self._turns,
+            residual_allowed=TOLERANCES_ALLOWED * self._metadata.tol + ROUNDING,
+        )
+        if self._check_descriptions():
+            result = self._check_chunks(result)
+        return replace(result, ok=not self._problems, problems=tuple(self._problems))
+
+    def _check_descriptions(self) -> bool:
+        """Say whether each array's metadata equals the root's copy, which is what xarray reads."""
+        location, coordinates = self._store.location, self._store.coordinates(self._metadata.full)
+        root = _read_json(location, "zarr.json") or {}
+        copies = (root.get("consolidated_metadata") or {}).get("metadata") or {}
+        for name in (array.name for array in (*self._arrays, *coordinates)):
+            own = _read_json(location, f"{name}/zarr.json")
+            if own is None or own != copies.get(name):
+                self._problems.append(f"{name}/zarr.json, or its copy in zarr.json, is damaged.")
+        return not self._problems
+
+    def _check_chunks(self, result: Verification) -> Verification:
+        store, checks = self._store, self._checks
+        count = sum(array.axis.count**2 for array in self._arrays) + self._check_coordinates()
+        result = replace(result, chunks_checked=count)
+        if not self._check_start_bytes():
+            # Without sound turn starts nothing can be recomputed, but `win` can still be read.
+            if self._metadata.full:
+                jobs = [Job(position, range(0)) for position in store.win.positions()]
+                self._judge(self._map(checks.win_values, jobs, "reading win"), ROUNDING)
+            return result
+        found = self._map(checks.start_values, self._jobs(store.start_win), "recomputing")
+        residual = self._judge(found, result.residual_allowed or 0.0)
+        turns = sum(finding.turns for finding in found)
+        result = replace(result, sampled=self._sampled, turns_checked=turns, residual=residual)
+        if self._metadata.full:
+            found = self._map(checks.win_values, self._jobs(store.win), "checking win")
+            result = replace(result, win_gap=self._judge(found, ROUNDING))
+        return result
+
+    def _check_coordinates(self) -> int:
+        coordinates = self._store.coordinates(self._metadata.full)
+        for coordinate in coordinates:
+            try:
+                coordinate.check()
+            except DamagedStoreError:
+                self._problems.append(_damaged(f"{coordinate.name}/c/0"))
+        return len(coordinates)
+
+    def _check_start_bytes(self) -> bool:
+        array, before = self._store.start_win, len(self._problems)
+        positions = array.positions()
+        found = self._executor.map(self._checks.start_bytes, positions, len(positions), "reading")
+        for (damaged, disagree), position in zip(found, positions, strict=True):
+            self._problems += map(_damaged, damaged)
+            if disagree:
+                self._problems.append(
+                    f"{chunk_name(array, position)} and its start_lose are not chances that sum "
+                    "to 1."
+                )
+        return len(self._problems) == before
+
+    def _map(self, task: Callable[[Job], Finding], jobs: list[Job], stage: str) -> list[Finding]:
+        return list(self._executor.map(task, jobs, len(jobs), stage))
+
+    def _judge(self, findings: list[Finding], allowed: float) -> float | None:
+        """Note the chunks that fail, and return the largest gap."""
+        gaps: dict[str, float] = {}
+        for finding in findings:
+            if finding.gap is not None:
+                gaps[finding.chunk] = max(gaps.get(finding.chunk, 0.0), finding.gap)
+        self._problems += dict.fromkeys(_damaged(f.chunk) for f in findings if f.gap is None)
+        self._problems += [
+            f"{chunk} differs from the plain pass by {gap:.2e}, where {allowed:.2e} is allowed."
+            for chunk, gap in sorted(gaps.items(), key=lambda item: -item[1])
+            if gap > allowed
+        ]
+        return max(gaps.values(), default=None)
+
+    def _jobs(self, array: ChunkedArray) -> list[Job]:
+        # Chunks that share their opponents' scores come together, as they read the same strip.
+        positions = sorted(array.positions(), key=lambda position: position[::-1])
+        return [job for position in positions for job in self._chunk_jobs(array, position)]
+
+    def _chunk_jobs(self, array: ChunkedArray, position: Position) -> Iterator[Job]:
+        axis, work = array.axis, self._turn_work(array)
+        if self._sampled:
+            yield Job(position, math.ceil(min(_SAMPLE_WORK / axis.count**2, _TASK_WORK) / work))
+            return
+        cells = math.prod(len(axis.span(chunk)) for chunk in position)
+        turns, size = cells * self._turns // axis.length**2, math.ceil(_TASK_WORK / work)
+        for first in range(0, turns, size):
+            yield Job(position, range(first, min(first + size, turns)))
+
+    def _turn_work(self, array: ChunkedArray) -> int:
+        rows = self._store.layout.grid.turns if array is self._store.win else 1
+        return plain_turns(self._metadata.rules).work(rows)
+
+
+def _read_json(location: Location, name: str) -> Any:
+    try:
+        return json.loads(location.files.cat_file(f"{location}/{name}"))
+    except (FileNotFoundError, ValueError):
+        return None
+
+
+def _damaged(chunk: str) -> str:
+    command = "farkle solve --full" if chunk.startswith("win/") else "farkle solve"
+    return f"{chunk} is missing, cut short or fails its checksum: `{command}` repairs it."
+
+
+def _unfinished(metadata: Metadata) -> str:
+    return (
+        f"The store is unfinished, with {len(metadata.residuals)} sweeps saved. If no solve is "
+        "running, `farkle solve --store` resumes it."
+    )
