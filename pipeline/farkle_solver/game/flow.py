@@ -1,0 +1,130 @@
+"""What happens between turns: the least bank, the penalty, the last turn and the end.
+
+Scores and totals are in points, as the player with the dice sees them. Each function takes plain
+ints, or NumPy arrays that broadcast together, and answers in kind.
+"""
+
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from farkle_solver.game.grid import Grid
+from farkle_solver.game.rules import Rules
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+Ints = TypeVar("Ints", int, "NDArray[np.int64]")
+Answer = Any  # one truth value or share for ints, and an array of them for arrays
+
+
+def least_bank(rules: Rules, score: Ints) -> Ints:
+    """The least turn total that may be banked."""
+    grid = Grid.of(rules)
+    return _where(score > 0, grid.min_steps, grid.entry_steps) * grid.step  # type: ignore[no-any-return]
+
+
+def must_roll(rules: Rules, dice: Ints) -> Answer:
+    """Whether a player with so many dice to roll may not bank, whatever the total."""
+    return (dice == rules.dice) & rules.turn.must_roll_hot_dice
+
+
+def after_bank(score: Ints, total: Ints) -> tuple[Ints, Ints]:
+    """The banker's score, and farkles in a row."""
+    return score + total, 0 * score
+
+
+def after_farkle(rules: Rules, score: Ints, farkles: Ints) -> tuple[Ints, Ints]:
+    """The player's score, and farkles in a row. A penalty starts that count afresh."""
+    at_risk = is_at_risk(rules, farkles)
+    return (
+        _larger(score - at_risk * penalty(rules), rules.floor),
+        (farkles + 1) % Grid.of(rules).farkles,
+    )
+
+
+def penalty(rules: Rules) -> int:
+    """The points that a whole streak of farkles costs, where the floor is no nearer. May be 0."""
+    return rules.penalty.points
+
+
+def is_at_risk(rules: Rules, farkles: Ints) -> Answer:
+    """Whether one more farkle brings the penalty."""
+    return (farkles == rules.penalty.farkles - 1) & (penalty(rules) > 0)
+
+
+def next_seat(seat: Ints) -> Ints:
+    return 1 - seat
+
+
+def ending(rules: Rules) -> str:
+    """The ending's name, to show. What it means is for the functions below to say."""
+    return rules.end.rule
+
+
+def is_chased(rules: Rules, seat: Ints) -> Answer:
+    """Whether the opponent has a last turn once this seat banks the goal."""
+    return seat < {"first": 0, "equal_turns": 1, "final_turn": 2}[rules.end.rule]
+
+
+def has_last_turn(rules: Rules) -> bool:
+    """Whether any seat is chased."""
+    return bool(is_chased(rules, 0))
+
+
+def is_last_turn(rules: Rules, opponent: Ints) -> Answer:
+    """Whether the opponent has banked the goal, so that the player is the chaser."""
+    return opponent >= rules.goal
+
+
+def is_over(rules: Rules, seat: Ints, score: Ints, opponent: Ints) -> Answer:
+    """Whether the game ends with the turn that leaves this seat at this score."""
+    has_won = _where(is_chased(rules, seat), 0, score >= rules.goal) > 0
+    return is_last_turn(rules, opponent) | has_won
+
+
+def tie_share(rules: Rules) -> float:
+    """The chaser's share of a game that ends level."""
+    return {"leader": 0.0, "split": 0.5, "chaser": 1.0}[rules.end.tie]
+
+
+def final_share(rules: Rules, lead: Ints) -> Answer:
+    """The share of a finished game that goes to whoever played last, and leads by so much."""
+    return (lead > 0) + (lead == 0) * tie_share(rules)
+
+
+def needed(rules: Rules, score: Ints, opponent: Ints) -> Ints:
+    """The least turn total that banks the goal or, in a last turn, wins outright."""
+    return _to_reach(rules, score, opponent, 0 if tie_share(rules) == 1 else rules.step)
+
+
+def goal_row(rules: Rules, score: Ints, opponent: Ints) -> Ints:
+    """The first turn total, in steps, that banks the goal or, in a last turn, passes the leader.
+
+    It is the turn's last row, unless the turn `goes_past_goal`.
+    """
+    return _to_reach(rules, score, opponent, rules.step) // rules.step
+
+
+def goes_past_goal(rules: Rules, seat: int = 0, opponent: int = 0) -> bool:
+    """Whether a turn may go on past its `goal_row`. With only the rules: whether any turn may."""
+    may_widen_lead = is_chased(rules, seat) and not is_last_turn(rules, opponent)
+    return bool(may_widen_lead or must_roll(rules, rules.dice))
+
+
+def more_points_never_hurt(rules: Rules) -> bool:
+    """Whether that is proven. Before a last turn it may pay to stay short of the goal."""
+    return not has_last_turn(rules)
+
+
+def _to_reach(rules: Rules, score: Ints, opponent: Ints, lead: int) -> Ints:
+    target = _where(is_last_turn(rules, opponent), opponent + lead, Grid.of(rules).goal)
+    return _larger(target - score, least_bank(rules, score))  # type: ignore[no-any-return]
+
+
+def _larger(a: Ints, b: Ints | int) -> Ints:
+    return _where(a > b, a, b)  # type: ignore[no-any-return]
+
+
+def _where(condition: Any, a: Any, b: Any) -> Any:
+    """`np.where` by arithmetic, so that ints stay plain and quick."""
+    return b + (a - b) * condition
