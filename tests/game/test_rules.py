@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from farkle_solver.errors import InputError
 from farkle_solver.game.describing import describe
 from farkle_solver.game.loading import load_rules, preset_names
+from farkle_solver.game.rule_files import rule_file
 from farkle_solver.game.rules import Rules
-from farkle_solver.game.writing import rule_file
 
 FACEBOOK = load_rules("facebook")
 
@@ -123,7 +123,7 @@ def test_overrides_take_numpy_integers_and_leave_the_original_alone():
         ({"scoring.singles.1": -100}, "scoring.singles cannot take -100"),
         ({"scoring.triples": [100]}, "six"),
         ({"scoring.larger_sets": "triple"}, '"double"'),
-        ({"scoring.combos": {"123": 50, "321": 100}}, "each group once"),
+        ({"scoring.combos": {"123": 50, "321": 100}}, "123 and 321 are the same dice"),
         ({"turn.must_take_all": 1}, "true or false"),
         ({"turn": 300}, "a section"),
         ({"penalty.floor": 50}, "0 or less"),

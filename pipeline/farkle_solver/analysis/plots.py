@@ -1,7 +1,5 @@
 """The plots of a study. Each returns a figure and needs no display."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -10,13 +8,11 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from farkle_solver.analysis.falloff import agreeing_rows
+from farkle_solver.analysis.study_results import Study
 from farkle_solver.errors import InputError
 from farkle_solver.game.describing import title
 from farkle_solver.game.rules import Rules
 from farkle_solver.solver.limits import DEFAULT_TOL
-
-if TYPE_CHECKING:
-    from farkle_solver.analysis.studies import Study
 
 POINTS = "{x:,.0f}"
 
@@ -40,7 +36,7 @@ def log_axes(figure: Figure, across: str, up: str) -> Axes:
     return axes
 
 
-def residuals(study: "Study") -> Figure:
+def residuals(study: Study) -> Figure:
     figure = new_figure(study.solutions[0].rules, "convergence", 7, 4.2)
     axes = log_axes(figure, "sweep", "residual (largest relative change)")
     _mark_tolerance(axes)
@@ -53,7 +49,7 @@ def residuals(study: "Study") -> Figure:
     return figure
 
 
-def deviation(study: "Study") -> Figure:
+def deviation(study: Study) -> Figure:
     """The shallowest floor against the deepest, for each limit on the farkle counts."""
     shallow, deep = study.solutions[0].rules, study.solutions[-1].rules
     frame = _shown(_table(study.deviation).query(f"floor == {shallow.floor}"))
@@ -69,7 +65,7 @@ def deviation(study: "Study") -> Figure:
     return figure
 
 
-def falloff(study: "Study") -> Figure:
+def falloff(study: Study) -> Figure:
     """Each floor against the deepest, by the distance above it, with the fitted rate."""
     deep = study.solutions[-1].rules
     figure = new_figure(deep, f"each floor's error, measured against {deep.floor:,}", 7, 4.2)
@@ -91,7 +87,7 @@ def falloff(study: "Study") -> Figure:
     return figure
 
 
-def ranking(study: "Study") -> Figure:
+def ranking(study: Study) -> Figure:
     """The opening turn's ranks for points, and beside them those to win at each goal."""
     tables = [rows for _, rows in _table(study.ranking).groupby("goal")]
     height = 1.8 + 0.2 * tables[0]["turn"].nunique()

@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Iterable
-from numbers import Integral
 
 from farkle_solver.errors import InputError
 from farkle_solver.game.rules import Rules
-from farkle_solver.game.typed_input import read_points
+from farkle_solver.game.typed_input import as_int, read_points
 from farkle_solver.solver import limits
 
-Series = str | int | Iterable[int | str]
+Series = str | float | Iterable[float | str]
 
 ARTICLE_FLOORS = (-2500, -3000)
 MOST_GAMES = 50
@@ -19,8 +18,8 @@ def read_series(series: Series) -> list[int]:
     """The points in a list, or in text such as `-2500,-3000`, `-2,500 -3,000` or `10k 30k`."""
     if isinstance(series, str):
         return [read_points(number) for number in _numbers(series)]
-    if isinstance(series, Integral):
-        return [int(series)]
+    if type(points := as_int(series)) is int:
+        return [points]
     if isinstance(series, Iterable):
         return [points for item in series for points in read_series(item)]
     raise InputError(f"Floors and goals are whole numbers of points, not {series!r}.")

@@ -4,16 +4,13 @@ import io
 import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+from matplotlib.figure import Figure
 
 from farkle_solver.analysis import plots
+from farkle_solver.analysis.study_results import Study
 from farkle_solver.errors import InputError
 from farkle_solver.files import FileName, check_output, write_output
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-    from farkle_solver.analysis.studies import Study
 
 _PLOT_MARK = "farkle-solver study"
 _GAMES = "goal,floor,states,sweeps,residual,win"
@@ -31,7 +28,7 @@ _HEADERS = {
         "ranking": "goal,floor,turn,dice,win,expected,win_action,points_action,win_rank",
     },
 }
-_PLOTS: dict[str, dict[str, Callable[["Study"], "Figure"]]] = {
+_PLOTS: dict[str, dict[str, Callable[[Study], Figure]]] = {
     "floors": {
         "residuals": plots.residuals,
         "deviation": plots.deviation,
@@ -59,7 +56,7 @@ def prepare(output: FileName, kind: str, force: bool) -> Path:
     return folder
 
 
-def write(study: "Study", folder: Path, kind: str, force: bool) -> tuple[Path, ...]:
+def write(study: Study, folder: Path, kind: str, force: bool) -> tuple[Path, ...]:
     tables = [
         write_output(
             folder / f"{kind}_{name}.csv",
@@ -76,7 +73,7 @@ def write(study: "Study", folder: Path, kind: str, force: bool) -> tuple[Path, .
     return (*tables, *images)
 
 
-def _png(figure: "Figure") -> bytes:
+def _png(figure: Figure) -> bytes:
     image = io.BytesIO()
     figure.savefig(image, format="png", dpi=130, metadata={"Software": _PLOT_MARK})
     return image.getvalue()

@@ -28,7 +28,7 @@ def rules(
 ) -> None:
     """List the presets, or explain one rule set."""
     from farkle_solver.game.describing import describe
-    from farkle_solver.game.writing import rule_file
+    from farkle_solver.game.rule_files import rule_file
 
     if name is not None:
         if options.rules is not None:
@@ -71,8 +71,8 @@ def _list_presets(format: Format) -> None:
 
 def _rule_record(rules: "Rules", format: Format) -> dict[str, Any]:
     from farkle_solver.game.grid import Grid
+    from farkle_solver.game.keys import dotted
     from farkle_solver.game.scoring import farkle_chance
-    from farkle_solver.game.writing import dotted
 
     keys = dotted(rules) if format is Format.CSV else rules.to_dict()
     return keys | {

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from rich.console import RenderableType
 
     from farkle_solver.analysis.bounding import Bounds
-    from farkle_solver.analysis.studies import Study
+    from farkle_solver.analysis.study_results import Study
     from farkle_solver.game.rules import Rules
 
 StoreArgument = Annotated[str, typer.Argument(metavar="STORE", help="A path or an s3:// URL.")]

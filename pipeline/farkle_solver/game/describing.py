@@ -1,14 +1,22 @@
 """A rule set in plain words."""
 
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Collection, Iterable, Iterator
 from fractions import Fraction
-from typing import Any
+from functools import cache
 
+from farkle_configs import presets
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.groups import FACES
-from farkle_solver.game.rules import Rules
+from farkle_solver.game.keys import KEYS, StatedRules, dotted
+from farkle_solver.game.rule_files import read_rule_file, toml_value
+from farkle_solver.game.rules import FAIR_DICE, Rules, changed_keys
 from farkle_solver.game.scoring import farkle_chance
 
+SIZE_KEYS = ("goal", "penalty.floor")
+
+_LABELS = ("name", "source")
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f]")
 _LARGER_SETS = {"add": "2, 3 and 4 times the triple", "double": "2, 4 and 8 times the triple"}
 _TIES = {
     "leader": "A tie goes to the leader.",
@@ -18,15 +26,34 @@ _TIES = {
 _LONGEST_DENOMINATOR = 10**6  # past this, a fraction tells a reader less than its decimal
 
 
+def label(rules: Rules, *, name: str | None = None, besides: Collection[str] = ()) -> str:
+    """The name with what was changed since, such as "Zilch (turn.entry=500)", on one line.
+
+    Use it wherever rules are named. `name` stands in for their own, and `besides` are the keys
+    whose values are shown anyway.
+    """
+    values = dotted(rules) | {"penalty.floor": rules.floor}
+    keys = [key for key in _changes(rules) if key not in (*_LABELS, *besides)]
+    changes = ", ".join(f"{key}={toml_value(values[key])}" for key in keys)
+    shown = one_line(rules.name if name is None else name) or "Unnamed rules"
+    return f"{shown} ({changes})" if changes else shown
+
+
 def title(rules: Rules) -> str:
     """One line for headings and lists, such as "Facebook Farkle, goal 10,000, floor -2,500"."""
     floor = f", floor {rules.floor:,}" if rules.penalty.points else ""
-    return f"{_name(rules)}, goal {rules.goal:,}{floor}"
+    return f"{label(rules, besides=SIZE_KEYS)}, goal {rules.goal:,}{floor}"
+
+
+def one_line(text: str) -> str:
+    """A user's text with its control characters spelt out, so that no terminal obeys them."""
+    return _CONTROL.sub(lambda found: f"\\x{ord(found[0]):02x}", " ".join(text.split()))
 
 
 def describe(rules: Rules) -> str:
     """The whole rule set and its farkle odds, as lines of text."""
-    labels = [_name(rules), *([f"Source: {rules.source}"] if rules.source else [])]
+    source = [f"Source: {one_line(rules.source)}"] if rules.source else []
+    labels = [label(rules, besides=SIZE_KEYS), *source]
     sections = {
         "Game": _game(rules),
         "Scoring": _scoring(rules),
@@ -37,24 +64,26 @@ def describe(rules: Rules) -> str:
     return "\n\n".join(["\n".join(labels), *paragraphs])
 
 
-def differences(rules: Rules, other: Rules) -> dict[str, tuple[object, object]]:
+def differences(rules: StatedRules, other: StatedRules) -> dict[str, tuple[object, object]]:
     """Both values of each dotted key in which two games differ."""
-    first, second = _flat(rules.to_dict()), _flat(other.to_dict())
+    first, second = dotted(rules), dotted(other)
     return {
-        key: (first.get(key), second.get(key))
-        for key in first | second
-        if key not in ("name", "source") and first.get(key) != second.get(key)
+        key: (first[key], second[key])
+        for key in KEYS
+        if key not in _LABELS and first[key] != second[key]
     }
 
 
-def _flat(data: dict[str, Any]) -> dict[str, Any]:
-    sections = {name: value for name, value in data.items() if isinstance(value, dict)}
-    flat = {f"{name}.{key}": v for name, section in sections.items() for key, v in section.items()}
-    return {key: value for key, value in data.items() if key not in sections} | flat
+def _changes(rules: Rules) -> Iterable[str]:
+    """A preset's name stands for the preset, even in an edited copy of its file."""
+    preset = _presets_by_name().get(rules.name.removesuffix(FAIR_DICE))
+    return differences(rules, preset) if preset else changed_keys(rules)
 
 
-def _name(rules: Rules) -> str:
-    return rules.name or "Unnamed rules"
+@cache
+def _presets_by_name() -> dict[str, StatedRules]:
+    stated = (StatedRules.model_validate(read_rule_file(preset)) for preset in presets())
+    return {rules.name.removesuffix(FAIR_DICE): rules for rules in stated}
 
 
 def _game(rules: Rules) -> Iterator[str]:

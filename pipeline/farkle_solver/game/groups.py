@@ -1,13 +1,9 @@
 """The groups of dice that score, and the best way to divide a keep among them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from itertools import combinations, permutations
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from farkle_solver.game.rules import Scoring
+from farkle_solver.game.keys import Scoring
 
 Faces = tuple[int, ...]
 

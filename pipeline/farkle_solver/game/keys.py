@@ -1,79 +1,285 @@
-"""The keys of a rule file: what each means and allows, how to set one, and what to say when
-one is wrong."""
+"""The keys of a rule file: each one's type, default, meaning and allowed values, in one place."""
 
 import copy
-import difflib
-import json
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+import math
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from typing import Annotated, Any, Literal
 
-from pydantic import ValidationError
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StrictBool
 
 from farkle_solver.errors import InputError
+from farkle_solver.game.typed_input import as_int
+from farkle_solver.toml_files import DEEPEST, MaybeThousands
 
 # Sums of a few such values still fit an int64 and are exact in a float64.
 MOST_POINTS = 10**15
+DEFAULT_FLOOR = -2500
 
 
-class Key(NamedTuple):
+@dataclass(frozen=True)
+class Key:
+    """What a key means and allows, in the words of messages and of a written rule file."""
+
     meaning: str
     allowed: str
 
+
+class Mistake(ValueError):
+    """A wrong value whose cause and cure say more than what its key allows."""
+
+
+def _whole(value: object) -> object:
+    if isinstance(value, MaybeThousands):
+        raise Mistake(
+            f"{value:.3f} is ambiguous, since a point starts the decimals. Write a number with "
+            f"digits alone, as in {value * 1000:.0f}"
+        )
+    return as_int(value)
+
+
+def _face(key: object) -> int:
+    if not re.fullmatch("[1-6]", str(key)):
+        raise ValueError("not a face")
+    return int(str(key))
+
+
+def _group(key: object) -> str:
+    if not re.fullmatch("[1-6]{1,6}", str(key)):
+        raise ValueError("not a group of faces")
+    return str(key)
+
+
+def _by_face(singles: Mapping[int, int]) -> Mapping[int, int]:
+    return dict(sorted(singles.items()))
+
+
+def _by_sorted_group(combos: Mapping[str, int]) -> Mapping[str, int]:
+    spellings: dict[str, str] = {}
+    for group in combos:
+        first = spellings.setdefault("".join(sorted(group)), group)
+        if first != group:
+            raise Mistake(f"{first} and {group} are the same dice, given twice. Delete one")
+    return {group: combos[spellings[group]] for group in sorted(spellings)}
+
+
+def _one_list(weights: object) -> object:
+    if isinstance(weights, list | tuple) and any(isinstance(w, list | tuple) for w in weights):
+        raise Mistake(
+            "this is a list of lists, but all dice share their weights. Give one list of six "
+            "numbers, such as [2, 1, 1, 1, 1, 1]"
+        )
+    return weights
+
+
+def _six_usable(weights: tuple[float, ...]) -> tuple[float, ...]:
+    if len(weights) != 6 or not any(weights):
+        raise ValueError("not six weights, or all 0")
+    return tuple(abs(weight) for weight in weights)  # -0.0 is written as 0.0
+
+
+_WHOLE = BeforeValidator(_whole)
+Points = Annotated[int, Field(strict=True, ge=0, le=MOST_POINTS), _WHOLE]
+Positive = Annotated[int, Field(strict=True, ge=1, le=MOST_POINTS), _WHOLE]
+Floor = Annotated[int, Field(strict=True, ge=-MOST_POINTS, le=0), _WHOLE]
+Dice = Annotated[int, Field(strict=True, ge=2, le=6), _WHOLE]
+Weight = Annotated[float, Field(strict=True, ge=0, allow_inf_nan=False)]
+Text = Annotated[str, Field(strict=True, min_length=0)]  # a constraint makes it check Unicode
+Face = Annotated[int, BeforeValidator(_face)]
+Group = Annotated[str, BeforeValidator(_group)]
 
 _POINTS = "a whole number of points, 0 or more"
 _SWITCH = "true or false"
 _TEXT = "text in quotes"
 
-SECTIONS = ("scoring", "turn", "penalty", "end")
-KEYS = {
-    "name": Key("A label; it does not change which game this is", _TEXT),
-    "source": Key("Where these rules come from; also only a label", _TEXT),
-    "goal": Key("Points to reach", "a whole number of points above 0"),
-    "dice": Key("Dice in a full hand", "a whole number from 2 to 6"),
-    "weights": Key(
-        "Relative chance of each face, 1 to 6, on every die",
-        "a list of six finite numbers, none negative and not all 0",
-    ),
-    "scoring.singles": Key(
-        "Points for one die, by face",
-        "a table from faces 1 to 6 to whole points, 0 or more, such as { 1 = 100, 5 = 50 }",
-    ),
-    "scoring.triples": Key(
-        "Points for three alike, for faces 1 to 6",
-        "a list of six whole numbers of points, 0 or more",
-    ),
-    "scoring.larger_sets": Key(
-        "Four, five and six alike",
-        '"add" (2, 3, 4 times the triple), "double" (2, 4, 8 times), "none", '
-        "or a list of three whole numbers of points, 0 or more",
-    ),
-    "scoring.straight": Key("One of each face", _POINTS),
-    "scoring.three_pairs": Key("Pairs of three different faces", _POINTS),
-    "scoring.four_and_pair": Key("Four alike and a pair of another face", _POINTS),
-    "scoring.two_triplets": Key("Triples of two different faces", _POINTS),
-    "scoring.nothing": Key("A roll of the full hand with nothing else to score", _POINTS),
-    "scoring.combos": Key(
-        "Any other group that scores",
-        "a table from groups of up to six faces to whole points, 0 or more, "
-        "such as { 12345 = 500 }, with each group once",
-    ),
-    "turn.min_bank": Key("Least turn total that may be banked", _POINTS),
-    "turn.entry": Key("The same, while the player's banked score is 0 or less", _POINTS),
-    "turn.must_take_all": Key("The only keep is the one with most dice, then most points", _SWITCH),
-    "turn.must_roll_hot_dice": Key("No banking with a full hand, even at the goal", _SWITCH),
-    "penalty.points": Key("Lost on the last farkle of a streak", _POINTS),
-    "penalty.farkles": Key("Length of that streak", "a whole number, 1 or more"),
-    "penalty.floor": Key(
-        "A penalty never takes a score below this",
-        "a whole number of points, 0 or less, on the score step",
-    ),
-    "end.rule": Key(
-        "What follows banking the goal",
-        '"first" (it wins), "final_turn" (the opponent has one more turn) '
-        'or "equal_turns" (only the second player has that turn)',
-    ),
-    "end.tie": Key("Who wins when the last turn ends level", '"leader", "chaser" or "split"'),
-}
+
+class _Section(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+class Scoring(_Section):
+    """What each group of dice is worth. A group worth 0 does not score and cannot be kept."""
+
+    singles: Annotated[
+        Mapping[Face, Points],
+        AfterValidator(_by_face),
+        Key(
+            "Points for one die, by face",
+            "a table from faces 1 to 6 to whole points, 0 or more, such as { 1 = 100, 5 = 50 }",
+        ),
+    ] = {}
+    triples: Annotated[
+        tuple[Points, ...],
+        Field(min_length=6, max_length=6),
+        Key(
+            "Points for three alike, for faces 1 to 6",
+            "a list of six whole numbers of points, 0 or more",
+        ),
+    ] = (0,) * 6
+    larger_sets: Annotated[
+        Literal["add", "double", "none"] | tuple[Points, Points, Points],
+        Key(
+            "Four, five and six alike",
+            '"add" (2, 3, 4 times the triple), "double" (2, 4, 8 times), "none", '
+            "or a list of three whole numbers of points, 0 or more",
+        ),
+    ] = "none"
+    straight: Annotated[Points, Key("One of each face", _POINTS)] = 0
+    three_pairs: Annotated[Points, Key("Pairs of three different faces", _POINTS)] = 0
+    four_and_pair: Annotated[Points, Key("Four alike and a pair of another face", _POINTS)] = 0
+    two_triplets: Annotated[Points, Key("Triples of two different faces", _POINTS)] = 0
+    nothing: Annotated[
+        Points, Key("A roll of the full hand with nothing else to score", _POINTS)
+    ] = 0
+    combos: Annotated[
+        Mapping[Group, Points],
+        AfterValidator(_by_sorted_group),
+        Key(
+            "Any other group that scores",
+            "a table from groups of up to six faces to whole points, 0 or more, "
+            "such as { 12345 = 500 }, with each group once",
+        ),
+    ] = {}
+
+    def __hash__(self) -> int:
+        return hash(repr(self))
+
+    def stated_points(self) -> list[int]:
+        fixed = () if isinstance(self.larger_sets, str) else self.larger_sets
+        shapes = (self.straight, self.three_pairs, self.four_and_pair, self.two_triplets)
+        tables = (*self.singles.values(), *self.combos.values())
+        return [*tables, *self.triples, *fixed, *shapes, self.nothing]
+
+
+class Turn(_Section):
+    min_bank: Annotated[Points, Key("Least turn total that may be banked", _POINTS)] = 0
+    entry: Annotated[
+        Points, Key("The same, while the player's banked score is 0 or less", _POINTS)
+    ] = 0
+    must_take_all: Annotated[
+        StrictBool, Key("The only keep is the one with most dice, then most points", _SWITCH)
+    ] = False
+    must_roll_hot_dice: Annotated[
+        StrictBool, Key("No banking with a full hand, even at the goal", _SWITCH)
+    ] = False
+
+
+class Penalty(_Section):
+    """`floor` is as stated, or None. `Rules.floor` is the one in force."""
+
+    points: Annotated[Points, Key("Lost on the last farkle of a streak", _POINTS)] = 0
+    farkles: Annotated[Positive, Key("Length of that streak", "a whole number, 1 or more")] = 3
+    floor: Annotated[
+        Floor | None,
+        Key(
+            "A penalty never takes a score below this",
+            "a whole number of points, 0 or less, on the score step",
+        ),
+    ] = None
+
+
+class End(_Section):
+    rule: Annotated[
+        Literal["first", "final_turn", "equal_turns"],
+        Key(
+            "What follows banking the goal",
+            '"first" (it wins), "final_turn" (the opponent has one more turn) '
+            'or "equal_turns" (only the second player has that turn)',
+        ),
+    ] = "first"
+    tie: Annotated[
+        Literal["leader", "chaser", "split"],
+        Key("Who wins when the last turn ends level", '"leader", "chaser" or "split"'),
+    ] = "leader"
+
+
+class StatedRules(_Section):
+    """Rules whose every key is valid, though together they may make no game.
+
+    Scoring and the checks of play take these, so that `Rules` can be built on both.
+    """
+
+    name: Annotated[Text, Key("A label; it does not change which game this is", _TEXT)] = ""
+    source: Annotated[Text, Key("Where these rules come from; also only a label", _TEXT)] = ""
+    goal: Annotated[Positive, Key("Points to reach", "a whole number of points above 0")]
+    dice: Annotated[Dice, Key("Dice in a full hand", "a whole number from 2 to 6")] = 6
+    weights: Annotated[
+        tuple[Weight, ...],
+        BeforeValidator(_one_list),
+        AfterValidator(_six_usable),
+        Key(
+            "Relative chance of each face, 1 to 6, on every die",
+            "a list of six finite numbers, none negative and not all 0",
+        ),
+    ] = (1.0,) * 6
+    scoring: Scoring
+    turn: Turn = Turn()
+    penalty: Penalty = Penalty()
+    end: End = End()
+
+    def to_dict(self) -> dict[str, Any]:
+        """The whole rule set as plain JSON data."""
+        return self.model_dump(mode="json")
+
+    @cached_property
+    def step(self) -> int:
+        """Every score is a multiple of this."""
+        return math.gcd(*self.scoring.stated_points(), self.penalty.points)
+
+    @property
+    def floor(self) -> int:
+        """The lowest banked score."""
+        if not self.penalty.points:
+            return 0
+        if self.penalty.floor is None:
+            return DEFAULT_FLOOR // self.step * self.step
+        return self.penalty.floor
+
+    @cached_property
+    def whole_weights(self) -> tuple[int, ...]:
+        """The weights in lowest whole terms. Decimals count as written: 0.1 to 0.3 is 1 to 3."""
+        exact = [Fraction(repr(weight)) for weight in self.weights]
+        scale = math.lcm(*(weight.denominator for weight in exact))
+        whole = [int(weight * scale) for weight in exact]
+        return tuple(weight // math.gcd(*whole) for weight in whole)
+
+    def steps(self, points: int) -> int:
+        """A goal, minimum or entry in steps. One between steps acts as the next step up."""
+        return -(-points // self.step)
+
+    def __hash__(self) -> int:
+        return hash(self._spelling)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, StatedRules) and self._spelling == other._spelling
+
+    @cached_property
+    def _spelling(self) -> str:
+        # Rules key the caches behind every query, and a string remembers its own hash.
+        return self.model_dump_json()
+
+
+def _keys(model: type[BaseModel], prefix: str = "") -> Iterator[tuple[str, Key]]:
+    for name, field in model.model_fields.items():
+        if isinstance(field.annotation, type) and issubclass(field.annotation, _Section):
+            yield from _keys(field.annotation, f"{name}.")
+        else:
+            (key,) = (note for note in field.metadata if isinstance(note, Key))
+            yield prefix + name, key
+
+
+KEYS = dict(_keys(StatedRules))
+SECTIONS = tuple(dict.fromkeys(key.partition(".")[0] for key in KEYS if "." in key))
+
+
+def dotted(rules: StatedRules) -> dict[str, Any]:
+    """Each key's value as plain data, by the name that `apply_settings` takes."""
+    data = rules.to_dict()
+    parts = {key: key.rpartition(".") for key in KEYS}
+    return {key: data.get(parent, data)[name] for key, (parent, _, name) in parts.items()}
 
 
 def apply_settings(data: Mapping[str, Any], settings: Mapping[str, object]) -> dict[str, Any]:
@@ -81,6 +287,8 @@ def apply_settings(data: Mapping[str, Any], settings: Mapping[str, object]) -> d
     changed = copy.deepcopy(dict(data))
     for key, value in settings.items():
         *parents, last = str(key).split(".")
+        if len(parents) >= DEEPEST:
+            raise InputError(f"cannot set {key[:40]}...: the limit is {DEEPEST} parts in a key")
         table = changed
         for parent in parents:
             table = table.setdefault(parent, {})
@@ -88,47 +296,3 @@ def apply_settings(data: Mapping[str, Any], settings: Mapping[str, object]) -> d
                 raise InputError(f"cannot set {key}: {parent} is not a table, so set it whole")
         table[last] = copy.deepcopy(value)
     return changed
-
-
-def explain(error: ValidationError) -> str:
-    """The first thing to mend in a rule file, in the file's own terms."""
-    # A misspelt key also leaves the right one missing, and the spelling is the cause.
-    problem = min(error.errors(), key=lambda found: found["type"] != "extra_forbidden")
-    path = [str(part) for part in problem["loc"]]
-    value = problem["input"]
-    if problem["type"] == "extra_forbidden":
-        return _unknown_key(path)
-    if not path:
-        return f"rules must be a table of keys, not {_shown(value)}"
-    key = ".".join(path[:2]) if path[0] in SECTIONS else path[0]
-    allowed = KEYS[key].allowed if key in KEYS else f"a section, [{key}], with keys under it"
-    if problem["type"] == "missing":
-        return f"{key} is missing: it must be {allowed}"
-    if problem["type"] in ("less_than_equal", "greater_than_equal") and _is_vast(value):
-        return f"{key} is past the limit of {MOST_POINTS:,} in size: make it smaller"
-    wants_no_text = problem["type"] in ("int_type", "float_type", "bool_type")
-    given = f"the text {_shown(value)}" if wants_no_text and type(value) is str else _shown(value)
-    return f"{key} cannot take {given}: it must be {allowed}"
-
-
-def _unknown_key(path: list[str]) -> str:
-    # Last parts are compared first, so that a key under the wrong section is found too.
-    known = {key: key for key in (*SECTIONS, *KEYS)}
-    known |= {key.rpartition(".")[2]: key for key in KEYS}
-    close = difflib.get_close_matches(path[-1].lower(), known, n=1)
-    unknown = f"unknown key {'.'.join(path)!r}"
-    if close:
-        return f"{unknown}: did you mean {known[close[0]]}?"
-    section = ".".join(path[:-1])
-    beside = [key for key in (*KEYS, *SECTIONS) if key.rpartition(".")[0] == section]
-    return f"{unknown}: the keys here are {', '.join(beside)}"
-
-
-def _is_vast(value: object) -> bool:
-    return isinstance(value, int) and abs(value) > MOST_POINTS
-
-
-def _shown(value: object) -> str:
-    if isinstance(value, bool | str):
-        return json.dumps(value, ensure_ascii=False)
-    return str(value)

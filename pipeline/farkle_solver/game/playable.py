@@ -4,19 +4,14 @@ The checks walk the graph of hands, where a keep leads from one number of dice t
 Every keep shrinks the hand or refills it, so each cycle passes through the full hand.
 """
 
-from __future__ import annotations
-
 from fractions import Fraction
-from typing import TYPE_CHECKING
 
 from farkle_solver.errors import InputError
+from farkle_solver.game.keys import StatedRules
 from farkle_solver.game.scoring import farkle_chance, options, score_sets
 
-if TYPE_CHECKING:
-    from farkle_solver.game.rules import Rules
 
-
-def check_playable(rules: Rules) -> None:
+def check_playable(rules: StatedRules) -> None:
     if reason := _why_nobody_banks(rules):
         raise InputError(f"no turn can ever be banked: {reason}")
     if (cause := _why_turns_pass_the_goal(rules)) and can_roll_for_ever(rules):
@@ -28,7 +23,7 @@ def check_playable(rules: Rules) -> None:
         raise InputError(f"level players may both prefer never to finish the game: {reason}")
 
 
-def can_roll_for_ever(rules: Rules) -> bool:
+def can_roll_for_ever(rules: StatedRules) -> bool:
     """Whether some way of keeping is sure to return to a full hand without a farkle."""
     safe = {rules.dice}  # assumed, and then borne out or not by the smaller hands
 
@@ -44,13 +39,13 @@ def can_roll_for_ever(rules: Rules) -> bool:
     return is_safe(rules.dice)
 
 
-def _why_turns_pass_the_goal(rules: Rules) -> str | None:
+def _why_turns_pass_the_goal(rules: StatedRules) -> str | None:
     if rules.end.rule != "first":
         return f'end.rule = "{rules.end.rule}"'
     return "turn.must_roll_hot_dice" if rules.turn.must_roll_hot_dice else None
 
 
-def _why_nobody_banks(rules: Rules) -> str | None:
+def _why_nobody_banks(rules: StatedRules) -> str | None:
     richest = _richest_arrivals(rules)
     if not richest:
         return f"no roll of these {rules.dice} dice scores. Change [scoring], dice or weights"
@@ -69,7 +64,7 @@ def _why_nobody_banks(rules: Rules) -> str | None:
     return None
 
 
-def _why_nobody_finishes(rules: Rules) -> str | None:
+def _why_nobody_finishes(rules: StatedRules) -> str | None:
     """A player can always pass, by rolling on to a farkle. If both gain by it, no value is right.
 
     Where turn totals have no cap, a high enough one is worth nearly a win, so finishing pays. With
@@ -89,7 +84,7 @@ def _why_nobody_finishes(rules: Rules) -> str | None:
     )
 
 
-def _richest_turn(rules: Rules) -> tuple[int, Fraction]:
+def _richest_turn(rules: StatedRules) -> tuple[int, Fraction]:
     """The most that a turn without hot dice can gather, and the best chance of gathering it."""
     best: dict[int, tuple[int, Fraction]] = {}
     for dice in sorted({*_richest_arrivals(rules), rules.dice}):
@@ -101,7 +96,7 @@ def _richest_turn(rules: Rules) -> tuple[int, Fraction]:
     return best[rules.dice]
 
 
-def _richest_arrivals(rules: Rules) -> dict[int, int]:
+def _richest_arrivals(rules: StatedRules) -> dict[int, int]:
     """The highest turn total with which keeps lead to each hand, up to the first hot dice."""
     richest = {}
     for points, dice_left in sorted(options(rules, rules.dice)):

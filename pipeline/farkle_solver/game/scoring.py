@@ -1,7 +1,5 @@
 """What a roll allows, and how likely each choice is. All of it is derived from the rules."""
 
-from __future__ import annotations
-
 import math
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -9,13 +7,10 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
 from itertools import combinations_with_replacement
-from typing import TYPE_CHECKING
 
 from farkle_solver.errors import InputError
 from farkle_solver.game.groups import FACES, Faces, best_divisions
-
-if TYPE_CHECKING:  # Rules are validated by scoring their rolls, so they import this module.
-    from farkle_solver.game.rules import Rules
+from farkle_solver.game.keys import StatedRules
 
 Option = tuple[int, int]
 
@@ -37,7 +32,7 @@ class ScoreSet:
     chance: Fraction
 
 
-def keeps(rules: Rules, roll: Iterable[int]) -> tuple[Keep, ...]:
+def keeps(rules: StatedRules, roll: Iterable[int]) -> tuple[Keep, ...]:
     """Every legal keep: more points first, then more dice left, then lower faces."""
     faces = tuple(sorted(roll))
     found = _keeps_by_roll(rules).get(faces)
@@ -47,7 +42,7 @@ def keeps(rules: Rules, roll: Iterable[int]) -> tuple[Keep, ...]:
 
 
 @lru_cache(maxsize=256)
-def rolls(rules: Rules, dice: int) -> tuple[tuple[Faces, Fraction], ...]:
+def rolls(rules: StatedRules, dice: int) -> tuple[tuple[Faces, Fraction], ...]:
     """Each sorted roll that can come up, with its chance."""
     total = sum(rules.whole_weights) ** dice
     ways = _ways(rules.whole_weights, _checked(rules, dice))
@@ -55,7 +50,7 @@ def rolls(rules: Rules, dice: int) -> tuple[tuple[Faces, Fraction], ...]:
 
 
 @lru_cache(maxsize=256)
-def score_sets(rules: Rules, dice: int) -> tuple[ScoreSet, ...]:
+def score_sets(rules: StatedRules, dice: int) -> tuple[ScoreSet, ...]:
     """The distinct choices that a roll of `dice` can offer, farkles left out."""
     by_roll = _keeps_by_roll(rules)
     ways: Counter[tuple[Option, ...]] = Counter()
@@ -68,7 +63,7 @@ def score_sets(rules: Rules, dice: int) -> tuple[ScoreSet, ...]:
 
 
 @lru_cache(maxsize=256)
-def farkle_chance(rules: Rules, dice: int) -> Fraction:
+def farkle_chance(rules: StatedRules, dice: int) -> Fraction:
     by_roll = _keeps_by_roll(rules)
     ways = _ways(rules.whole_weights, _checked(rules, dice))
     farkles = sum(count for roll, count in ways.items() if not by_roll[roll])
@@ -76,12 +71,12 @@ def farkle_chance(rules: Rules, dice: int) -> Fraction:
 
 
 @lru_cache(maxsize=256)
-def options(rules: Rules, dice: int) -> frozenset[Option]:
+def options(rules: StatedRules, dice: int) -> frozenset[Option]:
     """Every `(points, dice_left)` that some roll of `dice` offers."""
     return frozenset(option for found in score_sets(rules, dice) for option in found.options)
 
 
-def reachable(rules: Rules, top: int) -> set[tuple[int, int]]:
+def reachable(rules: StatedRules, top: int) -> set[tuple[int, int]]:
     """The `(turn, dice)` up to a turn total of `top` that keeps lead to, and the turn start."""
     found = {(0, rules.dice)}
     waiting = list(found)
@@ -95,13 +90,13 @@ def reachable(rules: Rules, top: int) -> set[tuple[int, int]]:
     return found
 
 
-def keep_points(rules: Rules) -> dict[Faces, int]:
+def keep_points(rules: StatedRules) -> dict[Faces, int]:
     """The points of every handful that can be set aside, before `must_take_all` narrows them."""
     return {keep: points for within in _within(rules).values() for keep, points in within.items()}
 
 
 @lru_cache(maxsize=32)
-def _within(rules: Rules) -> Mapping[Faces, Mapping[Faces, int]]:
+def _within(rules: StatedRules) -> Mapping[Faces, Mapping[Faces, int]]:
     """For each roll of any size, the handfuls in it that score, with their points."""
     faces = _live_faces(rules.whole_weights)
     points = best_divisions(rules.scoring, faces, rules.dice)
@@ -120,11 +115,11 @@ def _within(rules: Rules) -> Mapping[Faces, Mapping[Faces, int]]:
 
 
 @lru_cache(maxsize=32)
-def _keeps_by_roll(rules: Rules) -> Mapping[Faces, tuple[Keep, ...]]:
+def _keeps_by_roll(rules: StatedRules) -> Mapping[Faces, tuple[Keep, ...]]:
     return {roll: _legal(rules, len(roll), found) for roll, found in _within(rules).items()}
 
 
-def _legal(rules: Rules, dice: int, within: Mapping[Faces, int]) -> tuple[Keep, ...]:
+def _legal(rules: StatedRules, dice: int, within: Mapping[Faces, int]) -> tuple[Keep, ...]:
     found = [Keep(keep, points, dice - len(keep) or rules.dice) for keep, points in within.items()]
     found.sort(key=lambda keep: (-keep.points, -keep.dice_left, keep.faces))
     if found and rules.turn.must_take_all:
@@ -148,13 +143,13 @@ def _live_faces(weights: tuple[int, ...]) -> Faces:
     return tuple(face for face in FACES if weights[face - 1])
 
 
-def _checked(rules: Rules, dice: int) -> int:
+def _checked(rules: StatedRules, dice: int) -> int:
     if not 1 <= dice <= rules.dice:
         raise InputError(f"dice must be from 1 to {rules.dice} under these rules, not {dice}")
     return dice
 
 
-def _why_impossible(rules: Rules, roll: Faces) -> str:
+def _why_impossible(rules: StatedRules, roll: Faces) -> str:
     for face in roll:
         if face not in FACES:
             return f"a die cannot show {face!r}: faces run from 1 to 6"

@@ -1,20 +1,29 @@
 """Rolls, scores and settings as people type them."""
 
 import re
-import tomllib
 import unicodedata
 from collections.abc import Iterable
 from contextlib import suppress
 from decimal import Decimal
-from numbers import Integral
+from numbers import Integral, Real
 
 from farkle_solver.errors import InputError
+from farkle_solver.toml_files import parse_toml
 
 _LONGEST = 40  # characters in a score; far more than any game needs
 _MINUS = "\N{MINUS SIGN}"
 _BETWEEN_DICE = re.compile(r"[\s,;/()\[\]{}-]")
 _GROUPED = re.compile(r"[1-9][0-9]{0,2}([,._' ])[0-9]{3}(?:\1[0-9]{3})*")
 _THOUSANDS = re.compile(r"([0-9]+|[0-9]*[.,][0-9]+) ?k")
+
+
+def as_int(value: object) -> object:
+    """A whole number of any type, such as NumPy's or `250.0`, as an `int`. All else is as given."""
+    if isinstance(value, bool) or not isinstance(value, Real):
+        return value
+    if isinstance(value, Integral):
+        return int(value)
+    return int(float(value)) if float(value).is_integer() else value
 
 
 def read_roll(roll: str | Iterable[int]) -> tuple[int, ...]:
@@ -35,6 +44,7 @@ def read_points(text: str) -> int:
     digits = typed[1:].lstrip() if typed.startswith(("-", "+")) else typed
     if len(digits) > _LONGEST:
         raise InputError(f"{text[:_LONGEST]!r}... is too long to be a score")
+    digits = digits.removesuffix(".0")  # as programs write a whole float
     if re.fullmatch("[0-9]+", digits) or _GROUPED.fullmatch(digits):
         return sign * int(re.sub("[^0-9]", "", digits))
     if thousands := _THOUSANDS.fullmatch(digits):
@@ -57,7 +67,7 @@ def read_setting(text: str) -> tuple[str, object]:
         with suppress(InputError):  # before TOML, where 1.000 is one
             return key, read_points(typed)
     try:
-        (value,) = tomllib.loads(f"value = {typed}").values()
+        (value,) = parse_toml(f"value = {typed}", "the setting").values()
     except ValueError:
         return key, typed
     return key, typed if is_label and not isinstance(value, str) else value

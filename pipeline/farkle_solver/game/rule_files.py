@@ -1,0 +1,69 @@
+"""Finding and reading a preset or a rule file, and writing one to start one's own from."""
+
+import difflib
+import os
+import textwrap
+from importlib.resources.abc import Traversable
+from pathlib import Path
+from typing import Any
+
+from farkle_configs import presets
+from farkle_solver.errors import InputError
+from farkle_solver.game.keys import KEYS, MOST_POINTS, StatedRules, dotted
+from farkle_solver.game.typed_input import as_int
+from farkle_solver.toml_files import misnamed, read_toml
+
+_HEADER = """\
+# A Farkle rule file. Read it back in plain words with: farkle rules FILE
+# Only `goal` and [scoring] are required. A group worth 0 does not score.\
+"""
+
+
+def read_rule_file(name: str | os.PathLike[str]) -> dict[str, Any]:
+    """The data of a preset or a file, not yet validated."""
+    return read_toml(_find(name), "rule file")
+
+
+def rule_file(rules: StatedRules) -> str:
+    """TOML with every key and its meaning. It loads back to equal rules."""
+    lines = [_HEADER]
+    section = ""
+    for key, value in dotted(rules).items():
+        parent, _, name = key.rpartition(".")
+        if parent != section:
+            section = parent
+            lines += ["", f"[{section}]"]
+        comment = f"{KEYS[key].meaning}: {KEYS[key].allowed}."
+        lines += ["", *textwrap.wrap(comment, 88, initial_indent="# ", subsequent_indent="# ")]
+        # An unstated floor stays unstated, so that it follows the step when the scoring is edited.
+        unstated = value is None
+        lines.append(f"# {name} = {rules.floor}" if unstated else f"{name} = {toml_value(value)}")
+    return "\n".join(lines) + "\n"
+
+
+def toml_value(value: Any) -> str:
+    """A key's value on one line, as a rule file and `--set` take it."""
+    import tomlkit  # late, since most commands write no rules
+
+    if isinstance(value, dict):
+        table = tomlkit.inline_table()
+        table.update(value)
+        return table.as_string()
+    if isinstance(value, list):
+        value = [as_int(item) if item <= MOST_POINTS else item for item in value]
+    return str(tomlkit.item(value).as_string())
+
+
+def _find(rules: str | os.PathLike[str]) -> Traversable:
+    known = presets()
+    if isinstance(rules, str) and rules in known:
+        return known[rules]
+    name = os.fspath(rules)
+    path = Path(os.path.expanduser(name))  # noqa: PTH111 (Path's own raises on an unknown user)
+    if name and os.path.exists(path):  # noqa: PTH110 (Path's own raises on a long name)
+        return path
+    if hint := misnamed(path):
+        raise InputError(f"no rule file {name!r}: {hint}")
+    close = difflib.get_close_matches(path.stem.lower(), known, n=1)
+    hint = f"did you mean the preset {close[0]}? The" if close else "the"
+    raise InputError(f"no preset or rule file {name!r}: {hint} presets are {', '.join(known)}")
