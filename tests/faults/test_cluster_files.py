@@ -74,7 +74,8 @@ def test_a_file_as_people_save_it(tmp_path):
 def test_a_missing_file_or_library(write, store, monkeypatch):
     with pytest.raises(fs.InputError, match="cannot read the cluster file"):
         fs.solve(RULES, store, cluster="absent.toml")
-    monkeypatch.delitem(sys.modules, "farkle_solver.cluster.jobqueue", raising=False)
+    for module in ("jobqueue", "jobs"):
+        monkeypatch.delitem(sys.modules, f"farkle_solver.cluster.{module}", raising=False)
     monkeypatch.setitem(sys.modules, "dask_jobqueue.core", None)
     with pytest.raises(fs.InputError, match="needs the cluster extra"):
         fs.solve(RULES, store, cluster=write(LOCAL))

@@ -10,6 +10,7 @@ import time
 from collections.abc import Callable, Iterator
 
 from farkle_solver.cli import output
+from farkle_solver.threads import start_thread
 
 RESUME = "Interrupted. Run the same command again to resume."
 
@@ -77,7 +78,7 @@ def _deadline_after_a_signal(leave: Callable[[], None]) -> Iterator[None]:
 
     with writer:
         writer.setblocking(False)
-        threading.Thread(target=watch, daemon=True).start()
+        start_thread(watch)
         before = signal.set_wakeup_fd(writer.fileno())
         try:
             yield

@@ -1,21 +1,36 @@
 """A small TOML file that describes a batch system's cluster, for dask-jobqueue."""
 
 import contextlib
+import difflib
+import inspect
 import os
-import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
+from farkle_solver.cluster.batch_systems import BATCH_SYSTEMS
 from farkle_solver.errors import InputError
 from farkle_solver.toml_files import read_toml
-
-KINDS = ("slurm", "pbs", "sge", "lsf", "moab", "oar", "htcondor", "local")
 
 LEAST_WORKER_BYTES = 300_000_000  # Python with its libraries; with less, Dask restarts it for ever
 
 _LIFETIME_SHARE = 0.9  # of the walltime: a worker needs the rest to hand its results on
-_WALLTIME = re.compile(r"(?:(\d+)-)?(\d+):(\d\d):(\d\d)")
+_OWN_KEYS = {"kind", "jobs", "lifetime"}
+_TABLES = ("scheduler_options", "job_extra_directives", "job_extra")  # the last two for HTCondor
+_CURES = {
+    "n_workers": "That would not replace lost jobs: call it jobs.",
+    "workers": "Call it jobs.",
+    "partition": "Call it queue.",
+    "time": "Call it walltime.",
+    "host": "Put it under [scheduler_options].",
+    "dashboard_address": "Put it under [scheduler_options].",
+}
+# The keys that this package reads or adds to. dask-jobqueue looks the others up itself.
+_SITE_KEYS = """
+    cores extra interface job_extra job_extra_directives log_directory memory processes python
+    resource_spec scheduler_options shared_temp_directory worker_extra_args
+"""
 
 
 @dataclass(frozen=True)
@@ -28,16 +43,18 @@ class ClusterFile:
     options: dict[str, Any]  # keyword arguments of the dask-jobqueue cluster
 
     @classmethod
-    def read(cls, path: str | os.PathLike[str], jobs: int | None = None) -> Self:
-        """`jobs` overrides the file's. Keys that are passed on are checked when they are used."""
-        options = _load(path)
-        kind = str(options.pop("kind", "")).lower()
-        if kind not in KINDS:
-            raise InputError(f"kind in {path} must be one of {', '.join(KINDS)}.")
-        if "n_workers" in options:
-            raise InputError(f"n_workers in {path} would not replace lost jobs: call it jobs.")
+    def read(cls, file: str | os.PathLike[str], jobs: int | None = None) -> Self:
+        """`jobs` overrides the file's. The file overrides the site's `jobqueue.yaml`."""
+        path = os.fspath(file)
+        kind, stated = _load(path)
+        site = _site_options(kind, stated.get("config_name", kind))
         # The kernels release the GIL, and the threads of one process share their slices.
-        options = {"jobs": 1, "processes": 1} | options
+        options = {"jobs": 1, "processes": 1, "job_name": "farkle"} | site | stated
+        options["scheduler_options"] = {
+            key.replace("-", "_"): value
+            for source in (site, stated)
+            for key, value in source.get("scheduler_options", {}).items()
+        }
         for key in ("jobs", "cores", "processes"):
             if type(options.get(key)) is not int or options[key] < 1:
                 raise InputError(f"{path} must give {key} as a whole number, such as {key} = 2.")
@@ -46,12 +63,14 @@ class ClusterFile:
         memory = _memory(options.get("memory"), path)
         if memory < options["processes"] * LEAST_WORKER_BYTES:
             raise InputError(f"{path} has too little memory: give each process 1GB or more.")
-        stated, lifetime = options.pop("jobs"), _lifetime(options, path)
-        return cls(os.fspath(path), kind, jobs or stated, memory, lifetime, options)
+        own_jobs, lifetime = options.pop("jobs"), _lifetime(kind, options, path)
+        return cls(path, kind, jobs or own_jobs, memory, lifetime, options)
 
     @property
     def threads(self) -> int:
-        return self.jobs * int(self.options["cores"])
+        """The processes of a job have equal shares of its cores."""
+        cores, processes = self.options["cores"], self.options["processes"]
+        return self.jobs * int(cores - cores % processes)
 
     def check_fit(self, memory: int) -> None:
         """Workers can spill to disk, so only half of a plan's memory counts as certain."""
@@ -61,30 +80,83 @@ class ClusterFile:
                 f"{self.path} have {self.jobs * self.memory / 1e9:.1f} GB. Raise jobs or memory."
             )
 
-    def start(self) -> contextlib.AbstractContextManager[object]:
-        """Submit the jobs, and cancel them when the block ends."""
-        try:
-            from farkle_solver.cluster.jobqueue import batch_cluster
-        except ModuleNotFoundError:
+
+def keywords(kind: type) -> set[str]:
+    """What a class takes, where each of its bases passes on the keywords that it does not know."""
+    inits = [vars(base)["__init__"] for base in kind.__mro__ if "__init__" in vars(base)]
+    parameters = [p for init in inits for p in inspect.signature(init).parameters.values()]
+    return {p.name for p in parameters if p.default is not p.empty}
+
+
+def _load(path: str) -> tuple[str, dict[str, Any]]:
+    """The kind and the other keys, once each of them is known to have an effect."""
+    options = _underscored(read_toml(Path(os.path.expanduser(path)), "cluster file"), path)  # noqa: PTH111
+    for key, value in options.items():
+        if isinstance(value, dict) and key.lower() not in _TABLES:
             raise InputError(
-                "A cluster file needs the cluster extra (dask-jobqueue): pip install '.[cluster]'."
-            ) from None
-        return batch_cluster(self)
+                f"{path} has the header [{key}], which hides the keys below it. Delete that line: "
+                "the one header of a cluster file is [scheduler_options]."
+            )
+        if key != key.lower():
+            raise InputError(f"{path} has the key {key}. Write it in small letters: {key.lower()}.")
+    kind = str(options.pop("kind", "")).lower()
+    if kind not in BATCH_SYSTEMS:
+        raise InputError(f"kind in {path} must be one of {', '.join(BATCH_SYSTEMS)}.")
+    known = _OWN_KEYS | BATCH_SYSTEMS[kind].keys
+    for key in options:
+        if key not in known:
+            cure = _CURES.get(key) or _nearest(key, known)
+            raise InputError(f"{path} has the key {key}, which a {kind} cluster lacks. {cure}")
+    if "scheduler_options" in options:
+        _check_scheduler_options(options["scheduler_options"], known, path)
+    return kind, options
 
 
-def _load(path: str | os.PathLike[str]) -> dict[str, Any]:
-    return _underscored(read_toml(Path(os.path.expanduser(path)), "cluster file"))  # noqa: PTH111
+def _check_scheduler_options(table: object, cluster_keys: set[str], path: str) -> None:
+    from distributed import Scheduler
+
+    if not isinstance(table, dict):
+        raise InputError(f"scheduler_options in {path} must be a header: [scheduler_options].")
+    known = keywords(Scheduler)
+    for key in _underscored(table, path):
+        if key not in known:
+            cure = "Move it above that header." if key in cluster_keys else _nearest(key, known)
+            raise InputError(
+                f"{path} has the key {key} under [scheduler_options], and Dask's scheduler lacks "
+                f"it. {cure}"
+            )
 
 
-def _underscored(table: dict[str, Any]) -> dict[str, Any]:
+def _nearest(key: str, known: Collection[str]) -> str:
+    close = difflib.get_close_matches(key, known, 1, 0.75)
+    return f"Did you mean {close[0]}?" if close else "Correct it or leave it out."
+
+
+def _underscored(table: dict[str, Any], path: str) -> dict[str, Any]:
     """Dask's own files spell these keys with hyphens."""
-    return {
-        key.replace("-", "_"): _underscored(value) if isinstance(value, dict) else value
-        for key, value in table.items()
-    }
+    options = {}
+    for key, value in table.items():
+        if (name := key.replace("-", "_")) in options:
+            raise InputError(f"{path} gives {name} twice, in two spellings. Leave one out.")
+        options[name] = value
+    return options
 
 
-def _memory(memory: object, path: str | os.PathLike[str]) -> int:
+def _site_options(kind: str, section: str) -> dict[str, Any]:
+    import dask
+
+    def setting(key: str, default: str | None = None) -> Any:
+        return dask.config.get(f"jobqueue.{section}.{key}", default)
+
+    system = BATCH_SYSTEMS[kind]
+    options = {key: setting(key) for key in _SITE_KEYS.split()}
+    options["walltime"] = setting("walltime", system.usual_walltime)
+    if setting("name") != "dask-worker":  # which is dask-jobqueue's own choice
+        options["job_name"] = setting("name")
+    return {key: value for key, value in options.items() if value and key in system.keys}
+
+
+def _memory(memory: object, path: str) -> int:
     from dask.utils import parse_bytes
 
     with contextlib.suppress(ValueError, OverflowError):
@@ -93,8 +165,8 @@ def _memory(memory: object, path: str | os.PathLike[str]) -> int:
     raise InputError(f'{path} must give the memory of each job, such as memory = "4GB".')
 
 
-def _lifetime(options: dict[str, Any], path: str | os.PathLike[str]) -> float | None:
-    """As stated, or else most of the walltime. Shorter walltimes read differently by system."""
+def _lifetime(kind: str, options: dict[str, Any], path: str) -> float | None:
+    """As stated, or else most of the walltime."""
     from dask.utils import parse_timedelta
 
     if "walltime" in options:
@@ -104,7 +176,12 @@ def _lifetime(options: dict[str, Any], path: str | os.PathLike[str]) -> float | 
             if 0 < (seconds := float(parse_timedelta(options.pop("lifetime")))) < 1e9:
                 return seconds
         raise InputError(f'lifetime in {path} must be a time, such as lifetime = "55m".')
-    if walltime := _WALLTIME.fullmatch(options.get("walltime", "")):
-        days, hours, minutes, whole = (int(part or 0) for part in walltime.groups())
-        return _LIFETIME_SHARE * (((24 * days + hours) * 60 + minutes) * 60 + whole) or None
-    return None
+    system, walltime = BATCH_SYSTEMS[kind], options.get("walltime", "infinite").strip()
+    if walltime.lower() in ("infinite", "infinity", "unlimited"):
+        return None
+    if (whole := system.seconds(walltime)) is None:
+        raise InputError(
+            f"The walltime {walltime!r} for {path} is in none of {kind}'s forms "
+            f"({', '.join(system.walltime_forms)}). Use one, or also give a lifetime."
+        )
+    return _LIFETIME_SHARE * whole or None

@@ -1,30 +1,23 @@
 """The cluster of a run: the caller's, a running scheduler's, a batch system's or a local one."""
 
 import contextlib
-import logging
 import os
+import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
+from farkle_solver.cluster import machine
 from farkle_solver.cluster.cluster_file import ClusterFile
 from farkle_solver.errors import InputError, RunError
+from farkle_solver.threads import check_threads
 
 if TYPE_CHECKING:
     from distributed import Client
 
 _CONNECT_SECONDS = 10
 _ENCRYPTED = "distributed.comm.require-encryption"
-
-# Dask's memory manager could only pause the one worker for ever, so the plan keeps to the limit.
-_LOCAL_SETTINGS = {
-    "distributed.worker.profile.enabled": False,
-    "distributed.admin.tick.limit": "1h",
-    "distributed.scheduler.http.routes": [],
-    "distributed.worker.http.routes": [],
-    "distributed.scheduler.worker-ttl": None,
-    "distributed.client.scheduler-info-interval": "10s",
-}
+_SERVICE_THREADS = 12  # of Dask and Zarr, beside those that run tasks
 
 
 @dataclass(frozen=True)
@@ -71,6 +64,10 @@ class ClusterChoice:
                 return limit
         raise InputError(f"The memory limit {self.memory_limit!r} is no size: give one like 2GB.")
 
+    def memory_available(self) -> int:
+        """In bytes, for a local cluster: the limit given, or all that the process may use."""
+        return min(self.memory_bytes() or machine.memory(), machine.memory())
+
     def check_memory(self) -> None:
         """The plan keeps to the limit. Called while a run waits, this catches a wrong plan."""
         import psutil
@@ -87,32 +84,44 @@ class ClusterChoice:
 
     def expected_threads(self) -> int:
         """The threads that a cluster will have, as far as is known before it starts."""
-        from dask.system import CPU_COUNT
-
         if self.client is not None:
             return max(1, sum(self.client.nthreads().values()))
         file = self.file()
-        return file.threads if file else self.workers or CPU_COUNT
+        return file.threads if file else self.workers or machine.cores()
 
     @contextlib.contextmanager
     def connect(self) -> Iterator["Client"]:
         """A client, with whatever had to be started for it stopped again afterwards."""
         if self.client is not None:
             yield self.client
-        elif self.scheduler is not None:
-            with _quiet(), _running_scheduler(self.scheduler) as client:
+            return
+        from distributed import Client
+
+        from farkle_solver.cluster import settings
+
+        check_threads(_SERVICE_THREADS + (self.expected_threads() if self.is_local else 0))
+        if self.scheduler is not None:
+            with settings.quiet_logs, _running_scheduler(self.scheduler) as client:
                 yield client
         else:
-            from distributed import Client
-
             file = self.file()
-            start = file.start() if file else _local_cluster(self.expected_threads())
+            start = _jobs_of(file) if file else _local_cluster(self.expected_threads())
             with (
-                _quiet(),
+                settings.quiet_logs,
                 start as cluster,
                 Client(cluster, set_as_default=False) as client,
             ):
                 yield client
+
+
+def _jobs_of(file: ClusterFile) -> contextlib.AbstractContextManager[object]:
+    try:
+        from farkle_solver.cluster.jobqueue import jobqueue_cluster
+    except ModuleNotFoundError:
+        raise InputError(
+            "A cluster file needs the cluster extra (dask-jobqueue): pip install '.[cluster]'."
+        ) from None
+    return jobqueue_cluster(file)
 
 
 def _running_scheduler(address: str) -> "Client":
@@ -140,29 +149,21 @@ def _running_scheduler(address: str) -> "Client":
 
 
 @contextlib.contextmanager
-def _quiet() -> Iterator[None]:
-    """A failure reaches the user once, as an error, and not also in Dask's logs."""
-    loggers = map(logging.getLogger, ("distributed", "distributed.client"))
-    with contextlib.ExitStack() as stack:
-        for logger in loggers:
-            stack.callback(logger.setLevel, logger.level)
-            logger.setLevel(logging.CRITICAL)
-        yield
-
-
-@contextlib.contextmanager
 def _local_cluster(threads: int) -> Iterator[object]:
     """One worker in this process. The kernels release the GIL, and threads share their slices."""
     import dask
     from distributed import LocalCluster
 
+    from farkle_solver.cluster import settings
+
+    _check_scratch_space(dask.config.get("temporary-directory", None))
     with (
-        dask.config.set(_LOCAL_SETTINGS),
+        settings.for_local_cluster,
         LocalCluster(
             n_workers=1,
             threads_per_worker=threads,
             processes=False,
-            memory_limit=0,
+            memory_limit=0,  # Dask could only pause the one worker for ever: the plan keeps to it
             silence_logs=False,
             # Each of these keeps some socket on loopback: by default the dashboard binds every
             # interface, and an in-process cluster probes for an outside route.
@@ -172,3 +173,18 @@ def _local_cluster(threads: int) -> Iterator[object]:
         ) as cluster,
     ):
         yield cluster
+
+
+def _check_scratch_space(chosen: str | None) -> None:
+    """Dask makes itself a folder there, and fails obscurely if it cannot."""
+    try:
+        if chosen:
+            os.makedirs(chosen, exist_ok=True)  # noqa: PTH103
+        with tempfile.TemporaryDirectory(dir=chosen) as folder, tempfile.TemporaryFile(dir=folder):
+            pass
+    except OSError as error:
+        raise RunError(
+            f"Cannot write Dask's temporary files in {chosen or tempfile.tempdir or 'any folder'}: "
+            f"{error.strerror}. Make room there, or name another folder in "
+            "DASK_TEMPORARY_DIRECTORY."
+        ) from None

@@ -29,6 +29,7 @@ _TICK_SECONDS, _ROLL_CALL_SECONDS, _REMINDER_SECONDS = 0.2, 1.0, 30.0
 _SILENCE_SECONDS = 20.0  # for one question to a scheduler elsewhere, which is asked twice
 _COUNT_SECONDS = 5.0
 _MOST_RETRIES = 5
+_NOT_INSTALLED = (ImportError, AttributeError)  # from unpickling what another version lacks
 
 log = logging.getLogger("farkle_solver")
 
@@ -243,8 +244,8 @@ def _explanation(error: BaseException) -> RunError | None:
         )
     if isinstance(error, CancelledError):
         return WorkLostError("The scheduler keeps cancelling the run's tasks. See its log.")
-    if "deserialization of the task graph" in str(error):
-        return RunError(_cannot_import("The scheduler", error.__cause__ or error))
+    if isinstance(error, RuntimeError) and isinstance(error.__cause__, _NOT_INSTALLED):
+        return RunError(_cannot_import("The scheduler", error.__cause__))
     if isinstance(error, ImportError):
         return RunError(_cannot_import("The scheduler or a worker", error))
     if isinstance(error, OSError | MemoryError):

@@ -1,133 +1,61 @@
 """The jobs of a cluster file: submitting them, replacing those that end, and cancelling them."""
 
 import contextlib
-import importlib
 import logging
+import math
 import os
 import re
 import shlex
-import shutil
-import signal
-import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
-from unittest import mock
 
-import dask
 from distributed import SchedulerPlugin, Security, Status
 from tornado.ioloop import PeriodicCallback
 
+from farkle_solver.cluster import settings
 from farkle_solver.cluster.cluster_file import ClusterFile
+from farkle_solver.cluster.jobs import JobQueueCluster, reporting
 from farkle_solver.errors import InputError, RunError
 
-# On import, dask-jobqueue would make Ctrl-C end the program as if it had succeeded.
-with mock.patch("signal.signal"):
-    from dask_jobqueue.core import Job, JobQueueCluster
-
-_CLASSES = {"htcondor": "HTCondorJob", "moab": "MoabJob"}  # the rest are in capitals
 _NO_DASHBOARD = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
 _LOST_SECONDS = 10.0  # for a job's own nanny to restart its worker, before the job is replaced
 _LISTS = ("worker_extra_args", "job_script_prologue", "job_directives_skip")
+_OLDER_NAMES = {"extra": "worker_extra_args", "job_extra": "job_extra_directives"}
 
 log = logging.getLogger("farkle_solver")
 
 
 @contextlib.contextmanager
-def batch_cluster(file: ClusterFile) -> Iterator[object]:
+def jobqueue_cluster(file: ClusterFile) -> Iterator[object]:
+    """Submit the file's jobs, and cancel them when the block ends."""
     refusals: list[str] = []
-    with dask.config.set({"distributed.deploy.lost-worker-timeout": "365d"}):  # see _Watcher
-        cluster = _build(file, _reporting(_job_class(file), refusals))
-        with cluster, contextlib.ExitStack() as stack:
-            # The files of a temporary key would wait for a garbage collection that may never come.
-            for name in {"_job_ca_file", "_job_cert", "_job_key"} & set(vars(cluster)):
-                stack.callback(getattr(cluster, name).close)
-            watch = cluster.sync(_submit, cluster, file, refusals)
-            stack.callback(cluster.loop.add_callback, watch.stop)
-            yield cluster
-
-
-class _LocalJob(Job):  # type: ignore[misc]
-    """A job's script as a process of this machine. Like a real job, it never sees Ctrl-C."""
-
-    config_name = "local"
-
-    def __init__(self, scheduler: str, name: str, walltime: str = "", **options: Any) -> None:
-        super().__init__(scheduler, name, **{"shebang": ""} | options)
-        self.job_header = ""
-
-    async def _submit_job(self, script: str) -> str:
-        output = Path(self.log_directory, f"{self.name}.log") if self.log_directory else os.devnull
-        with Path(output).open("ab") as logs:
-            self._process = subprocess.Popen(
-                ["bash", "-c", self.job_script()],
-                stdin=subprocess.DEVNULL,
-                stdout=logs,
-                stderr=logs,
-                start_new_session=True,
-            )
-        return str(self._process.pid)
-
-    async def close(self) -> None:
-        if self.job_id and self._process.returncode is None:
-            with contextlib.suppress(ProcessLookupError):
-                os.killpg(self._process.pid, signal.SIGKILL)
-            self._process.wait()
-
-
-def _job_class(file: ClusterFile) -> Any:
-    if file.kind == "local":
-        return _LocalJob
-    module = importlib.import_module(f"dask_jobqueue.{file.kind}")
-    job = getattr(module, _CLASSES.get(file.kind, f"{file.kind.upper()}Job"))
-    command = shlex.split(job.submit_command)[0]
-    if not shutil.which(command):
-        raise InputError(
-            f"{file.path} asks for {file.kind}, whose {command} is not on this machine's PATH. Run "
-            'this where jobs are submitted, or try the file here with kind = "local".'
-        )
-    return job
-
-
-def _reporting(job: Any, refusals: list[str]) -> Any:
-    """The job class, noting a refused submission where Dask would only log it."""
-
-    class Reporting(job):  # type: ignore[misc]
-        async def start(self) -> None:
-            try:
-                await super().start()
-            except (RuntimeError, OSError, ValueError) as error:
-                refusals.append(" ".join(str(error).rpartition("stderr:")[2].split()))
-                self.status = Status.running
-
-        async def close(self) -> None:
-            await super().close()
-            self.status = Status.closed
-
-    return Reporting
-
-
-def _build(file: ClusterFile, job: Any) -> Any:
-    try:
-        return JobQueueCluster(job_cls=job, **_options(file))
-    except (ValueError, TypeError, AttributeError, ImportError, OSError, RuntimeError) as error:
-        if unknown := re.search(r"unexpected keyword argument '(\w+)'", str(error)):
-            raise InputError(
-                f"{file.path} has the key {unknown[1]}, which is no option of dask-jobqueue's "
-                f"{file.kind} cluster or its scheduler. Correct it or leave it out."
-            ) from None
-        cause: BaseException = error
-        while cause.__context__:  # closing a half-started cluster raises errors of its own
-            cause = cause.__context__
-        raise InputError(f"Cannot start the cluster of {file.path}: {cause}") from None
+    job = reporting(file, refusals)
+    with settings.for_jobs, contextlib.ExitStack() as stack:
+        try:
+            options = _options(file)
+            if options.get("security") is True:
+                options["security"] = stack.enter_context(_key_for_the_run(options))
+            cluster = stack.enter_context(JobQueueCluster(job_cls=job, **options))
+        except (ValueError, TypeError, AttributeError, ImportError, OSError, RuntimeError) as error:
+            cause: BaseException = error
+            while cause.__context__:  # closing a half-started cluster raises errors of its own
+                cause = cause.__context__
+            raise InputError(f"Cannot start the cluster of {file.path}: {cause}") from None
+        watch = cluster.sync(_submit, cluster, file, refusals)
+        stack.callback(cluster.loop.add_callback, watch.stop)
+        yield cluster
 
 
 def _options(file: ClusterFile) -> dict[str, Any]:
     """The file's options, over defaults that serve no web page and keep a local cluster local."""
-    options: dict[str, Any] = {"name": "farkle", "job_name": "farkle", "silence_logs": False}
-    options |= file.options
+    options: dict[str, Any] = {"name": "farkle", "silence_logs": False} | file.options
+    for old, new in _OLDER_NAMES.items():  # dask-jobqueue would drop them for those set below
+        if old in options:
+            options.setdefault(new, options.pop(old))
     for key in (*_LISTS, *["job_extra_directives"] * (file.kind != "htcondor")):
         if isinstance(options.get(key), str):  # else it would be read letter by letter
             options[key] = [options[key]]
@@ -135,23 +63,53 @@ def _options(file: ClusterFile) -> dict[str, Any]:
         del options["security"]  # dask-jobqueue takes any value as a wish for TLS
     if Security().require_encryption:
         options.setdefault("security", Security())
-    scheduler = dict(options.get("scheduler_options", {}))
+    scheduler = dict(options["scheduler_options"])
     if not {"dashboard", "dashboard_address"} & set(scheduler):
         scheduler |= _NO_DASHBOARD
     scheduler.setdefault("dashboard_address", "127.0.0.1:8787")
     arguments = ["--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
     if file.lifetime:
         # Staggered, so that some workers are left to take the results of those that retire.
-        arguments += ["--lifetime", f"{file.lifetime:g}s"]
-        arguments += ["--lifetime-stagger", f"{file.lifetime / 20:g}s"]
+        arguments += ["--lifetime", f"{file.lifetime:.2f}s"]
+        arguments += ["--lifetime-stagger", f"{file.lifetime / 20:.2f}s"]
     if file.kind == "local" and "interface" not in options:
         scheduler.setdefault("host", "127.0.0.1")
         arguments += ["--host", "127.0.0.1"]
+    if file.kind == "sge":
+        options["job_extra_directives"] = _sge_directives(options, file.memory)
     if "log_directory" in options:
         options["log_directory"] = str(Path(options["log_directory"]).expanduser().absolute())
     options.setdefault("python", shlex.quote(sys.executable))
     arguments += options.get("worker_extra_args", [])  # the file's come last, and so prevail
     return options | {"scheduler_options": scheduler, "worker_extra_args": arguments}
+
+
+def _sge_directives(options: dict[str, Any], memory: int) -> list[str]:
+    """Sites name these resources as they like, so dask-jobqueue asks SGE for neither."""
+    directives, cores = list(options.get("job_extra_directives", [])), options["cores"]
+    asked = " ".join([*directives, options.get("resource_spec", "")])
+    if cores > 1 and "-pe" not in asked.split():
+        directives.append(f"-pe smp {cores}")
+    if not re.search(r"(mem\w*|_rss|_data|_free|\bvf|\bmf)=", asked):
+        directives.append(f"-l mem_free={math.ceil(memory / cores / 2**20)}M")  # for each core
+    return directives
+
+
+@contextlib.contextmanager
+def _key_for_the_run(options: dict[str, Any]) -> Iterator[Security]:
+    """In files that the jobs can read. dask-jobqueue's own would outlive the run."""
+    shared = Path(os.path.expandvars(options.get("shared_temp_directory", "."))).expanduser()
+    made = Security.temporary().get_tls_config_for_role("worker")
+    with tempfile.TemporaryDirectory(prefix=".dask-tls-", dir=shared.absolute()) as folder:
+        paths = {part: Path(folder, part) for part in ("ca_file", "cert", "key")}
+        for part, path in paths.items():
+            path.write_text(made[part])
+        roles = {
+            f"tls_{role}_{part}": str(paths[part])
+            for role in ("client", "scheduler", "worker")
+            for part in ("cert", "key")
+        }
+        yield Security(require_encryption=True, tls_ca_file=str(paths["ca_file"]), **roles)
 
 
 async def _submit(cluster: Any, file: ClusterFile, refusals: list[str]) -> PeriodicCallback:
@@ -170,10 +128,7 @@ async def _submit(cluster: Any, file: ClusterFile, refusals: list[str]) -> Perio
 
 
 class _Watcher(SchedulerPlugin):
-    """Names new jobs, and drops those that were refused or whose workers have all gone.
-
-    Dask's own timer would drop only jobs of one process, so it is turned off.
-    """
+    """Names new jobs, and drops those that were refused or whose workers have all gone."""
 
     def __init__(self, cluster: Any, file: ClusterFile, refusals: list[str]) -> None:
         self._cluster, self._file, self._refusals = cluster, file, refusals
