@@ -3,8 +3,12 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadfile
+LOWEST := .venv/lowest
+LOWEST_TESTS := tests/game tests/stores tests/cli/test_game_commands.py \
+	tests/cli/test_solution_commands.py tests/analysis/test_plots.py tests/solution/test_lazy.py \
+	tests/solution/test_dataframes.py
 .DEFAULT_GOAL := help
-.PHONY: help install solve test check lint bench study notebooks pins
+.PHONY: help install solve test check lowest lint bench study notebooks pins
 
 # A value reaches the shell as one quoted word, whatever it holds.
 quote = '$(subst ','\'',$(1))'
@@ -30,8 +34,12 @@ study: .venv/has-solver $(EXTRAS) ## Solve and compare a series: RULES FLOORS GO
 test: .venv/has-test ## Run the quick tests
 	$(PYTEST) -m "not slow"
 
-check: .venv/has-test ## Run the full-size references and the slow fault tests
+check: .venv/has-test lowest ## Run the full-size references and the slow fault tests
 	$(PYTEST) -m slow
+
+lowest: $(LOWEST)/has-test ## Run some quick tests on the lowest versions that pyproject.toml allows
+	$(LOWEST)/bin/python -c 'import distributed.dashboard.scheduler'
+	$(LOWEST)/bin/pytest -m "not slow" $(LOWEST_TESTS)
 
 lint: .venv/has-lint node_modules/.package-lock.json ## Run the linters and type checkers (needs Node.js)
 	$(BIN)/ruff check .
@@ -52,6 +60,14 @@ pins: ## Pin the newest versions in constraints.txt (needs uv)
 
 node_modules/.package-lock.json: package-lock.json
 	npm ci --silent
+
+# Each `>=` becomes `==`, so a bound that cannot be installed fails.
+$(LOWEST)/has-test: pyproject.toml
+	@echo "Installing the lowest versions in $(LOWEST)" >&2
+	@$(PYTHON) -m venv --clear $(LOWEST)
+	@grep -oE '[a-z][][a-z0-9-]*>=[0-9.]+' $< | sed 's/\[.*\]//; s/>=/==/' > $(LOWEST)/pins.txt
+	@$(LOWEST)/bin/pip install --quiet --no-compile --constraint $(LOWEST)/pins.txt --editable '.[test]' >&2
+	@touch $@
 
 .venv/has-solver: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: pass PYTHON=path")'
