@@ -5,9 +5,58 @@ are private. Each name is imported on first use, since Dask, Zarr and Numba are 
 """
 
 import importlib
-from typing import Any
+from typing import TYPE_CHECKING
 
 from farkle_solver.version import __version__
+
+if TYPE_CHECKING:
+    from farkle_solver.analysis.bounding import bounds
+    from farkle_solver.analysis.comparison import compare
+    from farkle_solver.analysis.reproduction import reproduce
+    from farkle_solver.analysis.studies import study
+    from farkle_solver.errors import DamagedStoreError, FarkleError, InputError, RunError
+    from farkle_solver.game.loading import load_rules, preset_names
+    from farkle_solver.game.rules import Rules
+    from farkle_solver.play.exporting import export
+    from farkle_solver.play.pages import page
+    from farkle_solver.points.expectation import expect
+    from farkle_solver.policies.matches import match
+    from farkle_solver.policies.policy import Policy
+    from farkle_solver.policies.sheet.sheets import sheet
+    from farkle_solver.policies.simulation import simulate
+    from farkle_solver.solution.solution import Solution
+    from farkle_solver.solution.solving import open_solution, plan, solve
+    from farkle_solver.solution.stores import list_stores, store_info
+    from farkle_solver.verify.verifying import verify
+
+__all__ = [
+    "DamagedStoreError",
+    "FarkleError",
+    "InputError",
+    "Policy",
+    "Rules",
+    "RunError",
+    "Solution",
+    "__version__",
+    "bounds",
+    "compare",
+    "expect",
+    "export",
+    "list_stores",
+    "load_rules",
+    "match",
+    "open_solution",
+    "page",
+    "plan",
+    "preset_names",
+    "reproduce",
+    "sheet",
+    "simulate",
+    "solve",
+    "store_info",
+    "study",
+    "verify",
+]
 
 _MODULES = {
     "errors": ["DamagedStoreError", "FarkleError", "InputError", "RunError"],
@@ -31,13 +80,12 @@ _MODULES = {
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names}
 
-__all__ = ["__version__", *_HOMES]
+if not TYPE_CHECKING:  # a type checker that saw this would take any misspelt name
 
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)
 
 
 def __dir__() -> list[str]:

@@ -7,6 +7,7 @@ import numpy as np
 
 from farkle_kernels.signed import to_win
 from farkle_solver.errors import InputError
+from farkle_solver.game import flow
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.rules import Rules
 from farkle_solver.solution.solution import Solution, starts_of
@@ -38,7 +39,7 @@ def fairness(solution: Solution) -> Fairness:
     # Of head starts that are equally fair, the smallest comes first.
     steps, to_first = divmod(int(np.argmin(np.abs(wins.T - 0.5))), 2)
     return Fairness(
-        ending=solution.rules.end.rule,
+        ending=flow.ending(solution.rules),
         win=float(wins[0, 0]),
         head_start=steps * grid.step * (-1 if to_first else 1),
         win_with_head_start=float(wins[to_first, steps]),

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from farkle_solver.analysis.comparison import agreement
+from farkle_solver.game import flow
 from farkle_solver.game.rules import Rules
 from farkle_solver.solver.limits import DEFAULT_TOL
 
@@ -17,7 +18,8 @@ def stairs(frame: pd.DataFrame, rules: Rules) -> pd.DataFrame:
     """
     rows = frame.query("max_farkles == max_farkles.max()")
     height = (rows["min_score"] - rows["min_score"].min()).to_numpy()
-    at_an_end = np.isin(height % rules.penalty.points, [0, rules.penalty.points - rules.step])
+    penalty = flow.penalty(rules)
+    at_an_end = np.isin(height % penalty, [0, penalty - rules.step])
     telling = rows["max_relative_deviation"].to_numpy() >= DEFAULT_TOL
     return rows.take(np.flatnonzero(at_an_end & telling | (height == 0)))
 
@@ -34,7 +36,7 @@ def fall_per_penalty(frame: pd.DataFrame, rules: Rules) -> float:
     It is NaN unless two stairs stand above the solver's tolerance.
     """
     rows = stairs(frame, rules)
-    penalties = (rows["min_score"] - rows["min_score"].min()) / rules.penalty.points
+    penalties = (rows["min_score"] - rows["min_score"].min()) / flow.penalty(rules)
     tops = penalties % 1 == 0
     if tops.sum() < 2:
         return math.nan

@@ -1,16 +1,19 @@
 """The plots of a study. Each returns a figure and needs no display."""
 
+import textwrap
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import CenteredNorm
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties, findfont, get_font
 from matplotlib.ticker import MaxNLocator
 
 from farkle_solver.analysis.falloff import agreeing_rows
 from farkle_solver.analysis.study_results import Study
 from farkle_solver.errors import InputError
-from farkle_solver.game.describing import title
+from farkle_solver.game import describing, flow
 from farkle_solver.game.rules import Rules
 from farkle_solver.solver.limits import DEFAULT_TOL
 
@@ -18,14 +21,24 @@ POINTS = "{x:,.0f}"
 
 # Deviations far under the solver's tolerance are its own error, and not worth the room.
 _LEAST_SHOWN = DEFAULT_TOL / 100
+_LETTERS_AN_INCH = 11
 
 
 def new_figure(rules: Rules, heading: str, width: float, height: float) -> Figure:
     figure = Figure(figsize=(width, height), layout="constrained")
-    name = " ".join(title(rules).rpartition(", goal")[0].split())
+    game = describing.label(rules, name=_drawable(rules.name), besides=describing.SIZE_KEYS)
+    letters = int(width * _LETTERS_AN_INCH)
+    lines = [textwrap.fill(line, letters, max_lines=4) for line in f"{game}: {heading}".split("\n")]
     # A rule file's name is text, whatever dollar signs it holds.
-    figure.suptitle(f"{name[:50]}: {heading}", parse_math=False)
+    figure.suptitle("\n".join(lines), parse_math=False)
     return figure
+
+
+def _drawable(name: str) -> str:
+    """A name in a script that the font lacks would be a row of boxes, with a warning for each."""
+    name = describing.one_line(name)[:50]
+    known = get_font(findfont(FontProperties())).get_charmap()
+    return name if all(ord(letter) in known for letter in name) else "House rules"
 
 
 def log_axes(figure: Figure, across: str, up: str) -> Axes:
@@ -70,18 +83,16 @@ def falloff(study: Study) -> Figure:
     deep = study.solutions[-1].rules
     figure = new_figure(deep, f"each floor's error, measured against {deep.floor:,}", 7, 4.2)
     axes = log_axes(figure, "points above the floor, at least", "largest relative deviation")
-    frame = _table(study.deviation)
+    frame, penalty = _table(study.deviation), flow.penalty(deep)
     frame = frame[frame["max_farkles"] == frame["max_farkles"].max()]
     for floor, fall in zip(
         study.games["floor"][:-1], study.games["fall_per_penalty"], strict=False
     ):
         rows = _shown(frame[frame["floor"] == floor])
         heights, values = rows["min_score"] - floor, rows["max_relative_deviation"]
-        rate = (
-            "" if np.isnan(fall) else f": {fall:,.1f} times less per {deep.penalty.points:,} points"
-        )
+        rate = "" if np.isnan(fall) else f": {fall:,.1f} times less per {penalty:,} points"
         (line,) = axes.step(heights, values, where="post", label=f"floor {floor:,}{rate}")
-        trend = values.iloc[0] * fall ** -(heights / deep.penalty.points)
+        trend = values.iloc[0] * fall ** -(heights / penalty)
         axes.plot(heights, trend, "--", color=line.get_color(), linewidth=0.8)
     _finish_deviation(axes)
     return figure

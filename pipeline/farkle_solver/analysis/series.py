@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 from farkle_solver.errors import InputError
+from farkle_solver.game import flow
 from farkle_solver.game.rules import Rules
 from farkle_solver.game.typed_input import as_int, read_points
 from farkle_solver.solver import limits
@@ -27,7 +28,7 @@ def read_series(series: Series) -> list[int]:
 
 def floor_games(rules: Rules, floors: Series | None) -> list[Rules]:
     """The rules at each floor, shallowest first. A lone floor is paired with the rules' own."""
-    if not rules.penalty.points:
+    if not flow.penalty(rules):
         raise InputError(
             "These rules have no penalty, and so no floor to study. Give goals instead, or a "
             "penalty such as --set penalty.points=500."

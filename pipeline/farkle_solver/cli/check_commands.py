@@ -100,17 +100,19 @@ def fairness(
     With no rules given it shows every preset, and solves those that are not solved yet.
     """
     from farkle_solver.analysis import fairness as analysis
+    from farkle_solver.game.describing import label
     from farkle_solver.solution.solving import solution_of
 
     stored = None if store is None else solution_for(rules, store)
     rows = []
-    for label, base in _asked_for(rules, stored).items():
-        expands = endings and bool(stored or rules.given or label == _PRESET_FOR_ENDINGS)
+    for name, base in _asked_for(rules, stored).items():
+        expands = endings and bool(stored or rules.given or name == _PRESET_FOR_ENDINGS)
         for game in analysis.with_each_ending(base) if expands else [base]:
             with stopping_promptly(RESUME), progress_bar():
                 solution = stored if stored and stored.rules == game else solution_of(game)
             found = dataclasses.asdict(analysis.fairness(solution))
-            rows.append({"rules": label, "goal": game.goal, **found})
+            shown = label(game, name=name, besides=("goal", "end.rule"))
+            rows.append({"rules": shown, "goal": game.goal, **found})
     output.print_rows(rows, list(rows[0]), format, lambda: _fairness_text(rows))
 
 

@@ -58,11 +58,12 @@ def score(roll: RollArgument, options: RuleOptions, format: FormatOption = Forma
 
 
 def _list_presets(format: Format) -> None:
+    from farkle_solver.game import flow
     from farkle_solver.game.loading import load_rules, preset_names
 
     presets = {preset: load_rules(preset) for preset in preset_names()}
     rows = [
-        {"preset": preset, "end": loaded.end.rule} | loaded.model_dump(exclude={"end"})
+        {"preset": preset, "end": flow.ending(loaded)} | loaded.model_dump(exclude={"end"})
         for preset, loaded in presets.items()
     ]
     fields = ["preset", "name", "goal", "dice", "end"]
@@ -70,6 +71,7 @@ def _list_presets(format: Format) -> None:
 
 
 def _rule_record(rules: "Rules", format: Format) -> dict[str, Any]:
+    from farkle_solver.game.describing import label
     from farkle_solver.game.grid import Grid
     from farkle_solver.game.keys import dotted
     from farkle_solver.game.scoring import farkle_chance
@@ -81,6 +83,7 @@ def _rule_record(rules: "Rules", format: Format) -> dict[str, Any]:
         "states": Grid.of(rules).states,
         "farkle_odds": {dice: farkle_chance(rules, dice) for dice in range(1, rules.dice + 1)},
         "identity": rules.identity,
+        "label": label(rules),
     }
 
 

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from rich.console import RenderableType
     from rich.table import Table
 
-Metadata = Mapping[str, Any]
+Record = Mapping[str, Any]
 TextForm = Callable[[], "RenderableType"]
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")  # all but tab and newline
@@ -37,7 +37,7 @@ class Format(StrEnum):
     JSON = "json"
 
 
-def print_record(record: Metadata, format: Format, text: TextForm | None = None) -> None:
+def print_record(record: Record, format: Format, text: TextForm | None = None) -> None:
     """One result: a JSON object, one CSV row, or what `text()` returns."""
     if format is Format.JSON:
         _print_json(record)
@@ -50,7 +50,7 @@ def print_record(record: Metadata, format: Format, text: TextForm | None = None)
 
 
 def print_rows(
-    rows: Iterable[Metadata], fields: Sequence[str], format: Format, text: TextForm | None = None
+    rows: Iterable[Record], fields: Sequence[str], format: Format, text: TextForm | None = None
 ) -> None:
     """These fields of each row: a JSON list, CSV with a header, or what `text()` returns."""
     rows = [{field: row[field] for field in fields} for row in rows]
@@ -146,7 +146,7 @@ def _print_json(result: object) -> None:
     write(json.dumps(_data(result), indent=2) + "\n")
 
 
-def _print_csv(rows: Iterable[Metadata], fields: Sequence[str]) -> None:
+def _print_csv(rows: Iterable[Record], fields: Sequence[str]) -> None:
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(map(_csv_cell, fields))

@@ -131,6 +131,7 @@ def _paragraphs(*parts: "RenderableType") -> "RenderableType":
 
 def _deviation_text(frame: "pd.DataFrame", rules: "Rules", *floors: int) -> "RenderableType":
     from farkle_solver.analysis import falloff
+    from farkle_solver.game import flow
 
     def table(rows: "pd.DataFrame") -> "RenderableType":
         headings = "min score", "max farkles", "max relative deviation", "turns differing"
@@ -146,7 +147,7 @@ def _deviation_text(frame: "pd.DataFrame", rules: "Rules", *floors: int) -> "Ren
     fall, agreeing = falloff.fall_per_penalty(frame, rules), falloff.agreeing_rows(frame)
     if not math.isnan(fall):
         heading += (
-            f": the deviation falls {fall:,.1f} times with each {rules.penalty.points:,} points"
+            f": the deviation falls {fall:,.1f} times with each {flow.penalty(rules):,} points"
         )
     counts = sorted(set(frame["max_farkles"]) - set(agreeing["max_farkles"]))
     never = [f"With up to {count} farkles, some turn differs at any min score." for count in counts]

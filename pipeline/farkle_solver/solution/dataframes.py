@@ -20,7 +20,7 @@ def table_frame(rows: Sequence[TableRow]) -> pd.DataFrame:
 
 
 def advice_frame(plays: Sequence[Play]) -> pd.DataFrame:
-    """Built from typed blocks: pandas takes longer to infer the types than the advice takes."""
+    """Built from typed blocks, by pandas' low-level API: its constructor outlasts the advice."""
     if plays[0].action is None:
         return _frame(Play, plays)
     keeps = np.fromiter((play.keep for play in plays), object)[None]
