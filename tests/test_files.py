@@ -59,7 +59,7 @@ def test_a_failed_write_leaves_the_old_file(tmp_path):
     handler = signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
     resource.setrlimit(resource.RLIMIT_FSIZE, (10_000_000, limits[1]))
     try:
-        with pytest.raises(OSError, match="too large"):
+        with pytest.raises(OSError, match=r"too large: .*/out'"):
             write_output(path, MARK + "x" * 10_000_000, MARK)
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)

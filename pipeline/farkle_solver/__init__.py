@@ -5,6 +5,8 @@ are private. Each name is imported on first use, since Dask, Zarr and Numba are 
 """
 
 import importlib
+import sys
+from types import ModuleType
 from typing import TYPE_CHECKING
 
 from farkle_solver.version import __version__
@@ -80,13 +82,22 @@ _MODULES = {
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names}
 
-if not TYPE_CHECKING:  # a type checker that saw this would take any misspelt name
 
-    def __getattr__(name: str) -> object:
+class _Package(ModuleType):
+    """A class, since a type checker that saw a module's `__getattr__` would take any name."""
+
+    def __getattr__(self, name: str) -> object:
         if name not in _HOMES:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         return getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)
 
+    def __setattr__(self, name: str, value: object) -> None:
+        # Importing the folder `verify` would otherwise put it in the place of the function.
+        if not (name in _HOMES and isinstance(value, ModuleType)):
+            super().__setattr__(name, value)
 
-def __dir__() -> list[str]:
-    return sorted(__all__)
+    def __dir__(self) -> list[str]:
+        return sorted(__all__)
+
+
+sys.modules[__name__].__class__ = _Package

@@ -93,6 +93,8 @@ def _cure(message: str, before: str, after: str) -> str | None:
     """`before` and `after` are the two parts of the line, around where the parser stopped."""
     if not after[:1].isascii() and not after[0].isalpha():
         return f"Retype the {unicodedata.name(after[0], 'character').lower()} there"
+    if after.startswith("```"):
+        return "Delete the lines with ```, which only mark code in a web page or a chat"
     if re.search("Duplicate|overwrite|twice", message):
         return "That key is given twice: delete one"
     if before.count("{") > before.count("}") and after.lstrip()[:1] in ("", "#"):
