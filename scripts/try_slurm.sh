@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# StartReader a real one-node Slurm, solves a game through `make solve CLUSTER=`, cancels one job on the
+# Starts a real one-node Slurm, solves a game through `make solve CLUSTER=`, cancels one job on the
 # way, and checks the opening's chance.
 #
 #   scripts/try_slurm.sh [GOAL=N] [FLOOR=N] [RULES=NAME] [EXPECT=CHANCE]

@@ -1,22 +1,31 @@
-"""The decorators that compile every kernel, and the key of their cache."""
+"""The decorators that compile every kernel, and their cache on the disk."""
 
 import contextlib
 import hashlib
 import logging
+import types
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import event
+from numba.core import caching, event
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-SOURCE_DIGEST = hashlib.sha256(
-    b"".join(
-        path.read_text("utf-8").encode() for path in sorted(Path(__file__).parent.rglob("*.py"))
-    )
-).hexdigest()[:12]
+
+def source_digest(package: Path, without: str = "") -> str:
+    """Of every module at any depth, but for those in the package's folder `without`."""
+    names = sorted(path.relative_to(package).as_posix() for path in package.rglob("[!.]*.py"))
+    kept = [name for name in names if not name.startswith(f"{without}/")]
+    return _digest([(name, (package / name).read_text("utf-8")) for name in kept])
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(repr(value).encode()).hexdigest()[:12]
+
+
+SOURCE_DIGEST = source_digest(Path(__file__).parent)
 
 
 def kernel(function: Function) -> Function:
@@ -25,12 +34,8 @@ def kernel(function: Function) -> Function:
     There is no fast-math, since the sign of zero carries meaning, and no `parallel`, which can
     abort under Dask's threads.
     """
-    # Numba names the cache file after the function and watches only the function's own file.
-    # With the digest in the name, an edit to a helper elsewhere cannot leave stale code in use.
-    function.__qualname__ += f"_{SOURCE_DIGEST}"
     compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
-    with contextlib.suppress(RuntimeError):  # no folder is writable: each process compiles
-        compiled.enable_caching()
+    compiled._cache = _Cache(function)  # Numba has no public way to choose a cache
     return cast(Function, compiled)
 
 
@@ -38,6 +43,39 @@ def helper(function: Function) -> Function:
     """Compile a function that only kernels call. It counts no references and cannot allocate."""
     options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
     return cast(Function, numba.njit(error_model="numpy", forceinline=True, **options)(function))
+
+
+class _Cache(caching.NullCache):  # type: ignore[misc]
+    """Numba's cache, with files of their own for each build of a kernel. It is never required.
+
+    Numba numbers a function's builds in one index. Two processes that save at once can take the
+    same number, and one then loads code for the other's CPU or types. It also watches only the
+    function's own file, and would miss an edit to a helper.
+    """
+
+    def __init__(self, function: Any) -> None:
+        self._function = function
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        with contextlib.suppress(OSError, RuntimeError):  # no folder is writable
+            files = self._files(signature, context.codegen())
+            try:
+                return files.load_overload(signature, context)
+            except Exception:  # a file that is cut short can fail in any way
+                files.flush()
+        return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with contextlib.suppress(OSError, RuntimeError):
+            self._files(signature, compiled.codegen).save_overload(signature, compiled)
+
+    def _files(self, signature: Any, codegen: Any) -> Any:
+        """Numba names them after the function, so it is shown a twin with the build in its name."""
+        own = self._function
+        twin = types.FunctionType(own.__code__, own.__globals__, closure=own.__closure__)
+        build = (SOURCE_DIGEST, numba.__version__, codegen.magic_tuple(), str(signature))
+        twin.__qualname__ = f"{own.__name__}_{_digest(build)}"
+        return caching.FunctionCache(twin)
 
 
 class _Notice(event.Listener):  # type: ignore[misc]

@@ -23,7 +23,7 @@ CHUNK_STEPS = 13
 GAME = ("--goal", 1500, "--floor", -1000, "--chunk-steps", CHUNK_STEPS)
 PATIENCE = 240  # seconds: only a failing test waits so long
 
-# The command, saving every sweep, with time between them to strike, and with short-lived claims.
+# The command, saving every sweep, with time between them to strike, and with short-lived locks.
 _PACED = """
 import time
 from farkle_solver.cli.main import main
@@ -121,7 +121,7 @@ class Process:
 
 
 class Rig:
-    """StartReader processes, and ends them all afterwards."""
+    """Starts processes, and ends them all afterwards."""
 
     def __init__(self, folder):
         self._folder, self._started = folder, []

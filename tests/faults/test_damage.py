@@ -79,7 +79,7 @@ def test_a_damaged_description_is_named(finished, harm):
 @pytest.mark.parametrize(
     "harm", [cut, empty, delete, edit('"goal": 1500', '"goal": 1400'), edit('"goal"', '"goam"')]
 )
-def test_a_damaged_record_is_never_overwritten(finished, harm):
+def test_a_damaged_root_is_never_overwritten(finished, harm):
     harm(finished / "zarr.json")
     before = contents(finished)
     for call in (fs.open_solution, lambda store: fs.solve(RULES, store)):

@@ -64,18 +64,18 @@ def test_a_suspended_writer_elsewhere_lapses_and_then_stands_down(rig, store, un
     assert_right(store, undisturbed)
 
 
-def test_a_dead_claim_from_elsewhere_lapses(store, monkeypatch, caplog):
+def test_a_dead_lock_from_elsewhere_lapses(store, monkeypatch, caplog):
     monkeypatch.setattr(lock, "LAPSE_SECONDS", 0.1)
     caplog.set_level("INFO", "farkle_solver")
-    lock = store.with_suffix(".zarr.lock")
-    lock.write_bytes(replace(Holder.me("old"), machine="node7", host="node7").encode())
+    file = store.with_suffix(".zarr.lock")
+    file.write_bytes(replace(Holder.me("old"), machine="node7", host="node7").encode())
     with Lock(Location.of(store)) as mine:
-        assert json.loads(lock.read_text())["run"] == mine.run
+        assert json.loads(file.read_text())["run"] == mine.run
     assert "on node7" in caplog.text
-    assert not lock.exists()
+    assert not file.exists()
 
 
-def test_a_process_is_not_kept_out_by_a_claim_that_it_left_behind(store):
+def test_a_process_is_not_kept_out_by_a_lock_that_it_left_behind(store):
     store.with_suffix(".zarr.lock").write_bytes(Holder.me("old").encode())
     location = Location.of(store)
     with Lock(location), pytest.raises(fs.InputError, match="being written"), Lock(location):
@@ -83,15 +83,15 @@ def test_a_process_is_not_kept_out_by_a_claim_that_it_left_behind(store):
 
 
 @pytest.mark.parametrize("text", ["", "my notes", '{"pid": 1}', "[1]", None])
-def test_a_file_of_the_users_with_the_claims_name_is_kept(store, client, monkeypatch, text):
+def test_a_file_of_the_users_with_the_locks_name_is_kept(store, client, monkeypatch, text):
     monkeypatch.setattr(lock, "_WRITE_SECONDS", 0.05)
-    lock = store.with_suffix(".zarr.lock")
-    lock.mkdir() if text is None else lock.write_text(text)
+    file = store.with_suffix(".zarr.lock")
+    file.mkdir() if text is None else file.write_text(text)
     before = contents(store.parent)
     with pytest.raises(fs.InputError, match="Move it away"):
         fs.solve(RULES, store, client=client)
     assert contents(store.parent) == before
-    assert list(store.parent.iterdir()) == [lock]
+    assert list(store.parent.iterdir()) == [file]
 
 
 def _folder(path):

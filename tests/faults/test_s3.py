@@ -125,12 +125,12 @@ def test_a_second_writer_a_kill_and_a_repair_with_workers(rig, s3, bucket, undis
 
 
 @slow
-def test_a_dead_claim_from_another_machine_lapses(rig, s3, bucket):
+def test_a_dead_lock_from_another_machine_lapses(rig, s3, bucket):
     run = rig.solve(f"s3://{bucket}/game.zarr", game=TINY)
     until(lambda: "game.zarr.lock" in keys(s3, bucket))
     run.send(signal.SIGKILL)
-    claim = s3.get_object(Bucket=bucket, Key="game.zarr.lock")["Body"].read()
-    moved = claim.replace(socket.gethostname().encode(), b"node7")
+    lock = s3.get_object(Bucket=bucket, Key="game.zarr.lock")["Body"].read()
+    moved = lock.replace(socket.gethostname().encode(), b"node7")
     s3.put_object(Bucket=bucket, Key="game.zarr.lock", Body=moved)
     rig.solve(f"s3://{bucket}/game.zarr", game=TINY).ends().says("on node7. Waiting")
 

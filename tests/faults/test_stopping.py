@@ -123,7 +123,7 @@ def _file_limit(size):
 @pytest.mark.parametrize(
     "size",
     [pytest.param(10, marks=slow), 8_000, pytest.param(100_000, marks=slow)],
-    ids=["claim", "checkpoint", "win"],
+    ids=["lock", "checkpoint", "win"],
 )
 def test_a_write_that_fails(rig, store, undisturbed, client, size):
     env = {"PYTHONDONTWRITEBYTECODE": "1"}

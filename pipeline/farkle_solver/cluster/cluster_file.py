@@ -49,7 +49,7 @@ class ClusterFile:
         kind, stated = _load(path)
         site = _site_options(kind, stated.get("config_name", kind))
         # The kernels release the GIL, and the threads of one process share their slices.
-        options = {"jobs": 1, "processes": 1, "job_name": "farkle"} | site | stated
+        options: dict[str, Any] = {"jobs": 1, "processes": 1, "job_name": "farkle"} | site | stated
         options["scheduler_options"] = {
             key.replace("-", "_"): value
             for source in (site, stated)

@@ -1,6 +1,5 @@
 """What a worker must show before it takes part in a run."""
 
-import hashlib
 import uuid
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -10,7 +9,7 @@ from typing import Any, TypeVar
 
 from distributed import get_worker
 
-from farkle_kernels.compiling import SOURCE_DIGEST
+from farkle_kernels.compiling import SOURCE_DIGEST, source_digest
 from farkle_solver.errors import FarkleError, RunError
 from farkle_solver.store.group import Group
 from farkle_solver.version import __version__
@@ -21,10 +20,8 @@ Result = TypeVar("Result")
 @cache
 def build() -> str:
     """The version, with a digest that tells apart two checkouts of the same version."""
-    package = Path(__file__).parent.parent
-    sources = sorted(path for path in package.rglob("*.py") if path.parent.name != "cli")
-    text = SOURCE_DIGEST + "".join(path.read_text("utf-8") for path in sources)
-    return f"{__version__}+{hashlib.sha256(text.encode()).hexdigest()[:8]}"
+    own = source_digest(Path(__file__).parent.parent, without="cli")  # which no worker runs
+    return f"{__version__}+{own[:6]}{SOURCE_DIGEST[:6]}"
 
 
 @dataclass(frozen=True)

@@ -1,22 +1,28 @@
-"""Zarr arrays that are read and written a chunk at a time. Every read is checked."""
+"""Zarr arrays that are read and written a chunk at a time. Every read is checked.
 
-import contextlib
+Zarr writes and parses an array's description. A whole chunk goes straight through its two codecs,
+which gives the same bytes as Zarr's indexing, several times sooner and in the caller's own thread.
+"""
+
 import itertools
-import os
-from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 import zarr
+from numcodecs import CRC32C, Blosc  # type: ignore[import-untyped]
 from numpy.typing import NDArray
 from zarr.codecs import BloscCodec, BytesCodec, Crc32cCodec
 
 from farkle_solver.errors import DamagedStoreError
 from farkle_solver.store.chunks import Axis, Position
 from farkle_solver.store.location import Location, is_access_error
+from farkle_solver.store.lookalikes import rewritten
+from farkle_solver.threads import check_threads
 
 _NO_COORDINATE = -(2**63)
+_BLOSC, _CHECKSUM = Blosc(cname="lz4", shuffle=Blosc.SHUFFLE), CRC32C(location="end")
 
 
 @dataclass(frozen=True)
@@ -29,12 +35,18 @@ class _Form:
     dtype: str
     fill_value: float
 
+    @property
+    def stored_type(self) -> np.dtype[Any]:
+        return np.dtype(self.dtype).newbyteorder("<")
+
     def describes(self, array: "zarr.Array[Any]") -> bool:
         names = getattr(array.metadata, "dimension_names", None)
         found = (names, array.shape, array.chunks, array.dtype.name)
         return (
             found == (self.dimension_names, self.shape, self.chunks, self.dtype)
             and np.array_equal(array.fill_value, self.fill_value, equal_nan=True)
+            and array.metadata.encode_chunk_key((0, 1)) == "c/0/1"
+            and not array.filters
             and array.serializer == BytesCodec(endian="little")
             and [type(codec) for codec in array.compressors] == [BloscCodec, Crc32cCodec]
         )
@@ -47,66 +59,73 @@ class _Array:
     repair_options: tuple[str, ...] = field(default=(), kw_only=True)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {key: value for key, value in vars(self).items() if key != "_opened"}
+        return {key: value for key, value in vars(self).items() if key != "_is_checked"}
 
     @property
     def _form(self) -> _Form:
         raise NotImplementedError
 
     def _create(self) -> None:
-        vars(self).pop("_opened", None)
+        self.location.remove(self.name)  # Zarr's own overwriting can leave old chunks on S3
         with self.location.explained("write"):
             zarr.create_array(
                 self.location.for_zarr(self.name),
                 **vars(self._form),
                 serializer=BytesCodec(endian="little"),
                 compressors=[BloscCodec(cname="lz4", shuffle="shuffle"), Crc32cCodec()],
-                overwrite=True,
             )
 
-    def _open(self, mode: Any) -> "zarr.Array[Any]":
-        with self._checked("zarr.json", "is missing or unreadable"):
-            array = zarr.open_array(self.location.for_zarr(self.name), mode=mode, zarr_format=3)
-        if not self._form.describes(array):
-            raise self._damaged("zarr.json", "does not describe this array")
-        return array
+    def _check_description(self) -> None:
+        vars(self)["_is_checked"] = False
+        description = self.location.read(f"{self.name}/zarr.json")
+        if description is None:
+            raise self._damaged("zarr.json", "is missing or unreadable")
+        _parse(self, description)
+        vars(self)["_is_checked"] = True
 
-    def _readable(self) -> "zarr.Array[Any]":
-        """Opened once in each process: a connection to S3 does not survive a fork."""
-        opened: dict[int, zarr.Array[Any]] = vars(self).setdefault("_opened", {})
-        if os.getpid() not in opened:
-            opened[os.getpid()] = self._open("r")
-        return opened[os.getpid()]
+    def _read(self, key: str) -> NDArray[Any]:
+        """A chunk, with the padding that it has past the array's end. It is read-only."""
+        if not vars(self).get("_is_checked"):
+            self._check_description()
+        form, stored = self._form, self.location.read(f"{self.name}/{key}")
+        if stored is None:
+            raise self._damaged(key, "is missing")
+        try:
+            cells = _BLOSC.decode(_CHECKSUM.decode(stored))
+            return np.frombuffer(cells, form.stored_type).reshape(form.chunks)
+        except (RuntimeError, ValueError, IndexError):
+            raise self._damaged(key, "is cut short or fails its checksum") from None
 
-    def _read(self, key: str, selection: Any) -> NDArray[Any]:
-        array = self._readable()
-        with self._checked(key, "is cut short or fails its checksum"):
-            return np.asarray(array[selection])
-
-    def _write(self, selection: Any, values: NDArray[Any]) -> None:
-        # Told that no chunk is empty, Zarr does not compare every cell with the fill value.
-        array = self._open("r+").with_config({"write_empty_chunks": True})
-        with self.location.explained("write"):
-            array[selection] = values
-
-    @contextlib.contextmanager
-    def _checked(self, key: str, fault: str) -> Iterator[None]:
-        """Each codec has errors of its own for bytes that make no sense."""
-        with self.location.explained():
-            try:
-                yield
-            except FileNotFoundError:
-                raise self._damaged(key, fault) from None
-            except Exception as error:
-                if is_access_error(error) or isinstance(error, MemoryError):
-                    raise
-                raise self._damaged(key, fault) from None
+    def _write(self, key: str, chunk: NDArray[Any]) -> None:
+        if not vars(self).get("_is_checked"):
+            self._check_description()
+        cells = np.ascontiguousarray(chunk, self._form.stored_type)
+        stored = bytes(_CHECKSUM.encode(_BLOSC.encode(cells)))
+        self.location.write(f"{self.name}/{key}", stored, sync=False)
 
     def _damaged(self, key: str, fault: str) -> DamagedStoreError:
         command = self.location.command(*self.repair_options)
         return DamagedStoreError(
             f"{self.name}/{key} in {self.location} {fault}. {command} repairs the damage."
         )
+
+
+@lru_cache(maxsize=64)
+def _parse(array: _Array, description: bytes) -> None:
+    """Once for each text in a process, though each task brings its own copy of the array."""
+    with array.location.explained():
+        try:
+            found = zarr.open_array(array.location.for_zarr(array.name), mode="r", zarr_format=3)
+        except Exception as error:  # text that makes no sense can fail in any way
+            is_absent = isinstance(error, FileNotFoundError)
+            if (is_access_error(error) and not is_absent) or isinstance(error, MemoryError):
+                raise
+            check_threads(2)  # Zarr needs so many, and their want is no damage
+            raise array._damaged("zarr.json", "is missing or unreadable") from None
+    if not array._form.describes(found):
+        if "_FillValue" in found.attrs:  # xarray's mark. A repair would overwrite the user's copy.
+            raise rewritten(array.location)
+        raise array._damaged("zarr.json", "does not describe this array")
 
 
 @dataclass(frozen=True)
@@ -134,6 +153,12 @@ class ChunkedArray(_Array):
         return self.shape[0], *[side] * self.cut, *self.shape[1 + self.cut :]
 
     @property
+    def inodes(self) -> int:
+        """How many files and folders it has, once every chunk is written."""
+        levels = [int(self.axis.count**depth) for depth in range(self.cut + 1)]
+        return 3 + sum(levels) + levels[-1] * (len(self.shape) - 1 - self.cut)
+
+    @property
     def _form(self) -> _Form:
         return _Form(self.dimensions, self.shape, self.chunks, "float64", np.nan)
 
@@ -145,16 +170,15 @@ class ChunkedArray(_Array):
 
     def is_described(self) -> bool:
         try:
-            self._open("r")
+            self._check_description()
         except DamagedStoreError:
             return False
         return True
 
     def read(self, position: Position) -> NDArray[np.float64]:
         key = self.key(position)
-        values = self._read(key, self._selection(position))
-        # Zarr reads a missing chunk as the fill value, and no true value is NaN.
-        if np.isnan(values).any():
+        values = self._read(key)[self._cells(position)].copy()
+        if np.isnan(values).any():  # the fill value, which no true value is
             raise self._damaged(key, "is missing")
         return values
 
@@ -166,10 +190,13 @@ class ChunkedArray(_Array):
         return True
 
     def write(self, position: Position, values: NDArray[np.float64]) -> None:
-        self._write(self._selection(position), values)
+        chunk = np.full(self.chunks, np.nan)
+        chunk[self._cells(position)] = values
+        self._write(self.key(position), chunk)
 
-    def _selection(self, position: Position) -> tuple[slice, ...]:
-        return slice(None), *(slice(s.start, s.stop) for s in self.spans(position))
+    def _cells(self, position: Position) -> tuple[slice, ...]:
+        """Those of a chunk that lie within the array."""
+        return slice(None), *(slice(len(span)) for span in self.spans(position))
 
 
 @dataclass(frozen=True)
@@ -189,8 +216,9 @@ class Coordinate(_Array):
             self.check()
         except DamagedStoreError:
             self._create()
-            self._write(..., np.array(self.labels))
+            self._write("c/0", np.array(self.labels))
 
     def check(self) -> None:
-        if not np.array_equal(self._read("c/0", ...), np.array(self.labels)):
-            raise self._damaged("c/0", "is missing")
+        self._check_description()
+        if not np.array_equal(self._read("c/0"), np.array(self.labels)):
+            raise self._damaged("c/0", "has other labels")

@@ -1,6 +1,7 @@
 """Where a store lives: a folder on a disk, or a prefix on S3."""
 
 import contextlib
+import errno
 import os
 import re
 import shlex
@@ -13,10 +14,13 @@ from typing import Any, Self
 import fsspec
 
 from farkle_solver.errors import FarkleError, InputError, RunError
+from farkle_solver.store import disk, s3
+from farkle_solver.store.sizes import size_text
 
 StoreName = str | os.PathLike[str]
 
-_PARTIAL = r"\.[0-9a-f]{32}\.partial"  # how Zarr, and `write`, end a file's name until it is whole
+# What a killed first write leaves, and what file browsers put in any folder that they show.
+_LITTER = rf"zarr(\.json)?{disk.PARTIAL}|\.DS_Store|\._.*|Thumbs\.db|desktop\.ini|\.directory"
 
 
 @dataclass(frozen=True)
@@ -45,19 +49,20 @@ class Location:
 
     @property
     def is_read_only(self) -> bool:
-        """Whether an existing folder, or the one that holds its claim, refuses writes."""
-        folders = (Path(self.url), Path(self.url).parent)
-        return self.is_local and not all(os.access(folder, os.W_OK) for folder in folders)
+        """Whether an existing store, or the place of its lock, refuses writes."""
+        if self.is_local:
+            return not all(os.access(p, os.W_OK) for p in (self.url, Path(self.url).parent))
+        with self.explained():
+            try:  # to delete what is not there takes a writer's rights, and changes nothing
+                self._writable().rm_file(f"{self.url}/{uuid.uuid4().hex}")
+            except PermissionError:
+                return True
+        return False
 
     @property
     def files(self) -> Any:
         """The fsspec file system. Use it within `explained`."""
-        if self.is_local:
-            return fsspec.filesystem("file")
-        try:
-            return fsspec.filesystem("s3", use_listings_cache=False)  # others write too
-        except ImportError:
-            raise InputError("An s3:// store needs the s3 extra: pip install '.[s3]'.") from None
+        return fsspec.filesystem("file") if self.is_local else s3.connection()
 
     def command(self, *options: str) -> str:
         """The command that resumes, repairs or expands this store, as a shell takes it."""
@@ -86,9 +91,11 @@ class Location:
             if not (is_access_error(error) or (type(error) is ValueError and not self.is_local)):
                 raise
             cause = str(getattr(error, "strerror", None) or error).rstrip(".")
-            advice = "Check the bucket, the credentials and the endpoint (AWS_ENDPOINT_URL)."
-            if self.is_local:
-                advice = "Check its path, its permissions and the free space."
+            advice = "Check its path, its permissions and the free space."
+            if not self.is_local:
+                advice = s3.advice(error)
+            elif getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT):
+                advice = "Its disk, or your quota there, is out of bytes or of inodes: free some."
             raise RunError(f"Cannot {verb} {self}: {cause}. {advice}") from None
 
     def has(self, name: str) -> bool:
@@ -96,37 +103,45 @@ class Location:
             return bool(self.files.exists(f"{self.url}/{name}"))
 
     def is_empty(self) -> bool:
-        """Whether nothing is here, but for what a killed first write leaves."""
+        """Whether nothing is here but litter."""
         with self.explained():
             if not self.files.isdir(self.url):
                 return not self.files.exists(self.url)
             names = self.files.ls(self.url, detail=False)
-        return all(re.search(f"/(zarr{_PARTIAL})?$", name) for name in names)
+        return all(re.search(f"/({_LITTER})?$", name) for name in names)
 
     def read(self, name: str) -> bytes | None:
-        """A small file, or None where there is none."""
+        """A file, or None where there is none."""
         absent = (FileNotFoundError, NotADirectoryError, IsADirectoryError)
         with self.explained(), contextlib.suppress(*absent):
             return bytes(self.files.cat_file(f"{self.url}/{name}"))
         return None
 
-    def write(self, name: str, data: bytes) -> None:
-        """Write a small file, so that a reader sees the whole of the old one or of the new."""
+    def write(self, name: str, data: bytes, sync: bool = True) -> None:
+        """A reader sees the whole of the old file or of the new. With `sync`, after a crash too."""
         with self.explained("write"):
             if self.is_local:
-                _replace(Path(self.url, name), data)
+                disk.replace(Path(self.url, name), data, sync)
             else:
-                self.files.pipe_file(f"{self.url}/{name}", data)
+                self._writable().pipe_file(f"{self.url}/{name}", data)
 
     def remove(self, name: str) -> None:
-        with self.explained("write"), contextlib.suppress(FileNotFoundError):
-            self.files.rm(f"{self.url}/{name}", recursive=True)
+        """Remove a file or a folder, all of it or with an error."""
+        path = f"{self.url}/{name}"
+        with self.explained("write"):
+            with contextlib.suppress(FileNotFoundError):
+                self._writable().rm(path, recursive=True)
+            # S3 puts each key's failure inside a successful reply, and s3fs drops it. Asked to
+            # delete one key alone, S3 does it or gives the reason.
+            for left in self.files.find(path):
+                with contextlib.suppress(FileNotFoundError):
+                    self.files.rm_file(left)
 
     def remove_partial_files(self) -> None:
         """Those of writes that a kill cut short. S3 has none."""
         with self.explained("write"):
             for path in Path(self.url).rglob("*.partial") if self.is_local else ():
-                if re.search(f"{_PARTIAL}$", path.name):
+                if re.search(f"{disk.PARTIAL}$", path.name):
                     path.unlink(missing_ok=True)
 
     def size(self) -> int:
@@ -141,6 +156,28 @@ class Location:
                         total += Path(folder, name).stat().st_size
             return total
 
+    def check_room(self, size: int, inodes: int) -> None:
+        """Refuse a store that clearly will not fit, counting what it holds already as free.
+
+        Compression varies, so only half of `size` counts as certain. Each file and folder takes
+        an inode.
+        """
+        if not self.is_local:
+            return
+        with self.explained():
+            free, free_inodes = disk.room(Path(self.url))
+        if size / 2 > free and size / 2 > free + self.size():
+            raise InputError(
+                f"This solve needs about {size_text(size)} of disk, and {size_text(free)} is "
+                f"free at {self}. Free some, use another store, or solve a smaller game."
+            )
+        if inodes > free_inodes and inodes > free_inodes + len([*Path(self.url).rglob("*")]):
+            raise InputError(
+                f"This solve makes about {inodes:,} files and folders, and the disk of {self} has "
+                f"inodes for {free_inodes:,}. Delete some files, use another store, or choose "
+                "larger chunks."
+            )
+
     def sync(self, *names: str) -> None:
         """Wait until these files or folders are on the disk. S3 writes already are."""
         if not self.is_local or os.name != "posix":
@@ -149,29 +186,13 @@ class Location:
         with self.explained("write"):
             for path in [*(p for n in names for p in (*(root / n).rglob("*"), root / n)), root]:
                 if path.suffix != ".partial":
-                    _sync(path)
+                    disk.sync(path)
+
+    def _writable(self) -> Any:
+        return self.files if self.is_local else s3.writable()
 
 
 def is_access_error(error: Exception) -> bool:
     """Whether bytes could not be fetched or stored, as against bytes that make no sense."""
     library = type(error).__module__.partition(".")[0]
     return isinstance(error, OSError) or library in ("botocore", "aiobotocore", "aiohttp")
-
-
-def _replace(path: Path, data: bytes) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_suffix(f".{uuid.uuid4().hex}.partial")
-    try:
-        partial.write_bytes(data)
-        _sync(partial, os.O_RDWR)
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
-
-
-def _sync(path: Path, mode: int = os.O_RDONLY) -> None:
-    descriptor = os.open(path, mode)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)

@@ -2,9 +2,11 @@
 
 import contextlib
 import errno
+import glob
 import json
 import logging
 import os
+import re
 import socket
 import threading
 import time
@@ -16,15 +18,18 @@ from typing import Self
 import psutil
 
 from farkle_solver.errors import InputError, RunError
+from farkle_solver.store import disk, s3
 from farkle_solver.store.location import Location
+from farkle_solver.threads import start_thread
 
 HEARTBEAT_SECONDS = 2.0
 LAPSE_SECONDS = 30.0
-_WRITE_SECONDS = 2.0  # far longer than a claim takes to write
+_WRITE_SECONDS = 2.0  # far longer than a lock takes to write
+_MOST_TRIES = 10
 
 log = logging.getLogger("farkle_solver")
 
-_held: set[str] = set()  # this process's runs. It may outlive a claim that it could not remove.
+_held: set[str] = set()  # this process's runs. It may outlive a lock that it could not remove.
 
 
 @dataclass(frozen=True)
@@ -62,40 +67,41 @@ class Holder:
 class Lock:
     """Held for the length of a `with` block. The file is outside the group, which Zarr lists.
 
-    A claim from another machine is watched until it lapses, or refused if `patient` is false.
+    A lock from another machine is watched until it lapses, or refused if `patient` is false.
     """
 
     def __init__(self, location: Location, patient: bool = True) -> None:
         self.run = uuid.uuid4().hex
         self._location, self._path, self._patient = location, f"{location}.lock", patient
         self._released, self._lost = threading.Event(), threading.Event()
-        self._heart = threading.Thread(target=self._beat, daemon=True)
 
     def __enter__(self) -> Self:
-        with self._location.explained("write"):
-            while not self._create():
-                self._take_over()
-        _held.add(self.run)
-        self._heart.start()
+        with contextlib.ExitStack() as on_failure:
+            _held.add(self.run)  # first, so that no other thread takes the new lock for a dead one
+            on_failure.callback(_held.discard, self.run)
+            with self._location.explained("write"):
+                self._take()
+                on_failure.callback(self._remove)
+                self._clear_partial_files()
+            self._heart = start_thread(self._beat)
+            on_failure.pop_all()
         return self
 
     def __exit__(self, *_: object) -> None:
         self._released.set()
         self._heart.join(1)
+        self._remove()
         _held.discard(self.run)
-        with contextlib.suppress(Exception):  # a claim that stays behind lapses by itself
-            if self._is_mine():
-                self._location.files.rm_file(self._path)
 
     def exists(self) -> bool:
         with self._location.explained():
             return bool(self._location.files.exists(self._path))
 
     def check(self) -> None:
-        """Stop the run if the last heartbeat found the claim gone."""
+        """Stop the run if the last heartbeat found the lock gone."""
         if self._lost.is_set():
             raise RunError(
-                f"This run's claim {self._path} was removed or taken over by another writer, so "
+                f"This run's lock {self._path} was removed or taken over by another writer, so "
                 "the run stops."
             )
 
@@ -106,20 +112,45 @@ class Lock:
                 self._lost.set()
         self.check()
 
+    def _take(self) -> None:
+        for tries in range(_MOST_TRIES):
+            if self._create() or self._is_mine():  # S3's reply to a write that won can be lost
+                return
+            self._take_over()
+            time.sleep(0.02 * tries)
+        raise RunError(f"Cannot take the lock {self._path}: other writes keep meeting this one.")
+
+    def _remove(self) -> None:
+        with contextlib.suppress(Exception):  # a lock that stays behind lapses by itself
+            if self._is_mine():
+                self._location.files.rm_file(self._path)
+
+    def _clear_partial_files(self) -> None:
+        """Those of a writer that was killed as it wrote its lock."""
+        for name in glob.glob(f"{glob.escape(self._path)}.*") if self._location.is_local else ():  # noqa: PTH207
+            if re.fullmatch(disk.PARTIAL, name.removeprefix(self._path)):
+                Path(name).unlink(missing_ok=True)
+
     def _read(self) -> bytes | None:
         try:
             return bytes(self._location.files.cat_file(self._path))
         except FileNotFoundError:
             return None
+        except IsADirectoryError:
+            return b""
+        except OSError as error:
+            if error.errno != errno.ESTALE:  # on NFS, a heartbeat has just replaced the file
+                raise
+            return bytes(self._location.files.cat_file(self._path))
 
     def _is_mine(self) -> bool:
         return self.run.encode() in (self._read() or b"")
 
     def _holder(self) -> Holder | None:
-        """Who has the claim. A file that is no claim is the user's own, and is never touched."""
+        """Who has the lock. A file that is no lock is the user's own, and is never touched."""
         deadline = time.monotonic() + _WRITE_SECONDS
         while time.monotonic() < deadline:
-            with contextlib.suppress(ValueError, TypeError, IsADirectoryError):
+            with contextlib.suppress(ValueError, TypeError):
                 text = self._read()
                 if text is not None:
                     return Holder(**json.loads(text))
@@ -132,18 +163,21 @@ class Lock:
         )
 
     def _create(self) -> bool:
-        claim = Holder.me(self.run).encode()
+        holder = Holder.me(self.run).encode()
+        if not self._location.is_local:
+            return s3.create(self._path, holder)
         try:
-            if self._location.is_local:
-                _create_file(Path(self._path), claim)
-            else:
-                self._location.files.pipe_file(self._path, claim, mode="create")
-        except FileExistsError:
-            return False
-        return True
+            return disk.create(Path(self._path), holder)
+        except OSError as error:
+            if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+                raise
+            raise InputError(
+                f"Cannot create {self._path}, which marks the store as being written: "
+                f"{error.strerror}. Put the store in a folder that you can write to."
+            ) from None
 
     def _take_over(self) -> None:
-        """Remove the claim of a dead writer, or refuse because the writer is alive."""
+        """Remove the lock of a dead writer, or refuse because the writer is alive."""
         holder = self._holder()
         if holder is None:
             return
@@ -158,7 +192,7 @@ class Lock:
     def _watch(self, holder: Holder) -> None:
         """Clocks differ between machines, so only a change in the file shows life."""
         log.info(
-            "%s is claimed by %s. Waiting up to %d s for that claim to lapse.",
+            "%s is locked by %s. Waiting up to %d s for that lock to lapse.",
             *(self._location, holder, LAPSE_SECONDS),
         )
         deadline = time.monotonic() + LAPSE_SECONDS
@@ -178,35 +212,13 @@ class Lock:
             # A failing disk or a dropped connection is reported by the run's own writes.
             with contextlib.suppress(Exception):
                 self.confirm()
-                claim = Holder.me(self.run).encode()
+                holder = Holder.me(self.run).encode()
+                if self._released.is_set():
+                    return
                 if self._location.is_local:
-                    # In place, and always as long: that needs no free space and leaves no litter.
-                    with Path(self._path).open("r+b") as file:
-                        file.write(claim)
-                elif not self._released.is_set():
-                    self._location.files.pipe_file(self._path, claim)
-
-
-def _create_file(path: Path, data: bytes) -> None:
-    try:
-        with contextlib.suppress(FileExistsError):  # a file in a folder's place is named below
-            path.parent.mkdir(parents=True)
-        file = path.open("xb", buffering=0)
-    except OSError as error:
-        if isinstance(error, FileExistsError) or error.errno in (errno.ENOSPC, errno.EDQUOT):
-            raise
-        raise InputError(
-            f"Cannot create {path}, which marks the store as being written: {error.strerror}. "
-            "Put the store in a folder that you can write to."
-        ) from None
-    try:
-        with file:
-            if file.write(data) != len(data):
-                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
-            os.fsync(file.fileno())
-    except BaseException:
-        path.unlink()  # an empty claim would be taken for a file of the user's
-        raise
+                    disk.replace(Path(self._path), holder)
+                else:
+                    self._location.files.pipe_file(self._path, holder)
 
 
 def _machine() -> str:
@@ -221,5 +233,8 @@ def _started(pid: int) -> int | None:
     with contextlib.suppress(psutil.NoSuchProcess):
         process = psutil.Process(pid)
         if process.status() != psutil.STATUS_ZOMBIE:
-            return round(100 * (process.create_time() - psutil.boot_time()))
+            # Linux counts from the boot, whose time moves with the clock. Windows records the time
+            # itself, and only estimates that of the boot, a little differently at each look.
+            origin = psutil.boot_time() if psutil.LINUX else 0
+            return round(100 * (process.create_time() - origin))
     return None

@@ -1,0 +1,31 @@
+"""Telling what a place holds, when that is nearly a store."""
+
+import zipfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from farkle_solver.errors import InputError
+from farkle_solver.store.location import Location
+
+
+def refuse_lookalike(location: Location, arrays: Sequence[str]) -> None:
+    """For a place whose root is no store's. `arrays` are names that a store may have."""
+    path = Path(location.url)
+    if location.is_local and path.is_file() and zipfile.is_zipfile(path):
+        raise InputError(
+            f"{location} is a zip file, and a store is read as a folder. Unzip it, and give the "
+            "folder that holds zarr.json."
+        )
+    if any(location.has(f"{name}/{file}") for name in arrays for file in ("zarr.json", ".zarray")):
+        raise rewritten(location)
+    for name in arrays if location.is_local else ():
+        for inner in path.glob(f"*/{name}/zarr.json"):
+            raise InputError(f"{location} is a folder around a store. Give {inner.parents[1]}.")
+
+
+def rewritten(location: Location) -> InputError:
+    return InputError(
+        f"{location} is a copy that another program wrote, such as xarray's to_zarr, and lacks a "
+        "store's checksums or layout. Read it with xarray, or copy the original store's folder as "
+        "it is (cp -r, aws s3 sync)."
+    )

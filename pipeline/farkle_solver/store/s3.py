@@ -1,0 +1,55 @@
+"""The way to S3, and the replies that s3fs does not tell apart."""
+
+import os
+from functools import cache
+from typing import Any
+
+import fsspec
+
+from farkle_solver.errors import InputError
+
+
+def connection() -> Any:
+    """The fsspec file system. With no credentials it is anonymous, and reads public buckets."""
+    return _connection(os.getpid())
+
+
+@cache
+def _connection(pid: int) -> Any:
+    """One for each process, since it does not survive a fork."""
+    try:
+        signed = fsspec.filesystem("s3", use_listings_cache=False)  # others write too
+    except ImportError:
+        raise InputError("An s3:// store needs the s3 extra: pip install '.[s3]'.") from None
+    from botocore.exceptions import NoCredentialsError
+
+    try:
+        signed.sign("bucket/key")  # which sends nothing to S3
+    except NoCredentialsError:
+        return fsspec.filesystem("s3", use_listings_cache=False, anon=True)
+    return signed
+
+
+def writable() -> Any:
+    if connection().anon:
+        raise PermissionError("Writing needs credentials")
+    return connection()
+
+
+def create(url: str, data: bytes) -> bool:
+    """Write an object unless there is one, and say whether this write won."""
+    try:
+        writable().pipe_file(url, data, mode="create")
+    except OSError as error:
+        # s3fs knows only Amazon's wording of 412, and not its 409 for two writes that meet.
+        reply = getattr(error.__cause__, "response", {}).get("ResponseMetadata", {})
+        if reply.get("HTTPStatusCode") in (409, 412):
+            return False
+        raise
+    return True
+
+
+def advice(error: Exception) -> str:
+    if isinstance(error, PermissionError) and connection().anon:
+        return "No AWS credentials were found, and without them only a public store can be read."
+    return "Check the bucket, the credentials and the endpoint (AWS_ENDPOINT_URL)."
