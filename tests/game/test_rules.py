@@ -161,7 +161,7 @@ def test_a_file_from_a_windows_editor_reads_like_a_clean_one(tmp_path):
         ("goal =\u00a010000".encode(), "Retype the no-break space"),
         ("name = \u201cOurs\u201d".encode(), "Retype the left double quotation mark"),
         ("[penalty]\nfloor = \u22122500".encode(), "line 2.*Retype the minus sign"),
-        (b"```toml\ngoal = 1", "line 1.*'```toml'$"),
+        (b"```toml\ngoal = 1", "line 1.*'```toml'. Delete"),
         (b"goal =", "not valid TOML"),
     ],
 )

@@ -33,7 +33,6 @@ def load(tmp_path):
         ("end = { rule = final_turn }\n" + GOOD, 'in quotes, as in "final_turn"'),
         ("name = Notre été  # ours\n" + GOOD, 'in quotes, as in "Notre été"'),
         ("name = Été\n" + GOOD, 'in quotes, as in "Été"'),
-        ("```toml\n" + GOOD + "```", "Delete the lines with ```"),
         ("memory = 2GB", 'in quotes, as in "2GB"'),
         (GOOD + "[turn]\nmust_take_all = True", "Write true, in lower case"),
         (GOOD + "[turn]\nmust_take_all = no", "Write false"),
