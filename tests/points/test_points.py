@@ -78,13 +78,13 @@ def test_random_rules_match_a_plain_pass(seed):
         {"scoring.combos": {"".join(pair): 50 for pair in itertools.combinations("12346", 2)}},
     ],
 )
-def test_the_tail_continues_the_table(settings):
+def test_high_totals_continue_the_table(settings):
     rules = rules_of("basic", THREE_DICE | settings)
     table = points_table(rules, farkle_cost=30)
     far = table.steady + 200
     want = plain_turn(rules.to_dict(), 1, 30, far + 800)
     for row, dice in itertools.product(range(far), (1, 2, 3)):
-        assert table.at(row, dice) == pytest.approx(want[row, dice][0], rel=1e-12)
+        assert table.at(row, dice - 1) == pytest.approx(want[row, dice][0], rel=1e-12)
         assert table.banks[min(row, table.steady), dice - 1] == want[row, dice][2]
 
 

@@ -1,7 +1,7 @@
-"""The decisions that plans meet in play, each with what the solved game makes of every answer.
+"""The decisions that a policy meets, each with what the solved game makes of every answer.
 
 One policy's loss against the best is the sum of what its answers cost, over the decisions that it
-meets. So a sample of them values any nearby plan, with no match and no further pass.
+meets. So a sample of them values any nearby thresholds, with no match and no further pass.
 """
 
 from typing import NamedTuple
@@ -10,7 +10,8 @@ import numpy as np
 
 from farkle_kernels.compiling import helper, kernel
 from farkle_kernels.policies.best_turns import BestTurns, best_pass
-from farkle_kernels.policies.plans import Plans, Rolls, choose
+from farkle_kernels.policies.rolls import Rolls
+from farkle_kernels.policies.thresholds import Thresholds, choose
 from farkle_kernels.policies.throwing import cell, throw
 from farkle_kernels.score_sets import BANK, ScoreSets
 from farkle_kernels.simd import LANES, Floats, Integers
@@ -30,26 +31,26 @@ def record(
     rolls: Rolls,
     best: BestTurns,
     scratch: Scratch,
-    plans: Plans,
+    thresholds: Thresholds,
     generator: np.random.Generator,
     decisions: Decisions,
 ) -> tuple[int, int]:
-    """Play each turn by its plan while there is room. Returns the decisions and places used."""
+    """Play each turn while there is room. Returns the decisions and places used."""
     count = place = 0
     for first in range(0, len(best.top), LANES):
         end = min(first + LANES, len(best.top))
         top = best_pass(sets, best, scratch, first, end)
         for turn in range(first, end):
-            total, found = 0, throw(rolls, rolls.dice, generator)
+            total, found = 0, throw(rolls, rolls.full, generator)
             while found >= 0:
-                low, high = rolls.sets[found], rolls.sets[found + 1]
+                low, high = rolls.first_option[found], rolls.first_option[found + 1]
                 if count == len(decisions.met) or place + high - low > len(decisions.costs):
                     return count, place
                 met = decisions.met[count]
                 met[TURN], met[TOTAL], met[SET], met[PLACE] = turn, total, found, place
                 _cost(rolls, scratch, top, turn - first, total, found, decisions.costs, place)
                 count, place = count + 1, place + high - low
-                option, banks = choose(plans, turn, total, rolls.options, low, high)
+                option, banks = choose(thresholds, turn, total, rolls.options, low, high)
                 total += rolls.options[option, 0]
                 found = -1 if banks else throw(rolls, rolls.options[option, 1], generator)
     return count, place
@@ -66,17 +67,17 @@ def _cost(
     costs: Floats,
     place: int,
 ) -> None:
-    table, first = scratch.table, rolls.sets[found]
+    table, first = scratch.table, rolls.first_option[found]
     best = _best_keep(rolls, table, top, lane, total, found)
-    for option in range(first, rolls.sets[found + 1]):
-        reached, left = total + rolls.options[option, 0], rolls.options[option, 1]
+    for option in range(first, rolls.first_option[found + 1]):
+        reached, hand = total + rolls.options[option, 0], rolls.options[option, 1]
         rolling, banking = (
-            cell(table, top, reached, left, lane),
+            cell(table, top, reached, rolls.dice[hand], lane),
             cell(table, top, reached, BANK, lane),
         )
         if rolling <= banking:  # the table holds only the better of the two
-            rolling = rolls.farkle[left] * scratch.farkles[lane]
-            for after in range(rolls.hands[left], rolls.hands[left + 1]):
+            rolling = rolls.farkle[hand] * scratch.farkles[lane]
+            for after in range(rolls.first_set[hand], rolls.first_set[hand + 1]):
                 rolling += rolls.chances[after] * _best_keep(
                     rolls, table, top, lane, reached, after
                 )
@@ -87,20 +88,22 @@ def _cost(
 @helper
 def _best_keep(rolls: Rolls, table: Floats, top: int, lane: int, total: int, found: int) -> float:
     best = -np.inf
-    for option in range(rolls.sets[found], rolls.sets[found + 1]):
-        reached = total + rolls.options[option, 0]
-        best = max(best, cell(table, top, reached, rolls.options[option, 1], lane))
+    for option in range(rolls.first_option[found], rolls.first_option[found + 1]):
+        reached, hand = total + rolls.options[option, 0], rolls.options[option, 1]
+        best = max(best, cell(table, top, reached, rolls.dice[hand], lane))
     return best
 
 
 @kernel
-def total_cost(rolls: Rolls, plans: Plans, decisions: Decisions, chosen: Integers) -> float:
-    """What the plans' answers to the chosen decisions cost in all."""
+def total_cost(
+    rolls: Rolls, thresholds: Thresholds, decisions: Decisions, chosen: Integers
+) -> float:
+    """What the thresholds' answers to the chosen decisions cost in all."""
     met, cost = decisions.met, 0.0
     for index in chosen:
-        first, end = rolls.sets[met[index, SET]], rolls.sets[met[index, SET] + 1]
+        first, end = rolls.first_option[met[index, SET]], rolls.first_option[met[index, SET] + 1]
         option, banks = choose(
-            plans, met[index, TURN], met[index, TOTAL], rolls.options, first, end
+            thresholds, met[index, TURN], met[index, TOTAL], rolls.options, first, end
         )
         cost += decisions.costs[met[index, PLACE] + option - first, int(banks)]
     return cost

@@ -4,17 +4,19 @@ import numpy as np
 
 from farkle_kernels.compiling import helper, kernel
 from farkle_kernels.policies.best_turns import BestTurns, best_pass
-from farkle_kernels.policies.plans import TIE, Plans, Rolls, beats, choose
+from farkle_kernels.policies.rolls import Rolls
+from farkle_kernels.policies.thresholds import Thresholds, choose
 from farkle_kernels.score_sets import BANK, ROW, ScoreSets
 from farkle_kernels.simd import LANES, Floats, Integers
 from farkle_kernels.sweep import Scratch
+from farkle_kernels.ties import TIE, beats
 
 
 @helper
 def throw(rolls: Rolls, hand: int, generator: np.random.Generator) -> int:
     """The score set of a new roll, or -1 for a farkle."""
     code = 0
-    for _ in range(hand):
+    for _ in range(rolls.dice[hand]):
         luck = generator.random()
         code *= 6
         for face in range(5):
@@ -28,15 +30,15 @@ def cell(table: Floats, top: int, total: int, column: int, lane: int) -> float:
 
 
 @kernel
-def play_planned(
-    rolls: Rolls, plans: Plans, generator: np.random.Generator, banked: Integers
+def play_thresholds(
+    rolls: Rolls, thresholds: Thresholds, generator: np.random.Generator, banked: Integers
 ) -> None:
-    """Set banked[turn] to the steps that each plan banks. A farkle leaves it at 0."""
+    """Set banked[turn] to the steps that each turn banks. A farkle leaves it at 0."""
     for turn in range(len(banked)):
-        total, found = 0, throw(rolls, rolls.dice, generator)
+        total, found = 0, throw(rolls, rolls.full, generator)
         while found >= 0:
-            first, end = rolls.sets[found], rolls.sets[found + 1]
-            option, banks = choose(plans, turn, total, rolls.options, first, end)
+            first, end = rolls.first_option[found], rolls.first_option[found + 1]
+            option, banks = choose(thresholds, turn, total, rolls.options, first, end)
             total += rolls.options[option, 0]
             if banks:
                 banked[turn] = total
@@ -53,14 +55,14 @@ def play_best(
     generator: np.random.Generator,
     banked: Integers,
 ) -> None:
-    """`play_planned`, with the best play of each turn."""
+    """`play_thresholds`, with the best play of each turn."""
     for first in range(0, len(banked), LANES):
         end = min(first + LANES, len(banked))
         top = best_pass(sets, best, scratch, first, end)
         for lane in range(end - first):
-            total, found = 0, throw(rolls, rolls.dice, generator)
+            total, found = 0, throw(rolls, rolls.full, generator)
             while found >= 0:
-                option, banks = _best_option(sets, rolls, scratch.table, top, lane, total, found)
+                option, banks = _best_option(rolls, scratch.table, top, lane, total, found)
                 total += rolls.options[option, 0]
                 if banks:
                     banked[first + lane] = total
@@ -70,13 +72,14 @@ def play_best(
 
 @helper
 def _best_option(
-    sets: ScoreSets, rolls: Rolls, table: Floats, top: int, lane: int, total: int, found: int
+    rolls: Rolls, table: Floats, top: int, lane: int, total: int, found: int
 ) -> tuple[int, bool]:
     taken, taken_banks, best = 0, False, -np.inf
-    for option in range(rolls.sets[found], rolls.sets[found + 1]):
-        reached, left = total + rolls.options[option, 0], rolls.options[option, 1]
-        value, bank = cell(table, top, reached, left, lane), cell(table, top, reached, BANK, lane)
-        banks = left != sets.must_roll and value - TIE * abs(value) <= bank
+    for option in range(rolls.first_option[found], rolls.first_option[found + 1]):
+        reached, hand = total + rolls.options[option, 0], rolls.options[option, 1]
+        value = cell(table, top, reached, rolls.dice[hand], lane)
+        bank = cell(table, top, reached, BANK, lane)
+        banks = rolls.may_bank[hand] and value - TIE * abs(value) <= bank
         if beats(value, banks, best, taken_banks):
             taken, taken_banks, best = option, banks, value
     return taken, taken_banks

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from farkle_kernels.simd import Floats, Integers
+from farkle_solver.game import flow
 from farkle_solver.game.state import check_state
 from farkle_solver.solution.solution import Solution, questions_of
-from farkle_solver.solution.turn_table import goal_row
 
 _MOST_SCORES_MAPPED = 200
 
@@ -37,7 +37,7 @@ def first_banks(solution: Solution) -> tuple[Integers, Floats]:
     totals = np.empty((len(scores), len(scores), rules.dice))
     for i, j in np.ndindex(len(scores), len(scores)):
         state = check_state(rules, score=i * stride, opponent=j * stride)
-        banks = questions.turn(state).banks[: goal_row(rules, state)]
+        banks = questions.turn(state).banks[: flow.goal_row(rules, state.score, state.opponent)]
         totals[i, j] = np.where(banks.any(axis=0), banks.argmax(axis=0) * rules.step, np.nan)
     return scores, totals
 

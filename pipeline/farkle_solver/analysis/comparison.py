@@ -16,13 +16,14 @@ from farkle_solver.cluster.connect import ClusterChoice
 from farkle_solver.cluster.executor import Executor
 from farkle_solver.cluster.session import session
 from farkle_solver.errors import InputError, RunError
+from farkle_solver.game import flow
+from farkle_solver.game.describing import differences
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.rules import Rules
 from farkle_solver.game.scoring import reachable
-from farkle_solver.solution.questions import ROWS_SHOWN_PAST_GOAL
+from farkle_solver.solution.questions import last_row_shown
 from farkle_solver.solution.solution import Solution, starts_of
 from farkle_solver.solution.solving import open_solution
-from farkle_solver.solver import endings
 from farkle_solver.solver.problem import Problem
 from farkle_solver.solver.turns import block_values
 from farkle_solver.store.location import StoreName
@@ -74,10 +75,10 @@ def deviations(shallow: Solution, deep: Solution, executor: Executor) -> pd.Data
     return tally.table(grid)
 
 
-def agreement(frame: pd.DataFrame) -> dict[int, int | None]:
+def agreement(table: pd.DataFrame) -> dict[int, int | None]:
     """For each `max_farkles`, the score from which no turn is ranked differently, if any."""
-    alike = frame[frame["turns_differing"] == 0].groupby("max_farkles")["min_score"].min()
-    counts = sorted(map(int, frame["max_farkles"].unique()))
+    alike = table[table["turns_differing"] == 0].groupby("max_farkles")["min_score"].min()
+    counts = sorted(map(int, table["max_farkles"].unique()))
     return {count: int(alike[count]) if count in alike else None for count in counts}
 
 
@@ -85,14 +86,12 @@ def _check_comparable(deep: Solution, shallow: Solution) -> None:
     games = [s.rules.with_settings({"penalty.floor": 0}) for s in (deep, shallow)]
     if games[0].identity == games[1].identity:
         return
-    first, second = (pd.json_normalize(game.to_dict()).iloc[0].to_dict() for game in games)
-    differences = [
-        f"{key} is {first.get(key)} in one and {second.get(key)} in the other"
-        for key in first | second
-        if key not in ("name", "source") and first.get(key) != second.get(key)
+    found = [
+        f"{key} is {first} in one and {second} in the other"
+        for key, (first, second) in differences(*games).items()
     ]
     raise InputError(
-        f"{deep.store} and {shallow.store} cannot be compared: {'; '.join(differences[:4])}. "
+        f"{deep.store} and {shallow.store} cannot be compared: {'; '.join(found[:4])}. "
         "Give two stores whose rules differ only in the floor."
     )
 
@@ -188,19 +187,16 @@ class _Pair:
 
 def _table_rows(rules: Rules, score: int, seat: int) -> int:
     """The rows that are ranked: those that `Solution.table` shows."""
-    rows = int(endings.goal_rows(rules, np.array(score)))
-    if endings.is_chased(rules, seat):
-        return rows + 1 + ROWS_SHOWN_PAST_GOAL
-    return rows + rules.turn.must_roll_hot_dice
+    return last_row_shown(rules, Grid.of(rules).points(score), 0, seat) + 1
 
 
 def _rows(rules: Rules, score: int) -> int:
     """The rows in which chances may differ. A leader who can be chased has all of a store's too."""
-    return max(_table_rows(rules, score, 0), Grid.of(rules).turns * endings.is_chased(rules, 0))
+    return max(_table_rows(rules, score, 0), Grid.of(rules).turns * flow.has_last_turn(rules))
 
 
 @lru_cache(maxsize=4)
 def _reachable_cells(rules: Rules) -> Integers:
-    """Their places in the longest turn's flat table of [row, hand - 1]."""
+    """Their places in the longest turn's flat table of [row, hand]."""
     states = reachable(rules, _table_rows(rules, 0, 0) * rules.step)
     return np.sort([turn // rules.step * rules.dice + dice - 1 for turn, dice in states])

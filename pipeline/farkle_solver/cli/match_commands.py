@@ -60,7 +60,7 @@ def match(
         if games is not None:
             check_games(games, seed)
         choice = ClusterChoice(**dataclasses.asdict(cluster))
-        pair = policies_of([policy, opponent], _game(rules, store))
+        pair = policies_of([policy, opponent], _game(rules, store), choice)
         exact = None if no_exact else _exact(pair, choice, will_simulate=games is not None)
         own, other = pair
         played = simulate(own, other, own.rules, games=games, seed=seed) if games else None
@@ -99,7 +99,7 @@ def _game(rules: RuleOptions, store: str | None) -> "GameName":
 
 def _exact(pair: "list[Policy]", choice: "ClusterChoice", will_simulate: bool) -> "Match | None":
     from farkle_solver.policies.matches import exact_match
-    from farkle_solver.policies.tabulating import NoExactResultError
+    from farkle_solver.policies.simulation import NoExactResultError
 
     try:
         return exact_match(pair, choice)

@@ -28,7 +28,7 @@ def summary(found: Expectation, rules: Rules, score: int) -> str:
         lines["corrected"] = f"{found.corrected_expected:,.3f} points, with nothing taken off"
     lines["farkle probability"] = output.chance(found.farkle_probability)
     lines["long run"] = f"{found.long_run:,.3f} points a turn"
-    if rules.penalty.points:
+    if grid.penalty_steps:
         lines["long run"] += ", under the penalty"
     if grid.entry_steps > grid.min_steps:
         lines["long run"] += ", once the entry is met"

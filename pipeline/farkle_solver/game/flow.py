@@ -17,10 +17,14 @@ Ints = TypeVar("Ints", int, "NDArray[np.int64]")
 Answer = Any  # one truth value or share for ints, and an array of them for arrays
 
 
-def least_bank(rules: Rules, score: Ints) -> Ints:
-    """The least turn total that may be banked."""
+def least_row(rules: Rules, score: Ints) -> Ints:
+    """The least turn total that may be banked, in steps."""
     grid = Grid.of(rules)
-    return _where(score > 0, grid.min_steps, grid.entry_steps) * grid.step  # type: ignore[no-any-return]
+    return _where(score > 0, grid.min_steps, grid.entry_steps)  # type: ignore[no-any-return]
+
+
+def least_bank(rules: Rules, score: Ints) -> Ints:
+    return least_row(rules, score) * rules.step
 
 
 def must_roll(rules: Rules, dice: Ints) -> Answer:

@@ -61,10 +61,6 @@ class Grid:
     def points(self, index: int) -> int:
         return self.floor + index * self.step
 
-    def least_steps(self, score: int) -> int:
-        """The least turn total, in steps, that may be banked at this score, in points."""
-        return self.entry_steps if score <= 0 else self.min_steps
-
 
 def _rows(farthest: int, least: int) -> int:
     """The sum of `max(to_go, least)` for `to_go` from 1 to `farthest`."""

@@ -4,6 +4,7 @@ import random
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from farkle_solver.game import flow
 from farkle_solver.game.groups import FACES, Faces
 from farkle_solver.game.rules import Rules
 from farkle_solver.game.scoring import Keep
@@ -40,7 +41,7 @@ class Referee:
     @property
     def state(self) -> State:
         """The position as the player with the dice sees it."""
-        own, other = self.seat, 1 - self.seat
+        own, other = self.seat, flow.next_seat(self.seat)
         scores, farkles = self.scores, self.farkles
         return State(
             scores[own], scores[other], self.turn, self.dice, farkles[own], farkles[other], own
@@ -49,34 +50,25 @@ class Referee:
     @property
     def winner(self) -> int | None:
         """The winning seat of a finished game, or None where a tie is split."""
-        if self.scores[0] != self.scores[1]:
-            return int(self.scores[1] > self.scores[0])
-        # The chaser played last, and still has the seat.
-        return {"leader": 1 - self.seat, "chaser": self.seat, "split": None}[self.rules.end.tie]
+        last, other = self.seat, flow.next_seat(self.seat)
+        share = flow.final_share(self.rules, self.scores[last] - self.scores[other])
+        return {1: last, 0: other}.get(share)
 
     def play(self, move: Move) -> None:
         """Set the dice aside, and bank if the move says so. The move must be legal."""
         self.turn, self.dice = self.turn + move.keep.points, move.keep.dice_left
         if move.action == "bank":
-            self.scores[self.seat] += self.turn
-            self.farkles[self.seat] = 0
-            self._pass_dice()
+            self._end_turn(*flow.after_bank(self.scores[self.seat], self.turn))
 
     def farkle(self) -> int:
         """End the turn with nothing. Returns the points that a penalty took, if any."""
-        seat, penalty, before = self.seat, self.rules.penalty, self.scores[self.seat]
-        if penalty.points:
-            self.farkles[seat] = (self.farkles[seat] + 1) % penalty.farkles
-            if not self.farkles[seat]:
-                self.scores[seat] = max(before - penalty.points, self.rules.floor)
-        self._pass_dice()
+        seat, before = self.seat, self.scores[self.seat]
+        self._end_turn(*flow.after_farkle(self.rules, before, self.farkles[seat]))
         return before - self.scores[seat]
 
-    def _pass_dice(self) -> None:
-        goal, rule = self.rules.goal, self.rules.end.rule
-        is_chased = rule == "final_turn" or (rule == "equal_turns" and self.seat == 0)
-        was_last = self.scores[1 - self.seat] >= goal
-        self.is_over = was_last or (self.scores[self.seat] >= goal and not is_chased)
+    def _end_turn(self, score: int, farkles: int) -> None:
+        self.scores[self.seat], self.farkles[self.seat] = score, farkles
+        self.is_over = flow.is_over(self.rules, self.seat, score, self.state.opponent)
         self.turn, self.dice = 0, self.rules.dice
         if not self.is_over:
-            self.seat = 1 - self.seat
+            self.seat = flow.next_seat(self.seat)

@@ -1,13 +1,14 @@
 """One position in a game, and the check that a caller's numbers describe one."""
 
 from dataclasses import dataclass
-from numbers import Integral, Real
 from typing import TypedDict, Unpack
 
 from farkle_solver.errors import InputError
+from farkle_solver.game import flow
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.rules import Rules
 from farkle_solver.game.scoring import keeps
+from farkle_solver.game.typed_input import as_int
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,13 +25,11 @@ class State:
 
     def is_last_turn(self, rules: Rules) -> bool:
         """Whether the opponent has banked the goal, so that this player is the chaser."""
-        return self.opponent >= rules.goal
+        return bool(flow.is_last_turn(rules, self.opponent))
 
     def may_bank(self, rules: Rules) -> bool:
-        if rules.turn.must_roll_hot_dice and self.dice == rules.dice:
-            return False
-        grid = Grid.of(rules)
-        return self.turn >= grid.least_steps(self.score) * grid.step
+        is_enough = self.turn >= flow.least_bank(rules, self.score)
+        return is_enough and not flow.must_roll(rules, self.dice)
 
 
 class StateFields(TypedDict, total=False):
@@ -100,9 +99,9 @@ def _check_last_turn(rules: Rules, opponent: int, seat: int) -> None:
     grid = Grid.of(rules)
     over = f"opponent {opponent} has reached the goal of {rules.goal}"
     lower = f"give an opponent of at most {grid.goal - grid.step}"
-    if rules.end.rule == "first":
+    if not flow.has_last_turn(rules):
         raise InputError(f"{over}, so the game is over: {lower}")
-    if rules.end.rule == "equal_turns" and seat == 0:
+    if not flow.is_chased(rules, flow.next_seat(seat)):
         raise InputError(
             f"{over}, and under equal_turns only seat 1 has a last turn: use seat 1, or {lower}"
         )
@@ -138,8 +137,6 @@ def _count(name: str, value: object, lowest: int, highest: int) -> int:
 def _whole(name: str, value: object) -> int:
     if type(value) is int:
         return value
-    if isinstance(value, Integral) and not isinstance(value, bool):
-        return int(value)
-    if isinstance(value, Real) and not isinstance(value, bool) and float(value).is_integer():
-        return int(float(value))
+    if type(whole := as_int(value)) is int:
+        return whole
     raise InputError(f"{name} must be a whole number, not {value!r}")

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from farkle_solver.errors import InputError
 from farkle_solver.files import FileName, check_output, write_output
+from farkle_solver.game import flow
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.rules import Rules
 from farkle_solver.game.scoring import keeps, rolls
@@ -73,13 +74,13 @@ def _game(rules: Rules) -> dict[str, Any]:
         "dice": grid.dice,
         "min_bank": grid.min_steps * grid.step,
         "entry": grid.entry_steps * grid.step,
-        "must_roll_hot_dice": rules.turn.must_roll_hot_dice,
-        "penalty": rules.penalty.points,
+        "must_roll_hot_dice": flow.must_roll(rules, rules.dice),
+        "penalty": flow.penalty(rules),
         "farkles": grid.farkles,
         "seats": grid.seats,
-        "chased": [endings.is_chased(rules, seat) for seat in range(grid.seats)],
-        "tie": endings.CHASER_SHARE_OF_TIE[rules.end.tie],
-        "look_ahead": endings.rows_past_goal(rules, endings.QUERY_CUTOFF) * grid.step,
+        "chased": [flow.is_chased(rules, seat) for seat in range(grid.seats)],
+        "tie": flow.tie_share(rules),
+        "look_ahead": endings.rows_past_goal(rules) * grid.step,
     }
 
 

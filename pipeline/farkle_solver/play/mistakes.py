@@ -1,14 +1,14 @@
 """What a move costs against the best one, if both players are perfect afterwards."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from farkle_kernels.signed import to_win
 from farkle_solver.game.groups import Faces
 from farkle_solver.game.referee import Move, after_keep
-from farkle_solver.game.scoring import farkle_chance, options, score_sets
 from farkle_solver.game.state import State
+from farkle_solver.game.turn_model import TurnModel
 from farkle_solver.policies.optimal import Optimal
 from farkle_solver.solution.solution import Solution, questions_of
 
@@ -35,16 +35,15 @@ def judge(solution: Solution, state: State, roll: Faces, move: Move) -> Decision
 
 def win_after(solution: Solution, state: State, move: Move) -> float:
     """The chance of winning after this move, even where the other action is better."""
-    rules, questions, after = solution.rules, questions_of(solution), after_keep(state, move)
-    table = questions.turn(after)
+    after = after_keep(state, move)
+    table, model = questions_of(solution).turn(after), TurnModel.of(solution.rules, state.seat)
+    wins, last = to_win(table.signed), len(table.signed) - 1
+    row = min(after.turn // solution.rules.step, last)
     if move.action == "bank":
-        return float(to_win(table.bank)[min(after.turn // rules.step, len(table.bank) - 1)])
-    wins = {
-        (points, left): questions.value(replace(after, turn=after.turn + points, dice=left)).win
-        for points, left in options(rules, after.dice)
-    }
-    farkled = float(farkle_chance(rules, after.dice)) * float(to_win(np.array(table.farkle)))
-    return farkled + sum(
-        float(found.chance) * max(wins[option] for option in found.options)
-        for found in score_sets(rules, after.dice)
+        return float(to_win(table.bank)[row])
+    rolled = model.roll_worths(
+        np.array([row]),
+        lambda rows, hands: wins[np.minimum(rows, last), hands],
+        float(to_win(np.array(table.farkle))),
     )
+    return float(rolled[0, after.dice - 1])

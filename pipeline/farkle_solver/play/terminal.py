@@ -6,7 +6,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from farkle_solver.errors import InputError
+from farkle_solver.game import flow
 from farkle_solver.game.describing import describe, title
+from farkle_solver.game.grid import Grid
 from farkle_solver.game.groups import Faces
 from farkle_solver.game.referee import Move, Referee, roll_dice
 from farkle_solver.game.scoring import Keep, keeps
@@ -85,7 +87,7 @@ class TerminalGame:
         self._say(f"{self._scores(streaks=True)}. Your win chance: {chance}.")
         if last:
             gap = state.opponent - state.score
-            tie = {"leader": "loses", "chaser": "wins", "split": "is a draw"}[self._rules.end.tie]
+            tie = {0: "loses", 1: "wins", 0.5: "is a draw"}[flow.tie_share(self._rules)]
             self._say(f"The gap is {gap:,}. Banking more wins, and banking just that {tie}.")
 
     def _their_move(self, state: State, roll: Faces) -> Move | None:
@@ -165,7 +167,7 @@ class TerminalGame:
         sides = []
         for name, seat in (("You", self._seat), (self._opponent.name, 1 - self._seat)):
             count = self._referee.farkles[seat] * streaks
-            streak = f" (farkles: {count} of {self._rules.penalty.farkles})" if count else ""
+            streak = f" (farkles: {count} of {Grid.of(self._rules).farkles})" if count else ""
             sides.append(f"{name} {self._referee.scores[seat]:,}{streak}")
         return ", ".join(sides)
 

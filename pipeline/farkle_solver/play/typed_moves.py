@@ -4,7 +4,7 @@ import re
 from collections import Counter
 
 from farkle_solver.errors import InputError
-from farkle_solver.game.grid import Grid
+from farkle_solver.game import flow
 from farkle_solver.game.groups import Faces
 from farkle_solver.game.referee import Action, Move, after_keep
 from farkle_solver.game.rules import Rules
@@ -65,7 +65,7 @@ def _keep(rules: Rules, roll: Faces, typed: str) -> Keep:
 
 
 def _why_no_bank(rules: Rules, state: State, keep: Keep) -> str:
-    if rules.turn.must_roll_hot_dice and keep.dice_left == rules.dice:
+    if flow.must_roll(rules, keep.dice_left):
         return "hot dice must be rolled under these rules"
-    least = Grid.of(rules).least_steps(state.score) * rules.step
+    least = flow.least_bank(rules, state.score)
     return f"banking takes {least:,}, and this turn would have {state.turn + keep.points:,}"

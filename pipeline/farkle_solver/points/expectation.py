@@ -3,24 +3,25 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
-from numbers import Integral, Real
+from numbers import Real
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from farkle_solver.errors import InputError
-from farkle_solver.game.grid import Grid
+from farkle_solver.game import flow
 from farkle_solver.game.keys import MOST_POINTS
 from farkle_solver.game.loading import load_rules
 from farkle_solver.game.rules import Rules
 from farkle_solver.game.scoring import keeps, reachable
 from farkle_solver.game.state import State, check_state
-from farkle_solver.game.typed_input import read_roll
+from farkle_solver.game.turn_model import TurnModel
+from farkle_solver.game.typed_input import as_int, read_roll
 from farkle_solver.points import risk
-from farkle_solver.points.high_totals import check_risk, tail_of
+from farkle_solver.points.high_totals import check_risk, high_totals
 from farkle_solver.points.roll_limit import RollLimit
 from farkle_solver.points.table import PointsTable, points_table, reach_table
-from farkle_solver.solution.ties import TIE
+from farkle_solver.solution.ties import as_good, best_first
 from farkle_solver.solver.limits import MOST_ROWS
 
 if TYPE_CHECKING:
@@ -83,10 +84,10 @@ class Expectation:
         rules = self._rules
         last = max((at or 0 for dice, at in self.bank_at.items() if dice < rules.dice), default=0)
         rows = _rows(rules, up_to, max(last // rules.step, self._least) + 1)
-        frame = _states(rules, self._table, rows, "expected")
-        rolled = risk.roll_values(rules, self._table, -self.farkle_cost, rows)
-        frame.insert(3, "gain", rolled[:, ::-1].ravel() - frame["turn"])
-        return frame
+        shown = _states(rules, self._table, rows, "expected")
+        rolled = TurnModel.of(rules).roll_worths(np.arange(rows), self._table.at, -self.farkle_cost)
+        shown.insert(3, "gain", rolled[:, ::-1].ravel() - shown["turn"])
+        return shown
 
     def advise(self, roll: str | Sequence[int]) -> "pd.DataFrame":
         """Each keep of a roll with its `expected` total, best first."""
@@ -111,16 +112,16 @@ class Expectation:
             cost: _bank_at(rules, points_table(rules, score=rules.step, farkle_cost=cost))
             for cost in set(costs)
         }
-        frame = _outlooks(found.streaks)
-        frame.insert(0, "farkles", range(len(costs)))
-        frame["share"], frame["bank_at"] = found.shares, np.array([bank_at[cost] for cost in costs])
-        return frame
+        shown = _outlooks(found.streaks)
+        shown.insert(0, "farkles", range(len(costs)))
+        shown["share"], shown["bank_at"] = found.shares, np.array([bank_at[cost] for cost in costs])
+        return shown
 
     def reach(self, total: int) -> Reach:
         """The safest way to bank at least this total, whatever it costs in points."""
         rules, state = self._rules, self._state
         table = reach_table(rules, _whole("the total", total, 1, MOST_POINTS), score=state.score)
-        chance = float(table.at(state.turn // rules.step, state.dice))
+        chance = float(table.at(state.turn // rules.step, state.dice - 1))
         return Reach(table.steady * rules.step, chance, rules, state, table)
 
     def limited(self, max_rolls: int, *, up_to: int | None = None) -> "pd.DataFrame":
@@ -134,11 +135,11 @@ class Expectation:
         rows = _rows(self._rules, max(FITTED_UP_TO, step) if up_to is None else up_to, 0)
         if rows < 2:
             raise InputError(f"A line needs two totals: end its range at {step:,} or more.")
-        return _frame(self._limit(max_rolls).lines(rows))
+        return _dataframe(self._limit(max_rolls).lines(rows))
 
     @property
     def _least(self) -> int:
-        return Grid.of(self._rules).least_steps(self._state.score)
+        return flow.least_row(self._rules, self._state.score)
 
     def _limit(self, rolls: int) -> RollLimit:
         rolls = _whole("the number of rolls", rolls, 1, MOST_ROLLS)
@@ -166,7 +167,7 @@ def expect(
     long_run = risk.long_run(rules).average
     table = points_table(rules, score=state.score, farkle_cost=cost)
     found = _outlook(rules, state, [cost])
-    full = tail_of(rules).lines[-1]
+    full = high_totals(rules).lines[-1]
     return Expectation(
         expected=float(found.expected[0]),
         farkle_probability=float(found.farkle_probability[0]),
@@ -182,12 +183,12 @@ def expect(
 
 
 def _outlook(rules: Rules, state: State, costs: Sequence[float]) -> risk.Outlook:
-    least = Grid.of(rules).least_steps(state.score)
-    return risk.outlook(rules, least, np.array(costs), state.turn // rules.step, state.dice)
+    least = flow.least_row(rules, state.score)
+    return risk.outlook(rules, least, np.array(costs), state.turn // rules.step, state.dice - 1)
 
 
 def _outlooks(found: risk.Outlook) -> "pd.DataFrame":
-    return _frame(found._asdict() | {"corrected_expected": found.corrected_expected})
+    return _dataframe(found._asdict() | {"corrected_expected": found.corrected_expected})
 
 
 def _bank_at(rules: Rules, table: PointsTable) -> dict[int, int | None]:
@@ -199,19 +200,19 @@ def _bank_at(rules: Rules, table: PointsTable) -> dict[int, int | None]:
 
 def _states(rules: Rules, table: PointsTable, rows: int, name: str) -> "pd.DataFrame":
     every = np.arange(rows)
-    values = table.at(every[:, None], np.arange(1, rules.dice + 1))
+    values = table.at(every[:, None], TurnModel.of(rules).hands)
     actions = np.where(table.banks[np.minimum(every, table.steady)], "bank", "roll")
-    frame = _grid(rules, rows, **{name: values, "action": actions})
+    shown = _grid(rules, rows, **{name: values, "action": actions})
     reached = reachable(rules, (rows - 1) * rules.step)
-    frame["reachable"] = [place in reached for place in zip(frame.turn, frame.dice, strict=True)]
-    return frame
+    shown["reachable"] = [place in reached for place in zip(shown.turn, shown.dice, strict=True)]
+    return shown
 
 
 def _grid(rules: Rules, rows: int, **columns: Any) -> "pd.DataFrame":
-    """Arrays of [row, hand - 1] as a table, by total and then by falling dice."""
+    """Arrays of [row, hand] as a table, by total and then by falling dice."""
     turns, hands = np.indices((rows, rules.dice))
     columns = {"turn": turns * rules.step, "dice": hands + 1} | columns
-    return _frame({name: column[:, ::-1].ravel() for name, column in columns.items()})
+    return _dataframe({name: column[:, ::-1].ravel() for name, column in columns.items()})
 
 
 def _advice(
@@ -227,19 +228,17 @@ def _advice(
     for keep in keeps(rules, faces):
         row = (state.turn + keep.points) // rules.step
         action = "bank" if table.banks[min(row, table.steady), keep.dice_left - 1] else "roll"
-        worth = float(table.at(row, keep.dice_left))
+        worth = float(table.at(row, keep.dice_left - 1))
         plays.append((list(keep.faces), keep.points, keep.dice_left, action, worth))
-    worths = sorted((play[-1] for play in plays), reverse=True)
-
-    def order(play: tuple[Any, ...]) -> tuple[float, bool]:
-        level = next(worth for worth in worths if worth - play[-1] <= TIE * abs(worth))
-        return -level, play[3] != "bank"  # `keeps` gives the order that settles the rest of a tie
-
-    ranked = sorted(plays, key=order) or [([], 0, None, None, farkle)]
-    return _frame(ranked, ["keep", "points", "dice_left", "action", name])
+    worths = np.array([play[-1] for play in plays])
+    levels = [worths[as_good(worth, worths)].max() for worth in worths]
+    ranked = [plays[i] for i in best_first(levels, [play[3] for play in plays])]
+    return _dataframe(
+        ranked or [([], 0, None, None, farkle)], ["keep", "points", "dice_left", "action", name]
+    )
 
 
-def _frame(data: Any, columns: list[str] | None = None) -> "pd.DataFrame":
+def _dataframe(data: Any, columns: list[str] | None = None) -> "pd.DataFrame":
     import pandas as pd
 
     return pd.DataFrame(data, columns=columns)
@@ -252,8 +251,8 @@ def _rows(rules: Rules, up_to: int | None, last_row: int) -> int:
 
 
 def _whole(name: str, value: object, lowest: int, highest: int) -> int:
-    if isinstance(value, Integral) and lowest <= int(value) <= highest:
-        return int(value)
+    if type(whole := as_int(value)) is int and lowest <= whole <= highest:
+        return whole
     raise InputError(f"{name} must be a whole number from {lowest} to {highest:,}, not {value!r}")
 
 

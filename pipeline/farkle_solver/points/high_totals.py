@@ -12,9 +12,11 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from farkle_solver.errors import InputError
+from farkle_solver.game import flow
 from farkle_solver.game.playable import can_roll_for_ever
 from farkle_solver.game.rules import Rules
 from farkle_solver.game.scoring import ScoreSet, score_sets
+from farkle_solver.game.stalling import chance_to_be_freed
 
 _NONE, _ALL = Fraction(0), Fraction(1)
 
@@ -31,10 +33,10 @@ _BANK = Line(_ALL, _NONE)
 
 
 @dataclass(frozen=True)
-class Tail:
+class HighTotals:
     stake: Fraction  # the lines hold at every stake above this, wherever the minimum is met
-    lines: tuple[Line, ...]  # [hand - 1]
-    banks: tuple[bool, ...]  # [hand - 1]
+    lines: tuple[Line, ...]  # [hand]
+    banks: tuple[bool, ...]  # [hand]
 
 
 def check_risk(rules: Rules) -> None:
@@ -46,35 +48,26 @@ def check_risk(rules: Rules) -> None:
 
 
 @lru_cache(maxsize=32)
-def tail_of(rules: Rules) -> Tail:
+def high_totals(rules: Rules) -> HighTotals:
     """Policy iteration on the full hand's gain, through which every cycle of hands passes."""
     check_risk(rules)
-    full = Line(_full_hand_survival(rules), _NONE, _ALL)
+    full = Line(chance_to_be_freed(rules), _NONE, _ALL)
     while True:
         lines = {rules.dice: full}
-        for hand in range(1, rules.dice):
-            lines[hand] = max(_BANK, _roll(rules, hand, lines))
+        for dice in range(1, rules.dice):
+            lines[dice] = max(_BANK, _roll(rules, dice, lines))
         found = _roll(rules, rules.dice, lines)
-        if not rules.turn.must_roll_hot_dice:
+        if not flow.must_roll(rules, rules.dice):
             found = max(_BANK, found)
         if found.gain == full.gain:
             break
         full = full._replace(gain=full.gain + (found.gain - full.gain) / (1 - found.hot))
-    ordered = tuple(lines[hand] for hand in range(1, rules.dice + 1))
-    return Tail(
+    ordered = tuple(lines[dice] for dice in range(1, rules.dice + 1))
+    return HighTotals(
         max(_crossings(rules, lines), default=_NONE),
         ordered,
         tuple(line[:2] == _BANK[:2] for line in ordered),
     )
-
-
-def _full_hand_survival(rules: Rules) -> Fraction:
-    """The best chance of getting from a full hand to one that may bank."""
-    if not rules.turn.must_roll_hot_dice:
-        return _ALL
-    sets = score_sets(rules, rules.dice)
-    again = sum(s.chance for s in sets if all(left == rules.dice for _, left in s.options))
-    return Fraction(sum(s.chance for s in sets) - again) / (1 - again)
 
 
 def _choices(found: ScoreSet, lines: Mapping[int, Line]) -> list[Line]:
@@ -84,16 +77,16 @@ def _choices(found: ScoreSet, lines: Mapping[int, Line]) -> list[Line]:
     ]
 
 
-def _roll(rules: Rules, hand: int, lines: Mapping[int, Line]) -> Line:
-    best = [(found.chance, max(_choices(found, lines))) for found in score_sets(rules, hand)]
+def _roll(rules: Rules, dice: int, lines: Mapping[int, Line]) -> Line:
+    best = [(found.chance, max(_choices(found, lines))) for found in score_sets(rules, dice)]
     return Line(*(sum((chance * line[i] for chance, line in best), _NONE) for i in range(3)))
 
 
 def _crossings(rules: Rules, lines: Mapping[int, Line]) -> Iterator[Fraction]:
     """The stakes at which a riskier play stops being better than the safest."""
-    for hand in lines:
-        decisions = [_choices(found, lines) for found in score_sets(rules, hand)]
-        for choices in [*decisions, [lines[hand], _roll(rules, hand, lines)]]:
+    for dice in lines:
+        decisions = [_choices(found, lines) for found in score_sets(rules, dice)]
+        for choices in [*decisions, [lines[dice], _roll(rules, dice, lines)]]:
             best = max(choices)
             for other in choices:
                 if other.survival < best.survival:

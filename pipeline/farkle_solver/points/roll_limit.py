@@ -3,18 +3,14 @@
 Its value is that of rolling now. A player who has no roll left and may not bank has farkled.
 """
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from farkle_kernels.simd import Floats, Integers
 from farkle_solver.game.rules import Rules
-from farkle_solver.game.scoring import farkle_chance, score_sets
+from farkle_solver.game.turn_model import TurnModel, Worth
 from farkle_solver.points.table import horizon, richest_steps
-
-# The worth of rolling on from some rows with one hand.
-_RollOn = Callable[[Integers, int], Floats]
 
 
 class FittedLine(NamedTuple):
@@ -32,7 +28,7 @@ class RollLimit:
         self._least, self._farkle, self._rolls = least, -farkle_cost, rolls
 
     def exact(self, rows: int) -> Floats:
-        """[row, hand - 1] the expected total."""
+        """[row, hand] the expected total."""
         beyond = min(self._rolls * richest_steps(self._rules), horizon(self._rules))
         every = np.arange(rows + beyond)
         values = np.full((len(every), self._rules.dice), self._farkle)
@@ -62,23 +58,20 @@ class RollLimit:
             line = np.array([(high - low) / (last * self._rules.step), low])
         return line
 
-    def _roll(self, rows: Integers, roll_on: _RollOn) -> Floats:
-        rules = self._rules
-        values = np.empty((len(rows), rules.dice))
-        for hand in range(1, rules.dice + 1):
-            values[:, hand - 1] = float(farkle_chance(rules, hand)) * self._farkle
-            for found in score_sets(rules, hand):
-                ((points, left),) = found.options
-                after = rows + points // rules.step
-                forced = rules.turn.must_roll_hot_dice and left == rules.dice
-                bank = np.where((after >= self._least) & (not forced), after * rules.step, -np.inf)
-                values[:, hand - 1] += float(found.chance) * np.maximum(bank, roll_on(after, left))
-        return values
+    def _roll(self, rows: Integers, roll_on: Worth) -> Floats:
+        model = TurnModel.of(self._rules)
+
+        def worth(after: Integers, hands: Integers) -> Floats:
+            may_bank = (after >= self._least) & model.may_bank[hands]
+            bank = np.where(may_bank, after * self._rules.step, -np.inf)
+            return np.asarray(np.maximum(bank, roll_on(after, hands)))
+
+        return model.roll_worths(rows, worth, self._farkle)
 
 
-def _looked_up(values: Floats) -> _RollOn:
-    return lambda rows, hand: values[np.minimum(rows, len(values) - 1), hand - 1]
+def _looked_up(values: Floats) -> Worth:
+    return lambda rows, hand: values[np.minimum(rows, len(values) - 1), hand]
 
 
-def _on_line(line: Floats, step: int) -> _RollOn:
-    return lambda rows, hand: line[0, hand - 1] * rows * step + line[1, hand - 1]
+def _on_line(line: Floats, step: int) -> Worth:
+    return lambda rows, hand: line[0, hand] * rows * step + line[1, hand]

@@ -11,11 +11,12 @@ from numpy.typing import ArrayLike, NDArray
 from farkle_kernels.simd import LANES, Floats
 from farkle_kernels.turn import turn_values
 from farkle_solver.errors import InputError
-from farkle_solver.game.grid import Grid
+from farkle_solver.game import flow
 from farkle_solver.game.rules import Rules
-from farkle_solver.game.scoring import options
-from farkle_solver.points.high_totals import tail_of
-from farkle_solver.solution.ties import TIE
+from farkle_solver.game.turn_model import TurnModel
+from farkle_solver.points.high_totals import high_totals
+from farkle_solver.solution.ties import as_good
+from farkle_solver.solver.endings import chances_to_reach, longest_gain
 from farkle_solver.solver.limits import MOST_ROWS
 from farkle_solver.solver.packing import packed_sets
 
@@ -31,19 +32,19 @@ class PointsTable:
 
     From row `steady` up the strategy no longer changes: each hand banks or rolls as it does there,
     and each roll has the same best keep. `points_table` goes on past `steady` by the richest keep.
-    So for any total, choose a keep by `expected[min(row, steady) + steps, left - 1]` and an action
-    by `banks[min(row, steady), hand - 1]`. The expected total itself goes on rising: see `at`.
+    So for any total, choose a keep by `expected[min(row, steady) + steps, next_hand]` and an action
+    by `banks[min(row, steady), hand]`. The expected total itself goes on rising: see `at`.
     """
 
-    expected: Floats  # [row, hand - 1] the final total in points, less the cost of a farkle
-    banks: NDArray[np.bool_]  # [row, hand - 1] whether the best play is to bank, which wins ties
+    expected: Floats  # [row, hand] the final total in points, less the cost of a farkle
+    banks: NDArray[np.bool_]  # [row, hand] whether the best play is to bank, which wins ties
     steady: int
-    rise: Floats  # [hand - 1] what each row past `steady` adds to `expected`
+    rise: Floats  # [hand] what each row past `steady` adds to `expected`
 
     def at(self, rows: ArrayLike, hands: ArrayLike) -> Floats:
         """`expected` for any rows, however high, and hands. The two broadcast."""
-        within, column = np.minimum(rows, len(self.expected) - 1), np.subtract(hands, 1)
-        return np.asarray(self.expected[within, column] + (rows - within) * self.rise[column])
+        within, hands = np.minimum(rows, len(self.expected) - 1), np.asarray(hands)
+        return np.asarray(self.expected[within, hands] + (rows - within) * self.rise[hands])
 
 
 def points_table(
@@ -54,7 +55,7 @@ def points_table(
     The score matters only for the entry. The penalty and the goal are ignored: a farkle is worth
     `-farkle_cost`.
     """
-    least = Grid.of(rules).least_steps(score)
+    least = flow.least_row(rules, score)
     steady = steady_row(rules, least, farkle_cost)
     rows = max(rows, steady + richest_steps(rules) + 1)
     if rows > MOST_TABLE_ROWS:
@@ -63,50 +64,49 @@ def points_table(
             f"{MOST_TABLE_ROWS:,}. Make farkles likelier, or lower the minimum or the entry."
         )
     totals = np.arange(rows, dtype=np.float64)[:, None] * rules.step
-    survival, gain, _ = np.array(tail_of(rules).lines, float).T
+    survival, gain, _ = np.array(high_totals(rules).lines, float).T
     expected = survival * totals + gain - (1 - survival) * farkle_cost
     expected[:steady] = _first_rows(rules, least, farkle_cost, steady)
     banks = banks_where(rules, least, expected, totals)
-    banks[steady:] = tail_of(rules).banks
+    banks[steady:] = high_totals(rules).banks
     return PointsTable(expected, banks, steady, survival * rules.step)
 
 
 def reach_table(rules: Rules, total: int, *, score: int = 0) -> PointsTable:
     """The safest play for banking at least `total`, with its chance in place of `expected`."""
-    least = max(rules.steps(total), Grid.of(rules).least_steps(score))
+    least = max(rules.steps(total), flow.least_row(rules, score))
     if least > MOST_ROWS:
         raise InputError(
             f"A total of {least * rules.step:,} is past the limit of {MOST_ROWS:,} steps: give at "
             f"most {MOST_ROWS * rules.step:,}."
         )
-    chances = np.tile(np.array(tail_of(rules).lines, float)[:, 0], (least + 1, 1))
-    beyond = horizon(rules) if rules.turn.must_roll_hot_dice else 0
-    chances[:least] = _survival(rules, least, beyond)[:least]
+    chances = np.tile(np.array(high_totals(rules).lines, float)[:, 0], (least + 1, 1))
+    beyond = horizon(rules) if flow.must_roll(rules, rules.dice) else 0
+    chances[:least] = chances_to_reach(rules, least, beyond)[:least]
     banks = banks_where(rules, least, chances, np.ones((least + 1, 1)))
     return PointsTable(chances, banks, least, np.zeros(rules.dice))
 
 
 def richest_steps(rules: Rules) -> int:
-    hands = range(1, rules.dice + 1)
-    return max(points for hand in hands for points, _ in options(rules, hand)) // rules.step
+    return int(TurnModel.of(rules).steps.max())
 
 
 def steady_row(rules: Rules, least: int, farkle_cost: float) -> int:
-    """The first row from which the tail holds, if row `least` is the first that may be banked."""
-    return max(least, math.floor((tail_of(rules).stake - Fraction(farkle_cost)) / rules.step) + 1)
+    """The first row from which `high_totals` holds, if `least` is the first that may be banked."""
+    return max(
+        least, math.floor((high_totals(rules).stake - Fraction(farkle_cost)) / rules.step) + 1
+    )
 
 
 def banks_where(rules: Rules, least: int, values: Floats, bank: Floats) -> NDArray[np.bool_]:
-    """Whether banking is allowed and ties with the best play, for values[..., row, hand - 1]."""
-    banks = values - bank <= TIE * np.abs(bank)
+    """Whether banking is allowed and ties with the best play, for values[..., row, hand]."""
+    banks = as_good(bank, values) & TurnModel.of(rules).may_bank
     banks[..., :least, :] = False
-    if rules.turn.must_roll_hot_dice:
-        banks[..., -1] = False
     return banks
 
 
 def expected_totals(rules: Rules, least: int, costs: Floats, firsts: Floats, rows: int) -> Floats:
-    """[turn, row, hand - 1] for some turns, each with its farkle cost and from its first row."""
+    """[turn, row, hand] for some turns, each with its farkle cost and from its first row."""
     row = firsts[:, None] + np.arange(rows + horizon(rules))
     bank = np.where(row >= least, row * rules.step, -np.inf)
     bank[:, -1] = np.where(row[:, -1] >= least, bank[:, -1], -costs)  # the minimum is out of reach
@@ -116,24 +116,13 @@ def expected_totals(rules: Rules, least: int, costs: Floats, firsts: Floats, row
 @lru_cache(maxsize=32)
 def horizon(rules: Rules) -> int:
     """A number of steps that no play gains, from any hand, with more than a negligible chance."""
-    rows = 4096
-    while True:
-        survival = _survival(rules, rows, 0).max(axis=1)
-        if survival[0] <= _NEGLIGIBLE:
-            return int(np.count_nonzero(survival > _NEGLIGIBLE))
-        if rows == MOST_ROWS:
-            raise InputError(
-                f"Under these rules a turn can run for more than {MOST_ROWS:,} steps of "
-                f"{rules.step:,}, which is the limit. Make farkles likelier, or use scoring values "
-                "with a larger common step."
-            )
-        rows = min(4 * rows, MOST_ROWS)
-
-
-def _survival(rules: Rules, least: int, beyond: int) -> Floats:
-    """[row, hand - 1] the best chance of banking row `least` or more."""
-    bank = np.append(np.full(least, -np.inf), np.ones(beyond + 1))
-    return np.asarray(turn_values(packed_sets(rules), bank[None], np.zeros(1))[0])
+    if (rows := longest_gain(rules, _NEGLIGIBLE)) is None:
+        raise InputError(
+            f"Under these rules a turn can run for more than {MOST_ROWS:,} steps of "
+            f"{rules.step:,}, which is the limit. Make farkles likelier, or use scoring values "
+            "with a larger common step."
+        )
+    return rows
 
 
 def _first_rows(rules: Rules, least: int, farkle_cost: float, rows: int) -> Floats:

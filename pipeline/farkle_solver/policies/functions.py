@@ -9,13 +9,16 @@ from pathlib import Path
 from typing import Any
 
 from farkle_solver.errors import InputError
+from farkle_solver.game import flow
 from farkle_solver.game.groups import Faces
 from farkle_solver.game.referee import Action, Move
 from farkle_solver.game.rules import Rules
 from farkle_solver.game.scoring import Keep, keeps
 from farkle_solver.game.state import State
 from farkle_solver.game.typed_input import read_roll
-from farkle_solver.policies.policy import Policy
+from farkle_solver.policies.optimal import Optimal
+from farkle_solver.policies.policy import OWN, Policy, PolicyName, maker
+from farkle_solver.policies.thresholds import ThresholdPolicy
 from farkle_solver.policies.turn_starts import TurnStarts
 
 # What stays the same for a whole turn, and what does not.
@@ -23,6 +26,22 @@ TURN_FIELDS = (*TurnStarts._fields, "least", "needed")
 _FIELDS = ("roll", "keeps", "turn", "dice", *TURN_FIELDS, "rules")
 
 _RETURN = 'Return one of the keeps and "roll" or "bank", as in: return keeps[0], "bank"'
+
+
+Ask = Callable[[int, Faces, tuple[Keep, ...]], tuple[Keep, Action]]
+
+
+@maker(OWN)
+def _own_policy(rules: Rules, policy: PolicyName) -> Policy:
+    if isinstance(policy, str):
+        return FunctionPolicy(policy, rules, load_function(policy))
+    if not isinstance(policy, Policy):
+        return FunctionPolicy(getattr(policy, "__name__", "function"), rules, policy)
+    if policy.rules.identity != rules.identity:
+        raise InputError(f"{policy!r} was made for other rules. Make it for this game.")
+    if isinstance(policy, Optimal | ThresholdPolicy | FunctionPolicy):
+        return policy
+    return FunctionPolicy(policy.name, rules, as_function(policy))
 
 
 def load_function(name: str) -> Callable[..., Any]:
@@ -66,7 +85,7 @@ class FunctionPolicy(Policy):
     def __init__(self, name: str, rules: Rules, function: Callable[..., Any]) -> None:
         super().__init__(name, rules)
         self._function, self.reads = function, _reads(name, function)
-        self._forced = rules.dice if rules.turn.must_roll_hot_dice else 0
+        self._forced = {dice for dice in range(1, rules.dice + 1) if flow.must_roll(rules, dice)}
 
     def choose(self, state: State, roll: Faces) -> Move:
         fields = TurnStarts.of(state).fields(self.rules)
@@ -79,9 +98,7 @@ class FunctionPolicy(Policy):
             f"it had not banked at a total of {turn:,}. Let it bank."
         )
 
-    def asker(
-        self, fields: Mapping[str, int]
-    ) -> Callable[[int, Faces, tuple[Keep, ...]], tuple[Keep, Action]]:
+    def asker(self, fields: Mapping[str, int]) -> Ask:
         """Asks for legal moves in one turn, from its total, a roll and that roll's keeps.
 
         `fields` holds `least` and whichever of the `TURN_FIELDS` the function reads.
@@ -103,7 +120,7 @@ class FunctionPolicy(Policy):
                 raise self._refusal(f"raised {_failure(error, source)}", given, roll) from error
             try:
                 keep, action = _understood(answer, legal)
-                if action == "bank" and (turn + keep.points < least or keep.dice_left == forced):
+                if action == "bank" and (turn + keep.points < least or keep.dice_left in forced):
                     raise _IllegalError(*_why_not_bank(turn + keep.points, least))
             except _IllegalError as fault:
                 raise self._refusal(fault.args[0], given, roll, fault.args[1]) from None
@@ -169,8 +186,8 @@ def _why_not_bank(total: int, least: int) -> tuple[str, str]:
 
 def _failure(error: BaseException, source: str) -> str:
     """The exception in a few words, with the last line of the user's file that it passed."""
-    frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename == source]
-    place = f" at line {frames[-1].lineno} of {source}" if frames else ""
+    lines = [f for f in traceback.extract_tb(error.__traceback__) if f.filename == source]
+    place = f" at line {lines[-1].lineno} of {source}" if lines else ""
     return f"{type(error).__name__}{f': {error}' if str(error) else ''}{place}"
 
 

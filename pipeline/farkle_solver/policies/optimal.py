@@ -4,10 +4,11 @@ from farkle_solver.game.groups import Faces
 from farkle_solver.game.referee import Move
 from farkle_solver.game.scoring import keeps
 from farkle_solver.game.state import State
-from farkle_solver.policies.policy import Policy
+from farkle_solver.policies.policy import Policy, maker
 from farkle_solver.solution.solution import Solution, questions_of
 
 
+@maker("optimal", needs_solution=True)
 class Optimal(Policy):
     def __init__(self, solution: Solution) -> None:
         super().__init__("optimal", solution.rules)

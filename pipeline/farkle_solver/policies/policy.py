@@ -3,22 +3,27 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from difflib import get_close_matches
-from typing import Any, Unpack
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, Unpack
 
 from farkle_solver.errors import InputError
+from farkle_solver.game.describing import label
 from farkle_solver.game.groups import Faces
 from farkle_solver.game.loading import load_rules, preset_names
 from farkle_solver.game.referee import Move
 from farkle_solver.game.rules import Rules
 from farkle_solver.game.scoring import keeps
 from farkle_solver.game.state import State, StateFields, check_roll
-from farkle_solver.game.typed_input import read_points, read_roll
+from farkle_solver.game.typed_input import read_roll
 from farkle_solver.solution.solution import Solution
 from farkle_solver.solution.solving import RulesName, solution_of
 
+if TYPE_CHECKING:
+    from farkle_solver.cluster.connect import ClusterChoice
+    from farkle_solver.cluster.executor import Executor
+
 GameName = RulesName | Solution
 
-_NAMES = "optimal, points, sheet, bank-at:N, FILE.py:FUNCTION or MODULE:FUNCTION"
+OWN = "FILE.py:FUNCTION or MODULE:FUNCTION"  # its maker also takes functions and `Policy` objects
 
 
 class Policy(ABC):
@@ -28,7 +33,7 @@ class Policy(ABC):
         self.name, self.rules = name, rules
 
     def __repr__(self) -> str:
-        return f"<Policy {self.name} for {self.rules.name or 'house rules'!r}>"
+        return f"<Policy {self.name} for {label(self.rules)!r}>"
 
     @staticmethod
     def of(policy: "PolicyName", game: GameName = "facebook") -> "Policy":
@@ -51,53 +56,61 @@ class Policy(ABC):
 
 
 PolicyName = str | Callable[..., Any] | Policy
+Make = TypeVar("Make", bound=Callable[..., Policy])
 
 
-def rules_of(game: GameName) -> Rules:
-    return game.rules if isinstance(game, Solution) else load_rules(game)
+class _Maker(NamedTuple):
+    make: Callable[..., Policy]
+    needs_solution: bool
 
 
-def policies_of(policies: Sequence[PolicyName], game: GameName) -> list[Policy]:
-    """Several policies for one game. A slip in any name is found before a solve or a fit."""
-    from farkle_solver.policies.optimal import Optimal
-    from farkle_solver.policies.sheet.fitting import fit_sheet
+_MAKERS: dict[str, _Maker] = {}
 
-    rules = rules_of(game)
+
+def maker(name: str, *, needs_solution: bool = False) -> Callable[[Make], Make]:
+    """Decorates the class or function that makes the policy of this name.
+
+    It is given the rules, or the solution if it needs that. Where the name has a colon, as in
+    `bank-at:N`, it is also given what the user typed after it.
+    """
+
+    def register(make: Make) -> Make:
+        _MAKERS[name] = _Maker(make, needs_solution)
+        return make
+
+    return register
+
+
+def policies_of(
+    policies: Sequence[PolicyName], game: GameName, where: "ClusterChoice | Executor | None" = None
+) -> list[Policy]:
+    """Several policies for one game, which is solved on `where` if one of them needs that.
+
+    A slip in any name is found before a solve or a fit.
+    """
+    rules = game.rules if isinstance(game, Solution) else load_rules(game)
     found = [_unsolved(policy, rules) for policy in policies]
-    makers: dict[str, Callable[[Solution], Policy]] = {"optimal": Optimal, "sheet": fit_sheet}
-    if names := {name for name in found if isinstance(name, str)}:
-        solution = game if isinstance(game, Solution) else solution_of(rules)
-        made = {name: makers[name](solution) for name in names}
-    return [made[policy] if isinstance(policy, str) else policy for policy in found]
+    if waiting := {each for each in found if not isinstance(each, Policy)}:
+        solution = game if isinstance(game, Solution) else solution_of(rules, where)
+        made = {(name, *typed): _MAKERS[name].make(solution, *typed) for name, *typed in waiting}
+    return [each if isinstance(each, Policy) else made[each] for each in found]
 
 
-def _unsolved(policy: PolicyName, rules: Rules) -> Policy | str:
-    """The policy, or its name if it needs the solved game."""
-    from farkle_solver.policies.functions import FunctionPolicy, as_function, load_function
-    from farkle_solver.policies.optimal import Optimal
-    from farkle_solver.policies.planned import BankAt, Planned, Points
-
-    if isinstance(policy, Policy):
-        if policy.rules.identity != rules.identity:
-            raise InputError(f"{policy!r} was made for other rules. Make it for this game.")
-        if isinstance(policy, Optimal | Planned | FunctionPolicy):
-            return policy
-        return FunctionPolicy(policy.name, rules, as_function(policy))
-    if callable(policy):
-        return FunctionPolicy(getattr(policy, "__name__", "function"), rules, policy)
-    name = str(policy).strip()
-    word, colon, rest = name.lower().partition(":")
-    if not colon and word in ("optimal", "sheet"):
-        return word
-    if not colon and word == "points":
-        return Points(rules)
-    if word in ("bank-at", "bank_at"):
-        if not rest or (total := read_points(rest)) < 0:
-            raise InputError("bank-at needs a turn total of 0 or more, as in bank-at:350.")
-        return BankAt(rules, total)
-    if not colon:
-        meant = ["optimal", "points", "sheet", "bank-at:N"]
-        close = [f"--rules {word}"] if word in preset_names() else get_close_matches(word, meant)
-        hint = f"Did you mean {close[0]}? " if close else ""
-        raise InputError(f"There is no policy {name!r}. {hint}Give {_NAMES}.")
-    return FunctionPolicy(name, rules, load_function(name))
+def _unsolved(policy: PolicyName, rules: Rules) -> Policy | tuple[str, ...]:
+    """The policy or, if it needs the solved game, its maker's name and anything typed after it."""
+    if isinstance(policy, Policy) or callable(policy):
+        return _MAKERS[OWN].make(rules, policy)
+    given = str(policy).strip()
+    word, colon, rest = given.partition(":")
+    word = word.lower().replace("_", "-")
+    names = sorted(_MAKERS.keys() - {OWN}, key=lambda name: (":" in name, name))
+    for name in names:
+        typed = [rest] if name.startswith(f"{word}:") else []
+        if typed or (name == word and not colon):
+            make, needs_solution = _MAKERS[name]
+            return (name, *typed) if needs_solution else make(rules, *typed)
+    if colon:
+        return _MAKERS[OWN].make(rules, given)
+    close = [f"--rules {word}"] if word in preset_names() else get_close_matches(word, names)
+    hint = f"Did you mean {close[0]}? " if close else ""
+    raise InputError(f"There is no policy {given!r}. {hint}Give {', '.join(names)}, {OWN}.")

@@ -1,8 +1,4 @@
-"""Whole games played with dice, many at a time.
-
-The scores, the penalty and the ending here share no code with the solver, so that agreement
-between a simulation and an exact match checks the solver's whole model.
-"""
+"""Whole games played with dice, many at a time."""
 
 import math
 import random
@@ -15,20 +11,21 @@ from numbers import Integral
 
 import numpy as np
 
-from farkle_kernels.policies.throwing import play_best, play_planned
+from farkle_kernels.policies.throwing import play_best, play_thresholds
 from farkle_kernels.simd import Floats, Integers
 from farkle_kernels.sweep import new_scratch
 from farkle_solver.cluster.progress import Progress, report
 from farkle_solver.errors import InputError
+from farkle_solver.game import flow
 from farkle_solver.game.referee import roll_dice
 from farkle_solver.game.rules import Rules
 from farkle_solver.game.scoring import keeps
 from farkle_solver.policies.functions import FunctionPolicy
 from farkle_solver.policies.optimal import Optimal
-from farkle_solver.policies.planned import Planned
 from farkle_solver.policies.policy import GameName, Policy, PolicyName, policies_of
 from farkle_solver.policies.rolls import packed_rolls
 from farkle_solver.policies.solved_turns import SolvedGame
+from farkle_solver.policies.thresholds import ThresholdPolicy
 from farkle_solver.policies.turn_starts import TurnStarts
 from farkle_solver.solution.solution import starts_of
 from farkle_solver.solver.packing import packed_sets
@@ -38,11 +35,18 @@ MOST_TURNS = 20_000  # in one game
 MOST_ROLLS = 100_000  # in one turn
 
 # A few games go first, so that a pair that never finishes is found out soon.
-_FIRST_BATCH, _BATCH = 16, 10_000
+_FIRST_GROUP, _GROUP = 16, 10_000
 _Z = 1.959963984540054  # the normal quantile of a 95% interval
 
 # Plays one turn from each start, and gives the points banked: 0 for a farkle.
 TurnPlayer = Callable[[TurnStarts, np.random.Generator], Integers]
+
+
+class NoExactResultError(InputError):
+    """A match has no exact result that can be found, though its games can be simulated."""
+
+    def __str__(self) -> str:
+        return f"{self.args[0]} Or play games with dice: --simulate N, or simulate() in Python."
 
 
 @dataclass(frozen=True)
@@ -89,10 +93,10 @@ def simulate(
     generator, players = np.random.default_rng(seed), [turn_player(each) for each in policies]
     counts, wins, played, began = (games - games // 2, games // 2), [0.0, 0.0], 0, time.monotonic()
     for seat, count in enumerate(counts):
-        for batch in _batches(count):
-            shares = play_games(rules, players[:: 1 - 2 * seat], batch, generator, names)
+        for group in _groups(count):
+            shares = play_games(rules, players[:: 1 - 2 * seat], group, generator, names)
             wins[seat] += float(np.sum(1 - shares if seat else shares))
-            played += batch
+            played += group
             report(Progress("playing", played / games, time.monotonic() - began))
     first, second = (Estimate.of(wins[seat], int(counts[seat])) for seat in (0, 1))
     return Simulation(names[0], names[1], seed, first, second)
@@ -105,8 +109,8 @@ def check_games(games: int, seed: int | None) -> None:
         raise InputError(f"The seed must be a whole number from 0 up, not {seed!r}.")
 
 
-def _batches(games: int) -> list[int]:
-    edges = [0, *range(_FIRST_BATCH, games, _BATCH), games]
+def _groups(games: int) -> list[int]:
+    edges = [0, *range(_FIRST_GROUP, games, _GROUP), games]
     return list(np.diff(edges).tolist())
 
 
@@ -119,20 +123,20 @@ def play_games(
 ) -> Floats:
     """Seat 0's share of each game, in the order in which they end."""
     scores, farkles = np.zeros((2, 2, games), np.int64)  # each [seat, game]
-    shares = []
-    for number in range(MOST_TURNS):
-        own, other = number % 2, 1 - number % 2
-        seat = np.full_like(scores[own], own)
+    shares, own = [], 0
+    for _ in range(MOST_TURNS):
+        other, seat = flow.next_seat(own), np.full_like(scores[own], own)
         starts = TurnStarts(scores[own], scores[other], farkles[own], farkles[other], seat)
         banked = players[own](starts, generator)
-        scores[own], farkles[own] = _after_turn(rules, scores[own] + banked, farkles[own], banked)
-        is_over = scores[other] >= rules.goal
-        if rules.end.rule == "first" or (rules.end.rule == "equal_turns" and own == 1):
-            is_over |= scores[own] >= rules.goal
-        tie = {"leader": 0.0, "split": 0.5, "chaser": 1.0}[rules.end.tie]
-        won = np.heaviside((scores[own] - scores[other])[is_over], tie)
+        scores[own], farkles[own] = np.where(
+            banked,
+            flow.after_bank(scores[own], banked),
+            flow.after_farkle(rules, scores[own], farkles[own]),
+        )
+        is_over = flow.is_over(rules, seat, scores[own], scores[other])
+        won = flow.final_share(rules, (scores[own] - scores[other])[is_over])
         shares.append(1 - won if own else won)
-        scores, farkles = scores[:, ~is_over], farkles[:, ~is_over]
+        scores, farkles, own = scores[:, ~is_over], farkles[:, ~is_over], other
         if not scores.size:
             return np.concatenate(shares)
     raise InputError(
@@ -141,23 +145,12 @@ def play_games(
     )
 
 
-def _after_turn(
-    rules: Rules, score: Integers, farkles: Integers, banked: Integers
-) -> tuple[Integers, Integers]:
-    if not rules.penalty.points:
-        return score, farkles
-    farkles = np.where(banked, 0, farkles + 1)
-    penalised = farkles == rules.penalty.farkles
-    lowered = np.maximum(score - rules.penalty.points, rules.floor)
-    return np.where(penalised, lowered, score), np.where(penalised, 0, farkles)
-
-
 def turn_player(policy: Policy) -> TurnPlayer:
     if isinstance(policy, Optimal):
         solved = SolvedGame(policy.rules, starts_of(policy.solution))
         return partial(_play_best, policy.rules, solved)
-    if isinstance(policy, Planned):
-        return partial(_play_planned, policy)
+    if isinstance(policy, ThresholdPolicy):
+        return partial(_play_thresholds, policy)
     assert isinstance(policy, FunctionPolicy)
     return partial(_play_function, policy)
 
@@ -173,9 +166,11 @@ def _play_best(
     return banked
 
 
-def _play_planned(policy: Planned, starts: TurnStarts, generator: np.random.Generator) -> Integers:
+def _play_thresholds(
+    policy: ThresholdPolicy, starts: TurnStarts, generator: np.random.Generator
+) -> Integers:
     steps = np.zeros(len(starts.score), np.int64)
-    play_planned(packed_rolls(policy.rules), policy.plans(starts), generator, steps)
+    play_thresholds(packed_rolls(policy.rules), policy.thresholds(starts), generator, steps)
     return steps * policy.rules.step
 
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from farkle_kernels.policies.best_turns import BestTurns
-from farkle_kernels.signed import from_chances
 from farkle_kernels.simd import Floats, Integers
+from farkle_solver.game import flow
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.rules import Rules
 from farkle_solver.policies.turn_starts import TurnStarts
@@ -24,7 +24,7 @@ class SolvedBlock:
         self._top = endings.goal_rows(rules, own) + extra
         self._own = starts(scores, opponents)
         self._farkled = handovers(Problem(rules), starts, scores, opponents, 0)[1]
-        # The turns of a batch all run to the top of its longest.
+        # Turns that share a pass all run to the top of its longest.
         first, rows = range(scores.start, scores.start + 1), len(scores) + int(self._top.max())
         self.slices = np.ascontiguousarray(
             handovers(Problem(rules), starts, first, opponents, rows)[0][:, 0]
@@ -57,11 +57,11 @@ class SolvedGame:
     def groups(self, starts: TurnStarts) -> list[tuple[Integers, BestTurns]]:
         """The places and the worths of the ordinary turns, and of the last ones.
 
-        Turns of about one length stand together, since a batch costs as much as its longest.
+        Turns of about one length stand together, since a pass costs as much as its longest.
         """
         rules = self._rules
-        order = np.argsort(starts.needed(rules), kind="stable")
-        is_last = starts.opponent[order] >= rules.goal
+        order = np.argsort(flow.needed(rules, starts.score, starts.opponent), kind="stable")
+        is_last = flow.is_last_turn(rules, starts.opponent[order])
         kinds = ((order[~is_last], self._ordinary), (order[is_last], self._last))
         return [(places, make(starts.where(places))) for places, make in kinds if len(places)]
 
@@ -71,13 +71,10 @@ class SolvedGame:
 
     def _last(self, starts: TurnStarts) -> BestTurns:
         rules, step = self._rules, self._grid.step
-        least = starts.least(rules) // step
+        least = flow.least_row(rules, starts.score)
         # A gap that no turn closes is as good as any other such.
         gaps = np.minimum((starts.opponent - starts.score) // step, least + self._extra)
-        top = np.maximum(gaps + 1, least) + self._extra * rules.turn.must_roll_hot_dice
-        leads = np.arange(-gaps.max(), top.max() + 1)
-        chaser = np.heaviside(leads, endings.CHASER_SHARE_OF_TIE[rules.end.tie])
+        top = np.maximum(gaps + 1, least) + self._extra * flow.must_roll(rules, rules.dice)
+        slices = endings.after_last_turn(rules, np.arange(-gaps.max(), top.max() + 1))
         lost: Floats = np.full(len(gaps), -0.0)
-        return BestTurns(
-            from_chances(1 - chaser, chaser), gaps.max() - gaps, least, top, lost, -lost
-        )
+        return BestTurns(slices, gaps.max() - gaps, least, top, lost, -lost)

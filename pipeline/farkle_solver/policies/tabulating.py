@@ -13,22 +13,27 @@ from functools import lru_cache
 
 import numpy as np
 
-from farkle_kernels.policies.plans import NEEDED, NEVER, Plans, planned_ends
+from farkle_kernels.policies.thresholds import NEEDED, NEVER, Thresholds, threshold_ends
 from farkle_kernels.signed import from_chances
 from farkle_kernels.simd import Floats, Integers
 from farkle_solver.cluster.progress import Progress, report
-from farkle_solver.errors import InputError
+from farkle_solver.game import flow
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.groups import Faces
 from farkle_solver.game.playable import can_roll_for_ever
 from farkle_solver.game.rules import Rules
 from farkle_solver.game.scoring import Keep, keeps, rolls
+from farkle_solver.policies.consistency import Answer, Consistency
 from farkle_solver.policies.functions import TURN_FIELDS, FunctionPolicy
-from farkle_solver.policies.planned import Planned
+from farkle_solver.policies.policy import Policy
 from farkle_solver.policies.rolls import packed_rolls
+from farkle_solver.policies.simulation import NoExactResultError
+from farkle_solver.policies.thresholds import ThresholdPolicy
 from farkle_solver.policies.turn_starts import TurnStarts
 from farkle_solver.solver import endings
 from farkle_solver.solver.problem import Problem
+
+__all__ = ["NoExactResultError", "Table", "tabulate"]
 
 MOST_CALLS = 50_000_000
 
@@ -37,13 +42,6 @@ _CALLS_TO_JUDGE = 300_000  # after this many, the rest are estimated
 _MOST_TOTALS_PAST_GOAL = 5_000
 
 Key = tuple[int, ...]
-
-
-class NoExactResultError(InputError):
-    """An exact match would take too long, though games can still be simulated."""
-
-    def __str__(self) -> str:
-        return f"{self.args[0]} Or play games with dice: --simulate N, or simulate() in Python."
 
 
 @dataclass(frozen=True)
@@ -56,9 +54,11 @@ class Table:
     chase: Floats
 
 
-def tabulate(policy: Planned | FunctionPolicy, seats: int) -> Table:
+def tabulate(policy: Policy, seats: int) -> Table:
+    """For any policy but `optimal`."""
+    assert isinstance(policy, ThresholdPolicy | FunctionPolicy)
     rules, grid = policy.rules, Grid.of(policy.rules)
-    maker = _PlannedEnds(policy) if isinstance(policy, Planned) else _FunctionEnds(policy)
+    maker = _ThresholdEnds(policy) if isinstance(policy, ThresholdPolicy) else _FunctionEnds(policy)
     reads, scores = policy.reads, grid.floor + grid.step * np.arange(grid.scores)
     seat = np.arange(seats if "seat" in reads else 1)
     own, other = (np.arange(grid.farkles if f in reads else 1) for f in TurnStarts._fields[2:4])
@@ -66,20 +66,20 @@ def tabulate(policy: Planned | FunctionPolicy, seats: int) -> Table:
     opponents = scores if "opponent" in reads else scores[:1]
     kinds = _kinds(maker, numbers, seat, scores, opponents, own, other)
     ordinary, chase = len(numbers), np.zeros((len(seat), grid.scores, len(own), 0))
-    if rules.end.rule != "first":
+    if flow.has_last_turn(rules):
         # No policy closes a wider gap than this, but with a negligible chance.
         leaders = grid.goal + grid.step * np.arange(Problem(rules).rows_past_goal + 1)
         chaser = np.ones_like(seat) if grid.seats == 2 else seat
         last = _kinds(maker, numbers, chaser, scores, leaders, own, np.zeros(1, int))
     ends = maker.all_ends(list(numbers))
-    if rules.end.rule != "first":
+    if flow.has_last_turn(rules):
         gaps = (leaders - scores[:, None, None]) // grid.step
         chase = _chances_to_pass(rules, ends, last[..., 0].swapaxes(2, 3), gaps)
     return Table(kinds, ends[:ordinary], chase)
 
 
 def _kinds(
-    maker: "_PlannedEnds | _FunctionEnds",
+    maker: "_ThresholdEnds | _FunctionEnds",
     numbers: dict[Key, int],
     seats: Integers,
     scores: Integers,
@@ -96,11 +96,11 @@ def _kinds(
 
 
 def _chances_to_pass(rules: Rules, ends: list[Floats], kinds: Integers, gaps: Integers) -> Floats:
-    tails = [np.append(np.cumsum(chances[::-1])[::-1], 0.0) for chances in ends]
-    lengths = np.array([len(tail) for tail in tails])
-    firsts, flat = np.cumsum(lengths) - lengths, np.concatenate(tails)
+    at_least = [np.append(np.cumsum(chances[::-1])[::-1], 0.0) for chances in ends]
+    lengths = np.array([len(chances) for chances in at_least])
+    firsts, flat = np.cumsum(lengths) - lengths, np.concatenate(at_least)
     level, past = (flat[firsts[kinds] + np.minimum(gaps + i, lengths[kinds] - 1)] for i in (0, 1))
-    win = past + endings.CHASER_SHARE_OF_TIE[rules.end.tie] * (level - past)
+    win = past + flow.tie_share(rules) * (level - past)
     return from_chances(win, 1 - win)
 
 
@@ -109,26 +109,28 @@ def _with_farkle(banked: Floats) -> Floats:
     return np.trim_zeros(banked, "b")
 
 
-class _PlannedEnds:
-    def __init__(self, policy: Planned) -> None:
+class _ThresholdEnds:
+    def __init__(self, policy: ThresholdPolicy) -> None:
         self._policy, self._rules = policy, policy.rules
 
     def keys(self, starts: TurnStarts) -> Integers:
-        plans = self._policy.plans(starts)
-        return np.column_stack([plans.tables, plans.limits.reshape(len(plans.tables), -1)])
+        thresholds = self._policy.thresholds(starts)
+        return np.column_stack(
+            [thresholds.tables, thresholds.totals.reshape(len(thresholds.tables), -1)]
+        )
 
     def check_kinds(self, count: int) -> None:
-        """A plan costs too little to need a limit."""
+        """Thresholds cost too little to need a limit."""
 
     def all_ends(self, keys: Sequence[Key]) -> list[Floats]:
         return [self._ends(np.array(key)) for key in keys]
 
     def _ends(self, key: Integers) -> Floats:
-        rules, limits = self._rules, key[1:].reshape(1, -1, 3)
-        needed = limits[0, :, NEEDED]
-        top = needed[needed < NEVER].max() + endings.rows_past_goal(rules, endings.QUERY_CUTOFF)
-        plans, banked = Plans(limits, key[:1], self._policy.bonuses), np.zeros(top + 1)
-        planned_ends(packed_rolls(rules), plans, np.zeros((top + 1, rules.dice + 1)), banked)
+        rules, totals = self._rules, key[1:].reshape(1, -1, 3)
+        needed = totals[0, :, NEEDED]
+        top = needed[needed < NEVER].max() + endings.rows_past_goal(rules)
+        thresholds, banked = Thresholds(totals, key[:1], self._policy.bonuses), np.zeros(top + 1)
+        threshold_ends(packed_rolls(rules), thresholds, np.zeros((top + 1, rules.dice)), banked)
         return _with_farkle(banked)
 
 
@@ -137,7 +139,7 @@ class _FunctionEnds:
 
     def __init__(self, policy: FunctionPolicy) -> None:
         rules = self._rules = policy.rules
-        self._policy, self._calls = policy, 0
+        self._policy, self._calls, self._consistency = policy, 0, Consistency(policy.name)
         # `least` is always here, since it decides whether a bank is legal.
         self._fields = [name for name in TURN_FIELDS if name in policy.reads or name == "least"]
         self._rolls = _distinct_rolls(rules, "roll" in policy.reads)
@@ -160,11 +162,13 @@ class _FunctionEnds:
             if self._calls > _CALLS_TO_JUDGE:
                 self._check_calls(self._calls / done)
             report(Progress(f"asking {self._policy.name}", done, time.monotonic() - began))
+        self._consistency.check_sample()
         return [ends[index] for index in range(len(keys))]
 
     def _ends(self, fields: dict[str, int]) -> Floats:
         rules, ask = self._rules, self._policy.asker(fields)
         banked: dict[int, float] = defaultdict(float)
+        answers: list[Answer] = []
         rolling, waiting, totals = {(0, rules.dice): 1.0}, [(0, rules.dice)], set()
         while waiting:
             turn, dice = state = heapq.heappop(waiting)
@@ -177,6 +181,7 @@ class _FunctionEnds:
             self._check_calls(self._calls)
             for roll, legal, chance in self._rolls[dice]:
                 keep, action = ask(turn, roll, legal)
+                answers.append((ask, turn, roll, legal, keep, action))
                 if action == "bank":
                     banked[turn + keep.points] += here * chance
                 elif (state := (turn + keep.points, keep.dice_left)) in rolling:
@@ -184,6 +189,7 @@ class _FunctionEnds:
                 else:
                     rolling[state] = here * chance
                     heapq.heappush(waiting, state)
+        self._consistency.check_turn(answers)
         rows = np.array([min(total // rules.step, self._top) for total in (0, *banked)])
         return _with_farkle(np.bincount(rows, [0.0, *banked.values()]).astype(np.float64))
 

@@ -1,11 +1,11 @@
-"""Many turn starts at once, and the totals that matter in each."""
+"""Many turn starts at once."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from farkle_kernels.simd import Integers
-from farkle_solver.game.grid import Grid
+from farkle_solver.game import flow
 from farkle_solver.game.rules import Rules
 from farkle_solver.game.state import State
 
@@ -28,16 +28,7 @@ class TurnStarts(NamedTuple):
 
     def fields(self, rules: Rules) -> dict[str, Integers]:
         """All that a user's function may read about these turns."""
-        return self._asdict() | {"least": self.least(rules), "needed": self.needed(rules)}
-
-    def least(self, rules: Rules) -> Integers:
-        """The least turn total that may be banked, in points."""
-        grid = Grid.of(rules)
-        return np.where(self.score <= 0, grid.entry_steps, grid.min_steps) * grid.step
-
-    def needed(self, rules: Rules) -> Integers:
-        """The least turn total that banks the goal or, in a last turn, wins outright."""
-        grid = Grid.of(rules)
-        past_leader = self.opponent + (0 if rules.end.tie == "chaser" else grid.step)
-        target = np.where(self.opponent >= grid.goal, past_leader, grid.goal)
-        return np.maximum(target - self.score, self.least(rules))
+        return self._asdict() | {
+            "least": flow.least_bank(rules, self.score),
+            "needed": flow.needed(rules, self.score, self.opponent),
+        }

@@ -3,24 +3,24 @@
 import math
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from numbers import Integral
 
 import numpy as np
 
 from farkle_solver.errors import InputError
+from farkle_solver.game import flow
 from farkle_solver.game.referee import Action
 from farkle_solver.game.rules import Rules
 from farkle_solver.game.scoring import keeps, reachable
 from farkle_solver.game.state import State
-from farkle_solver.solution.ties import lead, ranks
-from farkle_solver.solution.turn_table import TurnTable, goal_row, top_row, turn_table
-from farkle_solver.solver import endings
+from farkle_solver.game.typed_input import as_int
+from farkle_solver.solution.ties import best_first, lead, ranks
+from farkle_solver.solution.turn_table import TurnTable, top_row, turn_table
 from farkle_solver.solver.limits import MOST_ROWS
 from farkle_solver.solver.problem import Problem
 from farkle_solver.solver.turns import ReadStarts
 
 # How far a table goes on, unless told, for a leader who may roll past the goal.
-ROWS_SHOWN_PAST_GOAL = 100
+_ROWS_SHOWN_PAST_GOAL = 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,8 +77,9 @@ class Questions:
 
     def table(self, state: State, up_to: int | None = None) -> list[TableRow]:
         """The turn's states, by total and then by falling dice, ranked among those shown."""
-        last = max(self._last_row(state) * self._step, state.turn) if up_to is None else up_to
-        check_last_total(self._rules, last)
+        shown = last_row_shown(self._rules, state.score, state.opponent, state.seat)
+        last = max(shown * self._step, state.turn) if up_to is None else up_to
+        last = check_last_total(self._rules, last)
         table, reached = self.turn(replace(state, turn=last)), reachable(self._rules, last)
         hands = range(self._rules.dice, 0, -1)
         cells = {
@@ -103,9 +104,8 @@ class Questions:
         table = self.turn(replace(state, turn=state.turn + options[0].points))
         cells = [self._cell(table, state.turn + keep.points, keep.dice_left) for keep in options]
         signed = np.array([signed for signed, _ in cells])
-        rank = ranks(signed) if len(cells) > 1 else [1]
-        # `keeps` gives them in the order that settles the rest of a tie.
-        order = sorted(range(len(cells)), key=lambda i: (-rank[i], cells[i][1] != "bank"))
+        rank = ranks(signed).tolist() if len(cells) > 1 else [1]
+        order = best_first(rank, [action for _, action in cells])
         costs = lead(signed[order[0]], signed).tolist()
         return [
             Play(
@@ -126,19 +126,22 @@ class Questions:
         place = min(turn // self._step, len(table.signed) - 1), dice - 1
         return float(table.signed[place]), "bank" if table.banks[place] else "roll"
 
-    def _last_row(self, state: State) -> int:
-        row = goal_row(self._rules, state)
-        if state.is_last_turn(self._rules):
-            return row
-        if endings.is_chased(self._rules, state.seat):
-            return row + ROWS_SHOWN_PAST_GOAL
-        return row if self._rules.turn.must_roll_hot_dice else row - 1
+
+def last_row_shown(rules: Rules, score: int, opponent: int, seat: int) -> int:
+    """Where a turn's table ends, unless told."""
+    row = flow.goal_row(rules, score, opponent)
+    if flow.is_last_turn(rules, opponent):
+        return row
+    if flow.is_chased(rules, seat):
+        return row + _ROWS_SHOWN_PAST_GOAL
+    return row if flow.goes_past_goal(rules, seat) else row - 1
 
 
-def check_last_total(rules: Rules, total: object) -> None:
+def check_last_total(rules: Rules, total: object) -> int:
     most = MOST_ROWS * rules.step
-    if not (isinstance(total, Integral) and 0 <= int(total) <= most):
+    if type(whole := as_int(total)) is not int or not 0 <= whole <= most:
         raise InputError(f"A table ends at a whole turn total from 0 to {most:,}, not {total!r}.")
+    return whole
 
 
 def _chances(signed: float) -> tuple[float, float]:

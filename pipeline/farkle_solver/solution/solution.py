@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Unpack
 
 from farkle_kernels.signed import to_win
+from farkle_solver.game.describing import label
 from farkle_solver.game.rules import Rules
 from farkle_solver.game.state import StateFields, check_roll, check_state
 from farkle_solver.game.typed_input import read_roll
@@ -31,7 +32,7 @@ class Solution:
         self._questions = Questions(Problem(metadata.rules), self._starts)
 
     def __repr__(self) -> str:
-        return f"<Solution of {self.rules.name or 'house rules'!r} in {self.store}>"
+        return f"<Solution of {label(self.rules)!r} in {self.store}>"
 
     def __reduce__(self) -> tuple[type, tuple[Location, Metadata]]:
         return Solution, (self._location, self._metadata)

@@ -1,11 +1,14 @@
-"""Comparing signed chances: the gap between two, when they tie, and how they rank."""
+"""Comparing plays, by signed chances or by plain worths, as `farkle_kernels.ties` does."""
+
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 from farkle_kernels.simd import Floats, Integers
-
-TIE = 1e-12
+from farkle_kernels.ties import TIE
+from farkle_solver.game.referee import Action
+from farkle_solver.game.turn_model import TurnModel
 
 
 def lead(a: Floats, b: Floats) -> Floats:
@@ -26,3 +29,21 @@ def ranks(signed: Floats, tie: float = TIE) -> Integers:
     result = np.empty(len(signed), np.int64)
     result[order] = np.cumsum(np.append(1, rising))[: len(signed)]
     return result
+
+
+def as_good(worth: Floats, best: Floats) -> NDArray[np.bool_]:
+    """`tied` or better, for plain worths such as points."""
+    return worth >= best - TIE * np.abs(best)
+
+
+def best_first(levels: Sequence[float], actions: Sequence[Action]) -> list[int]:
+    """The order of a roll's keeps, given as `keeps` lists them. Tied ones share a level."""
+    return sorted(range(len(levels)), key=lambda i: (-levels[i], actions[i] != "bank"))
+
+
+def best_options(model: TurnModel, worths: Floats, banks: NDArray[np.bool_]) -> Integers:
+    """[..., set] the option to take, from the plain worth and the action of each [..., option]."""
+    firsts, count = model.first_option[:-1], len(model.steps)
+    best = np.maximum.reduceat(worths, firsts, axis=-1).repeat(np.diff(model.first_option), -1)
+    order = np.arange(count) + count * (2 * ~as_good(worths, best) + ~banks)
+    return np.asarray(np.minimum.reduceat(order, firsts, axis=-1) % count)

@@ -9,9 +9,10 @@ from farkle_kernels.signed import from_chances, worths
 from farkle_kernels.simd import Floats
 from farkle_kernels.turn import turn_values
 from farkle_solver.errors import InputError
+from farkle_solver.game import flow
 from farkle_solver.game.grid import Grid
-from farkle_solver.game.rules import Rules
 from farkle_solver.game.state import State
+from farkle_solver.game.turn_model import TurnModel
 from farkle_solver.solution.ties import tied
 from farkle_solver.solver import endings
 from farkle_solver.solver.limits import MOST_ROWS
@@ -26,25 +27,17 @@ _FRAMES = np.array([[0.0], [1.0]])
 class TurnTable:
     """Rows are turn totals in steps. Every total past the last row is as the last row."""
 
-    signed: Floats  # [row, hand - 1] the chance with the best play
-    banks: NDArray[np.bool_]  # [row, hand - 1] whether that play is to bank, which wins ties
+    signed: Floats  # [row, hand] the chance with the best play
+    banks: NDArray[np.bool_]  # [row, hand] whether that play is to bank, which wins ties
     bank: Floats  # [row] the signed chance after banking, whether or not it is allowed
     farkle: float  # the signed chance after a farkle
-
-
-def goal_row(rules: Rules, state: State) -> int:
-    """The first row at which banking reaches the goal or, for a chaser, passes the leader."""
-    grid = Grid.of(rules)
-    target = state.opponent + grid.step if state.is_last_turn(rules) else grid.goal
-    return max((target - state.score) // grid.step, grid.least_steps(state.score))
 
 
 def top_row(problem: Problem, state: State) -> int:
     """Where a table must end to be right for every row up to the state's own."""
     rules, step = problem.rules, problem.rules.step
-    top = goal_row(rules, state)
-    chased = not state.is_last_turn(rules) and endings.is_chased(rules, state.seat)
-    if goes_on := chased or rules.turn.must_roll_hot_dice:
+    top = flow.goal_row(rules, state.score, state.opponent)
+    if goes_on := flow.goes_past_goal(rules, state.seat, state.opponent):
         # Rounded up, so that the states of one turn mostly share one table.
         top += -(-max(state.turn // step - top, 0) // 64) * 64
     if top > MOST_ROWS:
@@ -52,7 +45,7 @@ def top_row(problem: Problem, state: State) -> int:
             f"This turn has {top:,} steps of {step} to cover; the limit is {MOST_ROWS:,}. "
             "Give a lower turn total or opponent."
         )
-    return top + (endings.rows_past_goal(rules, endings.QUERY_CUTOFF) if goes_on else 0)
+    return top + (endings.rows_past_goal(rules) if goes_on else 0)
 
 
 def turn_table(problem: Problem, starts: ReadStarts, state: State, top: int) -> TurnTable:
@@ -60,15 +53,13 @@ def turn_table(problem: Problem, starts: ReadStarts, state: State, top: int) -> 
     rules = problem.rules
     banked, farkled = _handovers(problem, starts, state, top)
     bank, farkle = worths(banked, _FRAMES), worths(farkled, _FRAMES)[:, 0]
-    least = Grid.of(rules).least_steps(state.score)
+    least = flow.least_row(rules, state.score)
     after_bank = from_chances(bank[0], -bank[1])
     bank[:, :least] = -np.inf
     win, win_less_one = turn_values(packed_sets(rules), bank, farkle)
     signed = from_chances(win, -win_less_one)
-    banks = tied(signed, after_bank[:, None])
+    banks = tied(signed, after_bank[:, None]) & TurnModel.of(rules, state.seat).may_bank
     banks[:least] = False
-    if rules.turn.must_roll_hot_dice:
-        banks[:, -1] = False
     return TurnTable(signed, banks, after_bank, float(from_chances(farkle[:1], -farkle[1:])[0]))
 
 
@@ -79,9 +70,7 @@ def _handovers(
     grid = Grid.of(problem.rules)
     if state.is_last_turn(problem.rules):
         gap = (state.opponent - state.score) // grid.step
-        share = endings.CHASER_SHARE_OF_TIE[problem.rules.end.tie]
-        chaser = np.heaviside(np.arange(top + 1) - gap, share)
-        return from_chances(1 - chaser, chaser), np.array([-0.0])
+        return endings.after_last_turn(problem.rules, np.arange(top + 1) - gap), np.array([-0.0])
     score, opponent = grid.index(state.score), grid.index(state.opponent)
     banked, farkled = handovers(
         problem, starts, range(score, score + 1), range(opponent, opponent + 1), top

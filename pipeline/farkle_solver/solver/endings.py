@@ -8,7 +8,7 @@ from farkle_kernels.signed import from_chances
 from farkle_kernels.simd import Floats, Integers
 from farkle_kernels.turn import turn_values
 from farkle_solver.errors import InputError
-from farkle_solver.game.grid import Grid
+from farkle_solver.game import flow
 from farkle_solver.game.rules import Rules
 from farkle_solver.solver.limits import MOST_ROWS
 from farkle_solver.solver.packing import packed_sets
@@ -19,45 +19,60 @@ CHASER_SHARE_OF_TIE = {"leader": 0.0, "split": 0.5, "chaser": 1.0}
 QUERY_CUTOFF = 1e-14
 
 
-def is_chased(rules: Rules, seat: int) -> bool:
-    """Whether the opponent has a last turn once this seat banks the goal."""
-    return rules.end.rule == "final_turn" or (rules.end.rule == "equal_turns" and seat == 0)
+is_chased = flow.is_chased
 
 
 def least_rows(rules: Rules, scores: Integers) -> Integers:
     """The least row that may be banked, at each index of a banked score."""
-    grid = Grid.of(rules)
-    return np.where(scores <= grid.index(0), grid.least_steps(0), grid.least_steps(grid.step))
+    return flow.least_row(rules, rules.floor + scores * rules.step)
 
 
 def goal_rows(rules: Rules, scores: Integers) -> Integers:
     """The first row at which banking reaches the goal, at each index of a banked score."""
-    return np.maximum(Grid.of(rules).scores - scores, least_rows(rules, scores))
+    return flow.goal_row(rules, rules.floor + scores * rules.step, 0 * scores)
 
 
 @lru_cache(maxsize=64)
-def rows_past_goal(rules: Rules, cutoff: float) -> int:
+def rows_past_goal(rules: Rules, cutoff: float = QUERY_CUTOFF) -> int:
     """How far to follow a turn past the goal, so that the rest is within `cutoff` of its loss.
 
     A turn that gains x more steps survives with a chance of at most R(x), whatever the play. So
     for each time that it gets there it farkles 1/R(x) - 1 times, and a farkle is no better than
     banking there. Ending the table at x thus changes the chance of losing by about R(x) of itself.
     """
-    if rules.end.rule == "first" and not rules.turn.must_roll_hot_dice:
-        return 0
+    rows = longest_gain(rules, cutoff) if flow.goes_past_goal(rules) else 0
+    if rows is None:
+        raise InputError(
+            f"Under these rules a turn can run more than {MOST_ROWS:,} steps past the goal, "
+            'which is the limit. Make farkles likelier, or use end.rule = "first" without '
+            "turn.must_roll_hot_dice."
+        )
+    return rows
+
+
+def longest_gain(rules: Rules, cutoff: float) -> int | None:
+    """The fewest steps that no play gains, from any hand, with a chance above `cutoff`.
+
+    None if that is past the limit on rows.
+    """
     rows = 512
-    while True:
-        bank = np.append(np.full(rows, -np.inf), 1.0)
-        survival = turn_values(packed_sets(rules), bank[None], np.zeros(1))[0].max(axis=1)
-        if survival[0] <= cutoff:
-            return int(np.count_nonzero(survival > cutoff))
+    while (survival := chances_to_reach(rules, rows).max(axis=1))[0] > cutoff:
         if rows == MOST_ROWS:
-            raise InputError(
-                f"Under these rules a turn can run more than {MOST_ROWS:,} steps past the goal, "
-                'which is the limit. Make farkles likelier, or use end.rule = "first" without '
-                "turn.must_roll_hot_dice."
-            )
+            return None
         rows = min(4 * rows, MOST_ROWS)
+    return int(np.count_nonzero(survival > cutoff))
+
+
+def chances_to_reach(rules: Rules, least: int, beyond: int = 0) -> Floats:
+    """[row, hand] the best chance of banking row `least` or more, in a turn cut off `beyond` it."""
+    bank = np.append(np.full(least, -np.inf), np.ones(beyond + 1))
+    return np.asarray(turn_values(packed_sets(rules), bank[None], np.zeros(1))[0])
+
+
+def after_last_turn(rules: Rules, leads: Integers) -> Floats:
+    """The leader's signed chance once the chaser has banked and leads by so many steps."""
+    share = flow.final_share(rules, leads)
+    return from_chances(1 - share, share)
 
 
 def after_goal(rules: Rules, seat: int, opponents: Integers, totals: Integers) -> Floats:
@@ -65,7 +80,7 @@ def after_goal(rules: Rules, seat: int, opponents: Integers, totals: Integers) -
 
     Both axes are indices of scores, which for `totals` lie past the end of the grid.
     """
-    if not is_chased(rules, seat) or not len(totals):
+    if not flow.is_chased(rules, seat) or not len(totals):
         return np.zeros((len(opponents), len(totals)))
     gaps, least = totals - opponents[:, None], least_rows(rules, opponents)[:, None]
     size = max(1024, 1 << int(max(gaps.max(), least.max())).bit_length())
@@ -77,10 +92,10 @@ def after_goal(rules: Rules, seat: int, opponents: Integers, totals: Integers) -
 @lru_cache(maxsize=16)
 def _chase(rules: Rules, size: int) -> Floats:
     """By gap, the signed chances to win a last turn, and to bank at least that many steps."""
-    extra = rows_past_goal(rules, QUERY_CUTOFF) if rules.turn.must_roll_hot_dice else 0
+    extra = rows_past_goal(rules) if flow.must_roll(rules, rules.dice) else 0
     bank = np.zeros((2, size + extra + 2))
     bank[:, size:] = 1.0
-    bank[0, size] = CHASER_SHARE_OF_TIE[rules.end.tie]
+    bank[0, size] = flow.tie_share(rules)
     frames = np.array([0.0, 0.0, 1.0, 1.0])
     values = turn_values(packed_sets(rules), np.tile(bank, (2, 1)) - frames[:, None], -frames)
     starts = values[:, size::-1, -1]

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 from farkle_kernels.score_sets import ScoreSets, pack
 from farkle_solver.game.rules import Rules
-from farkle_solver.game.scoring import farkle_chance, score_sets
+from farkle_solver.game.turn_model import TurnModel
 
 # No table has this many rows, so any richer keep leads to the same last row.
 _MOST_STEPS = 2**40
@@ -12,13 +12,18 @@ _MOST_STEPS = 2**40
 
 @lru_cache(maxsize=32)
 def packed_sets(rules: Rules) -> ScoreSets:
-    step, hands = rules.step, range(1, rules.dice + 1)
+    """The tuned tables, in which a hand is named by its number of dice."""
+    model = TurnModel.of(rules)
+    dice, chances = model.dice.tolist(), model.chances.tolist()
     sets = {
-        hand: [
-            ([(min(p // step, _MOST_STEPS), left) for p, left in s.options], float(s.chance))
-            for s in score_sets(rules, hand)
+        dice[hand]: [
+            (
+                [(min(steps, _MOST_STEPS), dice[to]) for steps, to in model.options(s)[::-1]],
+                chances[s],
+            )
+            for s in model.sets(hand)
         ]
-        for hand in hands
+        for hand in model.hands
     }
-    farkle = {hand: float(farkle_chance(rules, hand)) for hand in hands}
-    return pack(sets, farkle, rules.turn.must_roll_hot_dice)
+    farkle = dict(zip(dice, model.farkle.tolist(), strict=True))
+    return pack(sets, farkle, not model.may_bank[model.full])

@@ -7,6 +7,7 @@ import numpy as np
 from farkle_kernels.signed import worths
 from farkle_kernels.simd import Floats
 from farkle_kernels.turn import turn_values
+from farkle_solver.game import flow
 from farkle_solver.game.grid import Grid
 from farkle_solver.solver import endings
 from farkle_solver.solver.packing import packed_sets
@@ -25,14 +26,15 @@ def handovers(
     After a farkle they are [seat, score, opponent, farkles, opponent_farkles].
     """
     grid, own = Grid.of(problem.rules), np.arange(scores.start, scores.stop)
-    penalised = np.maximum(own - grid.penalty_steps, 0)
-    lowest, beyond = int(penalised[0]), np.arange(grid.scores, scores[-1] + top + 1)
+    points = grid.floor + grid.step * own[:, None]
+    fallen, streaks = flow.after_farkle(problem.rules, points, np.arange(grid.farkles))
+    fallen = (fallen - grid.floor) // grid.step  # [score, farkles]
+    lowest, beyond = int(fallen[0, -1]), np.arange(grid.scores, scores[-1] + top + 1)
     # The opponent's starts, as [the player's seat, opponent, opponent_farkles, score, farkles].
     theirs = starts(opponents, range(lowest, grid.scores))[::-1].swapaxes(2, 3)
     slices = np.empty((*theirs.shape[:3], theirs.shape[3] + len(beyond)))
     slices[..., : theirs.shape[3]] = theirs[..., 0]
-    farkled = theirs[:, :, :, own - lowest][..., np.r_[1 : grid.farkles, 0]]
-    farkled[..., -1] = theirs[:, :, :, penalised - lowest, 0]
+    farkled = theirs[..., fallen - lowest, streaks]
     for seat in range(problem.seats):
         ending = endings.after_goal(problem.rules, seat, np.array(opponents), beyond)
         slices[seat, ..., theirs.shape[3] :] = ending[:, None]
@@ -50,14 +52,14 @@ def block_values(
     rows: int,
     frame: float = 0.0,
 ) -> Floats:
-    """[seat, score, opponent, farkles, opponent_farkles, row, hand - 1] for the first `rows` rows.
+    """[seat, score, opponent, farkles, opponent_farkles, row, hand] for the first `rows` rows.
 
     In frame 0 these are chances of winning, with small ones precise. In frame 1 they are
     `win - 1`, with small chances of losing precise.
     """
     rules, own = problem.rules, np.array(scores)
     top = int(endings.goal_rows(rules, own).max())
-    if extra := endings.rows_past_goal(rules, endings.QUERY_CUTOFF):
+    if extra := endings.rows_past_goal(rules):
         top = max(top, rows) + extra
     banked, farkled = handovers(problem, starts, scores, opponents, top)
     too_low = np.arange(top + 1) < endings.least_rows(rules, own)[:, None, None, None]

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from farkle_kernels.policies.decisions import PLACE, SET, TURN, Decisions, record, total_cost
-from farkle_kernels.policies.plans import Plans
+from farkle_kernels.policies.thresholds import Thresholds
 from farkle_kernels.simd import Integers
 from farkle_kernels.sweep import new_scratch
 from farkle_kernels.turn import turn_values
@@ -19,9 +19,10 @@ from farkle_solver.cluster.progress import Progress, report
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.rules import Rules
 from farkle_solver.policies.optimal import Optimal
+from farkle_solver.policies.policy import maker
 from farkle_solver.policies.rolls import packed_rolls
 from farkle_solver.policies.sheet.policy import (
-    THRESHOLDS,
+    BANK_AT,
     Column,
     Numbers,
     SheetPolicy,
@@ -45,9 +46,10 @@ _CLEAR_RISE = 20  # times that
 class _Sample:
     starts: TurnStarts
     decisions: Decisions
-    by_hand: list[Integers]  # the decisions with a keep that leaves this hand; for hand 0, all
+    by_dice: list[Integers]  # the decisions with a keep that leaves so many dice; for 0, all
 
 
+@maker("sheet", needs_solution=True)
 def fit_sheet(solution: Solution) -> SheetPolicy:
     rules, generator, began = solution.rules, np.random.default_rng(0), time.monotonic()
     solved, optimal = SolvedGame(rules, starts_of(solution)), turn_player(Optimal(solution))
@@ -72,19 +74,19 @@ def _first_numbers(rules: Rules) -> Numbers:
     gains = turn_values(packed_sets(rules), bank[None], np.zeros(1))[0] - totals[:, None]
     turn = min(max(round(gains[0, -1]), 1), grid.turns)  # what a turn brings, on average
     numbers = {(gap, 0): min(3 * turn, grid.turns) for gap in (Column.BEHIND, Column.AHEAD)}
-    for hand in range(1, rules.dice + 1):
-        total = grid.min_steps + int(np.argmax(gains[grid.min_steps :, hand - 1] <= 0))
-        first = dict.fromkeys(THRESHOLDS, min(total, grid.turns))
-        first[Column.BONUS] = round(gains[2 * turn // 3, hand - 1])
+    for dice in range(1, rules.dice + 1):
+        total = grid.min_steps + int(np.argmax(gains[grid.min_steps :, dice - 1] <= 0))
+        first = dict.fromkeys(BANK_AT, min(total, grid.turns))
+        first[Column.BONUS] = round(gains[2 * turn // 3, dice - 1])
         first[Column.THREAT] = turn * (total < grid.turns)
-        numbers |= {(column, hand): first.get(column, 0) for column in columns_of(rules)}
+        numbers |= {(column, dice): first.get(column, 0) for column in columns_of(rules)}
     return numbers
 
 
-def _range(rules: Rules, column: Column, hand: int) -> tuple[int, int]:
+def _range(rules: Rules, column: Column, dice: int) -> tuple[int, int]:
     grid = Grid.of(rules)
-    if column in THRESHOLDS:
-        return grid.min_steps if hand else 1, grid.turns
+    if column in BANK_AT:
+        return grid.min_steps if dice else 1, grid.turns
     return -grid.turns if column is Column.BONUS else 0, grid.turns
 
 
@@ -114,19 +116,24 @@ def _sample(
     sheet: SheetPolicy, solved: SolvedGame, starts: TurnStarts, generator: np.random.Generator
 ) -> _Sample:
     rules, rolls = sheet.rules, packed_rolls(sheet.rules)
-    sizes, met, costs, filled = np.diff(rolls.sets), [], [], 0
+    sizes, met, costs, filled = np.diff(rolls.first_option), [], [], 0
     for places, best in solved.groups(starts):
         count = _ROOM_PER_TURN * len(places)
         room = Decisions(np.empty((count, 4), np.int64), np.empty((count * sizes.max(), 2)))
-        scratch, plans = new_scratch(int(best.top.max())), sheet.plans(starts.where(places))
-        count, used = record(packed_sets(rules), rolls, best, scratch, plans, generator, room)
+        scratch, thresholds = (
+            new_scratch(int(best.top.max())),
+            sheet.thresholds(starts.where(places)),
+        )
+        count, used = record(packed_sets(rules), rolls, best, scratch, thresholds, generator, room)
         room.met[:count, TURN] = places[room.met[:count, TURN]]
         room.met[:count, PLACE] += filled
         filled += used
         met.append(room.met[:count])
         costs.append(room.costs[:used])
     decisions = Decisions(np.concatenate(met), np.concatenate(costs))
-    leaves = np.bitwise_or.reduceat(1 << rolls.options[:, 1] | 1, rolls.sets[:-1])
+    leaves = np.bitwise_or.reduceat(
+        1 << rolls.dice[rolls.options[:, 1]] | 1, rolls.first_option[:-1]
+    )
     hands = leaves[decisions.met[:, SET]]
     return _Sample(
         starts, decisions, [np.flatnonzero(hands >> h & 1) for h in range(rules.dice + 1)]
@@ -135,26 +142,26 @@ def _sample(
 
 def _improved(sheet: SheetPolicy, sample: _Sample) -> SheetPolicy:
     """The sheet after each number has had one chance to move."""
-    plans = sheet.plans(sample.starts)._replace(bonuses=sheet.bonuses.copy())
+    thresholds = sheet.thresholds(sample.starts)._replace(bonuses=sheet.bonuses.copy())
     # Bonuses go first. Otherwise thresholds rise to make up for them, and neither can move back.
-    for column, hand in sorted(sheet.numbers, key=lambda key: (key[0] != Column.BONUS, -key[1])):
-        sheet = _moved(sheet, column, hand, plans, sample)
-        _update(sheet, hand, plans, sample)
+    for column, dice in sorted(sheet.numbers, key=lambda key: (key[0] != Column.BONUS, -key[1])):
+        sheet = _moved(sheet, column, dice, thresholds, sample)
+        _update(sheet, dice, thresholds, sample)
     return sheet
 
 
 def _moved(
-    sheet: SheetPolicy, column: Column, hand: int, plans: Plans, sample: _Sample
+    sheet: SheetPolicy, column: Column, dice: int, thresholds: Thresholds, sample: _Sample
 ) -> SheetPolicy:
     """Try ever longer moves of one number, each way until the cost clearly rises."""
-    now, (lowest, highest) = sheet.numbers[column, hand], _range(sheet.rules, column, hand)
+    now, (lowest, highest) = sheet.numbers[column, dice], _range(sheet.rules, column, dice)
     rolls, margin = packed_rolls(sheet.rules), _LEAST_GAIN * len(sample.starts.score)
-    least = total_cost(rolls, plans, sample.decisions, sample.by_hand[hand])
+    least = total_cost(rolls, thresholds, sample.decisions, sample.by_dice[dice])
     for sign, room in ((1, highest - now), (-1, now - lowest)):
         for move in sorted({min(2**power, room) for power in range(16)} - {0}):
-            trial = SheetPolicy(sheet.rules, {**sheet.numbers, (column, hand): now + sign * move})
-            _update(trial, hand, plans, sample)
-            cost = total_cost(rolls, plans, sample.decisions, sample.by_hand[hand])
+            trial = SheetPolicy(sheet.rules, {**sheet.numbers, (column, dice): now + sign * move})
+            _update(trial, dice, thresholds, sample)
+            cost = total_cost(rolls, thresholds, sample.decisions, sample.by_dice[dice])
             if cost < least - margin:
                 sheet, least = trial, cost
             elif cost > least + _CLEAR_RISE * margin:
@@ -162,8 +169,8 @@ def _moved(
     return sheet
 
 
-def _update(sheet: SheetPolicy, hand: int, plans: Plans, sample: _Sample) -> None:
-    """Bring one hand of `plans` up to date, or every hand for 0."""
-    for changed in [hand] if hand else range(1, sheet.rules.dice + 1):
-        plans.limits[:, changed - 1] = sheet.limits(sample.starts, changed)
-    plans.bonuses[:] = sheet.bonuses
+def _update(sheet: SheetPolicy, dice: int, thresholds: Thresholds, sample: _Sample) -> None:
+    """Bring `thresholds` up to date for so many dice left, or for all if 0."""
+    for changed in [dice] if dice else range(1, sheet.rules.dice + 1):
+        thresholds.totals[:, changed - 1] = sheet.totals(sample.starts, changed)
+    thresholds.bonuses[:] = sheet.bonuses

@@ -5,11 +5,12 @@ from enum import StrEnum
 
 import numpy as np
 
-from farkle_kernels.policies.plans import FROM, NEEDED, NEVER, UNTIL
+from farkle_kernels.policies.thresholds import FROM, NEEDED, NEVER, UNTIL
 from farkle_kernels.simd import Integers
+from farkle_solver.game import flow
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.rules import Rules
-from farkle_solver.policies.planned import Planned
+from farkle_solver.policies.thresholds import ThresholdPolicy
 from farkle_solver.policies.turn_starts import TurnStarts
 
 
@@ -24,18 +25,21 @@ class Column(StrEnum):
     LEAD = "lead"  # the lead with which to bank the goal, where a last turn follows
 
 
-THRESHOLDS = (Column.BEHIND, Column.LEVEL, Column.AHEAD, Column.AT_RISK)
+BANK_AT = (Column.BEHIND, Column.LEVEL, Column.AHEAD, Column.AT_RISK)
 
-# In steps, by column and dice left. Hand 0 of BEHIND and AHEAD holds the gap that makes it so.
+# In steps, by column and dice left. At 0 dice, BEHIND and AHEAD hold the gap that makes it so.
 Numbers = Mapping[tuple[Column, int], int]
 
 
 def columns_of(rules: Rules) -> list[Column]:
-    unused = {Column.AT_RISK: Grid.of(rules).farkles == 1, Column.LEAD: rules.end.rule == "first"}
+    unused = {
+        Column.AT_RISK: Grid.of(rules).farkles == 1,
+        Column.LEAD: not flow.has_last_turn(rules),
+    }
     return [column for column in Column if not unused.get(column)]
 
 
-class SheetPolicy(Planned):
+class SheetPolicy(ThresholdPolicy):
     """A threshold as high as the turn axis is long stands for never."""
 
     reads = frozenset({"score", "opponent", "farkles", "seat"})
@@ -43,20 +47,20 @@ class SheetPolicy(Planned):
     def __init__(self, rules: Rules, numbers: Numbers) -> None:
         super().__init__("sheet", rules)
         self.numbers, self._grid = numbers, Grid.of(rules)
-        hands = range(1, rules.dice + 1)
-        self.bonuses = np.array([[[float(numbers[Column.BONUS, hand]) for hand in hands]]])
+        sizes = range(1, rules.dice + 1)
+        self.bonuses = np.array([[[float(numbers[Column.BONUS, dice]) for dice in sizes]]])
 
-    def fill(self, starts: TurnStarts, hand: int, limits: Integers) -> None:
+    def fill(self, starts: TurnStarts, dice: int, totals: Integers) -> None:
         grid, numbers = self._grid, self.numbers
         to_go, theirs = ((grid.goal - points) // grid.step for points in starts[:2])
         lead = theirs - to_go
         situation = 1 - (-lead >= numbers[Column.BEHIND, 0]) + (lead >= numbers[Column.AHEAD, 0])
         if grid.farkles > 1:
-            situation[starts.farkles == grid.farkles - 1] = THRESHOLDS.index(Column.AT_RISK)
-        totals = np.array([numbers.get((column, hand), NEVER) for column in THRESHOLDS])
-        limits[:, FROM] = np.where(totals < grid.turns, totals, NEVER)[situation]
-        is_safe = theirs > numbers[Column.THREAT, hand]
-        limits[:, UNTIL] = np.maximum(to_go - numbers[Column.NEAR, hand], 0) * is_safe
-        if self.rules.end.rule != "first":
-            wanted = (numbers[Column.LEAD, hand] - lead) * (starts.seat * (grid.seats - 1) == 0)
-            limits[:, NEEDED] = np.maximum(limits[:, NEEDED], wanted)
+            situation[flow.is_at_risk(self.rules, starts.farkles)] = BANK_AT.index(Column.AT_RISK)
+        bank_at = np.array([numbers.get((column, dice), NEVER) for column in BANK_AT])
+        totals[:, FROM] = np.where(bank_at < grid.turns, bank_at, NEVER)[situation]
+        is_safe = theirs > numbers[Column.THREAT, dice]
+        totals[:, UNTIL] = np.maximum(to_go - numbers[Column.NEAR, dice], 0) * is_safe
+        if flow.has_last_turn(self.rules):
+            wanted = (numbers[Column.LEAD, dice] - lead) * flow.is_chased(self.rules, starts.seat)
+            totals[:, NEEDED] = np.maximum(totals[:, NEEDED], wanted)

@@ -11,10 +11,12 @@ from farkle_solver.files import FileName, check_output, write_output
 from farkle_solver.policies.matches import Match, exact_match
 from farkle_solver.policies.policy import GameName, Policy, policies_of
 from farkle_solver.policies.sheet.policy import SheetPolicy
-from farkle_solver.policies.sheet.text import MARK, page_text
+from farkle_solver.policies.sheet.text import MARK, name_of, page_text
 
 if TYPE_CHECKING:
     from distributed import Client
+
+_NUMERAL = re.compile(r"\d+(?:[,.]\d+)*")
 
 
 @dataclass(frozen=True)
@@ -28,8 +30,8 @@ class Sheet:
 
     @property
     def numbers(self) -> int:
-        """Every numeral on the page, in headings and labels too."""
-        return len(re.findall(r"\d+(?:[,.]\d+)*", self.text))
+        """Every numeral after the rules' name, in headings and labels too."""
+        return len(_NUMERAL.findall(self.text)) - len(_NUMERAL.findall(name_of(self.policy.rules)))
 
     def __str__(self) -> str:
         return self.text
@@ -48,12 +50,13 @@ def sheet(
 ) -> Sheet:
     """Fit the page to a game, given as to `Policy.of`, and write it to `output` if there is one.
 
-    A file that is not an earlier sheet is replaced only with `force`. The cluster is for the match.
+    A file that is not an earlier sheet is replaced only with `force`. The cluster, chosen as
+    for `solve`, runs the match and any solve that has to come first.
     """
     choice = ClusterChoice(client, workers, memory_limit, scheduler, cluster)
     if output is not None:
         check_output(output, MARK, force=force)
-    fitted, optimal = policies_of(["sheet", "optimal"], game)
+    fitted, optimal = policies_of(["sheet", "optimal"], game, choice)
     assert isinstance(fitted, SheetPolicy)
     result = exact_match([fitted, optimal], choice)
     text = page_text(fitted, result.win)

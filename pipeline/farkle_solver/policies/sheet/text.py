@@ -3,9 +3,11 @@
 import textwrap
 from collections.abc import Iterator
 
+from farkle_solver.game import flow
+from farkle_solver.game.describing import SIZE_KEYS, label
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.rules import Rules
-from farkle_solver.policies.sheet.policy import THRESHOLDS, Column, SheetPolicy, columns_of
+from farkle_solver.policies.sheet.policy import BANK_AT, Column, SheetPolicy, columns_of
 
 MARK = "A cheat sheet by farkle-solver"
 
@@ -24,18 +26,17 @@ _HEADINGS = {
 
 def page_text(sheet: SheetPolicy, win: float) -> str:
     rules = sheet.rules
-    name = " ".join("".join(c if c.isprintable() else " " for c in rules.name).split())
     opening = (
         "After a roll, try each way to keep dice. Its total is this turn's points with it added. "
         "Its row is the number of dice that it leaves to roll."
     )
     steps = [
-        textwrap.fill(text, _WIDTH, initial_indent=f"{label:<8}", subsequent_indent=" " * 8)
-        for label, text in _steps(sheet)
+        textwrap.fill(text, _WIDTH, initial_indent=f"{word:<8}", subsequent_indent=" " * 8)
+        for word, text in _steps(sheet)
     ]
     result = f"Against perfect play this page wins {win:.2%} of games, moving first in half."
     paragraphs = [
-        f"{MARK}\n{name or 'House rules'}, to {rules.goal:,} points",
+        f"{MARK}\n" + textwrap.fill(f"{name_of(rules)}, to {rules.goal:,} points", _WIDTH),
         textwrap.fill(opening, _WIDTH),
         _table(sheet),
         *steps,
@@ -44,25 +45,29 @@ def page_text(sheet: SheetPolicy, win: float) -> str:
     return "\n\n".join(paragraphs) + "\n"
 
 
+def name_of(rules: Rules) -> str:
+    return label(rules, besides=SIZE_KEYS)
+
+
 def _table(sheet: SheetPolicy) -> str:
     columns = columns_of(sheet.rules)
     rows = [["Dice", *(_HEADINGS[column] for column in columns)]]
-    for hand in range(sheet.rules.dice, 0, -1):
-        rows.append([str(hand), *(_cell(sheet, column, hand) for column in columns)])
+    for dice in range(sheet.rules.dice, 0, -1):
+        rows.append([str(dice), *(_cell(sheet, column, dice) for column in columns)])
     width = max(len(cell) for row in rows for cell in row) + 2
     lines = [f"{row[0]:>4}" + "".join(cell.rjust(width) for cell in row[1:]) for row in rows]
-    banking = sum(column in THRESHOLDS for column in columns)
+    banking = sum(column in BANK_AT for column in columns)
     spans = (" bank at ".center(banking * width - 2, "_"), " roll on ".center(2 * width - 2, "_"))
     return "\n".join([" " * (6 + width) + "  ".join(spans), *lines])
 
 
-def _cell(sheet: SheetPolicy, column: Column, hand: int) -> str:
+def _cell(sheet: SheetPolicy, column: Column, dice: int) -> str:
     rules, grid = sheet.rules, Grid.of(sheet.rules)
-    points = sheet.numbers[column, hand] * grid.step
-    is_forced = rules.turn.must_roll_hot_dice and hand == rules.dice
+    points = sheet.numbers[column, dice] * grid.step
+    is_forced = flow.must_roll(rules, dice)
     if column is Column.BONUS:
         return f"{points:+,}" if points else "-"
-    if column in THRESHOLDS:
+    if column in BANK_AT:
         return "never" if is_forced or points >= grid.turns * grid.step else f"{points:,}"
     if is_forced or not points:
         return "-"
@@ -91,8 +96,8 @@ def _steps(sheet: SheetPolicy) -> Iterator[tuple[str, str]]:
         "A keep that banks counts its points. One that rolls on counts its points plus the Bonus. "
         "Take the keep that counts most. In a tie prefer banking, then points, then dice left.",
     )
-    if rules.end.rule != "first":
-        wins = "ties or passes" if rules.end.tie == "chaser" else "passes"
+    if flow.has_last_turn(rules):
+        wins = "ties or passes" if flow.tie_share(rules) == 1 else "passes"
         yield (
             "CHASE",
             f"In a last turn, bank the richest keep that {wins} the leader. Until there is one, "
@@ -103,9 +108,9 @@ def _steps(sheet: SheetPolicy) -> Iterator[tuple[str, str]]:
 
 
 def _finish(rules: Rules) -> str:
-    if rules.end.rule == "first":
+    if not flow.has_last_turn(rules):
         return "If some keeps reach the goal, take the richest of them and bank."
-    second = " If you moved second, any lead will do." if rules.end.rule == "equal_turns" else ""
+    second = "" if flow.is_chased(rules, 1) else " If you moved second, any lead will do."
     return (
         "If some keeps reach the goal and put you at least Lead ahead, take the richest of them "
         f"and bank. Any other keep that reaches the goal rolls on.{second}"
@@ -117,5 +122,5 @@ def _limits(rules: Rules) -> Iterator[str]:
         yield f"below a total of {rules.turn.min_bank:,}"
     if rules.turn.entry > rules.turn.min_bank:
         yield f"below {rules.turn.entry:,} until your banked score is above zero"
-    if rules.turn.must_roll_hot_dice:
+    if flow.must_roll(rules, rules.dice):
         yield "with hot dice"

@@ -1,0 +1,84 @@
+"""Refuses an exact match to a function that need not give one answer to one question.
+
+Asking again finds a function that keeps state, or that often uses chance. One that rarely acts on
+its chance still draws a number each time, so the program's random generators are watched as well.
+"""
+
+import gc
+import pickle
+import random
+from collections.abc import Sequence
+from itertools import cycle, islice
+
+from numpy.random import BitGenerator
+
+from farkle_solver.errors import InputError
+from farkle_solver.game.groups import Faces
+from farkle_solver.game.referee import Action
+from farkle_solver.game.scoring import Keep
+from farkle_solver.policies.functions import Ask
+from farkle_solver.policies.simulation import NoExactResultError
+
+# Who was asked, the turn total, the roll and its keeps, and then the move that was made.
+Answer = tuple[Ask, int, Faces, tuple[Keep, ...], Keep, Action]
+
+_SAMPLE = 30_000
+_MOST_REPEATS = 3  # of each question in a smaller sample
+_DRAWS_TO_BE_SURE = 20  # another thread may draw too, but not in step with so many calls
+
+
+class Consistency:
+    """Give it each turn's answers as they are found, and then have it check its sample of them."""
+
+    def __init__(self, name: str) -> None:
+        self._name, self._stride, self._states = name, 1, b""
+        self._sample: list[Answer] = []
+        objects = gc.get_objects()
+        self._plain = [found for found in objects if issubclass(type(found), random.Random)]
+        self._numpy = [found for found in objects if issubclass(type(found), BitGenerator)]
+
+    def check_turn(self, answers: Sequence[Answer]) -> None:
+        is_suspect = self._has_drawn() and self._draws(answers, 1)
+        if is_suspect and any(self._draws([answer], _DRAWS_TO_BE_SURE) for answer in answers):
+            raise self._refusal("draws random numbers")
+        self._sample += answers[:: self._stride]
+        while len(self._sample) > _SAMPLE:
+            self._sample, self._stride = self._sample[::2], 2 * self._stride
+
+    def check_sample(self) -> None:
+        """The order is new, so that an answer which rests on earlier calls comes out otherwise."""
+        random.Random(0).shuffle(self._sample)
+        count = min(_SAMPLE, _MOST_REPEATS * len(self._sample))
+        self._repeat(list(islice(cycle(self._sample), count)))
+
+    def _draws(self, answers: Sequence[Answer], times: int) -> bool:
+        """Whether each repeat leaves a generator in a new state. Reseeding it would not."""
+        for done in range(times + 1):
+            self._repeat(answers)
+            if not self._has_drawn() and done:
+                return False
+        return True
+
+    def _has_drawn(self) -> bool:
+        """Since this was last asked."""
+        states = [*map(random.Random.getstate, self._plain), *(bits.state for bits in self._numpy)]
+        before, self._states = self._states, pickle.dumps(states)
+        return self._states != before
+
+    def _repeat(self, answers: Sequence[Answer]) -> None:
+        for ask, turn, roll, legal, keep, action in answers:
+            try:
+                is_same = ask(turn, roll, legal) == (keep, action)
+            except InputError:
+                is_same = False
+            if not is_same:
+                raise self._refusal(
+                    f"answered the roll {''.join(map(str, roll))} at a total of {turn:,} in two "
+                    "ways, so it uses chance or remembers earlier calls"
+                )
+
+    def _refusal(self, fault: str) -> NoExactResultError:
+        return NoExactResultError(
+            f"The policy {self._name} {fault}. For an exact match, let its move depend on its "
+            "parameters alone."
+        )

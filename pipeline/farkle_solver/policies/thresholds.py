@@ -1,0 +1,105 @@
+"""Policies that play each turn by thresholds and bonuses: `points` and `bank-at`."""
+
+from abc import abstractmethod
+
+import numpy as np
+
+from farkle_kernels.policies.thresholds import FROM, NEEDED, NEVER, Thresholds, threshold_option
+from farkle_kernels.simd import Floats, Integers
+from farkle_solver.errors import InputError
+from farkle_solver.game import flow
+from farkle_solver.game.grid import Grid
+from farkle_solver.game.groups import Faces
+from farkle_solver.game.referee import Move
+from farkle_solver.game.rules import Rules
+from farkle_solver.game.scoring import keeps
+from farkle_solver.game.state import State
+from farkle_solver.game.turn_model import TurnModel
+from farkle_solver.game.typed_input import read_points
+from farkle_solver.points.table import points_table
+from farkle_solver.policies.policy import Policy, maker
+from farkle_solver.policies.turn_starts import TurnStarts
+from farkle_solver.solver import endings
+from farkle_solver.solver.limits import check_size
+
+
+class ThresholdPolicy(Policy):
+    """See `farkle_kernels.policies.thresholds`. Arrays of turn starts here are flat."""
+
+    reads = frozenset({"score"})  # the fields that they depend on, before the last turn
+    bonuses: Floats  # [table, total, hand] in steps
+
+    @abstractmethod
+    def fill(self, starts: TurnStarts, dice: int, totals: Integers) -> None:
+        """Set totals[turn, 3] for so many dice left. As given, they bank only what is needed."""
+
+    def tables(self, starts: TurnStarts) -> Integers:
+        return np.zeros_like(starts.score)
+
+    def totals(self, starts: TurnStarts, dice: int) -> Integers:
+        """The policy's own thresholds, made legal. A chaser banks only to win."""
+        rules = self.rules
+        totals = np.full((len(starts.score), 3), NEVER)
+        if not flow.must_roll(rules, dice):
+            needed = flow.needed(rules, starts.score, starts.opponent) // rules.step
+            totals[:, NEEDED] = needed
+            self.fill(starts, dice, totals)
+            totals[:, FROM] = np.maximum(totals[:, FROM], flow.least_row(rules, starts.score))
+            chasing = np.flatnonzero(flow.is_last_turn(rules, starts.opponent))
+            totals[chasing, NEEDED], totals[chasing, FROM:] = needed[chasing], NEVER
+        return totals
+
+    def thresholds(self, starts: TurnStarts) -> Thresholds:
+        totals = np.stack([self.totals(starts, hand + 1) for hand in range(self.rules.dice)], 1)
+        return Thresholds(totals, self.tables(starts), self.bonuses)
+
+    def choose(self, state: State, roll: Faces) -> Move:
+        legal, step = keeps(self.rules, roll), self.rules.step
+        options = np.array([(keep.points // step, keep.dice_left - 1) for keep in legal])
+        thresholds = self.thresholds(TurnStarts.of(state))
+        option, banks = threshold_option(thresholds, state.turn // step, options)
+        return Move(legal[option], "bank" if banks else "roll")
+
+
+class BankAt(ThresholdPolicy):
+    """Keeps the most points, and banks at the first legal total of at least `total`."""
+
+    def __init__(self, rules: Rules, total: int) -> None:
+        super().__init__(f"bank-at:{total}", rules)
+        self._steps = min(rules.steps(total), NEVER)
+        self.bonuses = np.zeros((1, 1, rules.dice))
+
+    def fill(self, starts: TurnStarts, dice: int, totals: Integers) -> None:
+        totals[:, FROM] = self._steps
+
+
+@maker("bank-at:N")
+def _bank_at(rules: Rules, typed: str) -> BankAt:
+    if not typed or (total := read_points(typed)) < 0:
+        raise InputError("bank-at needs a turn total of 0 or more, as in bank-at:350.")
+    return BankAt(rules, total)
+
+
+@maker("points")
+class Points(ThresholdPolicy):
+    """The strategy for most points in a turn, ignoring the penalty."""
+
+    def __init__(self, rules: Rules) -> None:
+        super().__init__("points", rules)
+        check_size(rules)
+        # No turn is followed farther than this, not even a chaser's.
+        rows = Grid.of(rules).turns + 2 * endings.rows_past_goal(rules) + 1
+        tables = [points_table(rules, score=score, rows=rows) for score in (0, rules.step)]
+        totals = np.arange(max(len(table.expected) for table in tables))[:, None]
+        hands = TurnModel.of(rules).hands
+        self.bonuses = np.stack([table.at(totals, hands) / rules.step - totals for table in tables])
+        self._bank_from = np.array(
+            [np.where(t.banks.any(axis=0), t.banks.argmax(axis=0), NEVER) for t in tables]
+        )
+
+    def tables(self, starts: TurnStarts) -> Integers:
+        """One table applies before the entry, and the other after it."""
+        return (starts.score > 0).astype(np.int64)
+
+    def fill(self, starts: TurnStarts, dice: int, totals: Integers) -> None:
+        totals[:, FROM] = self._bank_from[self.tables(starts), dice - 1]
