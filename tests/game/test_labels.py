@@ -6,6 +6,7 @@ import pytest
 
 import farkle_solver as fs
 from farkle_solver.game.describing import describe, title
+from farkle_solver.game.rule_files import rule_file
 from in_process import as_json, run
 
 OURS = 'name = "Ours"\ngoal = 200\ndice = 2\n[scoring]\nsingles = { 1 = 100, 5 = 50 }\n'
@@ -54,7 +55,16 @@ def test_weighted_dice_are_never_called_fair():
 def test_no_name_reaches_a_terminal_with_its_escapes():
     rules = fs.load_rules("basic", settings={"name": "a\x1b[2J\nb\x9b", "source": "\x1b]0;c\x07"})
     assert title(rules) == "a\\x1b[2J b\\x9b, goal 10,000"
-    assert describe(rules).replace("\n", "").isprintable()
+    assert (describe(rules) + rule_file(rules)).replace("\n", "").isprintable()
+
+
+@pytest.mark.slow
+def test_a_study_prints_no_escape_and_no_font_warning(ours, farkle, tmp_path):
+    name = 'name="家規\\u001b[2J"'
+    done = farkle("study", "--rules", ours, "--set", name, "--goals", 300, "--output", tmp_path)
+    assert "家規\\x1b[2J, goal 300" in done.stderr
+    assert "\x1b" not in done.stdout + done.stderr
+    assert "Warning" not in done.stderr
 
 
 def test_a_solved_game_keeps_its_changes(ours, solved):

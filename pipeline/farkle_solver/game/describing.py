@@ -33,7 +33,8 @@ def label(rules: Rules, *, name: str | None = None, besides: Collection[str] = (
     whose values are shown anyway.
     """
     values = dotted(rules) | {"penalty.floor": rules.floor}
-    keys = [key for key in _changes(rules) if key not in (*_LABELS, *besides)]
+    idle = () if rules.penalty.points else ("penalty.floor",)
+    keys = [key for key in _changes(rules) if key not in (*_LABELS, *besides, *idle)]
     changes = ", ".join(f"{key}={toml_value(values[key])}" for key in keys)
     shown = one_line(rules.name if name is None else name) or "Unnamed rules"
     return f"{shown} ({changes})" if changes else shown

@@ -2,6 +2,7 @@
 
 import difflib
 import os
+import re
 import textwrap
 from importlib.resources.abc import Traversable
 from pathlib import Path
@@ -51,7 +52,8 @@ def toml_value(value: Any) -> str:
         return table.as_string()
     if isinstance(value, list):
         value = [as_int(item) if item <= MOST_POINTS else item for item in value]
-    return str(tomlkit.item(value).as_string())
+    # TOML lets the upper control characters stand, and a terminal may obey them.
+    return re.sub("[\x80-\x9f]", lambda c: f"\\u{ord(c[0]):04x}", tomlkit.item(value).as_string())
 
 
 def _find(rules: str | os.PathLike[str]) -> Traversable:
