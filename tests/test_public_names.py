@@ -38,7 +38,9 @@ def test_importing_the_package_loads_no_library():
 @pytest.mark.slow
 def test_a_type_checker_knows_each_name_and_refuses_a_misspelt_one(pytestconfig, tmp_path):
     reveals = [f"reveal_type(fs.{name})" for name in fs.__all__]
-    program = "\n".join(["import farkle_solver as fs", "fs.slove", "fs.load_rules(goal='a')", *reveals])
+    program = "\n".join(
+        ["import farkle_solver as fs", "fs.slove", "fs.load_rules(goal='a')", *reveals]
+    )
     (tmp_path / "program.py").write_text(program)
     command = [sys.executable, "-m", "mypy", tmp_path / "program.py"]
     report = subprocess.run(command, cwd=pytestconfig.rootpath, capture_output=True, text=True)
