@@ -14,7 +14,8 @@ import pytest
 
 import farkle_solver as fs
 from farkle_solver.cluster.cluster_file import ClusterFile
-from faults.rig import RULES, assert_right, assert_tidy, is_alive, needing_namespaces, until
+from faults.processes import is_alive, until
+from faults.rig import RULES, assert_right, assert_tidy, needing_namespaces
 
 slow = pytest.mark.slow
 EXAMPLES = files("farkle_configs") / "clusters"
@@ -50,13 +51,34 @@ def jobs(run):
         (LOCAL + "n_workers = 3", "call it jobs"),
         (LOCAL + "processes = 2", "more processes than cores"),
         (LOCAL + 'lifetime = "soon"', "lifetime .* must be a time"),
-        (LOCAL + 'walltim = "1:00:00"', "the key walltim"),
+        (LOCAL + 'walltim = "1:00:00"', "the key walltim.*Did you mean walltime"),
+        (LOCAL + 'walltime = "1h"', "none of local's forms .H:M:S"),
+        (LOCAL.replace("local", "lsf") + "walltime = 01:00:00", "none of lsf's forms"),
+        (LOCAL.replace("kind", "Kind"), "the key Kind. Write it in small letters"),
+        (LOCAL + "Jobs = 4", "the key Jobs. Write it in small letters"),
+        (LOCAL + "workers = 4", "Call it jobs"),
+        (LOCAL.replace("local", "sge") + 'account = "a"', "the key account, which a sge cluster"),
+        ("[cluster]\n" + LOCAL, r"header \[cluster\].*Delete that line"),
+        (LOCAL + "[scheduler_options]\njobs = 4", "the key jobs .*Move it above"),
+        (LOCAL + "[scheduler_options]\ndashbord = true", "Did you mean dashboard"),
+        (LOCAL + 'log_directory = "a"\nlog-directory = "b"', "log_directory twice"),
+    ],
+)
+def test_a_bad_file_is_refused_even_by_a_plan(write, text, message):
+    with pytest.raises(fs.InputError, match=message):
+        fs.plan(RULES, cluster=write(text))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (LOCAL + "Jobs = 4", "the key Jobs"),
         (LOCAL + 'interface = "absent0"', "absent0"),
         (LOCAL + "worker_extra_args = 3", "Cannot start the cluster"),
         (LOCAL.replace("local", "slurm"), "sbatch is not on this machine's PATH"),
     ],
 )
-def test_a_bad_file(write, store, monkeypatch, text, message):
+def test_a_cluster_that_cannot_start(write, store, monkeypatch, text, message):
     monkeypatch.setenv("PATH", "")
     with pytest.raises(fs.InputError, match=message):
         fs.solve(RULES, store, cluster=write(text))
@@ -131,7 +153,7 @@ with ClusterChoice(cluster=sys.argv[1]).connect() as client:
 @slow
 def test_a_worker_retires_before_its_walltime_and_is_replaced(rig, write, tmp_path):
     file = write(f'{LOCAL}walltime = "00:00:05"\nlog_directory = "{tmp_path}/logs"')
-    rig.start(sys.executable, "-c", _OUTLIVING_A_WORKER, file).ends()
+    rig.start(sys.executable, "-c", _OUTLIVING_A_WORKER, file, forked=True).ends()
     assert "lifetime" in "".join(path.read_text() for path in tmp_path.glob("logs/*"))
 
 
@@ -155,7 +177,7 @@ def test_jobs_that_never_start(rig, write, store):
 @slow
 def test_tls_with_a_key_for_the_run(rig, write, store, undisturbed):
     file = write(f'{LOCAL}security = true\nshared_temp_directory = "{store.parent}"')
-    rig.solve(store, "--cluster", file, paced=False).ends().says("tls://")
+    rig.solve(store, "--cluster", file, paced=False, forked=True).ends().says("tls://")
     assert_right(store, undisturbed)
     assert not list(store.parent.glob(".dask*"))
 

@@ -1,35 +1,72 @@
-"""Fifty kills at random moments."""
+"""Seeded random kills, while a store is solved, tightened, expanded and resumed.
 
-import multiprocessing
+A solve is killed as it is about to make some change to the disk, while its other threads are
+wherever they happen to be. Moments drawn by the clock would mostly fall between two changes.
+"""
+
+import os
 import random
 import shutil
-import time
+import signal
+import sys
 from collections import Counter
+from pathlib import Path
 
 import pytest
 
 import farkle_solver as fs
-from faults.rig import PATIENCE, RULES, assert_right, assert_tidy, bare, solve_saving_often
+from faults.processes import PATIENCE, fork_server
+from faults.rig import GAMES, assert_right, assert_tidy, bare
 
-KILLS = 50
+CHANGES = ("os.mkdir", "os.link", "os.rename", "os.remove", "os.rmdir")
+PARTS = ("lock", "zarr.json", "checkpoint", "start_", "win", "labels")
+CHUNK_STEPS = 16
 
 
-def solve_for(seconds, store):
-    """Solve in a process of its own, and say whether it had to be killed."""
-    # The server has done the imports, so that the kills land in the work.
-    context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(["farkle_solver.solver.solve", "xarray", "pytest"])
-    process = context.Process(target=solve_saving_often, args=(store,))
+def part_of(path, store):
+    if path.startswith(f"{store}.lock"):
+        return "lock"
+    name = path.removeprefix(f"{store}/")
+    return None if name == path else next((p for p in PARTS if name.startswith(p)), "labels")
+
+
+def solve_until(moment, rules, store, counts):
+    """Die at the `moment`, a part of the store and a number of changes to it, or report them."""
+    from farkle_solver.solver import graph
+
+    seen, last = Counter(), None
+
+    def count(event, arguments):
+        nonlocal last
+        if event == "shutil.rmtree":  # which then removes each file by its name alone
+            last = part_of(str(arguments[0]), store)
+        elif event in CHANGES:
+            path = str(arguments[0])
+            part = part_of(path, store) if Path(path).is_absolute() else last
+            seen[part] += 1
+            if (part, seen[part]) == moment:
+                os.kill(os.getpid(), signal.SIGKILL)
+
+    graph.CHECKPOINT_SECONDS = 0
+    sys.addaudithook(count)
+    fs.solve(rules, store, full=True, chunk_steps=CHUNK_STEPS, workers=2)
+    counts.send(seen)
+
+
+def changes_made(moment, rules, store):
+    """How many a solve made to each part, or None if it was killed."""
+    ours, theirs = fork_server().Pipe()
+    process = fork_server().Process(target=solve_until, args=(moment, rules, store, theirs))
     process.start()
-    process.join(seconds)
+    process.join(PATIENCE)
+    status = process.exitcode
     process.kill()
-    process.join()
-    assert process.exitcode in (0, -9)
-    return process.exitcode == -9
+    assert status in (0, -signal.SIGKILL)
+    return ours.recv() if status == 0 else None
 
 
-def check_answers(store, undisturbed):
-    """Whatever a killed store answers is right to the tolerance that it states."""
+def checked_state(store, right, loose):
+    """Whatever a killed store answers is right, to the tolerance that it states."""
     if not (store / "zarr.json").exists():
         return "absent"
     found = fs.store_info(store)
@@ -39,33 +76,43 @@ def check_answers(store, undisturbed):
             fs.open_solution(store)
         return "unfinished"
     assert ("win" in bare(store)) == found.full
-    if found.tol > 1e-9:
-        return "loose"
-    assert_right(store, undisturbed, found.full)
-    return "finished"
+    assert_right(store, loose if found.tol > 1e-9 else right, found.full)
+    return "loose" if found.tol > 1e-9 else "full" if found.full else "complete"
+
+
+def kill_often(kills, rules, folder, client):
+    """How often each state was left, and how many of the killed solves were resuming."""
+    draw, states = random.Random(kills), Counter()
+    right, loose, store = (folder / f"{name}.zarr" for name in ("right", "loose", "game"))
+    fs.solve(rules, loose, client=client, full=True, tol=1e-3, chunk_steps=CHUNK_STEPS)
+    fs.solve(rules, right, client=client, full=True, chunk_steps=CHUNK_STEPS)
+    changes = {None: changes_made(None, rules, store)}
+    shutil.rmtree(store)
+    changes[loose] = changes_made(None, rules, shutil.copytree(loose, store))
+    resuming = 0
+    while states.total() < kills:
+        shutil.rmtree(store)
+        if start := loose if draw.random() < 0.3 else None:
+            shutil.copytree(start, store)
+        for earlier in range(min(draw.randint(1, 6), kills - states.total())):
+            part = draw.choice(PARTS)
+            moment = (part, draw.randint(1, max(changes[start][part] // (1 + earlier), 1)))
+            print("To be killed at", moment, "after", earlier, "kills, from", start)
+            if changes_made(moment, rules, store):
+                break
+            states[checked_state(store, right, loose)] += 1
+            resuming += earlier > 0
+        fs.solve(rules, store, client=client, full=True, chunk_steps=CHUNK_STEPS)
+        assert_right(store, right, full=True)
+        assert_tidy(store)
+    print(dict(states), resuming, "while resuming")
+    return states, resuming
 
 
 @pytest.mark.slow
 @pytest.mark.timeout(3600)
-def test_fifty_kills(store, undisturbed, client, tmp_path_factory):
-    """Each lands in a new solve, a resumed one, or one that tightens a loose, full store."""
-    draw, loose = random.Random(50), tmp_path_factory.mktemp("loose")
-    steps = fs.store_info(undisturbed).chunk_steps
-    fs.solve(RULES, loose, client=client, full=True, tol=1e-3, chunk_steps=steps)
-    solve_for(PATIENCE, tmp_path_factory.mktemp("first"))  # starts the server
-    began = time.monotonic()
-    assert not solve_for(PATIENCE, store)
-    seconds, states = time.monotonic() - began, []
-    while len(states) < KILLS:
-        shutil.rmtree(store)
-        if draw.random() < 0.3:
-            shutil.copytree(loose, store)
-        for _ in range(min(draw.randint(1, 4), KILLS - len(states))):
-            if not solve_for(draw.uniform(0, seconds), store):
-                break
-            states.append(check_answers(store, undisturbed))
-        fs.solve(RULES, store, client=client, full=True)
-        assert_right(store, undisturbed, full=True)
-        assert_tidy(store)
-        print(len(states), "kills, which left:", dict(Counter(states)))
-    assert "unfinished" in states
+@pytest.mark.parametrize("rules", GAMES, ids=["penalty", "last turn"])
+def test_a_hundred_kills(rules, tmp_path, client):
+    states, resuming = kill_often(100, rules, tmp_path, client)
+    assert min(states["unfinished"], states["complete"], resuming) >= 10
+    assert states["loose"] or states["full"]

@@ -1,6 +1,8 @@
 """A store on S3, served by moto on loopback."""
 
+import json
 import os
+import re
 import signal
 import socket
 import sys
@@ -10,7 +12,9 @@ import boto3
 import pytest
 
 import farkle_solver as fs
-from faults.rig import Rig, until
+from faults.processes import until
+from faults.proxy import Proxy, error
+from faults.rig import Rig
 
 slow = pytest.mark.slow
 TINY = ("--goal", 500, "--floor", -100, "--chunk-steps", 12)
@@ -114,12 +118,12 @@ def test_a_second_writer_a_kill_and_a_repair_with_workers(rig, s3, bucket, undis
     rig.worker(scheduler, "--nthreads", 2)
     first.says("sweep 3")
     first.kill()
-    second = rig.solve(url, *options, paced=False).ends()
+    second = rig.solve(url, *options, paced=False, forked=True).ends()
     assert "Resuming after sweep" in second.err
     expected = pytest.approx(fs.open_solution(undisturbed).opening, rel=1e-9)
     assert second.json["win"] == expected
     s3.delete_object(Bucket=bucket, Key="deep/game.zarr/start_lose/c/0/1/1/0/0")
-    third = rig.solve(url, *options, paced=False).ends()
+    third = rig.solve(url, *options, paced=False, forked=True).ends()
     assert "Repairing the damaged chunk start_lose/c/0/1/1/0/0" in third.err
     assert third.json["win"] == expected
 
@@ -156,20 +160,111 @@ def test_other_things_in_the_bucket_are_kept(rig, s3, bucket):
 @slow
 @pytest.mark.parametrize("command", ["solve", "info", "value"])
 @pytest.mark.parametrize("fault", ["credentials", "endpoint", "address", "bucket"])
-def test_s3_out_of_reach(farkle, monkeypatch, command, fault):
-    status, cause = 1, "Cannot read"
+def test_s3_out_of_reach(rig, s3, bucket, monkeypatch, command, fault):
+    status, cause, url = 1, "Cannot read", f"s3://{bucket}/game.zarr"
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
         if fault == "credentials":
             monkeypatch.delenv("AWS_ACCESS_KEY_ID")
-            cause = "Unable to locate credentials"
+            s3.put_object(Bucket=bucket, Key="game.zarr/zarr.json", Body=b"private")
+            cause = "No AWS credentials were found"
         elif fault == "endpoint":
             monkeypatch.setenv("AWS_ENDPOINT_URL", f"http://127.0.0.1:{unused.getsockname()[1]}")
             monkeypatch.setenv("AWS_MAX_ATTEMPTS", "1")
         elif fault == "address":
             monkeypatch.setenv("AWS_ENDPOINT_URL", "127.0.0.1")
         else:
+            s3.delete_bucket(Bucket=bucket)
             status, cause = (1, "bucket does not exist") if command == "solve" else (2, "no store")
-        done = farkle(command, "--store", "s3://absent/game.zarr", status=status)
-    [message] = done.stderr.splitlines()
-    assert "s3://absent/game.zarr" in message and cause in message
+        run = rig.start(sys.executable, "-m", "farkle_solver", command, "--store", url, forked=True)
+        [message] = run.ends(status).err.splitlines()
+    assert url in message and cause in message
+
+
+@pytest.fixture
+def proxy(s3, endpoint, monkeypatch):
+    with Proxy(endpoint) as proxy:
+        monkeypatch.setenv("AWS_ENDPOINT_URL", proxy.endpoint)
+        yield proxy
+        proxy.shutdown()
+
+
+def solve(rig, bucket, *options):
+    return rig.solve(f"s3://{bucket}/game.zarr", *options, game=TINY, paced=False, forked=True)
+
+
+@slow
+@pytest.mark.parametrize("is_lasting", [False, True])
+def test_a_delete_that_fails_inside_a_successful_reply(rig, s3, bucket, proxy, is_lasting):
+    chunk = "game.zarr/win/c/0/0/0/0/0/0/0"
+
+    def keep_the_chunk(request):
+        if request.command == "POST" and chunk.encode() in request.body:
+            for key in set(re.findall("<Key>(.*?)</Key>", request.body.decode())) - {chunk}:
+                s3.delete_object(Bucket=bucket, Key=key)
+            failure = f"<Error><Key>{chunk}</Key><Code>InternalError</Code></Error>"
+            return 200, f"<DeleteResult>{failure}</DeleteResult>".encode()
+        if is_lasting and request.command == "DELETE" and request.path.endswith(chunk):
+            return error(403, "AccessDenied")
+        return None
+
+    solve(rig, bucket, "--full", "--tol", 1e-2).ends()
+    proxy.intercept = keep_the_chunk
+    tightening = solve(rig, bucket).ends(int(is_lasting))
+    root = json.load(s3.get_object(Bucket=bucket, Key="game.zarr/zarr.json")["Body"])
+    # The old chunk is never in a store of the new tolerance, where it could be taken for good.
+    assert (chunk in keys(s3, bucket)) == is_lasting
+    assert root["attributes"]["tolerance"] == (1e-2 if is_lasting else 1e-9)
+    assert ("AccessDenied" in tightening.err) == is_lasting
+
+
+@slow
+@pytest.mark.parametrize(
+    "reply", [(412, "PreconditionFailed"), (409, "ConditionalRequestConflict")]
+)
+def test_a_killed_solve_resumes_however_a_lost_write_is_worded(rig, s3, bucket, proxy, reply):
+    def reword(request):
+        if "If-None-Match" in request.headers and "game.zarr.lock" in keys(s3, bucket):
+            return error(*reply)
+        return None
+
+    proxy.intercept = reword
+    first = rig.solve(f"s3://{bucket}/game.zarr", game=TINY)
+    first.says("sweep 2")
+    first.send(signal.SIGSTOP)
+    solve(rig, bucket).ends(2).says(f"being written by process {first.pid}")
+    first.kill()
+    solve(rig, bucket).ends().says("Resuming after sweep")
+
+
+@slow
+def test_a_lock_that_always_conflicts_is_given_up(rig, bucket, proxy):
+    conflict = error(409, "ConditionalRequestConflict")
+    proxy.intercept = lambda request: conflict if request.command == "PUT" else None
+    solve(rig, bucket).ends(1).says("Cannot take the lock")
+
+
+@slow
+@pytest.mark.parametrize("has_credentials", [False, True], ids=["public", "read-only"])
+def test_a_bucket_that_only_gives_out_objects(rig, s3, bucket, proxy, monkeypatch, has_credentials):
+    """It allows no listing either, and so refuses to say that an object is missing."""
+
+    def only_reads(request):
+        assert ("Authorization" in request.headers) == has_credentials
+        is_there = request.path.removeprefix(f"/{bucket}/") in stored
+        return (
+            None if request.command in ("GET", "HEAD") and is_there else error(403, "AccessDenied")
+        )
+
+    win = solve(rig, bucket, "--full").ends().json["win"]
+    stored = keys(s3, bucket)
+    for key in stored:
+        s3.put_object_acl(Bucket=bucket, Key=key, ACL="public-read")
+    proxy.intercept = only_reads
+    if not has_credentials:
+        monkeypatch.delenv("AWS_ACCESS_KEY_ID")
+    value = ("value", "--store", f"s3://{bucket}/game.zarr", "--format", "json")
+    asked = rig.start(sys.executable, "-m", "farkle_solver", *value, forked=True)
+    assert asked.ends().json["win"] == pytest.approx(win, rel=1e-9)
+    assert solve(rig, bucket, "--full").ends().json["win"] == win
+    solve(rig, bucket, "--tol", 1e-12).ends(1).says("Cannot write s3://.*credentials")

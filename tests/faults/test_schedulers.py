@@ -15,7 +15,8 @@ import pytest
 import farkle_solver as fs
 from farkle_solver.cluster.connect import ClusterChoice
 from farkle_solver.cluster.executor import Executor
-from faults.rig import RULES, assert_right, assert_tidy, saved_sweeps, until, with_own_disk
+from faults.processes import until
+from faults.rig import RULES, assert_right, assert_tidy, saved_sweeps, with_own_disk
 
 slow = pytest.mark.slow
 

@@ -9,6 +9,8 @@ import time
 import pytest
 
 import farkle_solver as fs
+import in_process
+from faults.processes import until
 from faults.rig import (
     GAME,
     RULES,
@@ -17,7 +19,6 @@ from faults.rig import (
     bare,
     contents,
     saved_sweeps,
-    until,
     with_own_disk,
 )
 
@@ -80,7 +81,7 @@ def test_a_signal_while_win_is_written(rig, store, number):
     assert "win" not in bare(store)
 
 
-def test_a_killed_driver_resumes_at_once(rig, store, undisturbed, farkle):
+def test_a_killed_driver_resumes_at_once(rig, store, undisturbed):
     run = rig.solve(store)
     until(lambda: saved_sweeps(store) >= 3)
     run.kill()
@@ -89,7 +90,7 @@ def test_a_killed_driver_resumes_at_once(rig, store, undisturbed, farkle):
     with pytest.raises(fs.InputError, match=f"unfinished, with {saved.sweeps} sweeps saved"):
         fs.open_solution(store)
     (store / f"start_win/zarr.{'0' * 32}.partial").write_text("cut short")
-    notes = farkle("solve", "--store", store).stderr
+    notes = rig.solve(store, game=(), paced=False, forked=True).ends().err
     assert f"Resuming after sweep {saved.sweeps}." in notes
     assert "lapse" not in notes
     assert_right(store, undisturbed)
@@ -100,7 +101,7 @@ def test_a_killed_driver_resumes_at_once(rig, store, undisturbed, farkle):
 
 @slow
 def test_full_resumes_after_a_kill(rig, store):
-    rig.solve(store, game=WIDE, paced=False).ends()
+    rig.solve(store, game=WIDE, paced=False, forked=True).ends()
     starts = contents(store / "start_win") | contents(store / "start_lose")
     run = rig.solve(store, "--full", game=WIDE)
     first = store / "win/c/0/0/0/0/0/0/0"
@@ -189,17 +190,27 @@ with ClusterChoice(workers=2).connect() as client:
 
 
 def test_a_callers_client_is_left_usable_and_clean(rig, store, undisturbed):
-    rig.start(sys.executable, "-c", _INTERRUPTED_CALLER, store).ends()
+    rig.start(sys.executable, "-c", _INTERRUPTED_CALLER, store, forked=True).ends()
     assert_right(store, undisturbed)
 
 
-def test_info_and_list_during_a_run(rig, tmp_path, farkle, monkeypatch):
+def test_info_and_list_during_a_run(rig, tmp_path, monkeypatch):
     monkeypatch.setenv("FARKLE_HOME", str(tmp_path))
     run = rig.solve(tmp_path / "game.zarr")
     until(lambda: saved_sweeps(tmp_path / "game.zarr") >= 2)
     run.send(signal.SIGSTOP)
     [found] = fs.list_stores()
     assert not found.complete and found.size > 0
-    text = farkle("info", *GAME[:4], "--store", found.store).stdout
+    text = in_process.run("info", *GAME[:4], "--store", found.store).stdout
     assert "unfinished" in text and f"{found.sweeps} saved" in text
-    assert "unfinished" in farkle("list").stdout
+    assert "unfinished" in in_process.run("list").stdout
+
+
+def test_the_resume_command_keeps_the_tolerance(rig, store):
+    run = rig.solve(store, "--tol", 1e-12)
+    until(lambda: saved_sweeps(store) >= 1)
+    run.kill()
+    with pytest.raises(fs.InputError, match="--tol 1e-12 --store"):
+        fs.open_solution(store)
+    rig.solve(store, game=(), paced=False, forked=True).ends()
+    assert fs.store_info(store).tol == 1e-12
