@@ -87,11 +87,11 @@ def test_sge_is_asked_for_cores_and_memory_unless_the_file_asks(submit):
 def test_a_sites_settings_come_between_the_defaults_and_the_file(submit):
     site = {"cores": 8, "memory": "16GB", "processes": 2, "name": "ours", "python": "/site/python"}
     site |= {"walltime": "10:00", "worker-extra-args": ["--site"], "queue": "long"}
-    site["scheduler-options"] = {"protocol": "ws://"}
+    site["scheduler-options"] = {"contact_address": "tcp://127.0.0.1:1"}
     with dask.config.set({f"jobqueue.slurm.{key}": value for key, value in site.items()}):
         script = submit("slurm", "cores = 6")
     expected = ["--cpus-per-task=6", "--nworkers 2", "-J ours", "/site/python", "--site", "-p long"]
-    assert [text for text in [*expected, "ws://127.0.0.1"] if text not in script] == []
+    assert [text for text in [*expected, "tcp://127.0.0.1:1 "] if text not in script] == []
     assert lifetime(script) == 540
 
 
