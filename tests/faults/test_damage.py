@@ -4,6 +4,7 @@ import json
 import re
 import shlex
 import shutil
+import sys
 import threading
 
 import numpy as np
@@ -108,13 +109,14 @@ def test_solve_repairs(finished, undisturbed, client, name, harm, full):
     assert_tidy(finished)
 
 
-def test_the_advice_runs_as_printed(undisturbed, tmp_path, farkle):
+def test_the_advice_runs_as_printed(undisturbed, tmp_path, rig):
     store = shutil.copytree(undisturbed, tmp_path / "it's [a] $game::1#.zarr")
     delete(store / WIN_CHUNK)
     with pytest.raises(fs.DamagedStoreError) as caught:
         fs.open_solution(store).to_xarray().win.compute()
     _, *arguments = shlex.split(re.search("`(.*)`", str(caught.value))[1])
-    assert f"Repaired the damaged chunk {WIN_CHUNK}." in farkle(*arguments).stderr
+    run = rig.start(sys.executable, "-m", "farkle_solver", *arguments, forked=True)
+    assert f"Repaired the damaged chunk {WIN_CHUNK}." in run.ends().err
     assert (store / WIN_CHUNK).read_bytes() == (undisturbed / WIN_CHUNK).read_bytes()
 
 

@@ -1,7 +1,6 @@
 """Signals, kills and full disks: the run stops cleanly, and the same command resumes."""
 
 import os
-import resource
 import signal
 import sys
 import time
@@ -60,13 +59,13 @@ def test_a_signal_among_the_imports(rig, store, number, library):
 
 
 @slow
-@SIGNALS
-def test_a_signal_in_the_first_compile(rig, store, tmp_path, undisturbed, number):
+def test_signals_in_the_first_compile(rig, store, tmp_path, undisturbed):
     env = {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
-    run = rig.solve(store, paced=False, env=env)
-    run.says("Compiling")
-    time.sleep(0.5 if number == signal.SIGINT else 1.5)
-    interrupt(run, number)
+    for number, seconds in ((signal.SIGINT, 0.5), (signal.SIGTERM, 1.5)):
+        run = rig.solve(store, paced=False, env=env)
+        run.says("Compiling")
+        time.sleep(seconds)
+        interrupt(run, number)
     rig.solve(store, paced=False, env=env).ends()
     assert_right(store, undisturbed)
 
@@ -117,8 +116,17 @@ def test_full_resumes_after_a_kill(rig, store):
     assert_tidy(store)
 
 
-def _file_limit(size):
-    return lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
+_LIMITING_FILES = """
+import os, resource, sys
+resource.setrlimit(resource.RLIMIT_FSIZE, (int(sys.argv[1]),) * 2)
+os.execv(sys.argv[2], sys.argv[2:])
+"""
+
+
+def with_files_up_to(size):
+    """A command prefix. The output goes through a pipe, which the limit does not bind."""
+    piped = ("bash", "-o", "pipefail", "-c", '"$@" 2>&1 | cat >&2', "bash")
+    return *piped, sys.executable, "-c", _LIMITING_FILES, size
 
 
 @pytest.mark.parametrize(
@@ -128,7 +136,7 @@ def _file_limit(size):
 )
 def test_a_write_that_fails(rig, store, undisturbed, client, size):
     env = {"PYTHONDONTWRITEBYTECODE": "1"}
-    run = rig.solve(store, "--full", preexec_fn=_file_limit(size), env=env).ends(1)
+    run = rig.solve(store, "--full", within=with_files_up_to(size), env=env).ends(1)
     assert f"Error: Cannot write {store}: " in run.err
     assert not store.with_suffix(".zarr.lock").exists()
     fs.solve(RULES, store, client=client, full=True)
