@@ -19,11 +19,11 @@ from benchmarks.harness import Figure, empty_home
 from benchmarks.solves import time_solve
 from benchmarks.yardstick import Yardstick
 from farkle_kernels import turn
+from farkle_kernels.chunk import Chunk
 from farkle_kernels.order import Order
 from farkle_kernels.score_sets import COLUMNS, ROW
 from farkle_kernels.signed import worths
 from farkle_kernels.simd import LANES, Floats, load, maximum, multiply_add, splat, store
-from farkle_kernels.sweep import Chunk
 from farkle_solver.solution.solution import starts_of
 from farkle_solver.solver.layout import sides
 from farkle_solver.solver.metadata import Metadata

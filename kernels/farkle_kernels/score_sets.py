@@ -13,9 +13,9 @@ import numpy as np
 
 from farkle_kernels.simd import LANES, Floats, Integers
 
-# A row of a turn's table holds the worth of banking, the hands of 1 to 6 dice, and the best of
-# them. The ninth column is idle: rows a power of two apart would evict each other from the cache.
-BANK, BEST, COLUMNS = 0, 7, 9
+# A row of a turn's table holds the worth of banking, the hands of 1 to 6 dice, the best of them,
+# and the worth of a farkle. Rows a power of two apart would evict each other from the cache.
+BANK, BEST, FARKLE, COLUMNS = 0, 7, 8, 9
 ROW = COLUMNS * LANES
 
 # Pruning k, from 0 to 5, holds where hands of at most k dice bank. Two more follow those.
@@ -34,7 +34,7 @@ class ScoreSets(NamedTuple):
     must_roll: int  # the hand that may not bank, or 0
     farkle: Floats  # [hand] the chance of a farkle
     reach: Integers  # [hand] the most steps that a keep which leaves this hand can gain
-    reachable: Integers  # [row] a bit for each hand that a turn can have there
+    reachable: Integers  # [row] a bit for each hand that a turn can have there; past its end, all
     spans: Integers  # [pruning, hand, 2] the first group, and the one past the last
     groups: Integers  # [group, 3] the first shared option, the first set, and the end
     offsets: Integers  # [term] where an option leads, from the start of the current row
@@ -118,4 +118,6 @@ def _reachable(options: Mapping[int, Iterable[Option]], dice: int) -> Integers:
             for steps, left in options[hand]:
                 if row + steps < _ROWS_WITH_GAPS:
                     rows[row + steps] |= 1 << left
+    while rows and rows[-1] == (2 << dice) - 2:
+        rows.pop()
     return np.array(rows, np.int64)

@@ -27,6 +27,11 @@ def from_chances(win: Floats, lose: Floats) -> Floats:
     return np.where(win <= lose, np.abs(win), -np.abs(lose))
 
 
+def from_log_odds(log_odds: Floats) -> Floats:
+    odds = np.exp(np.clip(log_odds, -600, 600))
+    return from_chances(odds / (1 + odds), 1 / (1 + odds))
+
+
 def worths(opponent: Floats, frame: float | Floats) -> Floats:
     """`worth`, for arrays."""
     return (~np.signbit(opponent) - frame) - opponent
@@ -69,7 +74,7 @@ def odds_ratio(new: float, old: float) -> float:
     """The factor by which the odds of a win have changed, or 1 where either is all but certain."""
     if min(abs(new), abs(old)) < SMALLEST:
         return 1.0
-    return min(max(_odds(new) / _odds(old), 1e-6), 1e6)
+    return min(max(_odds(new) / _odds(old), 1e-100), 1e100)
 
 
 @helper

@@ -115,6 +115,11 @@ def subtract(builder: Any, a: Any, b: Any) -> Any:
 
 
 @_operation(_LANES)
+def multiply(builder: Any, a: Any, b: Any) -> Any:
+    return builder.fmul(a, b)
+
+
+@_operation(_LANES)
 def multiply_add(builder: Any, a: Any, b: Any, c: Any) -> Any:
     """a * b + c."""
     return _call(builder, "fmuladd", a, b, c)
@@ -128,6 +133,12 @@ def copy_sign(builder: Any, size: Any, sign: Any) -> Any:
 @_operation(_LANES)
 def maximum(builder: Any, a: Any, b: Any) -> Any:
     return builder.select(builder.fcmp_ordered(">", a, b), a, b)
+
+
+@_operation(_LANES)
+def where_above(builder: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
+    """`then` in the lanes where a > b, and `otherwise` in the rest."""
+    return builder.select(builder.fcmp_ordered(">", a, b), then, otherwise)
 
 
 @_operation(types.boolean)

@@ -11,7 +11,7 @@ worth B(top). Each lane holds one turn, in a flat table of [row, column, lane].
 import numpy as np
 
 from farkle_kernels.compiling import helper, kernel
-from farkle_kernels.score_sets import BANK, BEST, CEILING, COLUMNS, ROW, UNPRUNED, ScoreSets
+from farkle_kernels.score_sets import BANK, BEST, CEILING, COLUMNS, FARKLE, ROW, UNPRUNED, ScoreSets
 from farkle_kernels.simd import (
     LANES,
     Floats,
@@ -81,15 +81,37 @@ def turn_pass(
     `never_hurt` is the caller's word that more points never hurt, which is otherwise checked.
     `rolled` is scratch space: the lowest row so far at which each hand rolls in some lane.
     """
+    pass_rows(sets, table, top, top, farkle, rolled, sparse_rows, never_hurt, True)
+
+
+@helper
+def pass_rows(
+    sets: ScoreSets,
+    table: Floats,
+    top: int,
+    rows: int,
+    farkle: Lanes,
+    rolled: Integers,
+    sparse_rows: int,
+    never_hurt: bool,
+    orderly: bool,
+) -> int:
+    """`turn_pass`, for the first `rows` rows of a table whose others are filled.
+
+    The shortcuts need that in the rows above, more points never hurt and no hand beats hot dice.
+    `orderly` says so of the filled rows. Returns the highest row passed without them, or -1.
+    """
     last = top * ROW + BANK * LANES
-    bank = best = full = load(table, last)
     for column in range(1, BEST + 1):
-        store(table, last + column * LANES, bank)
-        rolled[column] = 1 << 62
-    # The shortcuts need that in the rows above, more points never hurt and no hand beats hot dice.
-    orderly = never_hurt or not any_above(farkle, bank)
-    for row in range(top - 1, -1, -1):
+        store(table, last + column * LANES, load(table, last))
+    for hand in range(1, sets.dice + 1):
+        rolled[hand] = _first_roll(table, hand, rows, min(rows + sets.reach[hand] + 1, top))
+    bank, best = load(table, rows * ROW + BANK * LANES), load(table, rows * ROW + BEST * LANES)
+    full, unpruned_from = load(table, rows * ROW + sets.dice * LANES), -1
+    orderly = orderly and (never_hurt or not any_above(farkle, load(table, last)))
+    for row in range(rows - 1, -1, -1):
         start = row * ROW
+        unpruned_from = unpruned_from if orderly else max(unpruned_from, row)
         pruning = _hands_that_bank(sets, rolled, row) if orderly else UNPRUNED
         hands = sets.reachable[row] if row < sparse_rows else -1
         bank_above, best_above = bank, best
@@ -118,6 +140,17 @@ def turn_pass(
         if hands != -1:  # the row above bounds the hands that were passed over
             best = maximum(best, best_above)
         store(table, start + BEST * LANES, best)
+        store(table, start + FARKLE * LANES, farkle)
+    return unpruned_from
+
+
+@helper
+def _first_roll(table: Floats, hand: int, first: int, end: int) -> int:
+    """The lowest of these filled rows in which a hand rolls in some lane."""
+    for row in range(first, end):
+        if any_above(load(table, row * ROW + hand * LANES), load(table, row * ROW + BANK * LANES)):
+            return row
+    return 1 << 62
 
 
 @helper

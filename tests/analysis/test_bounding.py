@@ -8,10 +8,12 @@ import farkle_solver as fs
 from farkle_solver.analysis.bounding import Enclosure, Handicap
 from farkle_solver.cluster.connect import ClusterChoice
 from farkle_solver.cluster.executor import Executor
+from farkle_solver.cluster.worker_check import WorkerCheck
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.state import check_state
 from farkle_solver.solver import tasks
 from farkle_solver.solver.layout import Layout
+from farkle_solver.solver.shelf import Shelf
 from in_process import as_json
 from random_rules import random_game, random_rules, random_states
 
@@ -67,10 +69,11 @@ def test_every_sweep_bounds_every_turn_start_more_closely(client, settings):
     above = slice(rules.floor, None)
     true = deep.to_xarray()["start_win"].sel(seat=0, score=above, opponent=above).to_numpy()
     problem, layout = Handicap(rules), Layout(Grid.of(rules), len(true))
-    values, last = {(0, 0): tasks.first_guess(problem, layout, (0, 0))}, (0.0, 1.0)
+    values, last = tasks.guessed_values(problem, layout, (0, 0)), (0.0, 1.0)
+    sweep = tasks.Sweep(layout, Shelf("", WorkerCheck()), predicts=False, is_whole=False)
     for _ in range(12):
-        values = tasks.sweep_pair(problem, layout, (0, 0), False, [values], []).values
-        lower, upper = values[0, 0] + np.signbit(values[0, 0])
+        values = tasks.sweep_pair(problem, sweep, (0, 0), [values], []).values
+        lower, upper = values.chunks[0, 0] + np.signbit(values.chunks[0, 0])
         for low, high in itertools.pairwise([last[0], lower, true, upper, last[1]]):
             assert np.all(low <= high + 1e-12)
         last = lower, upper

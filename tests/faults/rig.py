@@ -25,10 +25,10 @@ GAMES = [
 _PACED = """
 import time
 from farkle_solver.cli.main import main
-from farkle_solver.solver import graph
+from farkle_solver.solver import sweeps
 from farkle_solver.store import lock
 
-graph.CHECKPOINT_SECONDS = 0
+sweeps.CHECKPOINT_SECONDS = 0
 lock.HEARTBEAT_SECONDS, lock.LAPSE_SECONDS = 0.2, 3
 report = graph.report
 graph.report = lambda progress: (report(progress), time.sleep(0.1 * progress.milestone))

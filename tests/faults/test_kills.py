@@ -32,7 +32,7 @@ def part_of(path, store):
 
 def solve_until(moment, rules, store, counts):
     """Die at the `moment`, a part of the store and a number of changes to it, or report them."""
-    from farkle_solver.solver import graph
+    from farkle_solver.solver import sweeps
 
     seen, last = Counter(), None
 
@@ -47,7 +47,7 @@ def solve_until(moment, rules, store, counts):
             if (part, seen[part]) == moment:
                 os.kill(os.getpid(), signal.SIGKILL)
 
-    graph.CHECKPOINT_SECONDS = 0
+    sweeps.CHECKPOINT_SECONDS = 0
     sys.addaudithook(count)
     fs.solve(rules, store, full=True, chunk_steps=CHUNK_STEPS, workers=2)
     counts.send(seen)

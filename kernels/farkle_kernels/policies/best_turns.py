@@ -2,13 +2,11 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
+from farkle_kernels.batch import Scratch, fill_banks, forbid_banks
 from farkle_kernels.compiling import helper
-from farkle_kernels.score_sets import BANK, ROW, ScoreSets
+from farkle_kernels.score_sets import ScoreSets
 from farkle_kernels.signed import frame_of, worth
 from farkle_kernels.simd import LANES, Floats, Integers, load
-from farkle_kernels.sweep import Scratch, fill_banks
 from farkle_kernels.turn import turn_pass
 
 
@@ -33,10 +31,9 @@ def best_pass(sets: ScoreSets, best: BestTurns, scratch: Scratch, first: int, en
         scratch.origins[lane] = best.origins[turn]
         scratch.frames[lane] = frame_of(best.own[turn])
         scratch.farkles[lane] = worth(best.farkled[turn], scratch.frames[lane])
-    fill_banks(best.slices, scratch, top)
+    fill_banks(best.slices, scratch, table, top)
     for lane in range(LANES):
-        for row in range(best.least[min(first + lane, end - 1)]):
-            table[row * ROW + BANK * LANES + lane] = -np.inf
+        forbid_banks(table, lane, best.least[min(first + lane, end - 1)])
     farkle = load(scratch.farkles, 0)
     turn_pass(sets, table, top, farkle, scratch.rolled, len(sets.reachable), False)
     return top

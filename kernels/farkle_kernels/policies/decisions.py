@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from farkle_kernels.batch import Scratch
 from farkle_kernels.compiling import helper, kernel
 from farkle_kernels.policies.best_turns import BestTurns, best_pass
 from farkle_kernels.policies.rolls import Rolls
@@ -15,7 +16,6 @@ from farkle_kernels.policies.thresholds import Thresholds, choose
 from farkle_kernels.policies.throwing import cell, throw
 from farkle_kernels.score_sets import BANK, ScoreSets
 from farkle_kernels.simd import LANES, Floats, Integers
-from farkle_kernels.sweep import Scratch
 
 TURN, TOTAL, SET, PLACE = range(4)
 

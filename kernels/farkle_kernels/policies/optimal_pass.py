@@ -8,34 +8,27 @@ Ties go as everywhere: to banking, then to more points, then to more dice. A pru
 no tie, so the prunings of `turn` hold here too.
 """
 
-from typing import Any
-
 import numpy as np
 
+from farkle_kernels.batch import Scratch
 from farkle_kernels.compiling import helper
-from farkle_kernels.policies.plans import TIE
 from farkle_kernels.score_sets import BANK, ROW, UNPRUNED, ScoreSets
 from farkle_kernels.signed import SMALLEST
 from farkle_kernels.simd import (
-    _LANES,
     LANES,
     Floats,
     Lanes,
-    _operation,
     any_above,
     load,
     maximum,
+    multiply,
     multiply_add,
     splat,
     store,
+    where_above,
 )
-from farkle_kernels.sweep import Scratch
+from farkle_kernels.ties import TIE
 from farkle_kernels.turn import _hands_that_bank, _span
-
-
-@_operation(_LANES)
-def _where_above(builder: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
-    return builder.select(builder.fcmp_ordered(">", a, b), then, otherwise)
 
 
 @helper
@@ -64,13 +57,13 @@ def follow_pass(sets: ScoreSets, solved: Scratch, followed: Scratch, top: int) -
             if not hands >> hand & 1:
                 continue
             value, worth = load(keys, start + hand * LANES), load(table, start + BANK * LANES)
-            rolling, key = _times(value, lower), raised
+            rolling, key = multiply(value, lower), raised
             banking = splat(-np.inf) if hand == sets.must_roll else bank
             if any_above(rolling, banking):
                 rolled[hand] = row
                 roll = _roll(sets, pruning, hand, keys, table, start, last, farkle, lower)
-                worth = _where_above(rolling, banking, roll, worth)
-                key = _where_above(rolling, banking, value, raised)
+                worth = where_above(rolling, banking, roll, worth)
+                key = where_above(rolling, banking, value, raised)
             store(keys, start + hand * LANES, key)
             store(table, start + hand * LANES, worth)
             best = maximum(best, value)
@@ -94,21 +87,16 @@ def _roll(
     lower: Lanes,
 ) -> Lanes:
     """The followed worth of rolling a hand. Later options win ties, being richer."""
-    total = _times(splat(sets.farkle[hand]), farkle)
+    total = multiply(splat(sets.farkle[hand]), farkle)
     for group in _span(sets.spans[pruning, hand, 0], sets.spans[pruning, hand, 1]):
         bar, shared = splat(-np.inf), splat(0.0)
         for term in _span(sets.groups[group, 0], sets.groups[group, 1]):
             cell = min(start + sets.offsets[term], last)
             key = load(keys, cell)
-            shared = _where_above(bar, key, shared, load(table, cell))
-            bar = _where_above(bar, key, bar, _times(key, lower))
+            shared = where_above(bar, key, shared, load(table, cell))
+            bar = where_above(bar, key, bar, multiply(key, lower))
         for term in _span(sets.groups[group, 1], sets.groups[group, 2]):
             cell = min(start + sets.offsets[term], last)
-            worth = _where_above(bar, load(keys, cell), shared, load(table, cell))
+            worth = where_above(bar, load(keys, cell), shared, load(table, cell))
             total = multiply_add(splat(sets.chances[term]), worth, total)
     return total
-
-
-@helper
-def _times(a: Lanes, b: Lanes) -> Lanes:
-    return multiply_add(a, b, splat(0.0))

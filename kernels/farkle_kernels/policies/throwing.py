@@ -2,13 +2,13 @@
 
 import numpy as np
 
+from farkle_kernels.batch import Scratch
 from farkle_kernels.compiling import helper, kernel
 from farkle_kernels.policies.best_turns import BestTurns, best_pass
 from farkle_kernels.policies.rolls import Rolls
 from farkle_kernels.policies.thresholds import Thresholds, choose
 from farkle_kernels.score_sets import BANK, ROW, ScoreSets
 from farkle_kernels.simd import LANES, Floats, Integers
-from farkle_kernels.sweep import Scratch
 from farkle_kernels.ties import TIE, beats
 
 

@@ -7,22 +7,23 @@ from typing import TYPE_CHECKING, ClassVar, Unpack
 
 import numpy as np
 
-from farkle_kernels.order import Order
 from farkle_kernels.simd import Floats
-from farkle_kernels.sweep import Chunk
 from farkle_solver.cluster.connect import ClusterChoice
 from farkle_solver.cluster.executor import Executor
 from farkle_solver.cluster.session import session
 from farkle_solver.errors import InputError
+from farkle_solver.game import flow
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.keys import MOST_POINTS
 from farkle_solver.game.loading import load_rules
 from farkle_solver.game.rules import Rules
 from farkle_solver.game.scoring import score_sets
+from farkle_solver.game.stalling import check_banks_often_enough
 from farkle_solver.game.state import State, StateFields, check_state
 from farkle_solver.solution.questions import Questions
 from farkle_solver.solution.solving import RulesName
 from farkle_solver.solver import endings, limits
+from farkle_solver.solver.convergence import Trend
 from farkle_solver.solver.in_memory import solve_in_memory
 from farkle_solver.solver.problem import Part, Problem
 
@@ -76,9 +77,11 @@ def bounds(
     if floor is None or lowest < rules.floor:
         rules = _with_floor(rules, max(rules.floor + lowest, -MOST_POINTS) // rules.step)
     limits.check_tol(tol)
+    limits.check_size(rules)
+    check_banks_often_enough(rules)
     with session(choice) as executor:
         found = Enclosure(rules, tol, executor).bounds(asked)
-    if not rules.penalty.points:
+    if not flow.penalty(rules):
         log.info("With no penalty the game has no floor: these bounds cover only the iteration.")
     elif found.upper - found.lower > _CLOSE:
         log.info("A floor below %s would bring these bounds closer.", f"{rules.floor:,}")
@@ -90,6 +93,7 @@ class Handicap(Problem):
     """The floor ends the game for one seat and shields the other. Every sweep then bounds both."""
 
     may_predict: ClassVar[bool] = False
+    is_plain: ClassVar[bool] = True
 
     @property
     def more_points_never_hurt(self) -> bool:
@@ -104,16 +108,16 @@ class Handicap(Problem):
     def rows_past_goal(self) -> int:
         return endings.rows_past_goal(self.rules, endings.QUERY_CUTOFF)
 
+    def may_rest(self, trend: Trend) -> bool:
+        """The bound on rounding counts on every sweep passing every turn."""
+        return False
+
     def first_guess(self, part: Part) -> Floats:
         certainty = 0.0 if part.seat == _WORSE_OFF else -0.0
         return np.full((len(part.scores), len(part.opponents)), certainty)
 
     def loses_below_floor(self, seat: int) -> bool:
         return seat == _WORSE_OFF
-
-    def sweep(self, parts: list[Part], chunk: Chunk, order: Order) -> float:
-        # Secant steps can overshoot, so with no penalty each farkle counts as one of 0 points.
-        return super().sweep(parts, chunk._replace(has_penalty=True), order)
 
 
 class Enclosure:
@@ -123,7 +127,7 @@ class Enclosure:
         problem = Handicap(rules, tol)
         outcome = solve_in_memory(problem, executor)
         self._questions = Questions(problem, outcome.starts)
-        self._floor = rules.floor if rules.penalty.points else None
+        self._floor = rules.floor if flow.penalty(rules) else None
         self._sweeps = len(outcome.residuals)
         self._rounding = _longest_chain(rules, self._sweeps) * _error_of_a_turn(problem)
 
@@ -137,16 +141,16 @@ class Enclosure:
 
 
 def _check_provable(rules: Rules) -> None:
-    if rules.end.rule == "first":
+    if not flow.has_last_turn(rules):
         return
     instead = (
         "Compare two floors with `farkle study` for an estimate"
-        if rules.penalty.points
+        if flow.penalty(rules)
         else "With no penalty there is no floor, so `farkle value` already answers for this game"
     )
     raise InputError(
-        f'No bounds can be proven under end.rule = "{rules.end.rule}": the proof needs that more '
-        f"points never hurt, and here a player may want to stay short of the goal. {instead}."
+        f'No bounds can be proven under end.rule = "{flow.ending(rules)}": the proof needs that '
+        f"more points never hurt, and here a player may want to stay short of the goal. {instead}."
     )
 
 
@@ -161,7 +165,7 @@ def _longest_chain(rules: Rules, sweeps: int) -> int:
     lower it. A streak ends in one or the other, but for each player's last.
     """
     grid, penalties = Grid.of(rules), sweeps + 1
-    climb = 2 * grid.scores + penalties * min(grid.penalty_steps, grid.scores)
+    climb = 2 * grid.scores + penalties * min(flow.penalty(rules) // grid.step, grid.scores)
     return grid.farkles * (climb // grid.min_steps + penalties + 2)
 
 

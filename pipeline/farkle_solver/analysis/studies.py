@@ -3,8 +3,7 @@
 import logging
 import math
 import os
-from dataclasses import dataclass, replace
-from pathlib import Path
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
@@ -14,6 +13,7 @@ from farkle_solver.analysis.comparison import agreement, deviations
 from farkle_solver.analysis.falloff import fall_per_penalty
 from farkle_solver.analysis.ranking import count_differences, last_ranked_total, opening_ranks
 from farkle_solver.analysis.series import Series, floor_games, goal_games
+from farkle_solver.analysis.study_results import Study
 from farkle_solver.cluster.connect import ClusterChoice
 from farkle_solver.cluster.executor import Executor
 from farkle_solver.cluster.session import session
@@ -31,18 +31,6 @@ if TYPE_CHECKING:
     from distributed import Client
 
 log = logging.getLogger("farkle_solver")
-
-
-@dataclass(frozen=True, eq=False)
-class Study:
-    """Each table begins with the `goal` and the `floor` of the game that a row is about."""
-
-    solutions: tuple[Solution, ...]
-    games: pd.DataFrame  # a row for each, with its findings
-    residuals: pd.DataFrame  # by sweep
-    deviation: pd.DataFrame | None = None  # of floors: `compare` of each with the deepest
-    ranking: pd.DataFrame | None = None  # of goals: the opening turn, to win and for points
-    files: tuple[Path, ...] = ()
 
 
 def study(
@@ -72,7 +60,7 @@ def study(
     choice = _fitted(ClusterChoice(client, workers, memory_limit, scheduler, cluster), games)
     folder = None if output is None else study_files.prepare(output, kind, force)
     with session(choice) as executor:
-        solutions = tuple(_solve(game, executor) for game in games)
+        solutions = _solve_in_turn(games, executor)
         found = _of_floors(solutions, executor) if goals is None else _of_goals(solutions)
     if folder is None:
         return found
@@ -87,9 +75,13 @@ def _fitted(choice: ClusterChoice, games: list[Rules]) -> ClusterChoice:
     return choice.with_threads(min(plan.workers for plan in plans))
 
 
-def _solve(rules: Rules, executor: Executor) -> Solution:
-    log.info("%s", title(rules))
-    return solve_on(executor, rules)
+def _solve_in_turn(games: list[Rules], executor: Executor) -> tuple[Solution, ...]:
+    """Each game starts from the one before, which is the next smaller."""
+    solutions: list[Solution] = []
+    for rules in games:
+        log.info("%s", title(rules))
+        solutions.append(solve_on(executor, rules, start_from=solutions[-1] if solutions else None))
+    return tuple(solutions)
 
 
 def _of_floors(solutions: tuple[Solution, ...], executor: Executor) -> Study:

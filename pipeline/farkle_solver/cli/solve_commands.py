@@ -41,6 +41,10 @@ def solve(
     ] = 1e-9,
     full: FullOption = False,
     chunk_steps: ChunkOption = None,
+    start_from: Annotated[
+        str | None,
+        typer.Option(metavar="STORE", help="Start from a solved game of another floor or goal."),
+    ] = None,
     format: FormatOption = Format.TEXT,
 ) -> None:
     """Solve a game, or resume where its store stopped."""
@@ -55,6 +59,7 @@ def solve(
             full=full,
             tol=tol,
             chunk_steps=chunk_steps,
+            start_from=start_from,
             **dataclasses.asdict(cluster),
         )
         win = solution.opening
@@ -66,6 +71,7 @@ def solve(
         "seconds": round(time.monotonic() - began, 3),
         "win": win,
         "full": solution.full,
+        "error": solution.error,
     }
     lines = {
         "game": title(solution.rules),
@@ -88,7 +94,7 @@ def plan(
     """Show what a solve needs, without running it."""
     from farkle_solver.game.describing import title
     from farkle_solver.solution import solving
-    from farkle_solver.solver.estimate import size_text
+    from farkle_solver.store.sizes import size_text
 
     options = dataclasses.asdict(cluster)
     if options.pop("scheduler"):
@@ -118,7 +124,8 @@ def info(rules: RuleOptions, store: StoreOption = None, format: FormatOption = F
     if store is None and Metadata.find(Location.of(path)) is None:
         solution_for(rules, None)
     found = store_info(path)
-    record = _info_record(found) | {"residuals": found.residuals, "rules": found.rules.to_dict()}
+    history = {"residuals": found.residuals, "rules": found.rules.to_dict()}
+    record = _info_record(found) | history | _later_fields(found)
     output.print_record(record, format, lambda: _info_text(found))
 
 
@@ -127,10 +134,10 @@ def list_(format: FormatOption = Format.TEXT) -> None:
     from farkle_solver.solution.stores import list_stores
 
     stores = list_stores()
-    output.print_rows(map(_info_record, stores), _INFO_FIELDS, format, lambda: _list_text(stores))
+    rows = (_info_record(found) | _later_fields(found) for found in stores)
+    output.print_rows(rows, (*_INFO_FIELDS, "label", "error"), format, lambda: _list_text(stores))
 
 
-_IN_TITLE = ("goal", "penalty.floor")
 _INFO_FIELDS = (
     *("store", "name", "goal", "floor", "complete", "full", "states", "sweeps", "residual"),
     *("tol", "chunk_steps", "size", "format_version", "solver_version"),
@@ -147,36 +154,29 @@ def _rules_to_solve(rules: RuleOptions, store: str | None) -> "Rules":
 
 
 def _list_text(stores: "list[StoreInfo]") -> "RenderableType":
-    from farkle_solver.solver.estimate import size_text
+    from farkle_solver.game.describing import title
     from farkle_solver.solver.home import home
+    from farkle_solver.store.sizes import size_text
 
     if not stores:
         return f"No stores in {home()} yet."
-    titles = _distinct_titles([found.rules for found in stores])
     rows = [
-        (title, _state(found), found.sweeps, size_text(found.size), found.store)
-        for title, found in zip(titles, stores, strict=True)
+        (title(found.rules), _state(found), found.sweeps, size_text(found.size), found.store)
+        for found in stores
     ]
     return output.table(("game", "state", "sweeps", "size", "store"), rows, ["size"])
-
-
-def _distinct_titles(games: "list[Rules]") -> list[str]:
-    """Each title, with what its game changes in the preset or the first game of that name."""
-    from farkle_solver.game.describing import differences, title
-    from farkle_solver.game.loading import load_rules, preset_names
-
-    usual = {rules.name: rules for rules in (*games[::-1], *map(load_rules, preset_names()))}
-    titles = []
-    for rules in games:
-        changes = differences(rules, usual[rules.name]).items()
-        shown = [f"{key}={own}" for key, (own, _) in changes if key not in _IN_TITLE]
-        titles.append(", ".join([title(rules), *shown]))
-    return titles
 
 
 def _info_record(found: "StoreInfo") -> dict[str, Any]:
     game = {"name": found.rules.name, "goal": found.rules.goal, "floor": found.rules.floor}
     return {field: (vars(found) | game)[field] for field in _INFO_FIELDS}
+
+
+def _later_fields(found: "StoreInfo") -> dict[str, Any]:
+    """These stand last, so that a script which reads CSV columns by their place keeps working."""
+    from farkle_solver.game.describing import label
+
+    return {"label": label(found.rules), "error": found.error}
 
 
 def _state(found: "StoreInfo") -> str:
@@ -185,7 +185,7 @@ def _state(found: "StoreInfo") -> str:
 
 def _info_text(found: "StoreInfo") -> str:
     from farkle_solver.game.describing import describe
-    from farkle_solver.solver.estimate import size_text
+    from farkle_solver.store.sizes import size_text
 
     recent = [f"{residual:.1e}" for residual in found.residuals[-20:]]
     lines = {

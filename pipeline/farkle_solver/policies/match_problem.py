@@ -1,21 +1,28 @@
 """A match as a problem for the sweeps: each seat follows its policy."""
 
-from dataclasses import dataclass
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import ClassVar
 
 import numpy as np
 
+from farkle_kernels.batch import new_scratch
+from farkle_kernels.chunk import Chunk
 from farkle_kernels.order import Order
 from farkle_kernels.policies.best_turns import BestTurns
-from farkle_kernels.policies.match_sweep import OPTIMAL, Followed, sweep_match
+from farkle_kernels.policies.given_play import OPTIMAL, GivenPlay
 from farkle_kernels.signed import to_win
 from farkle_kernels.simd import Floats, Integers
-from farkle_kernels.sweep import Chunk
+from farkle_kernels.sweep import sweep_chunk
+from farkle_solver.errors import InputError
+from farkle_solver.game import flow
 from farkle_solver.game.grid import Grid
+from farkle_solver.policies.simulation import NoExactResultError
 from farkle_solver.policies.solved_turns import SolvedBlock
 from farkle_solver.policies.tabulating import Table
-from farkle_solver.solver import endings
+from farkle_solver.solver.convergence import Summary, Trend
 from farkle_solver.solver.packing import packed_sets
 from farkle_solver.solver.problem import Part, Problem
 from farkle_solver.solver.start_reader import StartReader
@@ -24,32 +31,83 @@ from farkle_solver.solver.start_reader import StartReader
 Player = Table | StartReader
 
 
+MOST_SWEEPS = 1000
+
+_SWEEPS_TO_JUDGE, _SWEEPS_OF_TREND = 60, 20
+_ROUNDING = 1e-14
+
+
 @dataclass(frozen=True, kw_only=True)
 class MatchProblem(Problem):
-    """Only the opening's chance is wanted, so changes count by their size and not their ratio."""
+    """Two bounds on a match, which close in on it from both sides. `tol` is how near they end.
+
+    A match may mix so slowly that a wrong chance hardly moves, so no residual proves anything.
+    It is thus swept twice over. Parts 0 and 3 start as if seat 0 lost every game that is not over,
+    and parts 1 and 2 as if it won them all. Changes count by their size and not their ratio.
+    """
 
     players: tuple[Player, Player]  # by seat
+    names: tuple[str, str]
+
+    may_predict: ClassVar[bool] = False
 
     @property
     def seats(self) -> int:
-        return 2
+        return 4
+
+    def precision(self, change: float) -> float:
+        return super().precision(0.0)
+
+    def may_rest(self, trend: Trend) -> bool:
+        return False
 
     def first_guess(self, part: Part) -> Floats:
-        for player in self.players:
-            if isinstance(player, StartReader):
-                return _of_seat(player(part.scores, part.opponents), part.seat)[..., 0, 0]
-        return super().first_guess(part)
+        certain = -0.0 if part.seat % 2 else 0.0
+        return np.full((len(part.scores), len(part.opponents)), certain)
 
     def after_goal(self, part: Part, length: int) -> Floats:
-        chaser = self.players[1 - part.seat]
-        if isinstance(chaser, StartReader) or not endings.is_chased(self.rules, part.seat):
-            return super().after_goal(part, length)
-        known = _of_seat(chaser.chase, 1 - part.seat)[np.array(part.opponents), :, :length]
+        seat = part.seat // 2
+        chaser = self.players[1 - seat]
+        if isinstance(chaser, StartReader) or not flow.is_chased(self.rules, seat):
+            return super().after_goal(replace(part, seat=seat), length)
+        known = _of_seat(chaser.chase, 1 - seat)[np.array(part.opponents), :, :length]
         return np.pad(known, [(0, 0), (0, 0), (0, length - known.shape[2])])
 
-    def sweep(self, parts: list[Part], chunk: Chunk, order: Order) -> float:
-        sweep_match(packed_sets(self.rules), self._followed(parts, order), chunk, order)
-        return float(np.abs(to_win(chunk.new) - to_win(chunk.old)).max())
+    def sweep(self, parts: list[Part], chunk: Chunk, order: Order) -> Summary:
+        sweep_chunk(packed_sets(self.rules), chunk, order, self._given(parts, order, chunk))
+        wins, zero, gap = to_win(chunk.new), Grid.of(self.rules).index(0), 0.0
+        if zero in parts[0].scores and zero in parts[0].opponents:
+            at = zero - parts[0].scores.start
+            gap = float(np.ptp(openings(wins[:, at, at, 0, 0]), axis=1).max())
+        return Summary(float(np.abs(wins - to_win(chunk.old)).max()), gap=gap)
+
+    def is_solved(self, last: Summary, residuals: Sequence[float]) -> bool:
+        if last.gap <= self.tol:
+            return True
+        between = f"between {self.names[0]} and {self.names[1]}"
+        if last.residual <= _ROUNDING:
+            share = "Games" if last.gap > 0.9995 else f"About {100 * last.gap:.3g}% of the games"
+            raise InputError(
+                f"{share} {between} never finish, or all but never, since neither banks its way "
+                "to the goal. Let one of them bank sooner."
+            )
+        if self._sweeps_needed(last.gap, residuals) > MOST_SWEEPS:
+            raise NoExactResultError(
+                f"Games {between} last too long, if they finish at all: an exact match would take "
+                f"more than {MOST_SWEEPS:,} sweeps, which is the limit. Let one of them bank "
+                "sooner, or lower the goal."
+            )
+        return False
+
+    def _sweeps_needed(self, gap: float, residuals: Sequence[float]) -> float:
+        """The changes never grow, and once there are many they fall at a steady rate."""
+        least = len(residuals) + (gap - self.tol) / (2 * residuals[-1])
+        if len(residuals) < _SWEEPS_TO_JUDGE:
+            return least
+        gain = math.log(residuals[-1 - _SWEEPS_OF_TREND] / residuals[-1]) / _SWEEPS_OF_TREND
+        return (
+            max(least, len(residuals) + math.log(gap / self.tol) / gain) if gain > 0 else math.inf
+        )
 
     @cached_property
     def _lists(self) -> tuple[list[int], Integers, Floats]:
@@ -60,11 +118,12 @@ class MatchProblem(Problem):
         ends = [*first, *second]
         return [0, len(first)], np.cumsum([0, *map(len, ends)]), np.concatenate([[], *ends])
 
-    def _followed(self, parts: list[Part], order: Order) -> Followed:
+    def _given(self, parts: list[Part], order: Order, chunk: Chunk) -> GivenPlay:
         count, slices = len(order.turns), [np.empty(0)]
         kinds, (first_kinds, firsts, ends) = np.full(count, OPTIMAL), self._lists
         best = BestTurns(slices[0], *np.zeros((3, count), np.int64), *np.zeros((2, count)))
-        for number, part in enumerate(parts):
+        for number, bound in enumerate(parts):
+            part = replace(bound, seat=bound.seat // 2)
             places = np.flatnonzero(order.turns[:, 0] == number)
             (b, d, f, e), player = order.turns[places, 1:].T, self.players[part.seat]
             if isinstance(player, Table):
@@ -79,7 +138,8 @@ class MatchProblem(Problem):
                 whole[places] = own
             best.origins[places] += sum(map(len, slices))
             slices.append(turns.slices)
-        return Followed(kinds, firsts, ends, best._replace(slices=np.concatenate(slices)))
+        best = best._replace(slices=np.concatenate(slices))
+        return GivenPlay(kinds, firsts, ends, best, new_scratch(int(chunk.top.max())))
 
     def _kinds(self, table: Table, part: Part) -> Integers:
         grid = Grid.of(self.rules)
@@ -88,20 +148,9 @@ class MatchProblem(Problem):
         return kinds[part.scores.start :, part.opponents.start :]
 
 
-@dataclass(frozen=True, kw_only=True)
-class BoundedMatch(MatchProblem):
-    """A match in which a game that never ends goes to one seat.
-
-    Plain sweeps from that start approach the result from one side, so two such matches bound it.
-    """
-
-    favoured: int
-
-    may_predict: ClassVar[bool] = False
-
-    def first_guess(self, part: Part) -> Floats:
-        certain = -0.0 if part.seat == self.favoured else 0.0
-        return np.full((len(part.scores), len(part.opponents)), certain)
+def openings(wins: Floats) -> Floats:
+    """[seat, bound] each seat's chance if it has the first turn, from that of each part."""
+    return wins.reshape(2, 2)
 
 
 def _of_seat(array: np.ndarray, seat: int) -> np.ndarray:

@@ -11,9 +11,9 @@ from numbers import Integral
 
 import numpy as np
 
+from farkle_kernels.batch import new_scratch
 from farkle_kernels.policies.throwing import play_best, play_thresholds
 from farkle_kernels.simd import Floats, Integers
-from farkle_kernels.sweep import new_scratch
 from farkle_solver.cluster.progress import Progress, report
 from farkle_solver.errors import InputError
 from farkle_solver.game import flow

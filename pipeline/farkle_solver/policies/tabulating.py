@@ -33,8 +33,6 @@ from farkle_solver.policies.turn_starts import TurnStarts
 from farkle_solver.solver import endings
 from farkle_solver.solver.problem import Problem
 
-__all__ = ["NoExactResultError", "Table", "tabulate"]
-
 MOST_CALLS = 50_000_000
 
 _NEGLIGIBLE = 1e-14  # a state that a function reaches less often than this counts as a farkle

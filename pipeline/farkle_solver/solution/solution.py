@@ -68,6 +68,11 @@ class Solution:
         return self.residuals[-1]
 
     @property
+    def error(self) -> float:
+        """An estimate of the largest relative error left, from how fast the residuals fell."""
+        return self._metadata.error or 0.0
+
+    @property
     def full(self) -> bool:
         """Whether the store holds every state, and not only the turn starts."""
         return self._metadata.full

@@ -40,16 +40,20 @@ def solve(
     scheduler: str | None = None,
     cluster: str | os.PathLike[str] | None = None,
     chunk_steps: int | None = None,
+    start_from: "StoreName | Solution | None" = None,
 ) -> "Solution":
     """Solve a game, or resume, tighten, repair or expand the solution in its store.
 
     The store is by default in the user's own folder. The work runs on `client`, on a running
     `scheduler`, on the batch system of a `cluster` file, or else on a local cluster of `workers`
     threads. `full` also stores every state. Sweeps stop once no chance changes by `tol` of itself.
+    They start from `start_from`, if given: a store or a solution of another floor or goal.
     """
     rules = load_rules(rules)
     choice = ClusterChoice(client, workers, memory_limit, scheduler, cluster)
-    return solve_on(choice, rules, store, full=full, tol=tol, chunk_steps=chunk_steps)
+    return solve_on(
+        choice, rules, store, full=full, tol=tol, chunk_steps=chunk_steps, start_from=start_from
+    )
 
 
 def solve_on(
@@ -60,6 +64,7 @@ def solve_on(
     full: bool = False,
     tol: float = DEFAULT_TOL,
     chunk_steps: int | None = None,
+    start_from: "StoreName | Solution | None" = None,
 ) -> "Solution":
     """`solve`, on a chosen cluster or within an open session."""
     limits.check_size(rules)
@@ -72,9 +77,13 @@ def solve_on(
         log.info("This game is already solved in its store, so nothing is run.")
         _tidy(location)
     else:
+        from farkle_solver.game.stalling import check_banks_often_enough
+        from farkle_solver.solver.neighbour import Neighbour
         from farkle_solver.solver.solve import write_solution
 
-        write_solution(rules, location, where, tol, full, chunk_steps)
+        check_banks_often_enough(rules)
+        neighbour = None if start_from is None else Neighbour.open(_location_of(start_from), rules)
+        write_solution(rules, location, where, tol, full, chunk_steps, neighbour)
     # The same game may have been solved under another name.
     return _opened(location, replace(Metadata.read(location), rules=rules))
 
@@ -100,9 +109,10 @@ def open_solution(store: StoreName) -> "Solution":
     location = Location.of(store)
     metadata = Metadata.read(location)
     if not metadata.complete:
+        options = ("--tol", repr(metadata.tol)) * (metadata.tol != DEFAULT_TOL)
         raise InputError(
             f"{location} is unfinished, with {len(metadata.residuals)} sweeps saved, and gives no "
-            f"answers yet. If no solve is running, resume it with {location.command()}."
+            f"answers yet. If no solve is running, resume it with {location.command(*options)}."
         )
     return _answering(location, metadata)
 
@@ -119,6 +129,10 @@ def solution_of(rules: Rules, where: "ClusterChoice | Executor | None" = None) -
     return solve_on(where or ClusterChoice(), rules)
 
 
+def _location_of(game: "StoreName | Solution") -> Location:
+    return Location.of(game if isinstance(game, str | os.PathLike) else game.store)
+
+
 def _answering(location: Location, metadata: Metadata) -> "Solution":
     if metadata.tol > DEFAULT_TOL:
         log.warning("%s was solved only to a tolerance of %g.", location, metadata.tol)
@@ -128,6 +142,12 @@ def _answering(location: Location, metadata: Metadata) -> "Solution":
 def _opened(location: Location, metadata: Metadata) -> "Solution":
     from farkle_solver.solution.solution import Solution
 
+    if metadata.error and metadata.error > max(metadata.tol, DEFAULT_TOL):
+        log.warning(
+            "These rules converge slowly, so the residual of %.1e understates the error: chances "
+            "may be off by about %.0e of themselves. A smaller --tol continues from this store.",
+            *(metadata.residuals[-1], metadata.error),
+        )
     return Solution(location, metadata)
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from farkle_solver.errors import FarkleError
 from farkle_solver.game.rules import Rules
 from farkle_solver.solver.home import home
-from farkle_solver.solver.metadata import FORMAT_VERSION, Metadata
+from farkle_solver.solver.metadata import Metadata
 from farkle_solver.store.location import Location, StoreName
 
 log = logging.getLogger("farkle_solver")
@@ -27,6 +27,7 @@ class StoreInfo:
     size: int  # in bytes
     format_version: int
     solver_version: str
+    error: float | None  # an estimate, relative to a chance
 
 
 def store_info(store: StoreName) -> StoreInfo:
@@ -45,8 +46,9 @@ def store_info(store: StoreName) -> StoreInfo:
         tol=metadata.tol,
         chunk_steps=metadata.chunk_steps,
         size=location.size(),
-        format_version=FORMAT_VERSION,
+        format_version=metadata.format_version,
         solver_version=metadata.solver_version,
+        error=metadata.error,
     )
 
 

@@ -1,54 +1,88 @@
-"""Where sweeps start and end: in a store, or for a problem without one, in memory."""
+"""Where sweeps start, and where their values go. `load`, `save` and `finish` run on the workers."""
 
 import contextlib
 from dataclasses import dataclass
+from typing import Any
 
 from farkle_kernels.simd import Floats
 from farkle_solver.cluster.worker_check import WorkerCheck
 from farkle_solver.errors import DamagedStoreError
-from farkle_solver.solver import tasks
+from farkle_solver.solver.convergence import Trend
 from farkle_solver.solver.game_store import GameStore
 from farkle_solver.solver.layout import Layout, sides
+from farkle_solver.solver.neighbour import Neighbour
 from farkle_solver.solver.problem import Problem
-from farkle_solver.solver.tasks import Values
+from farkle_solver.solver.shelf import Shelf, fetch
+from farkle_solver.solver.tasks import Values, first_guess
+from farkle_solver.store.arrays import ChunkedArray
 from farkle_solver.store.chunks import Position
+
+Start = tuple[Floats, bool]  # a chunk's signed chances, and whether they may be nearly right
 
 
 @dataclass(frozen=True)
-class InStore:
+class Checkpoints:
+    """Those of a problem with no store: it starts from its guess, and ends in memory."""
+
+    layout: Layout
+
+    def load(self, shelf: Shelf, problem: Problem, pair: Position) -> Values:
+        starts = {position: self._start(problem, position) for position in sides(pair)}
+        chunks = {position: shelf.put(position, start[0]) for position, start in starts.items()}
+        are_close = all(is_close for _, is_close in starts.values())
+        return Values(chunks, Trend(0.0 if are_close else 1.0), shelf.sweep)
+
+    def save(self, saved: frozenset[str], values: Values) -> None:
+        """Keep the values, unless their sweep is one whose values are `saved` already."""
+
+    def finish(self, values: Values) -> Any:
+        return values.chunks
+
+    def new_array(self, sweep: str) -> ChunkedArray | None:
+        """For the shelf of a sweep, if that is in a store."""
+        return None
+
+    def remove_array(self, sweep: str) -> None:
+        """Once no task needs it."""
+
+    def _start(self, problem: Problem, position: Position) -> Start:
+        return first_guess(problem, self.layout, position), False
+
+
+@dataclass(frozen=True)
+class StoreCheckpoints(Checkpoints):
     store: GameStore
     worker_check: WorkerCheck
+    holds_shelves: bool
+    neighbour: Neighbour | None
 
-    def load(self, problem: Problem, pair: Position) -> Values:
-        return {position: self._latest(problem, position) for position in sides(pair)}
-
-    def save(self, values: Values) -> None:
-        self.worker_check.check()
-        for position, signed in values.items():
-            self.store.checkpoint.write(position, signed)
+    def save(self, saved: frozenset[str], values: Values) -> None:
+        if values.source not in saved:
+            self.worker_check.check()
+            for position, held in values.chunks.items():
+                self.store.checkpoint.write(position, fetch(held))
 
     def finish(self, values: Values) -> None:
         self.worker_check.check()
-        for position, signed in values.items():
-            self.store.write_starts(position, signed)
+        for position, held in values.chunks.items():
+            self.store.write_starts(position, fetch(held))
 
-    def _latest(self, problem: Problem, position: Position) -> Floats:
+    def new_array(self, sweep: str) -> ChunkedArray | None:
+        if not self.holds_shelves:
+            return None
+        array = self.store.sweep_array(sweep)
+        array.ensure()
+        return array
+
+    def remove_array(self, sweep: str) -> None:
+        if self.holds_shelves:
+            self.store.location.remove(self.store.sweep_array(sweep).name)
+
+    def _start(self, problem: Problem, position: Position) -> Start:
         """Sweeps converge from any start, so a damaged chunk costs only time."""
         for read in (self.store.checkpoint.read, self.store.read_starts):
             with contextlib.suppress(DamagedStoreError):
-                return read(position)
-        return tasks.first_guess(problem, self.store.layout, position)
-
-
-@dataclass(frozen=True)
-class InMemory:
-    layout: Layout
-
-    def load(self, problem: Problem, pair: Position) -> Values:
-        return {p: tasks.first_guess(problem, self.layout, p) for p in sides(pair)}
-
-    def save(self, values: Values) -> None:
-        """Nothing outlives the run."""
-
-    def finish(self, values: Values) -> Values:
-        return values
+                return read(position), True
+        if self.neighbour:
+            return self.neighbour.guess(problem, *map(self.layout.span, position))
+        return super()._start(problem, position)

@@ -1,21 +1,81 @@
-"""Judging a run by its residuals. Odd rules converge slowly, so no count of sweeps is too many."""
+"""Judging a run by its changes: how much work each pair of chunks needs, and when to give up.
+
+Odd rules converge slowly, so no count of sweeps is too many.
+"""
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
 
 from farkle_solver.errors import RunError
 
 _PATIENCE, _PATIENCE_NEAR_ROUNDING = 300, 20
 _NEAR_ROUNDING = 1e-12
 
+_REST = 0.25  # of the tolerance
+_USUAL_RATE = 0.05
 
-def prediction_fails(residuals: Sequence[float]) -> bool:
-    """Whether to go on with plain sweeps, which always converge.
 
-    Predicting the change after a penalty can overshoot where penalties are common. It is kept
-    only while every three sweeps gain a digit, once the first guess has worn off.
+@dataclass(frozen=True)
+class Trend:
+    """How a pair of chunks is converging."""
+
+    change: float  # the largest relative one in the last sweep that passed the pair
+    rate: float = 1.0  # its ratio to the one before, or 1 if it did not fall
+    is_measured: bool = False  # until it is, `change` is a guess
+
+    def after(self, change: float) -> Self:
+        falls = self.is_measured and change < self.change
+        return type(self)(change, change / self.change if falls else 1.0, True)
+
+    @property
+    def next_change(self) -> float:
+        return self.change * self.rate
+
+    def may_rest(self, tol: float) -> bool:
+        """Whether one more sweep is likely to find it within the tolerance."""
+        return self.is_measured and self.next_change < _REST * tol
+
+    def sweeps_to_rest(self, tol: float) -> float:
+        if self.may_rest(tol) or not self.change:
+            return 0.0
+        rate = min(self.rate, 0.99) if self.change < 0.01 and self.rate < 1 else _USUAL_RATE
+        return max(1.0, math.log(_REST * tol / self.change) / math.log(rate) - 0.5)
+
+
+@dataclass(frozen=True)
+class Summary:
+    """What some pairs did in one sweep. With all of them, what the sweep did."""
+
+    residual: float = 0.0  # the largest change
+    is_whole: bool = True  # whether every turn was passed, to the full precision
+    is_moving: bool = False  # whether some pair may not rest yet
+    work: float = 0.0  # in rows passed, as `Layout.work` counts them
+    work_left: float = 0.0  # a guess, for all later sweeps
+    gap: float = 0.0  # between two bounds of the opening's chance, where a problem has those
+    sources: frozenset[str] = frozenset()  # the sweeps whose values are still the latest somewhere
+
+    def __add__(self, other: "Summary") -> "Summary":
+        return Summary(
+            max(self.residual, other.residual),
+            self.is_whole and other.is_whole,
+            self.is_moving or other.is_moving,
+            self.work + other.work,
+            self.work_left + other.work_left,
+            max(self.gap, other.gap),
+            self.sources | other.sources,
+        )
+
+
+def may_predict(residuals: Sequence[float]) -> bool:
+    """If not, the run goes on with plain sweeps, which always converge.
+
+    Predicting the change after a penalty can overshoot where penalties are common. It is kept only
+    while every three sweeps gain a digit, once the first guess has worn off. The whole history
+    counts, so that a resumed run decides as an unbroken one did.
     """
-    return len(residuals) >= 10 and residuals[-1] > residuals[-4] / 10
+    return all(now <= then / 10 for then, now in zip(residuals[6:], residuals[9:], strict=False))
 
 
 def check_progress(residuals: Sequence[float], tol: float) -> None:
@@ -23,8 +83,22 @@ def check_progress(residuals: Sequence[float], tol: float) -> None:
     best = min(residuals)
     since = len(residuals) - 1 - residuals.index(best)
     patience = _PATIENCE_NEAR_ROUNDING if best < _NEAR_ROUNDING else _PATIENCE
-    if since > max(patience, len(residuals) // 2) or math.isnan(residuals[-1]):
+    if since > max(patience, len(residuals) // 2) or not math.isfinite(residuals[-1]):
         raise RunError(
             f"The residual has stalled at {best:.2e} after {len(residuals)} sweeps, above the "
             f"tolerance of {tol:g}, so the game is not solved. Give a looser tolerance."
         )
+
+
+def estimated_error(residuals: Sequence[float]) -> float:
+    """About how far a chance may still be from its true value, as a share of itself.
+
+    If each sweep multiplies the residual by r, the changes to come add up to r / (1 - r) times the
+    last. The rate is taken over the last quarter of the sweeps, from where they were highest.
+    """
+    recent = list(residuals[-max(5, len(residuals) // 4) :])
+    falling = recent[recent.index(max(recent)) :]
+    if len(falling) < 2 or not falling[-1]:
+        return falling[-1]
+    rate = min(math.pow(falling[-1] / falling[0], 1 / (len(falling) - 1)), 1 - 1e-6)
+    return falling[-1] * rate / (1 - rate)

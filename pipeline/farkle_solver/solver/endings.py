@@ -13,13 +13,8 @@ from farkle_solver.game.rules import Rules
 from farkle_solver.solver.limits import MOST_ROWS
 from farkle_solver.solver.packing import packed_sets
 
-CHASER_SHARE_OF_TIE = {"leader": 0.0, "split": 0.5, "chaser": 1.0}
-
 # Queries and the chase table follow a turn until the rest is far below the gap of a tie.
 QUERY_CUTOFF = 1e-14
-
-
-is_chased = flow.is_chased
 
 
 def least_rows(rules: Rules, scores: Integers) -> Integers:

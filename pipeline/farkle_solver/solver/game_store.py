@@ -66,6 +66,10 @@ class GameStore:
         """Signed chances from recent sweeps. Any mix of old and new chunks is a valid start."""
         return self._array(f"{CHECKPOINT}/signed", START_DIMENSIONS, self.layout.axis)
 
+    def sweep_array(self, sweep: str) -> ChunkedArray:
+        """The signed chances of one sweep, where the memory cannot hold them."""
+        return self._array(f"{CHECKPOINT}/sweeps/{sweep}", START_DIMENSIONS, self.layout.axis)
+
     def coordinates(self, full: bool) -> list[Coordinate]:
         names, every = WIN_DIMENSIONS if full else START_DIMENSIONS, labels(self.layout.grid)
         return [Coordinate(self.location, name, every[name]) for name in names]
@@ -86,7 +90,7 @@ class GameStore:
 
     def is_sound(self, metadata: Metadata) -> bool:
         """Whether the store is complete, with nothing damaged. The chunks of `win` are not read."""
-        if not metadata.complete:
+        if not (metadata.complete and self.start_win.is_described()):
             return False
         try:
             for coordinate in self.coordinates(metadata.full):

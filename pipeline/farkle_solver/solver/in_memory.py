@@ -6,13 +6,11 @@ import numpy as np
 
 from farkle_kernels.simd import Floats
 from farkle_solver.cluster.executor import Executor
-from farkle_solver.game.grid import Grid
 from farkle_solver.solver import tasks
-from farkle_solver.solver.checkpoints import InMemory
-from farkle_solver.solver.estimate import check_fit, make_plan
-from farkle_solver.solver.graph import Sweeps
-from farkle_solver.solver.layout import Layout
+from farkle_solver.solver.checkpoints import Checkpoints
+from farkle_solver.solver.estimate import layout_in_memory
 from farkle_solver.solver.problem import Problem
+from farkle_solver.solver.sweeps import Sweeps
 
 
 @dataclass(frozen=True)
@@ -25,11 +23,9 @@ class Outcome:
 
 
 def solve_in_memory(problem: Problem, executor: Executor) -> Outcome:
-    plan = make_plan(problem.rules, executor.choice)
-    check_fit(plan, executor.choice, None)
-    layout = Layout(Grid.of(problem.rules), plan.chunk_steps)
+    layout = layout_in_memory(problem.rules, problem.seats, executor.choice)
     tasks.warm_up(problem)
-    sweeps = Sweeps(executor, problem, layout, InMemory(layout))
+    sweeps = Sweeps(executor, problem, layout, Checkpoints(layout))
     chunks = {position: array for pair in sweeps.run() for position, array in pair.items()}
     side = range(layout.count)
     signed = np.concatenate([np.concatenate([chunks[i, j] for j in side], 2) for i in side], 1)

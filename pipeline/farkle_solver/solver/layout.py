@@ -5,6 +5,10 @@ from dataclasses import dataclass
 from farkle_solver.game.grid import Grid
 from farkle_solver.store.chunks import Axis, Position
 
+_FIRST_ROWS_EXTRA = (
+    150  # in a turn's first rows every hand rolls, so they cost as much as so many more
+)
+
 
 def pair_of(position: Position) -> Position:
     """The name that a chunk shares with its mirror: one task sweeps both."""
@@ -43,6 +47,11 @@ class Layout:
         """The pairs of this sweep that hand on the opponent-start slices."""
         return sorted({pair_of((i + 1, j)) for i, j in sides(pair) if i + 1 < self.count})
 
+    def reports_to(self, pair: Position) -> Position:
+        """The one pair behind it that takes its summary. All summaries end up in the last pair."""
+        i, j = pair
+        return (i, j - 1) if j else (i - 1, 0)
+
     def penalised(self, chunk: int) -> range:
         """The chunks in which a penalty can leave a score from this one."""
         span, steps = self.span(chunk), self.grid.penalty_steps
@@ -53,11 +62,11 @@ class Layout:
         """The pairs of the last sweep that a task reads: itself, and where a penalty leads."""
         return sorted({pair} | {pair_of((k, j)) for i, j in sides(pair) for k in self.penalised(i)})
 
-    def work(self, pair: Position) -> int:
-        """The rows of all of a pair's turns, in proportion to which it takes time."""
-        return sum(
-            len(self.span(i))
-            * len(self.span(j))
-            * (2 * self.grid.scores - 2 * i * self.chunk_steps)
-            for i, j in sides(pair)
-        )
+    def work(self, pair: Position, reach: int, past_goal: int) -> float:
+        """About the rows of one pass over a pair's turns, none of which goes past `reach`."""
+        grid, work = self.grid, 0.0
+        for i, j in sides(pair):
+            scores = self.span(i)
+            rows = min(grid.scores - (scores.start + scores.stop) / 2 + past_goal, reach)
+            work += len(scores) * len(self.span(j)) * (rows + _FIRST_ROWS_EXTRA)
+        return work * grid.seats * grid.farkles**2

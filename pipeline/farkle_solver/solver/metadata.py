@@ -7,9 +7,11 @@ from typing import Any, Self
 from farkle_solver.errors import DamagedStoreError, InputError
 from farkle_solver.game.describing import differences
 from farkle_solver.game.grid import Grid
-from farkle_solver.game.rules import Rules
+from farkle_solver.game.rules import Rules, changed_keys, with_changes
+from farkle_solver.solver.convergence import estimated_error
 from farkle_solver.solver.layout import Layout
 from farkle_solver.store.location import Location
+from farkle_solver.store.lookalikes import refuse_lookalike
 from farkle_solver.version import __version__
 
 FORMAT = "farkle-solver"
@@ -25,15 +27,22 @@ class Metadata:
     complete: bool = False  # the completion mark of the turn-start arrays
     full: bool = False  # the same for `win`
     solver_version: str = __version__
+    format_version: int = FORMAT_VERSION
 
     @property
     def layout(self) -> Layout:
         return Layout(Grid.of(self.rules), self.chunk_steps)
 
+    @property
+    def error(self) -> float | None:
+        """An estimate of the largest relative error left, once a sweep is saved."""
+        return estimated_error(self.residuals) if self.residuals else None
+
     def attributes(self) -> dict[str, Any]:
+        changed = changed_keys(self.rules)
         return {
             "format": FORMAT,
-            "format_version": FORMAT_VERSION,
+            "format_version": self.format_version,
             "solver_version": self.solver_version,
             "rules": self.rules.to_dict(),
             "identity": self.rules.identity,
@@ -42,7 +51,7 @@ class Metadata:
             "residuals": list(self.residuals),
             "complete": self.complete,
             "full": self.full,
-        }
+        } | ({"changed_keys": list(changed)} if changed else {})
 
     @classmethod
     def find(cls, location: Location) -> Self | None:
@@ -84,7 +93,7 @@ class Metadata:
                 f"solver ({__version__}) reads up to version {FORMAT_VERSION}. Upgrade the solver."
             )
         try:
-            rules = Rules.from_dict(attributes["rules"])
+            rules = with_changes(attributes["rules"], {}, attributes.get("changed_keys", ()))
         except InputError as error:
             raise ValueError(error) from None
         if attributes["chunk_steps"] < 1 or (
@@ -101,6 +110,7 @@ class Metadata:
             attributes["complete"] is True,
             attributes["full"] is True,
             str(attributes["solver_version"]),
+            int(attributes["format_version"]),
         )
 
     def check_rules(self, rules: Rules, location: Location) -> None:
@@ -122,6 +132,7 @@ def _damaged(location: Location, fault: str) -> DamagedStoreError:
 
 
 def _something_else(location: Location) -> InputError:
+    refuse_lookalike(location, ("start_win", "win"))
     return InputError(
         f"{location} holds something other than a Farkle store. Give a store, or for a new one an "
         "empty or new folder."

@@ -1,20 +1,28 @@
 """What the sweeps solve. Bounds and matches are problems too, and change a few of its parts."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import ClassVar
 
 import numpy as np
 
+from farkle_kernels.chunk import Chunk
 from farkle_kernels.order import Order
-from farkle_kernels.signed import from_chances
+from farkle_kernels.signed import from_log_odds
 from farkle_kernels.simd import Floats
-from farkle_kernels.sweep import Chunk, sweep_chunk
+from farkle_kernels.sweep import sweep_chunk
+from farkle_solver.game import flow
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.rules import Rules
-from farkle_solver.game.scoring import score_sets
-from farkle_solver.solver import endings
+from farkle_solver.solver import convergence, endings
+from farkle_solver.solver.convergence import Summary, Trend
+from farkle_solver.solver.layout import Layout
 from farkle_solver.solver.limits import DEFAULT_TOL
 from farkle_solver.solver.packing import packed_sets
+from farkle_solver.store.chunks import Position
+
+_ROUGHEST, _ROUGHNESS = 1e-3, 1e-3  # of a pass: at most, and as a share of the change to come
 
 
 @dataclass(frozen=True)
@@ -35,32 +43,71 @@ class Problem:
 
     # Whether a sweep may anticipate the change in what it takes from the last one.
     may_predict: ClassVar[bool] = True
+    # Whether each turn is only passed once, exactly, with every penalty from the last sweep.
+    is_plain: ClassVar[bool] = False
 
     @property
     def seats(self) -> int:
-        """2 where the seats have different chances, else 1."""
+        """The parts of each chunk. Seat s plays against seat `seats - 1 - s`."""
         return Grid.of(self.rules).seats
 
     @property
     def more_points_never_hurt(self) -> bool:
         """If so, early sweeps prune although their rough values suggest otherwise."""
-        return self.rules.end.rule == "first"
+        return flow.more_points_never_hurt(self.rules)
 
     @property
     def rows_past_goal(self) -> int:
-        return endings.rows_past_goal(self.rules, min(self.tol, DEFAULT_TOL) / 100)
+        return endings.rows_past_goal(self.rules, self._finest)
+
+    @cached_property
+    def survival(self) -> Floats:
+        """[row] the best chance that a turn gains so many steps."""
+        rows = Grid.of(self.rules).turns + self.rows_past_goal
+        return endings.chances_to_reach(self.rules, rows)[::-1, -1].copy()
+
+    def work(self, layout: Layout, pair: Position, precision: float) -> float:
+        """About the rows that a pair's pass takes."""
+        reach = int(np.count_nonzero(self.survival > precision))
+        return layout.work(pair, reach, self.rows_past_goal)
+
+    def sweeps_left(self, trend: Trend) -> float:
+        """About how many more sweeps will pass a pair, the last whole one included."""
+        return 1 + trend.sweeps_to_rest(self.tol) if flow.penalty(self.rules) else 0.25
+
+    def precision(self, change: float) -> float:
+        """The share of a chance by which a pass may be off, when it is about to change so much."""
+        if self.is_plain:
+            return 0.0
+        if not flow.penalty(self.rules):  # the first sweep is the answer
+            return self._finest
+        return min(max(_ROUGHNESS * change, self._finest), _ROUGHEST)
+
+    def may_rest(self, trend: Trend) -> bool:
+        return trend.may_rest(self.tol)
+
+    def is_solved(self, last: Summary, residuals: Sequence[float]) -> bool:
+        """Whether the run ends with this sweep. It raises if the run would never end."""
+        if last.is_whole and last.residual < self.tol:
+            return True
+        convergence.check_progress(residuals, self.tol)
+        return False
 
     def first_guess(self, part: Part) -> Floats:
-        """Signed chances [score, opponent] to start from, at any farkle counts."""
-        grid, sets = Grid.of(self.rules), score_sets(self.rules, self.rules.dice)
-        # A race's log-odds go with the square roots of the rolls that each side still needs.
-        roll = sum(float(s.chance) * min(max(s.options)[0], 100 * grid.step) for s in sets)
+        """Signed chances [score, opponent] to start from, at any farkle counts.
+
+        A race's normal deviate goes with the square roots of what each side still needs. Its scale
+        is such that against a sure finisher, the trailer's chance is that of one long turn. That
+        errs low, which washes out sooner than erring high.
+        """
+        rows = np.flatnonzero(self.survival > 1e-12)[-1] + 1
+        decay = -np.log(max(self.survival[min(rows, len(self.survival) - 1)], 1e-13)) / rows
         own, other = (
-            np.sqrt(endings.goal_rows(self.rules, np.array(span)) * grid.step / roll + 0.4)
+            np.sqrt(2.8 * decay * endings.goal_rows(self.rules, np.array(span)) + 1.4)
             for span in (part.scores, part.opponents)
         )
-        odds = np.exp(np.clip(3.0 * (other - own[:, None]) + 0.1, -600, 600))
-        return from_chances(odds / (1 + odds), 1 / (1 + odds))
+        z = other - own[:, None] + 0.1
+        return from_log_odds(z * np.sqrt(2.5 + z**2 / 4))
 
     def loses_below_floor(self, seat: int) -> bool:
         """Whether a penalty that would take this seat below the floor loses it the game."""
@@ -71,6 +118,11 @@ class Problem:
         totals = Grid.of(self.rules).scores + np.arange(length)
         return endings.after_goal(self.rules, part.seat, np.array(part.opponents), totals)[:, None]
 
-    def sweep(self, parts: list[Part], chunk: Chunk, order: Order) -> float:
-        """Fill `chunk.new`, and return the largest relative change."""
-        return sweep_chunk(packed_sets(self.rules), chunk, order)
+    def sweep(self, parts: list[Part], chunk: Chunk, order: Order) -> Summary:
+        """Fill `chunk.new`."""
+        residual, _ = sweep_chunk(packed_sets(self.rules), chunk, order)
+        return Summary(residual)
+
+    @property
+    def _finest(self) -> float:
+        return min(self.tol, DEFAULT_TOL) / 100

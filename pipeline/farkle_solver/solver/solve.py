@@ -12,13 +12,15 @@ from farkle_solver.cluster.worker_check import WorkerCheck
 from farkle_solver.errors import InputError, RunError
 from farkle_solver.game.rules import Rules
 from farkle_solver.solver import tasks
-from farkle_solver.solver.checkpoints import InStore
-from farkle_solver.solver.estimate import check_fit, make_plan
+from farkle_solver.solver.checkpoints import StoreCheckpoints
+from farkle_solver.solver.estimate import check_fit, make_plan, shelves_in_store
 from farkle_solver.solver.full_table import write_win
 from farkle_solver.solver.game_store import GameStore
-from farkle_solver.solver.graph import Sweeps
+from farkle_solver.solver.limits import DEFAULT_TOL
 from farkle_solver.solver.metadata import Metadata
+from farkle_solver.solver.neighbour import Neighbour
 from farkle_solver.solver.problem import Problem
+from farkle_solver.solver.sweeps import Sweeps
 from farkle_solver.store.group import CHECKPOINT
 from farkle_solver.store.location import Location
 from farkle_solver.store.lock import Lock
@@ -34,6 +36,7 @@ def write_solution(
     tol: float,
     full: bool,
     chunk_steps: int | None,
+    neighbour: Neighbour | None,
 ) -> None:
     """Bring the store at a location to a complete solution, from whatever state it is in."""
     choice = where.choice if isinstance(where, Executor) else where
@@ -53,11 +56,12 @@ def write_solution(
         store = GameStore(location, metadata.layout)
         if metadata.complete:
             location.remove(CHECKPOINT)  # one that a kill left is older than the arrays
+        location.remove(f"{CHECKPOINT}/sweeps")
         store.group.begin_run(lock.run)
         tasks.warm_up(Problem(rules, tol))  # after every refusal, since it may have to compile
         try:
             guarded = executor.guarded(WorkerCheck(store.group, lock.run), lock.check)
-            _Writer(guarded, store, metadata, lock).complete(tol, full)
+            _Writer(guarded, store, metadata, lock, neighbour).complete(tol, full)
         except RunError:
             lock.confirm()  # to the workers, a store that was taken over looks like another disk
             raise
@@ -65,8 +69,14 @@ def write_solution(
 
 class _Writer:
     def __init__(
-        self, executor: Executor, store: GameStore, metadata: Metadata, lock: Lock
+        self,
+        executor: Executor,
+        store: GameStore,
+        metadata: Metadata,
+        lock: Lock,
+        neighbour: Neighbour | None,
     ) -> None:
+        self._neighbour = neighbour
         self._executor, self._store, self._metadata, self._lock = executor, store, metadata, lock
 
     def complete(self, tol: float, full: bool) -> None:
@@ -74,7 +84,8 @@ class _Writer:
         if not metadata.complete or tol < metadata.tol:
             if metadata.full and not full:
                 log.warning("Removing win, which has the old tolerance. --full writes it again.")
-            self._sweep(tol)
+            # Left at its default, the tolerance does not undo a tighter one that was begun.
+            self._sweep(min(tol, metadata.tol) if tol == DEFAULT_TOL else tol)
         elif damage := list(self._store.damage()):
             log.warning("Repairing %s.", _some(damage))
             full = full or metadata.full
@@ -99,11 +110,16 @@ class _Writer:
             self._mark(full=False)
         store.remove_win()
         self._update(tol=tol, complete=False, solver_version=__version__)
+        executor, layout = self._executor, store.layout
+        in_store = shelves_in_store(layout, executor.choice)
+        checkpoints = StoreCheckpoints(
+            layout, store, executor.worker_check, in_store, self._neighbour
+        )
         sweeps = Sweeps(
-            self._executor,
+            executor,
             Problem(self._metadata.rules, tol),
-            store.layout,
-            InStore(store, self._executor.worker_check),
+            layout,
+            checkpoints,
             earlier,
             on_save=lambda residuals: self._update(residuals=residuals),
         )

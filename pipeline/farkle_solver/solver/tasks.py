@@ -1,24 +1,47 @@
 """The pure task that sweeps a chunk with its mirror, and what it passes on."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from farkle_kernels.chunk import Chunk
 from farkle_kernels.order import sweep_order
 from farkle_kernels.simd import Floats
-from farkle_kernels.sweep import Chunk
+from farkle_solver.cluster.worker_check import WorkerCheck
+from farkle_solver.game import flow
 from farkle_solver.game.grid import Grid
 from farkle_solver.solver import endings
+from farkle_solver.solver.convergence import Summary, Trend
 from farkle_solver.solver.layout import Layout, sides
 from farkle_solver.solver.problem import Part, Problem
+from farkle_solver.solver.shelf import Held, Shelf, after_banks, fetch, slice_part
 from farkle_solver.store.chunks import Position
-
-# Signed turn-start chances [seat, score, opponent, farkles, opponent_farkles] of some chunks.
-Values = dict[Position, Floats]
 
 # Within this many penalties of the goal, errors vary too fast with the score to be predicted.
 _ROUGH_PENALTIES = 3
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """What all the tasks of one sweep are told."""
+
+    layout: Layout
+    shelf: Shelf
+    predicts: bool
+    is_whole: bool  # if so, no pair may rest or save on precision
+
+
+@dataclass(frozen=True)
+class Values:
+    """What a pair leaves for the next sweep."""
+
+    chunks: dict[Position, Held]
+    trend: Trend
+    source: str  # the sweep that made them
+
+    def __sizeof__(self) -> int:
+        return _bytes(*self.chunks.values())
 
 
 @dataclass(frozen=True)
@@ -28,21 +51,22 @@ class Swept:
     The slices run from the chunk to the goal, so each task needs only its two neighbours.
     """
 
+    pair: Position
     values: Values
-    slices: dict[Position, Floats]  # [seat, opponent, opponent_farkles, score after banking]
-    drift: dict[Position, Floats]  # [seat, opponent, opponent_farkles]
-    residual: float  # the largest of this task and all those before it
+    slices: dict[Position, tuple[Held, ...]]  # the opponent's chunks, from here to the goal
+    drift: dict[Position, Floats]  # [seat, opponent, opponent_farkles]; none after a rest
+    summary: Summary  # of this pair and those that `Layout.reports_to` it
 
     def __sizeof__(self) -> int:
-        return sum(array.nbytes for array in (*self.values.values(), *self.slices.values()))
+        return self.values.__sizeof__() + sum(_bytes(*line) for line in self.slices.values())
 
 
 def values_of(result: Swept | Values) -> Values:
     return result.values if isinstance(result, Swept) else result
 
 
-def residual_of(swept: Swept) -> float:
-    return swept.residual
+def summary_of(swept: Swept) -> Summary:
+    return swept.summary
 
 
 def first_guess(problem: Problem, layout: Layout, position: Position) -> Floats:
@@ -51,91 +75,151 @@ def first_guess(problem: Problem, layout: Layout, position: Position) -> Floats:
     return np.tile(guess[..., None, None], (layout.grid.farkles,) * 2)
 
 
+def guessed_values(problem: Problem, layout: Layout, pair: Position) -> Values:
+    return Values({p: first_guess(problem, layout, p) for p in sides(pair)}, Trend(1.0), "")
+
+
 def sweep_pair(
     problem: Problem,
-    layout: Layout,
+    sweep: Sweep,
     pair: Position,
-    predicts: bool,
     last_sweep: Sequence[Swept | Values],
-    toward_goal: list[Swept],
+    toward_goal: Sequence[Swept],
 ) -> Swept:
-    """Sweep a chunk and its mirror, from the pairs that `Layout` names."""
-    old = {place: array for result in last_sweep for place, array in values_of(result).items()}
-    places = [(position, seat) for position in sides(pair) for seat in range(problem.seats)]
-    parts = [Part(seat, layout.span(i), layout.span(j)) for (i, j), seat in places]
-    chunk = _empty_chunk(problem, parts, predicts)
-    for index, ((i, j), seat) in enumerate(places):
-        scores, opponents = len(parts[index].scores), len(parts[index].opponents)
-        chunk.old[index, :scores, :opponents] = old[i, j][seat]
-        chunk.penalised[index, :scores, :opponents] = _penalised(problem, layout, old, (i, j), seat)
-        slices = chunk.slices[index, :opponents]
-        slices[..., :scores] = old[j, i][-1 - seat, ..., 0].transpose(0, 2, 1)
-        end = layout.grid.scores - parts[index].scores.start
-        slices[..., end:] = problem.after_goal(parts[index], slices.shape[-1] - end)
-        for swept in (swept for swept in toward_goal if (i + 1, j) in swept.slices):
-            slices[..., scores:end] = swept.slices[i + 1, j][seat]
-            chunk.drift[index, :opponents] = swept.drift[i + 1, j][seat]
-    chunk.new[:] = chunk.old
-    shapes = tuple((len(part.scores), len(part.opponents)) for part in parts)
-    band = int(chunk.least.min())
-    residual = problem.sweep(parts, chunk, sweep_order(shapes, layout.grid.farkles, band))
-    residual = max([residual, *(swept.residual for swept in toward_goal)])
-    return _results(layout, pair, chunk, problem.seats, residual)
+    """Sweep a chunk and its mirror, unless they may rest. `Layout` names the pairs it needs."""
+    layout, earlier = sweep.layout, [values_of(result) for result in last_sweep]
+    values = next(found for found in earlier if pair in found.chunks)
+    lines = {_behind(p): line for swept in toward_goal for p, line in swept.slices.items()}
+    drift: dict[Position, Floats] = {}
+    summary, finest = Summary(is_whole=False), problem.precision(0.0)
+    if sweep.is_whole or not problem.may_rest(values.trend):
+        old = {place: fetch(held) for found in earlier for place, held in found.chunks.items()}
+        ahead = {_behind(p): odds for swept in toward_goal for p, odds in swept.drift.items()}
+        precision = problem.precision(0.0 if sweep.is_whole else values.trend.next_change)
+        chunk, parts = _load(problem, sweep, pair, precision, old, lines, ahead)
+        summary = _pass(problem, pair, chunk, parts)
+        new, drift = _results(problem, layout, pair, chunk)
+        held = {place: sweep.shelf.put(place, signed) for place, signed in new.items()}
+        values = Values(held, values.trend.after(summary.residual), sweep.shelf.sweep)
+        work = problem.work(layout, pair, precision)
+        summary = replace(summary, is_whole=precision == finest, work=work)
+    summary += Summary(
+        is_moving=not problem.may_rest(values.trend),
+        work_left=problem.sweeps_left(values.trend) * problem.work(layout, pair, finest),
+        sources=frozenset([values.source]),
+    )
+    reports = (swept.summary for swept in toward_goal if layout.reports_to(swept.pair) == pair)
+    slices = {p: (slice_part(values.chunks[p[::-1]]), *lines.get(p, ())) for p in sides(pair)}
+    return Swept(pair, values, slices, drift, sum(reports, summary))
 
 
 def warm_up(problem: Problem) -> None:
     """Load or compile the problem's kernel, by sweeping the one turn start nearest the goal."""
     layout = Layout(Grid.of(problem.rules), 1)
     pair = (layout.count - 1, layout.count - 1)
-    positions = [position for old in layout.from_last_sweep(pair) for position in sides(old)]
-    guess = {position: first_guess(problem, layout, position) for position in positions}
-    sweep_pair(problem, layout, pair, False, [guess], [])
+    guesses = [guessed_values(problem, layout, old) for old in layout.from_last_sweep(pair)]
+    sweep_pair(problem, Sweep(layout, Shelf("", WorkerCheck()), False, True), pair, guesses, [])
 
 
-def _empty_chunk(problem: Problem, parts: list[Part], predicts: bool) -> Chunk:
+def _behind(position: Position) -> Position:
+    """The chunk whose turns bank into this one first."""
+    return position[0] - 1, position[1]
+
+
+def _load(
+    problem: Problem,
+    sweep: Sweep,
+    pair: Position,
+    precision: float,
+    old: dict[Position, Floats],
+    lines: dict[Position, tuple[Held, ...]],
+    drift: dict[Position, Floats],
+) -> tuple[Chunk, list[Part]]:
+    layout = sweep.layout
+    places = [(position, seat) for position in sides(pair) for seat in range(problem.seats)]
+    parts = [Part(seat, layout.span(i), layout.span(j)) for (i, j), seat in places]
+    chunk = _empty_chunk(problem, parts, sweep.predicts, precision)
+    for index, (((i, j), seat), part) in enumerate(zip(places, parts, strict=True)):
+        scores, opponents = len(part.scores), len(part.opponents)
+        chunk.old[index, :scores, :opponents] = old[i, j][seat]
+        chunk.penalised[index, :scores, :opponents] = _penalised(problem, layout, old, (i, j), seat)
+        slices, end = chunk.slices[index, :opponents], layout.grid.scores - part.scores.start
+        line = [after_banks(held)[-1 - seat] for held in (old[j, i], *lines.get((i, j), ()))]
+        np.concatenate(line, axis=2, out=slices[..., :end])
+        slices[..., end:] = problem.after_goal(part, slices.shape[-1] - end)
+        if (i, j) in drift:
+            chunk.drift[index, :opponents] = drift[i, j][seat]
+    chunk.new[:] = chunk.old
+    return chunk, parts
+
+
+def _empty_chunk(problem: Problem, parts: list[Part], predicts: bool, precision: float) -> Chunk:
     """Room for the parts, all padded to one square size."""
-    grid, count = Grid.of(problem.rules), len(parts)
+    rules, grid, count = problem.rules, Grid.of(problem.rules), len(parts)
     size, farkles = max(len(part.scores) for part in parts), grid.farkles
     scores = np.minimum([np.arange(size) + part.scores.start for part in parts], grid.scores - 1)
-    top = endings.goal_rows(problem.rules, scores) + problem.rows_past_goal
+    top = endings.goal_rows(rules, scores) + problem.rows_past_goal
+    penalty = flow.penalty(rules) // grid.step
+    landing = _landing(problem, scores) - scores[:, :1]
     return Chunk(
         old=np.zeros((count, size, size, farkles, farkles)),
         new=np.empty((count, size, size, farkles, farkles)),
         slices=np.empty((count, size, farkles, size + int(top.max()))),
-        penalised=np.empty((count, size, size, farkles)),
+        swept_from=np.full((count, size, farkles), size),
         drift=np.ones((count, size, farkles)),
-        least=endings.least_rows(problem.rules, scores),
+        landing=np.full_like(landing, -1) if problem.is_plain else landing,
+        penalised=np.empty((count, size, size, farkles)),
+        predicted=predicts * (grid.scores - _ROUGH_PENALTIES * penalty - scores[:, 0]),
+        least=endings.least_rows(rules, scores),
         top=top,
-        predicted=predicts * (grid.scores - _ROUGH_PENALTIES * grid.penalty_steps - scores[:, 0]),
-        has_penalty=grid.penalty_steps > 0,
+        survival=problem.survival,
+        has_penalty=penalty > 0,
+        settles_rings=not penalty and not problem.is_plain,
         never_hurt=problem.more_points_never_hurt,
-        tol=max(problem.tol / 100, 4e-15),
+        precision=precision,
     )
 
 
+def _landing(problem: Problem, scores: np.ndarray) -> np.ndarray:
+    """The index of each score after a penalty."""
+    grid = Grid.of(problem.rules)
+    points = grid.floor + grid.step * scores
+    lowered, _ = flow.after_farkle(problem.rules, points, np.array(grid.farkles - 1))
+    return (lowered - grid.floor) // grid.step
+
+
 def _penalised(
-    problem: Problem, layout: Layout, old: Values, position: Position, seat: int
+    problem: Problem, layout: Layout, old: dict[Position, Floats], position: Position, seat: int
 ) -> Floats:
     """The opponent's start [score, opponent, opponent_farkles] after a seat's penalty."""
     i, j = position
-    chunks = layout.penalised(i)
+    chunks, scores = layout.penalised(i), np.array(layout.span(i))
     strip = np.concatenate([old[j, k][-1 - seat, ..., 0] for k in chunks], axis=1)
-    scores = np.array(layout.span(i)) - layout.grid.penalty_steps
-    starts = strip[:, np.maximum(scores, 0) - chunks.start * layout.chunk_steps].swapaxes(0, 1)
+    starts = strip[:, _landing(problem, scores) - chunks.start * layout.chunk_steps].swapaxes(0, 1)
     if problem.loses_below_floor(seat):
-        starts[scores < 0] = -0.0
+        starts[scores * layout.grid.step < flow.penalty(problem.rules)] = -0.0
     return starts
 
 
-def _results(layout: Layout, pair: Position, chunk: Chunk, seats: int, residual: float) -> Swept:
-    swept = Swept({}, {}, {}, residual)
-    for side, (i, j) in enumerate(sides(pair)):
-        parts, scores, opponents = (
-            slice(side * seats, (side + 1) * seats),
-            *map(layout.span, (i, j)),
-        )
-        length = layout.grid.scores - scores.start
-        swept.values[i, j] = chunk.new[parts, : len(scores), : len(opponents)].copy()
-        swept.slices[i, j] = chunk.slices[parts, : len(opponents), :, :length].copy()
-        swept.drift[i, j] = chunk.drift[parts, : len(opponents)]
-    return swept
+def _pass(problem: Problem, pair: Position, chunk: Chunk, parts: list[Part]) -> Summary:
+    shapes = tuple((len(part.scores), len(part.opponents)) for part in parts)
+    farkles, band = chunk.new.shape[3], int(chunk.least.min())
+    order = sweep_order(shapes, pair[0] == pair[1], farkles, band, not chunk.has_penalty)
+    return problem.sweep(parts, chunk, order)
+
+
+def _results(
+    problem: Problem, layout: Layout, pair: Position, chunk: Chunk
+) -> tuple[dict[Position, Floats], dict[Position, Floats]]:
+    """Each side's new chances, and its drift."""
+    new, drift = {}, {}
+    for side, position in enumerate(sides(pair)):
+        parts = slice(side * problem.seats, (side + 1) * problem.seats)
+        scores, opponents = (len(layout.span(chunk)) for chunk in position)
+        new[position] = chunk.new[parts, :scores, :opponents].copy()
+        drift[position] = chunk.drift[parts, :opponents]
+    return new, drift
+
+
+def _bytes(*chunks: Held) -> int:
+    return sum(getattr(held, "nbytes", 0) for held in chunks)

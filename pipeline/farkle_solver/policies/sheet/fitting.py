@@ -10,10 +10,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from farkle_kernels.batch import new_scratch
 from farkle_kernels.policies.decisions import PLACE, SET, TURN, Decisions, record, total_cost
 from farkle_kernels.policies.thresholds import Thresholds
 from farkle_kernels.simd import Integers
-from farkle_kernels.sweep import new_scratch
 from farkle_kernels.turn import turn_values
 from farkle_solver.cluster.progress import Progress, report
 from farkle_solver.game.grid import Grid

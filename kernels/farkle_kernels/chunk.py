@@ -1,0 +1,77 @@
+"""The turn starts that one task sweeps, and what each turn takes from them and gives back.
+
+With S(b, d, f, e) the chance of the player who picks up the dice, each turn is one pass with
+
+    B(t) = 1 - S(d, b + t, e, 0)        F = 1 - S(d, b, e, f + 1), or the same after a penalty
+
+A *part* is one seat on one side of the mirror. Parts are numbered so that the opponent of part p
+plays in part `parts - 1 - p`. All chances are signed (see `signed`), and scores count from the
+chunk's corner.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from farkle_kernels.compiling import helper
+from farkle_kernels.order import Order
+from farkle_kernels.signed import odds_ratio, relative_change, scale_odds
+from farkle_kernels.simd import Floats, Integers
+
+
+class Chunk(NamedTuple):
+    old: Floats  # [part, b, d, f, e] the last sweep's chances
+    new: Floats  # the same for this sweep; it starts as a copy
+    slices: Floats  # [part, d, e, b + t] the opponent's start after banking; updated in place
+    swept_from: Integers  # [part, d, e] the slice's first cell of this sweep; updated too
+    drift: Floats  # [part, d, e] how the odds changed in that cell; updated too
+    landing: Integers  # [part, b] the b after a penalty; below 0 to take it from the last sweep
+    penalised: Floats  # [part, b, d, e] the opponent's start after a penalty, from the last sweep
+    predicted: Integers  # [part] below this b, the drift corrects what comes from the last sweep
+    least: Integers  # [part, b] the least row that may be banked
+    top: Integers  # [part, b] the last row of the turn
+    survival: Floats  # [row] the best chance that a turn gets there, however it is played
+    has_penalty: bool
+    settles_rings: bool  # whether a turn and its mirror are solved together, with no penalty
+    never_hurt: bool  # whether more points never hurt at convergence, so all sweeps may prune
+    precision: float  # the share of a chance by which its pass may be off, to save work
+
+
+@helper
+def turn_at(order: Order, index: int) -> tuple[int, int, int, int, int]:
+    turn = order.turns
+    return turn[index, 0], turn[index, 1], turn[index, 2], turn[index, 3], turn[index, 4]
+
+
+@helper
+def after_farkle(chunk: Chunk, part: int, b: int, d: int, f: int, e: int) -> float:
+    rival = len(chunk.new) - 1 - part
+    if not chunk.has_penalty:
+        return float(chunk.new[rival, d, b, 0, 0])
+    if f + 1 < chunk.new.shape[3]:
+        return float(chunk.new[rival, d, b, e, f + 1])
+    if chunk.landing[part, b] >= chunk.swept_from[part, d, e]:
+        return float(chunk.slices[part, d, e, chunk.landing[part, b]])
+    # This is the one input that the sweep has not reached yet. Errors vary slowly with the score,
+    # so it will change much as its neighbour just did. At convergence the drift is 1.
+    if b < chunk.predicted[part]:
+        return scale_odds(chunk.penalised[part, b, d, e], chunk.drift[part, d, e])
+    return float(chunk.penalised[part, b, d, e])
+
+
+@helper
+def accept(chunk: Chunk, order: Order, passed: Floats, first: int, end: int) -> float:
+    """Show a stage's results to the later stages, and return their largest relative change."""
+    residual = 0.0
+    for index in range(first, end):
+        part, b, d, f, e = turn_at(order, index)
+        old, new, rival = chunk.old[part, b, d, f, e], passed[index], len(chunk.new) - 1 - part
+        chunk.new[part, b, d, f, e] = new
+        change = relative_change(new, old)
+        residual = np.inf if np.isnan(change) else max(residual, change)
+        if e == 0:
+            chunk.slices[rival, b, f, d] = new
+            if d < chunk.swept_from[rival, b, f]:
+                chunk.swept_from[rival, b, f] = d
+                chunk.drift[rival, b, f] = odds_ratio(new, old)
+    return residual

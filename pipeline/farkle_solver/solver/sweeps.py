@@ -1,0 +1,205 @@
+"""Sweeping until the problem is solved, with several sweeps in flight at once.
+
+What a sweep does depends only on those before it. One that was submitted on a wrong guess is
+dropped, so results do not depend on how many are in flight, nor on the workers.
+"""
+
+import logging
+import time
+import uuid
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+from dask.task_spec import DataNode, Task, TaskRef
+from distributed import Future
+
+from farkle_solver.cluster.executor import Executor, WorkLostError
+from farkle_solver.cluster.progress import Progress, report
+from farkle_solver.solver import convergence, estimate, shelf, tasks
+from farkle_solver.solver.checkpoints import Checkpoints
+from farkle_solver.solver.convergence import Summary
+from farkle_solver.solver.graph import sweep_graph
+from farkle_solver.solver.layout import Layout
+from farkle_solver.solver.problem import Problem
+from farkle_solver.solver.tasks import Sweep, Swept, Values
+from farkle_solver.store.chunks import Position
+
+CHECKPOINT_SECONDS = 2.0
+_MOST_SETBACKS = 20  # lost workers in a row, with no sweep finished between them
+
+log = logging.getLogger("farkle_solver")
+
+Futures = dict[Position, Future[Swept | Values]]
+
+
+@dataclass(frozen=True)
+class _InFlight:
+    sweep: Sweep
+    values: Futures
+    summary: Future[Summary]
+
+
+class Sweeps:
+    """`on_save` is told the residuals of the sweeps that a checkpoint holds.
+
+    Without it there are no checkpoints. `earlier` has those of the one that the run starts from.
+    """
+
+    def __init__(
+        self,
+        executor: Executor,
+        problem: Problem,
+        layout: Layout,
+        checkpoints: Checkpoints,
+        earlier: tuple[float, ...] = (),
+        on_save: Callable[[tuple[float, ...]], None] | None = None,
+    ) -> None:
+        self.residuals = list(earlier)
+        self._executor, self._problem, self._layout = executor, problem, layout
+        self._checkpoints, self._on_save = checkpoints, on_save
+        self._earlier = self._saved = len(earlier)
+        self._began = self._saved_at = time.monotonic()
+        self._setbacks, self._work = 0, 0.0
+        self._finished: Futures = {}
+        self._flight: deque[_InFlight] = deque()
+        self._shelves: set[str] = set()
+
+    def run(self) -> list[Any]:
+        """What the checkpoints make of each pair's converged values."""
+        while True:
+            self._shipped = self._executor.submit(_problem, self._problem)
+            try:
+                self._load()
+                self._converge()
+                return self._keep(self._checkpoints.finish)
+            except WorkLostError:
+                self._setbacks += 1
+                if self._setbacks > _MOST_SETBACKS:
+                    raise
+                log.info("A worker was lost. Going back to sweep %d.", self._saved)
+                del self.residuals[self._saved :]
+            finally:
+                self._ground()
+                self._executor.cancel([self._shipped, *self._finished.values()])
+                shelf.clear_cache()
+
+    def _load(self) -> None:
+        load = partial(self._checkpoints.load, self._new_shelf())
+        self._finished = self._each_pair(load, lambda pair: (self._shipped, pair))
+        self._last = Summary(is_moving=True, work_left=estimate.solve_work(self._layout))
+        self._in_checkpoint: frozenset[str] = frozenset()
+
+    def _converge(self) -> None:
+        while True:
+            self._launch()
+            self._last = self._executor.result(self._flight[0].summary, self._tick)
+            # A traceback can hold on to a future, so none is left to the garbage collector.
+            self._executor.cancel([self._flight[0].summary, *self._finished.values()])
+            self._finished, self._setbacks = self._flight.popleft().values, 0
+            self.residuals.append(self._last.residual)
+            self._work += self._last.work
+            is_solved = self._problem.is_solved(self._last, self.residuals[self._earlier :])
+            self._last = replace(self._last, work_left=0.0) if is_solved else self._last
+            self._report(0.0, milestone=True)
+            if is_solved:
+                self._ground()
+                return
+            self._clear_shelves()
+            if self._on_save and time.monotonic() - self._saved_at >= CHECKPOINT_SECONDS:
+                self._launch()
+                self._keep(partial(self._checkpoints.save, self._in_checkpoint))
+                self._on_save(tuple(self.residuals))
+                self._saved, self._saved_at = len(self.residuals), time.monotonic()
+                self._in_checkpoint = self._last.sources
+
+    def _launch(self) -> None:
+        """Submit sweeps ahead, so that no thread idles while the wavefront narrows."""
+        executor, layout = self._executor, self._layout
+        predicts = self._problem.may_predict and convergence.may_predict(self.residuals)
+        is_whole = not self._last.is_moving  # all pairs rest, so only the stopping test is left
+        if self._flight:
+            next_ = self._flight[0].sweep
+            if (next_.predicts, next_.is_whole) != (predicts, is_whole):
+                self._ground()
+        frees = estimate.frees_slices(layout, executor.choice, executor.threads)
+        wanted = 1 if is_whole else estimate.sweeps_in_flight(layout, executor.threads)
+        while len(self._flight) < wanted:
+            last = self._flight[-1].values if self._flight else self._finished
+            sweep = Sweep(layout, self._new_shelf(), predicts, is_whole)
+            keys = {pair: future.key for pair, future in last.items()}
+            graph, total, keys = sweep_graph(self._shipped.key, sweep, keys, frees)
+            number = len(self.residuals) + len(self._flight) + 1
+            summary, *values = executor.submit_graph(graph, [total, *keys.values()], -number)
+            self._flight.append(_InFlight(sweep, dict(zip(keys, values, strict=True)), summary))
+
+    def _ground(self) -> None:
+        """Drop the sweeps in flight."""
+        for flying in self._flight:
+            self._executor.cancel([flying.summary, *flying.values.values()])
+        self._flight.clear()
+
+    def _new_shelf(self) -> shelf.Shelf:
+        name = uuid.uuid4().hex
+        self._shelves.add(name)
+        return shelf.Shelf(name, self._executor.worker_check, self._checkpoints.new_array(name))
+
+    def _clear_shelves(self) -> None:
+        needed = self._last.sources | {flying.sweep.shelf.sweep for flying in self._flight}
+        for name in self._shelves - needed:
+            self._checkpoints.remove_array(name)
+        self._shelves &= needed
+
+    def _each_pair(
+        self, task: Callable[..., Any], arguments: Callable[[Position], tuple[Any, ...]]
+    ) -> dict[Position, Future[Any]]:
+        name, pairs = f"pair-{uuid.uuid4().hex}", self._layout.pairs()
+        graph, admit = {}, self._executor.worker_check.admit
+        for pair in pairs:
+            inputs = [
+                TaskRef(value.key) if isinstance(value, Future) else DataNode(None, value)
+                for value in arguments(pair)
+            ]
+            graph[name, *pair] = Task((name, *pair), admit, task, *inputs)
+        return dict(zip(pairs, self._executor.submit_graph(graph, list(graph), 1), strict=True))
+
+    def _keep(self, task: Callable[[Values], Any]) -> list[Any]:
+        futures = self._each_pair(_on_values, lambda pair: (task, self._finished[pair]))
+        gathered = self._executor.submit(list, list(futures.values()))
+        try:
+            return list(self._executor.result(gathered, self._tick))
+        finally:
+            self._executor.cancel([gathered, *futures.values()])
+
+    def _tick(self) -> None:
+        # Dask would rebuild lost values by running every sweep again from the first.
+        if self._saved > self._earlier and any(f.status == "lost" for f in self._finished.values()):
+            raise WorkLostError("Workers keep dying. See their logs: they may need more memory.")
+        if self._flight:
+            futures = self._flight[0].values.values()
+            self._report(sum(future.done() for future in futures) / len(futures))
+
+    def _report(self, share: float, milestone: bool = False) -> None:
+        """`share` is that of the sweep under way, which is taken to be as large as the last."""
+        left = self._last.work_left
+        this_sweep = min(self._last.work or estimate.sweep_work(self._layout), left)
+        report(
+            Progress(
+                f"sweep {len(self.residuals) + (not milestone)}",
+                (self._work + share * this_sweep) / (self._work + left),
+                time.monotonic() - self._began,
+                self.residuals[-1] if self.residuals else None,
+                milestone,
+            )
+        )
+
+
+def _on_values(task: Callable[[Values], Any], result: Swept | Values) -> Any:
+    return task(tasks.values_of(result))
+
+
+def _problem(problem: Problem) -> Problem:
+    """As a task's result, a problem travels to each worker once and survives any of them."""
+    return problem
