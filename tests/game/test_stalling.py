@@ -1,5 +1,6 @@
 import pytest
 
+from farkle_solver import solve
 from farkle_solver.errors import InputError
 from farkle_solver.game.loading import load_rules, preset_names
 from farkle_solver.game.rules import Rules
@@ -35,3 +36,9 @@ def test_turns_that_can_almost_never_be_banked_are_refused():
     ):
         with pytest.raises(InputError, match="under 1e-06"):
             check_banks_often_enough(rules)
+
+
+def test_solve_refuses_them_and_leaves_no_store(tmp_path):
+    with pytest.raises(InputError, match="under 1e-06"):
+        solve(coins(entry=40), tmp_path / "coins.zarr", workers=1)
+    assert not list(tmp_path.iterdir())

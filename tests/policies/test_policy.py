@@ -1,10 +1,11 @@
 import random
+from functools import partial
 
 import pytest
 
 import farkle_solver as fs
 from farkle_solver.game.referee import Move, Referee, roll_dice
-from farkle_solver.game.scoring import Keep
+from farkle_solver.game.scoring import Keep, keeps
 
 FORCED = fs.load_rules("facebook", settings={"turn.must_roll_hot_dice": True})
 
@@ -136,3 +137,22 @@ def test_the_referee_ends_the_game(rule, tie, turns, winner):
         assert not referee.is_over
         bank(referee, points) if points else referee.farkle()
     assert (referee.is_over, referee.winner) == (True, winner)
+
+
+@pytest.mark.parametrize("run", [partial(fs.match, "optimal", "points"), fs.sheet])
+def test_a_solve_that_a_policy_needs_keeps_to_the_memory_limit(run, tmp_path, monkeypatch):
+    monkeypatch.setenv("FARKLE_HOME", str(tmp_path))
+    with pytest.raises(fs.InputError, match=r"needs about .* of memory"):
+        run(fs.load_rules("basic", goal=500), memory_limit="50MB")
+    assert not list(tmp_path.rglob("zarr.json"))
+
+
+def test_a_subclass_of_policy_plays_as_it_chooses():
+    class Timid(fs.Policy):
+        def choose(self, state, roll):
+            return Move(keeps(self.rules, roll)[0], "bank")
+
+    rules = fs.load_rules("basic", goal=500)
+    policy = Timid.of(Timid("timid", rules), rules)
+    assert isinstance(policy, fs.Policy)
+    assert (policy.name, digits(policy.move("152"))) == ("timid", ("15", "bank"))
