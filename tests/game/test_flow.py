@@ -66,13 +66,10 @@ def test_arrays_get_the_answers_that_ints_get(rule):
 def flow_keys_read(source):
     """Reading a whole section counts too, since its keys could then be read under any name."""
     keys = {"penalty", "end", "must_roll_hot_dice"}
-    return [
-        node.lineno
-        for node in ast.walk(ast.parse(source))
-        if isinstance(node, ast.Attribute)
-        and node.attr in keys
-        and ast.unparse(node.value) != "flow"
-    ]
+    nodes = list(ast.walk(ast.parse(source)))
+    called = {node.func for node in nodes if isinstance(node, ast.Call)}
+    read = [node for node in nodes if isinstance(node, ast.Attribute) and node not in called]
+    return [node.lineno for node in read if node.attr in keys]
 
 
 def test_only_the_game_and_its_checker_read_the_ending_the_penalty_or_forced_hot_dice():

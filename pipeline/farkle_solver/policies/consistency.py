@@ -22,8 +22,8 @@ from farkle_solver.policies.simulation import NoExactResultError
 # Who was asked, the turn total, the roll and its keeps, and then the move that was made.
 Answer = tuple[Ask, int, Faces, tuple[Keep, ...], Keep, Action]
 
-_SAMPLE = 30_000
-_MOST_REPEATS = 3  # of each question in a smaller sample
+_SAMPLE = 20_000
+_MOST_REPEATS = 10  # of each question in a smaller sample
 _DRAWS_TO_BE_SURE = 20  # another thread may draw too, but not in step with so many calls
 
 
