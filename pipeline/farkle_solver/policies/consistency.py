@@ -22,6 +22,7 @@ from farkle_solver.policies.simulation import NoExactResultError
 # Who was asked, the turn total, the roll and its keeps, and then the move that was made.
 Answer = tuple[Ask, int, Faces, tuple[Keep, ...], Keep, Action]
 
+_GENERATORS = (random.Random, BitGenerator)
 _SAMPLE = 20_000
 _MOST_REPEATS = 10  # of each question in a smaller sample
 _DRAWS_TO_BE_SURE = 20  # another thread may draw too, but not in step with so many calls
@@ -33,9 +34,9 @@ class Consistency:
     def __init__(self, name: str) -> None:
         self._name, self._stride, self._states = name, 1, b""
         self._sample: list[Answer] = []
-        objects = gc.get_objects()
-        self._plain = [found for found in objects if issubclass(type(found), random.Random)]
-        self._numpy = [found for found in objects if issubclass(type(found), BitGenerator)]
+        generators = [each for each in gc.get_objects() if issubclass(type(each), _GENERATORS)]
+        self._plain = [each for each in generators if isinstance(each, random.Random)]
+        self._numpy = [each for each in generators if isinstance(each, BitGenerator)]
 
     def check_turn(self, answers: Sequence[Answer]) -> None:
         is_suspect = self._has_drawn() and self._draws(answers, 1)
