@@ -8,7 +8,7 @@ from farkle_solver.game.grid import Grid
 from farkle_solver.game.referee import roll_dice
 from farkle_solver.game.scoring import keeps
 from farkle_solver.game.state import check_state
-from farkle_solver.policies.sheet.policy import THRESHOLDS, Column, SheetPolicy, columns_of
+from farkle_solver.policies.sheet.policy import BANK_AT, Column, SheetPolicy, columns_of
 from farkle_solver.policies.sheet.text import page_text
 
 EVERYTHING = {"end.rule": "equal_turns", "turn.entry": 500, "end.tie": "chaser"}
@@ -113,7 +113,7 @@ def any_sheet(rules):
     numbers = {(Column.BEHIND, 0): 12, (Column.AHEAD, 0): 7}
     for hand in range(1, rules.dice + 1):
         for column in columns_of(rules):
-            least = grid.min_steps if column in THRESHOLDS else 1
+            least = grid.min_steps if column in BANK_AT else 1
             sign = chance.choice([1, -1]) if column is Column.BONUS else 1
             numbers[column, hand] = sign * (least + chance.randrange(12))
     return SheetPolicy(rules, numbers)
