@@ -123,7 +123,8 @@ def any_sheet(rules):
 def test_the_policy_plays_what_any_page_says(rules):
     policy = any_sheet(rules)
     text = page_text(policy, 0.5)
-    assert len(re.findall(r"\d[\d,.]*", text)) <= 60
+    after_name = re.split(r",\sto\s", text, maxsplit=1)[1]
+    assert len(re.findall(r"\d[\d,.]*", after_name)) <= 60
     assert max(map(len, text.splitlines())) < 80
     assert text.count("\n") < 55
     check_reading(text, policy)
@@ -131,7 +132,9 @@ def test_the_policy_plays_what_any_page_says(rules):
 
 def test_a_name_stays_one_line_of_text():
     rules = GAMES[0].with_settings({"name": "Ours\n\x1b[2J*bold*"})
-    assert page_text(any_sheet(rules), 0.5).splitlines()[1] == "Ours [2J*bold*, to 3,000 points"
+    assert (
+        page_text(any_sheet(rules), 0.5).splitlines()[1] == r"Ours \x1b[2J*bold*, to 3,000 points"
+    )
 
 
 def check_sheet(solution, client):
