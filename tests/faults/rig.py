@@ -30,8 +30,8 @@ from farkle_solver.store import lock
 
 sweeps.CHECKPOINT_SECONDS = 0
 lock.HEARTBEAT_SECONDS, lock.LAPSE_SECONDS = 0.2, 3
-report = graph.report
-graph.report = lambda progress: (report(progress), time.sleep(0.1 * progress.milestone))
+report = sweeps.report
+sweeps.report = lambda progress: (report(progress), time.sleep(0.1 * progress.milestone))
 main()
 """
 
