@@ -3,6 +3,7 @@
 import logging
 import os
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING, ClassVar, Unpack
 
 import numpy as np
@@ -13,6 +14,7 @@ from farkle_solver.cluster.executor import Executor
 from farkle_solver.cluster.session import session
 from farkle_solver.errors import InputError
 from farkle_solver.game import flow
+from farkle_solver.game.combining import check_command
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.keys import MOST_POINTS
 from farkle_solver.game.loading import load_rules
@@ -22,6 +24,7 @@ from farkle_solver.game.stalling import check_banks_often_enough
 from farkle_solver.game.state import State, StateFields, check_state
 from farkle_solver.solution.questions import Questions
 from farkle_solver.solution.solving import RulesName
+from farkle_solver.solution.turn_table import turn_table
 from farkle_solver.solver import endings, limits
 from farkle_solver.solver.convergence import Trend
 from farkle_solver.solver.in_memory import solve_in_memory
@@ -71,6 +74,7 @@ def bounds(
     """
     choice = ClusterChoice(client, workers, memory_limit, scheduler, cluster)
     rules = load_rules(rules, floor=floor)
+    check_command("bounds", rules)
     _check_provable(rules)
     asked = check_state(_with_floor(rules, -MOST_POINTS // rules.step + 1), **state)
     lowest = min(0, asked.score, asked.opponent)
@@ -126,7 +130,7 @@ class Enclosure:
     def __init__(self, rules: Rules, tol: float, executor: Executor) -> None:
         problem = Handicap(rules, tol)
         outcome = solve_in_memory(problem, executor)
-        self._questions = Questions(problem, outcome.starts)
+        self._questions = Questions(rules, partial(turn_table, problem, outcome.starts))
         self._floor = rules.floor if flow.penalty(rules) else None
         self._sweeps = len(outcome.residuals)
         self._rounding = _longest_chain(rules, self._sweeps) * _error_of_a_turn(problem)

@@ -17,6 +17,7 @@ from farkle_solver.cluster.executor import Executor
 from farkle_solver.cluster.session import session
 from farkle_solver.errors import InputError, RunError
 from farkle_solver.game import flow
+from farkle_solver.game.combining import check_command
 from farkle_solver.game.describing import differences
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.rules import Rules
@@ -58,6 +59,8 @@ def compare(
     """
     choice = ClusterChoice(client, workers, memory_limit, scheduler, cluster)
     opened = [s if isinstance(s, Solution) else open_solution(s) for s in (solution, other)]
+    for solved in opened:
+        check_command("compare", solved.rules)
     deep, shallow = sorted(opened, key=lambda solved: solved.rules.floor)
     _check_comparable(deep, shallow)
     with session(choice) as executor:
@@ -187,7 +190,7 @@ class _Pair:
 
 def _table_rows(rules: Rules, score: int, seat: int) -> int:
     """The rows that are ranked: those that `Solution.table` shows."""
-    return last_row_shown(rules, Grid.of(rules).points(score), 0, seat) + 1
+    return last_row_shown(rules, Grid.of(rules).points(score), (0,), seat) + 1
 
 
 def _rows(rules: Rules, score: int) -> int:

@@ -9,10 +9,9 @@ from farkle_kernels.signed import to_win
 from farkle_solver.errors import InputError
 from farkle_solver.game import flow
 from farkle_solver.game.grid import Grid
+from farkle_solver.game.keys import ENDINGS
 from farkle_solver.game.rules import Rules
 from farkle_solver.solution.solution import Solution, starts_of
-
-ENDINGS = ("first", "final_turn", "equal_turns")
 
 log = logging.getLogger("farkle_solver")
 

@@ -19,6 +19,7 @@ from farkle_solver.cluster.executor import Executor
 from farkle_solver.cluster.session import session
 from farkle_solver.errors import InputError
 from farkle_solver.files import FileName
+from farkle_solver.game.combining import check_command
 from farkle_solver.game.describing import title
 from farkle_solver.game.loading import DEFAULT_PRESET, load_rules
 from farkle_solver.game.rules import Rules
@@ -54,6 +55,7 @@ def study(
     if floors is not None and goals is not None:
         raise InputError("A study is of floors or of goals: give one list, and run it twice.")
     rules, kind = load_rules(rules), "floors" if goals is None else "goals"
+    check_command("study", rules)
     games = floor_games(rules, floors) if goals is None else goal_games(rules, goals)
     if goals is not None:
         points_table(rules)  # rules with no strategy for points are refused before any solve

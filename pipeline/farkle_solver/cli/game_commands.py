@@ -73,17 +73,18 @@ def _list_presets(format: Format) -> None:
 def _rule_record(rules: "Rules", format: Format) -> dict[str, Any]:
     from farkle_solver.game.describing import label
     from farkle_solver.game.grid import Grid
-    from farkle_solver.game.keys import dotted
+    from farkle_solver.game.keys import LATER_KEYS, dotted
     from farkle_solver.game.scoring import farkle_chance
 
     keys = dotted(rules) if format is Format.CSV else rules.to_dict()
-    return keys | {
+    return {key: value for key, value in keys.items() if key not in LATER_KEYS} | {
         "step": rules.step,
         "floor": rules.floor,
         "states": Grid.of(rules).states,
         "farkle_odds": {dice: farkle_chance(rules, dice) for dice in range(1, rules.dice + 1)},
         "identity": rules.identity,
         "label": label(rules),
+        **{key: getattr(rules, key) for key in LATER_KEYS},
     }
 
 

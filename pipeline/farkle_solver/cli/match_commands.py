@@ -54,13 +54,13 @@ def match(
     # Whatever a user's function prints must not get among the results.
     with stopping_promptly(), contextlib.redirect_stdout(sys.stderr), progress_bar():
         from farkle_solver.cluster.connect import ClusterChoice
-        from farkle_solver.policies.policy import policies_of
+        from farkle_solver.policies.policy import checked_game, policies_of
         from farkle_solver.policies.simulation import check_games, simulate
 
         if games is not None:
             check_games(games, seed)
         choice = ClusterChoice(**dataclasses.asdict(cluster))
-        pair = policies_of([policy, opponent], _game(rules, store), choice)
+        pair = policies_of([policy, opponent], checked_game("match", _game(rules, store)), choice)
         exact = None if no_exact else _exact(pair, choice, will_simulate=games is not None)
         own, other = pair
         played = simulate(own, other, own.rules, games=games, seed=seed) if games else None

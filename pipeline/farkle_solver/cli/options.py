@@ -59,6 +59,9 @@ class RuleOptions:
         typer.Option(metavar="NAME|FILE", help="A preset or a rule file. By default, facebook."),
     ] = None
     goal: Annotated[int | None, points_option("The points to reach.")] = None
+    players: Annotated[
+        int | None, typer.Option(metavar="N", help="The number of players. By default, 2.")
+    ] = None
     floor: Annotated[int | None, points_option("The lowest banked score.")] = None
     settings: Annotated[
         list[str] | None,
@@ -68,7 +71,7 @@ class RuleOptions:
     @property
     def given(self) -> bool:
         """Whether the user named or changed the rules at all."""
-        return bool(self.settings) or (self.rules, self.goal, self.floor) != (None, None, None)
+        return bool(self.settings) or {self.rules, self.goal, self.players, self.floor} != {None}
 
     def load(self) -> "Rules":
         from farkle_solver.game.loading import DEFAULT_PRESET, load_rules
@@ -78,6 +81,7 @@ class RuleOptions:
             DEFAULT_PRESET if self.rules is None else self.rules,
             goal=self.goal,
             floor=self.floor,
+            players=self.players,
             settings=dict(map(read_setting, self.settings or ())),
         )
 
@@ -88,6 +92,12 @@ class TurnOptions:
 
     score: Annotated[int, points_option("Banked points of the player with the dice.")] = 0
     opponent: Annotated[int, points_option("Banked points of the other player.")] = 0
+    others: Annotated[
+        str | None,
+        typer.Option(
+            metavar="LIST", help="In place of --opponent: every other score, from the next player."
+        ),
+    ] = None
     farkles: Annotated[
         int, typer.Option(metavar="N", help="The player's farkled turns in a row.")
     ] = 0
@@ -96,12 +106,15 @@ class TurnOptions:
     ] = 0
     seat: Annotated[
         int | None,
-        typer.Option(metavar="0|1", help="0 moved first. Matters only under equal_turns."),
+        typer.Option(metavar="N", help="0 moved first. Matters only under equal_turns."),
     ] = None
 
     def fields(self) -> dict[str, Any]:
         """Keyword arguments for `check_state`."""
-        return dataclasses.asdict(self)
+        from farkle_solver.game.typed_input import read_scores
+
+        others = None if self.others is None else read_scores(self.others)
+        return dataclasses.asdict(self) | {"others": others}
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,12 @@
-"""What happens between turns: the least bank, the penalty, the last turn and the end.
+"""What happens between turns: the least bank, the penalty, the last round and the end.
 
 Scores and totals are in points, as the player with the dice sees them. Each function takes plain
-ints, or NumPy arrays that broadcast together, and answers in kind.
+ints, or NumPy arrays that broadcast together, and answers in kind. `others` are the other players'
+scores, in playing order from the next one, and `opponent` is the highest of them.
 """
 
+from collections.abc import Sequence
+from functools import reduce
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from farkle_solver.game.grid import Grid
@@ -56,8 +59,17 @@ def is_at_risk(rules: Rules, farkles: Ints) -> Answer:
     return (farkles == rules.penalty.farkles - 1) & (penalty(rules) > 0)
 
 
-def next_seat(seat: Ints) -> Ints:
-    return 1 - seat
+def next_seat(rules: Rules, seat: Ints) -> Ints:
+    return (seat + 1) % rules.players
+
+
+def seats_after(rules: Rules, seat: int) -> list[int]:
+    """The seats of this one's `others`."""
+    return [(seat + later) % rules.players for later in range(1, rules.players)]
+
+
+def highest(others: Sequence[Ints]) -> Ints:
+    return reduce(_larger, others)
 
 
 def ending(rules: Rules) -> str:
@@ -65,9 +77,20 @@ def ending(rules: Rules) -> str:
     return rules.end.rule
 
 
+def chasers(rules: Rules, seat: Ints) -> Ints:
+    """How many players have a last turn once this seat is the first to bank the goal."""
+    every = rules.players - 1 + 0 * seat
+    return {"first": 0 * seat, "equal_turns": every - seat, "final_turn": every}[rules.end.rule]
+
+
 def is_chased(rules: Rules, seat: Ints) -> Answer:
-    """Whether the opponent has a last turn once this seat banks the goal."""
-    return seat < {"first": 0, "equal_turns": 1, "final_turn": 2}[rules.end.rule]
+    return chasers(rules, seat) > 0
+
+
+def still_to_play(rules: Rules, seat: int, others: Sequence[int]) -> int | None:
+    """In a last turn, how many chasers come after this one. In any other turn, None."""
+    at_goal = [place for place, score in enumerate(others) if score >= rules.goal]
+    return min(at_goal[0], chasers(rules, seat)) if at_goal else None
 
 
 def has_last_turn(rules: Rules) -> bool:
@@ -76,14 +99,14 @@ def has_last_turn(rules: Rules) -> bool:
 
 
 def is_last_turn(rules: Rules, opponent: Ints) -> Answer:
-    """Whether the opponent has banked the goal, so that the player is the chaser."""
+    """Whether the opponent has banked the goal, so that the player is a chaser."""
     return opponent >= rules.goal
 
 
-def is_over(rules: Rules, seat: Ints, score: Ints, opponent: Ints) -> Answer:
+def is_over(rules: Rules, seat: Ints, score: Ints, *others: Ints) -> Answer:
     """Whether the game ends with the turn that leaves this seat at this score."""
-    has_won = _where(is_chased(rules, seat), 0, score >= rules.goal) > 0
-    return is_last_turn(rules, opponent) | has_won
+    is_last_chance = (chasers(rules, seat) == 0) & (highest([score, *others]) >= rules.goal)
+    return is_last_chance | (others[0] >= rules.goal)
 
 
 def tie_share(rules: Rules) -> float:
@@ -94,6 +117,18 @@ def tie_share(rules: Rules) -> float:
 def final_share(rules: Rules, lead: Ints) -> Answer:
     """The share of a finished game that goes to whoever played last, and leads by so much."""
     return (lead > 0) + (lead == 0) * tie_share(rules)
+
+
+def final_shares(rules: Rules, score: Ints, *others: Ints) -> list[Answer]:
+    """Each one's share of a finished game, from whoever played last.
+
+    The others came by their scores in playing order, so a tie among them goes to the earliest.
+    """
+    top = highest(others)
+    shares = [final_share(rules, score - top)]
+    for other in others:
+        shares.append((1 - sum(shares)) * (other == top))
+    return shares
 
 
 def needed(rules: Rules, score: Ints, opponent: Ints) -> Ints:
@@ -109,9 +144,10 @@ def goal_row(rules: Rules, score: Ints, opponent: Ints) -> Ints:
     return _to_reach(rules, score, opponent, rules.step) // rules.step
 
 
-def goes_past_goal(rules: Rules, seat: int = 0, opponent: int = 0) -> bool:
+def goes_past_goal(rules: Rules, seat: int = 0, *others: int) -> bool:
     """Whether a turn may go on past its `goal_row`. With only the rules: whether any turn may."""
-    may_widen_lead = is_chased(rules, seat) and not is_last_turn(rules, opponent)
+    to_come = still_to_play(rules, seat, others)
+    may_widen_lead = is_chased(rules, seat) if to_come is None else to_come > 0
     return bool(may_widen_lead or must_roll(rules, rules.dice))
 
 

@@ -15,7 +15,8 @@ class Grid:
     goal: int  # rounded up to the step
     dice: int
     farkles: int
-    seats: int
+    players: int
+    seats: int  # that play differently: every player's under equal_turns, and otherwise 1
     penalty_steps: int
     min_steps: int  # the least bank above a score of 0
     entry_steps: int  # the least bank at 0 and below, never under `min_steps`
@@ -30,7 +31,8 @@ class Grid:
             goal=rules.steps(rules.goal) * rules.step,
             dice=rules.dice,
             farkles=rules.penalty.farkles if rules.penalty.points else 1,
-            seats=2 if rules.end.rule == "equal_turns" else 1,
+            players=rules.players,
+            seats=rules.players if rules.end.rule == "equal_turns" else 1,
             penalty_steps=rules.penalty.points // rules.step,
             min_steps=min_steps,
             entry_steps=max(min_steps, rules.steps(rules.turn.entry)),
@@ -52,7 +54,8 @@ class Grid:
         from_zero = self.goal // self.step
         above_zero = _rows(from_zero - 1, self.min_steps)
         the_rest = _rows(self.scores, self.entry_steps) - _rows(from_zero - 1, self.entry_steps)
-        return (above_zero + the_rest) * self.dice * self.scores * self.farkles**2 * self.seats
+        around: int = self.scores ** (self.players - 1) * self.farkles**self.players * self.seats
+        return (above_zero + the_rest) * self.dice * around
 
     def index(self, points: int) -> int:
         """A banked score's place on its axis."""

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StrictBool
 
@@ -17,7 +17,10 @@ from farkle_solver.toml_files import DEEPEST, MaybeThousands
 
 # Sums of a few such values still fit an int64 and are exact in a float64.
 MOST_POINTS = 10**15
+MOST_PLAYERS = 20
 DEFAULT_FLOOR = -2500
+# Keys that the first release does not know. At their defaults they are left out of what is stored.
+LATER_KEYS = ("players",)
 
 
 @dataclass(frozen=True)
@@ -86,10 +89,14 @@ Points = Annotated[int, Field(strict=True, ge=0, le=MOST_POINTS), _WHOLE]
 Positive = Annotated[int, Field(strict=True, ge=1, le=MOST_POINTS), _WHOLE]
 Floor = Annotated[int, Field(strict=True, ge=-MOST_POINTS, le=0), _WHOLE]
 Dice = Annotated[int, Field(strict=True, ge=2, le=6), _WHOLE]
+Players = Annotated[int, Field(strict=True, ge=2, le=MOST_PLAYERS), _WHOLE]
 Weight = Annotated[float, Field(strict=True, ge=0, allow_inf_nan=False)]
 Text = Annotated[str, Field(strict=True, min_length=0)]  # a constraint makes it check Unicode
 Face = Annotated[int, BeforeValidator(_face)]
 Group = Annotated[str, BeforeValidator(_group)]
+
+Ending = Literal["first", "final_turn", "equal_turns"]
+ENDINGS: tuple[Ending, ...] = get_args(Ending)
 
 _POINTS = "a whole number of points, 0 or more"
 _SWITCH = "true or false"
@@ -183,11 +190,11 @@ class Penalty(_Section):
 
 class End(_Section):
     rule: Annotated[
-        Literal["first", "final_turn", "equal_turns"],
+        Ending,
         Key(
             "What follows banking the goal",
-            '"first" (it wins), "final_turn" (the opponent has one more turn) '
-            'or "equal_turns" (only the second player has that turn)',
+            '"first" (it wins), "final_turn" (every other player has one more turn) '
+            'or "equal_turns" (only the later seats have that turn)',
         ),
     ] = "first"
     tie: Annotated[
@@ -205,6 +212,9 @@ class StatedRules(_Section):
     name: Annotated[Text, Key("A label; it does not change which game this is", _TEXT)] = ""
     source: Annotated[Text, Key("Where these rules come from; also only a label", _TEXT)] = ""
     goal: Annotated[Positive, Key("Points to reach", "a whole number of points above 0")]
+    players: Annotated[
+        Players, Key("Seats at the table", f"a whole number from 2 to {MOST_PLAYERS}")
+    ] = 2
     dice: Annotated[Dice, Key("Dice in a full hand", "a whole number from 2 to 6")] = 6
     weights: Annotated[
         tuple[Weight, ...],
@@ -221,8 +231,14 @@ class StatedRules(_Section):
     end: End = End()
 
     def to_dict(self) -> dict[str, Any]:
-        """The whole rule set as plain JSON data."""
-        return self.model_dump(mode="json")
+        """The rule set as plain JSON data. `players` is left out where it is 2."""
+        return self.model_dump(mode="json", exclude=set(LATER_KEYS) - set(self.later_keys))
+
+    @property
+    def later_keys(self) -> dict[str, Any]:
+        """Those of the `LATER_KEYS` that are not at their defaults."""
+        values = {key: getattr(self, key) for key in LATER_KEYS}
+        return {k: v for k, v in values.items() if v != StatedRules.model_fields[k].default}
 
     @cached_property
     def step(self) -> int:
@@ -277,7 +293,7 @@ SECTIONS = tuple(dict.fromkeys(key.partition(".")[0] for key in KEYS if "." in k
 
 def dotted(rules: StatedRules) -> dict[str, Any]:
     """Each key's value as plain data, by the name that `apply_settings` takes."""
-    data = rules.to_dict()
+    data = rules.model_dump(mode="json")
     parts = {key: key.rpartition(".") for key in KEYS}
     return {key: data.get(parent, data)[name] for key, (parent, _, name) in parts.items()}
 

@@ -22,15 +22,16 @@ def load_rules(
     *,
     goal: int | None = None,
     floor: int | None = None,
+    players: int | None = None,
     settings: Mapping[str, object] | None = None,
 ) -> Rules:
     """Read a preset or a rule file, or start from a `Rules`.
 
     `settings` maps dotted keys, such as `"turn.entry"` or `"scoring.singles.1"`, to new values.
-    `goal` and `floor` are applied after them. Only the result has to be a valid game.
+    `goal`, `floor` and `players` are applied after them. Only the result has to be a valid game.
     """
     changes = dict(settings or {})
-    for key, value in (("goal", goal), ("penalty.floor", floor)):
+    for key, value in (("goal", goal), ("penalty.floor", floor), ("players", players)):
         if value is not None:
             changes.pop(key, None)  # so that it comes last
             changes[key] = value

@@ -34,25 +34,23 @@ class Referee:
 
     def __init__(self, rules: Rules) -> None:
         self.rules = rules
-        self.scores, self.farkles = [0, 0], [0, 0]  # by seat
+        self.scores, self.farkles = [0] * rules.players, [0] * rules.players  # by seat
         self.seat, self.turn, self.dice = 0, 0, rules.dice
         self.is_over = False
 
     @property
     def state(self) -> State:
         """The position as the player with the dice sees it."""
-        own, other = self.seat, flow.next_seat(self.seat)
-        scores, farkles = self.scores, self.farkles
-        return State(
-            scores[own], scores[other], self.turn, self.dice, farkles[own], farkles[other], own
-        )
+        seat, after = self.seat, flow.seats_after(self.rules, self.seat)
+        others = tuple(self.scores[other] for other in after)
+        streaks = self.farkles[seat], self.farkles[after[0]]
+        return State(self.scores[seat], max(others), self.turn, self.dice, *streaks, seat, others)
 
     @property
     def winner(self) -> int | None:
         """The winning seat of a finished game, or None where a tie is split."""
-        last, other = self.seat, flow.next_seat(self.seat)
-        share = flow.final_share(self.rules, self.scores[last] - self.scores[other])
-        return {1: last, 0: other}.get(share)
+        shares = flow.final_shares(self.rules, self.state.score, *self.state.others)
+        return (self.seat + shares.index(1)) % self.rules.players if 1 in shares else None
 
     def play(self, move: Move) -> None:
         """Set the dice aside, and bank if the move says so. The move must be legal."""
@@ -68,7 +66,7 @@ class Referee:
 
     def _end_turn(self, score: int, farkles: int) -> None:
         self.scores[self.seat], self.farkles[self.seat] = score, farkles
-        self.is_over = flow.is_over(self.rules, self.seat, score, self.state.opponent)
+        self.is_over = flow.is_over(self.rules, self.seat, score, *self.state.others)
         self.turn, self.dice = 0, self.rules.dice
         if not self.is_over:
-            self.seat = flow.next_seat(self.seat)
+            self.seat = flow.next_seat(self.rules, self.seat)

@@ -8,6 +8,7 @@ from typing import Any, Self
 
 from pydantic import ValidationError
 
+from farkle_solver.game.combining import check_features
 from farkle_solver.game.keys import KEYS, StatedRules, apply_settings, dotted
 from farkle_solver.game.playable import check_playable
 from farkle_solver.game.scoring import keep_points
@@ -31,6 +32,7 @@ class Rules(StatedRules):
         rules = validated(cls, data)
         if rules.name.endswith(FAIR_DICE) and len(set(rules.weights)) > 1:
             return cls.from_dict({**data, "name": rules.name.removesuffix(FAIR_DICE)})
+        check_features(rules)
         check_playable(rules)
         return rules
 
@@ -58,6 +60,7 @@ class Rules(StatedRules):
             "must_roll_hot_dice": self.turn.must_roll_hot_dice,
             "penalty": [penalty.points, penalty.farkles, self.floor] if penalty.points else None,
             "end": None if self.end.rule == "first" else [self.end.rule, self.end.tie],
+            **self.later_keys,
         }
         return hashlib.sha256(json.dumps(game, sort_keys=True).encode()).hexdigest()
 

@@ -1,5 +1,6 @@
 """One position in a game, and the check that a caller's numbers describe one."""
 
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from typing import TypedDict, Unpack
 
@@ -13,7 +14,11 @@ from farkle_solver.game.typed_input import as_int
 
 @dataclass(frozen=True, slots=True)
 class State:
-    """The position as the player with the dice sees it. Scores are in points."""
+    """The position as the player with the dice sees it. Scores are in points.
+
+    `others` are the other players' scores, in playing order from the next one. `opponent` is the
+    highest of them, and in a game of two it may be given alone.
+    """
 
     score: int
     opponent: int
@@ -22,9 +27,14 @@ class State:
     farkles: int
     opponent_farkles: int
     seat: int
+    others: tuple[int, ...] = ()
+
+    def __post_init__(self) -> None:
+        if len(self.others) < 2:
+            object.__setattr__(self, "others", (self.opponent,))
 
     def is_last_turn(self, rules: Rules) -> bool:
-        """Whether the opponent has banked the goal, so that this player is the chaser."""
+        """Whether the opponent has banked the goal, so that this player is a chaser."""
         return bool(flow.is_last_turn(rules, self.opponent))
 
     def may_bank(self, rules: Rules) -> bool:
@@ -37,6 +47,7 @@ class StateFields(TypedDict, total=False):
 
     score: int
     opponent: int
+    others: Sequence[int] | None
     turn: int
     dice: int | None
     farkles: int
@@ -49,6 +60,7 @@ def check_state(
     *,
     score: int = 0,
     opponent: int = 0,
+    others: Sequence[int] | None = None,
     turn: int = 0,
     dice: int | None = None,
     farkles: int = 0,
@@ -57,7 +69,7 @@ def check_state(
 ) -> State:
     """The state with these numbers, or an `InputError` that says which one to change.
 
-    By default the hand is full, and the seat is 0 unless only seat 1 can be in this state.
+    By default the hand is full, and the seat is the earliest that can be in this state.
     """
     grid = Grid.of(rules)
     score = _points("score", score, grid.floor, grid.step)
@@ -67,11 +79,13 @@ def check_state(
             f"turns: give a score of at most {grid.goal - grid.step}"
         )
     opponent = _points("opponent", opponent, grid.floor, grid.step)
-    if seat is None:
-        seat = 1 if opponent >= grid.goal and grid.seats == 2 else 0
-    seat = _count("seat", seat, 0, 1)
-    if opponent >= grid.goal:
-        _check_last_turn(rules, opponent, seat)
+    is_pair = others is None and grid.players == 2
+    others = (opponent,) if is_pair else _others(others, opponent, grid)
+    opponent = max(others)
+    earliest = _earliest_seat(rules, others) if opponent >= grid.goal else 0
+    seat = earliest if seat is None else _count("seat", seat, 0, grid.players - 1)
+    if seat < earliest:
+        raise InputError(_too_early(rules, opponent, earliest))
     return State(
         score,
         opponent,
@@ -80,6 +94,7 @@ def check_state(
         _streak("farkles", farkles, grid),
         _streak("opponent_farkles", opponent_farkles, grid),
         seat,
+        others,
     )
 
 
@@ -95,16 +110,53 @@ def check_roll(rules: Rules, roll: tuple[int, ...], **fields: Unpack[StateFields
     return check_state(rules, **fields)
 
 
-def _check_last_turn(rules: Rules, opponent: int, seat: int) -> None:
-    grid = Grid.of(rules)
-    over = f"opponent {opponent} has reached the goal of {rules.goal}"
-    lower = f"give an opponent of at most {grid.goal - grid.step}"
-    if not flow.has_last_turn(rules):
-        raise InputError(f"{over}, so the game is over: {lower}")
-    if not flow.is_chased(rules, flow.next_seat(seat)):
+def _others(given: object, opponent: int, grid: Grid) -> tuple[int, ...]:
+    """`opponent` may stand beside them only as what it is in a `State`, or at its default."""
+    count = grid.players - 1
+    if isinstance(given, str | bytes | Set | Mapping) or not isinstance(given, Iterable | None):
+        raise InputError(f"others must be a list of scores, such as [3000, 4500], not {given!r}")
+    scores = [0] * count if given is None else list(given)
+    if len(scores) != count:
         raise InputError(
-            f"{over}, and under equal_turns only seat 1 has a last turn: use seat 1, or {lower}"
+            f"others must have {count} {'score' if count == 1 else 'scores'} in a game of "
+            f"{grid.players} players, not {len(scores)}: give each other player's, from the next "
+            "one on, or change players"
         )
+    others = tuple(_points("a score in others", score, grid.floor, grid.step) for score in scores)
+    if opponent not in (0, max(others)):
+        raise InputError(
+            f"with {grid.players} players, give others in place of opponent: every other score, "
+            "in playing order from the next player"
+            if given is None
+            else "opponent and others are both given, and differ: give only others"
+        )
+    return others
+
+
+def _earliest_seat(rules: Rules, others: tuple[int, ...]) -> int:
+    """That can have a last turn against these scores."""
+    grid = Grid.of(rules)
+    if not flow.has_last_turn(rules):
+        raise InputError(f"{_at_goal(rules, max(others))}, so the game is over: {_lower(grid)}")
+    first = next(place for place, other in enumerate(others) if other >= grid.goal)
+    return len(others) - first if grid.seats > 1 else 0
+
+
+def _too_early(rules: Rules, opponent: int, earliest: int) -> str:
+    seats = f"seat {earliest}{' or later' * (earliest < rules.players - 1)}"
+    return (
+        f"{_at_goal(rules, opponent)}, and under equal_turns only {seats} has a last turn: "
+        f"use {seats}, or {_lower(Grid.of(rules))}"
+    )
+
+
+def _at_goal(rules: Rules, opponent: int) -> str:
+    return f"opponent {opponent} has reached the goal of {rules.goal}"
+
+
+def _lower(grid: Grid) -> str:
+    scores = "an opponent" if grid.players == 2 else "others"
+    return f"give {scores} of at most {grid.goal - grid.step}"
 
 
 def _points(name: str, value: object, lowest: int, step: int) -> int:

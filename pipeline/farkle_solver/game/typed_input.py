@@ -57,6 +57,18 @@ def read_points(text: str) -> int:
     raise InputError(f"cannot read {text!r} as points: write it like 1500, 1,500 or 1.5k")
 
 
+def read_scores(text: str) -> tuple[int, ...]:
+    """The points in `3000,4500`, `3k,4.5k`, `[3000, 4500]` or `3,000 4,500`."""
+    typed = _plain(text).strip("[]() ")
+    pieces = re.split(r" ?[,;]? |;" if re.search("[ ;]", typed) else ",", typed)
+    if any(re.fullmatch("0[0-9]+", piece) for piece in pieces):
+        raise InputError(
+            f"cannot tell the scores in {text!r} apart: write each with digits alone, as in "
+            "3000,4500"
+        )
+    return tuple(map(read_points, pieces))
+
+
 def read_setting(text: str) -> tuple[str, object]:
     """The key and value of `KEY=VALUE`. A value is points, a TOML value or a bare word."""
     key, equals, typed = (part.strip() for part in text.partition("="))

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from farkle_solver.errors import InputError
 from farkle_solver.files import FileName, check_output, write_output
 from farkle_solver.game import flow
+from farkle_solver.game.combining import check_command
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.rules import Rules
 from farkle_solver.game.scoring import keeps, rolls
@@ -35,6 +36,7 @@ def export(solution: "Solution", output: FileName, *, force: bool = False) -> Pa
 
 def check_export(rules: Rules, output: FileName, *, force: bool = False) -> None:
     """Refuse what `export` would refuse, with no need for a solution."""
+    check_command("export", rules)
     check_turn_starts(rules, MOST_TURN_STARTS, "an export")
     check_output(output, _MARK, force=force)
 

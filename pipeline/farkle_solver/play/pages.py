@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from farkle_solver.files import FileName, check_output, write_output
+from farkle_solver.game.combining import check_command
 from farkle_solver.game.describing import describe, title
 from farkle_solver.game.rules import Rules
 from farkle_solver.play.exporting import check_turn_starts, export_text
@@ -41,6 +42,7 @@ def page(solution: "Solution", output: FileName, *, force: bool = False) -> Path
 
 def check_page(rules: Rules, output: FileName, *, force: bool = False) -> None:
     """Refuse what `page` would refuse, with no need for a solution."""
+    check_command("page", rules)
     check_turn_starts(rules, MOST_TURN_STARTS, "a page")
     check_output(output, _MARK, force=force)
 

@@ -15,7 +15,7 @@ from farkle_solver.game.rules import Rules
 from farkle_solver.policies.functions import FunctionPolicy
 from farkle_solver.policies.match_problem import MatchProblem, Player, openings
 from farkle_solver.policies.optimal import Optimal
-from farkle_solver.policies.policy import GameName, Policy, PolicyName, policies_of
+from farkle_solver.policies.policy import GameName, Policy, PolicyName, checked_game, policies_of
 from farkle_solver.policies.tabulating import tabulate
 from farkle_solver.solution.solution import starts_of
 from farkle_solver.solver.in_memory import solve_in_memory
@@ -58,7 +58,7 @@ def match(
     The policies and the game are given as to `Policy.of`, and the cluster as to `solve`.
     """
     choice = ClusterChoice(client, workers, memory_limit, scheduler, cluster)
-    return exact_match(policies_of([policy, opponent], game, choice), choice)
+    return exact_match(policies_of([policy, opponent], checked_game("match", game), choice), choice)
 
 
 def exact_match(policies: list[Policy], choice: ClusterChoice) -> Match:

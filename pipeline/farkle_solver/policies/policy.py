@@ -6,6 +6,7 @@ from difflib import get_close_matches
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, Unpack
 
 from farkle_solver.errors import InputError
+from farkle_solver.game.combining import check_command
 from farkle_solver.game.describing import label
 from farkle_solver.game.groups import Faces
 from farkle_solver.game.loading import load_rules, preset_names
@@ -81,6 +82,10 @@ def maker(name: str, *, needs_solution: bool = False) -> Callable[[Make], Make]:
     return register
 
 
+def rules_of(game: GameName) -> Rules:
+    return game.rules if isinstance(game, Solution) else load_rules(game)
+
+
 def policies_of(
     policies: Sequence[PolicyName], game: GameName, where: "ClusterChoice | Executor | None" = None
 ) -> list[Policy]:
@@ -88,12 +93,18 @@ def policies_of(
 
     A slip in any name is found before a solve or a fit.
     """
-    rules = game.rules if isinstance(game, Solution) else load_rules(game)
+    rules = rules_of(game)
     found = [_unsolved(policy, rules) for policy in policies]
     if waiting := {each for each in found if not isinstance(each, Policy)}:
         solution = game if isinstance(game, Solution) else solution_of(rules, where)
         made = {(name, *typed): _MAKERS[name].make(solution, *typed) for name, *typed in waiting}
     return [each if isinstance(each, Policy) else made[each] for each in found]
+
+
+def checked_game(command: str, game: GameName) -> Rules | Solution:
+    """The game, loaded, if this command takes its rules."""
+    check_command(command, rules := rules_of(game))
+    return game if isinstance(game, Solution) else rules
 
 
 def _unsolved(policy: PolicyName, rules: Rules) -> Policy | tuple[str, ...]:

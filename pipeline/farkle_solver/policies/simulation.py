@@ -125,7 +125,7 @@ def play_games(
     scores, farkles = np.zeros((2, 2, games), np.int64)  # each [seat, game]
     shares, own = [], 0
     for _ in range(MOST_TURNS):
-        other, seat = flow.next_seat(own), np.full_like(scores[own], own)
+        other, seat = flow.next_seat(rules, own), np.full_like(scores[own], own)
         starts = TurnStarts(scores[own], scores[other], farkles[own], farkles[other], seat)
         banked = players[own](starts, generator)
         scores[own], farkles[own] = np.where(

@@ -1,6 +1,7 @@
 """Questions about states: one state's value, a turn's table, and advice on a roll."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -14,10 +15,8 @@ from farkle_solver.game.scoring import keeps, reachable
 from farkle_solver.game.state import State
 from farkle_solver.game.typed_input import as_int
 from farkle_solver.solution.ties import best_first, lead, ranks
-from farkle_solver.solution.turn_table import TurnTable, top_row, turn_table
+from farkle_solver.solution.turn_table import TurnTable, top_row
 from farkle_solver.solver.limits import MOST_ROWS
-from farkle_solver.solver.problem import Problem
-from farkle_solver.solver.turns import ReadStarts
 
 # How far a table goes on, unless told, for a leader who may roll past the goal.
 _ROWS_SHOWN_PAST_GOAL = 100
@@ -57,19 +56,17 @@ class Play:
 
 
 class Questions:
-    """Answers from turn-start chances. The last few turns' tables are kept."""
+    """Answers from the tables of turns, made up to a given row. The last few are kept."""
 
-    def __init__(self, problem: Problem, starts: ReadStarts) -> None:
-        self._problem, self._starts, self._rules = problem, starts, problem.rules
-        self._step = problem.rules.step
-        self._tables = lru_cache(maxsize=256)(self._new_table)
+    def __init__(self, rules: Rules, new_table: Callable[[State, int], TurnTable]) -> None:
+        self._rules, self._step = rules, rules.step
+        self._tables = lru_cache(maxsize=256)(new_table)
 
     def turn(self, state: State) -> TurnTable:
         """The table of the state's turn, right for every total up to the state's own."""
-        start = State(
-            state.score, state.opponent, 0, 0, state.farkles, state.opponent_farkles, state.seat
-        )
-        return self._tables(start, top_row(self._problem, state))
+        streaks = state.farkles, state.opponent_farkles
+        start = State(state.score, state.opponent, 0, 0, *streaks, state.seat, state.others)
+        return self._tables(start, top_row(self._rules, state))
 
     def value(self, state: State) -> Value:
         signed, action = self._cell(self.turn(state), state.turn, state.dice)
@@ -77,7 +74,7 @@ class Questions:
 
     def table(self, state: State, up_to: int | None = None) -> list[TableRow]:
         """The turn's states, by total and then by falling dice, ranked among those shown."""
-        shown = last_row_shown(self._rules, state.score, state.opponent, state.seat)
+        shown = last_row_shown(self._rules, state.score, state.others, state.seat)
         last = max(shown * self._step, state.turn) if up_to is None else up_to
         last = check_last_total(self._rules, last)
         table, reached = self.turn(replace(state, turn=last)), reachable(self._rules, last)
@@ -119,18 +116,15 @@ class Questions:
             for i in order
         ]
 
-    def _new_table(self, start: State, top: int) -> TurnTable:
-        return turn_table(self._problem, self._starts, start, top)
-
     def _cell(self, table: TurnTable, turn: int, dice: int) -> tuple[float, Action]:
         place = min(turn // self._step, len(table.signed) - 1), dice - 1
         return float(table.signed[place]), "bank" if table.banks[place] else "roll"
 
 
-def last_row_shown(rules: Rules, score: int, opponent: int, seat: int) -> int:
+def last_row_shown(rules: Rules, score: int, others: tuple[int, ...], seat: int) -> int:
     """Where a turn's table ends, unless told."""
-    row = flow.goal_row(rules, score, opponent)
-    if flow.is_last_turn(rules, opponent):
+    row = flow.goal_row(rules, score, max(others))
+    if flow.still_to_play(rules, seat, others) == 0:
         return row
     if flow.is_chased(rules, seat):
         return row + _ROWS_SHOWN_PAST_GOAL

@@ -1,6 +1,7 @@
 """A solved game, and the questions that it answers."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Unpack
 
 from farkle_kernels.signed import to_win
@@ -9,6 +10,7 @@ from farkle_solver.game.rules import Rules
 from farkle_solver.game.state import StateFields, check_roll, check_state
 from farkle_solver.game.typed_input import read_roll
 from farkle_solver.solution.questions import Play, Questions, TableRow, Value
+from farkle_solver.solution.turn_table import turn_table
 from farkle_solver.solver.metadata import Metadata
 from farkle_solver.solver.problem import Problem
 from farkle_solver.solver.start_reader import StartReader
@@ -29,7 +31,8 @@ class Solution:
     def __init__(self, location: Location, metadata: Metadata) -> None:
         self._location, self._metadata = location, metadata
         self._starts = StartReader(location, metadata)
-        self._questions = Questions(Problem(metadata.rules), self._starts)
+        new_table = partial(turn_table, Problem(metadata.rules), self._starts)
+        self._questions = Questions(metadata.rules, new_table)
 
     def __repr__(self) -> str:
         return f"<Solution of {label(self.rules)!r} in {self.store}>"

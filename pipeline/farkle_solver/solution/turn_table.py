@@ -11,6 +11,7 @@ from farkle_kernels.turn import turn_values
 from farkle_solver.errors import InputError
 from farkle_solver.game import flow
 from farkle_solver.game.grid import Grid
+from farkle_solver.game.rules import Rules
 from farkle_solver.game.state import State
 from farkle_solver.game.turn_model import TurnModel
 from farkle_solver.solution.ties import tied
@@ -33,16 +34,15 @@ class TurnTable:
     farkle: float  # the signed chance after a farkle
 
 
-def top_row(problem: Problem, state: State) -> int:
+def top_row(rules: Rules, state: State) -> int:
     """Where a table must end to be right for every row up to the state's own."""
-    rules, step = problem.rules, problem.rules.step
     top = flow.goal_row(rules, state.score, state.opponent)
-    if goes_on := flow.goes_past_goal(rules, state.seat, state.opponent):
+    if goes_on := flow.goes_past_goal(rules, state.seat, *state.others):
         # Rounded up, so that the states of one turn mostly share one table.
-        top += -(-max(state.turn // step - top, 0) // 64) * 64
+        top += -(-max(state.turn // rules.step - top, 0) // 64) * 64
     if top > MOST_ROWS:
         raise InputError(
-            f"This turn has {top:,} steps of {step} to cover; the limit is {MOST_ROWS:,}. "
+            f"This turn has {top:,} steps of {rules.step} to cover; the limit is {MOST_ROWS:,}. "
             "Give a lower turn total or opponent."
         )
     return top + (endings.rows_past_goal(rules) if goes_on else 0)

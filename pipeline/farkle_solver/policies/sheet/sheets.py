@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from farkle_solver.cluster.connect import ClusterChoice
 from farkle_solver.files import FileName, check_output, write_output
 from farkle_solver.policies.matches import Match, exact_match
-from farkle_solver.policies.policy import GameName, Policy, policies_of
+from farkle_solver.policies.policy import GameName, Policy, checked_game, policies_of
 from farkle_solver.policies.sheet.policy import SheetPolicy
 from farkle_solver.policies.sheet.text import MARK, name_of, page_text
 
@@ -54,6 +54,7 @@ def sheet(
     for `solve`, runs the match and any solve that has to come first.
     """
     choice = ClusterChoice(client, workers, memory_limit, scheduler, cluster)
+    game = checked_game("sheet", game)
     if output is not None:
         check_output(output, MARK, force=force)
     fitted, optimal = policies_of(["sheet", "optimal"], game, choice)

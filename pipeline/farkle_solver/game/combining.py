@@ -1,0 +1,89 @@
+"""What combines with what: the one table that the refusals and the docs both follow.
+
+Whatever has no row in `CLASHES` works together.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from farkle_solver.errors import InputError
+from farkle_solver.game.keys import StatedRules
+
+
+@dataclass(frozen=True)
+class Feature:
+    """Something that a rule set may have."""
+
+    name: str
+    is_in: Callable[[StatedRules], object]
+    dropped_by: str  # the command-line option that takes it out
+
+
+@dataclass(frozen=True)
+class Clash:
+    """A feature does not go with another, or with a command (and the function of that name)."""
+
+    feature: Feature
+    other: Feature | str
+    reason: str
+    instead: str = ""  # what a command's user can do with the same rules
+
+
+MANY_PLAYERS = Feature("three or more players", lambda rules: rules.players > 2, "--players 2")
+PENALTY = Feature("a penalty", lambda rules: rules.penalty.points, "--set penalty.points=0")
+OTHER_TIE = Feature(
+    'end.tie other than "leader"', lambda rules: rules.end.tie != "leader", "--set end.tie=leader"
+)
+
+_NO_FLOOR = "it is about the floor, which comes with a penalty"
+_PAIRS_OF_SCORES = "its file holds a chance for each pair of scores"
+
+CLASHES = (
+    Clash(MANY_PLAYERS, PENALTY, "such a game is solved in one pass, so no score may fall"),
+    Clash(
+        MANY_PLAYERS, OTHER_TIE, "among several chasers, a tie stays with the first to get there"
+    ),
+    Clash(MANY_PLAYERS, "solve --full", "only turn starts are stored", "ask `value` or `table`"),
+    Clash(MANY_PLAYERS, "solve --start-from", "one pass needs no first guess", "leave it out"),
+    Clash(MANY_PLAYERS, "match", "an exact match is between two policies", "use `simulate`"),
+    Clash(
+        MANY_PLAYERS,
+        "sheet",
+        "it is fitted by exact matches against one opponent",
+        "seat the policy `against-leader` or `points`",
+    ),
+    Clash(MANY_PLAYERS, "compare", _NO_FLOOR),
+    Clash(MANY_PLAYERS, "bounds", _NO_FLOOR, "check the store with `verify`"),
+    Clash(MANY_PLAYERS, "study", "its tables and maps are over two scores", "use `fairness`"),
+    Clash(MANY_PLAYERS, "export", _PAIRS_OF_SCORES, "read the store with `Solution.to_xarray`"),
+    Clash(MANY_PLAYERS, "page", _PAIRS_OF_SCORES, "use `advise` and `play`"),
+)
+
+
+def check_features(rules: StatedRules) -> None:
+    """Refuse rules whose keys do not go together, with the nearest rules that work."""
+    found = [
+        (clash.feature, clash.other, clash.reason)
+        for clash in CLASHES
+        if isinstance(clash.other, Feature)
+        if clash.feature.is_in(rules) and clash.other.is_in(rules)
+    ]
+    if found:
+        faults = [
+            f"{one.name} cannot be combined with {two.name}: {why}" for one, two, why in found
+        ]
+        cures = [" ".join(dict.fromkeys(pair[i].dropped_by for pair in found)) for i in (1, 0)]
+        raise InputError(
+            f"{'; and '.join(faults)}. For the nearest rules that work, use {' or '.join(cures)}"
+        )
+
+
+def check_command(command: str, rules: StatedRules) -> None:
+    """Refuse a command, or the function of its name, that does not take these rules."""
+    for clash in CLASHES:
+        if clash.other == command and clash.feature.is_in(rules):
+            instead = f", or {clash.instead}" if clash.instead else ""
+            raise InputError(
+                f"`{command}` does not take {clash.feature.name}: {clash.reason}. "
+                f"Give {clash.feature.dropped_by}{instead}."
+            )
