@@ -11,12 +11,12 @@ from farkle_solver.game.rules import Rules
 from farkle_solver.solver.limits import DEFAULT_TOL
 
 
-def stairs(frame: pd.DataFrame, rules: Rules) -> pd.DataFrame:
+def stairs(df: pd.DataFrame, rules: Rules) -> pd.DataFrame:
     """The rows of the article's Table 8: both ends of each stair, down to the solver's tolerance.
 
-    `frame` is a deviation table, and `rules` those of either floor.
+    `df` is a deviation table, and `rules` those of either floor.
     """
-    rows = frame.query("max_farkles == max_farkles.max()")
+    rows = df.query("max_farkles == max_farkles.max()")
     height = (rows["min_score"] - rows["min_score"].min()).to_numpy()
     penalty = flow.penalty(rules)
     at_an_end = np.isin(height % penalty, [0, penalty - rules.step])
@@ -24,18 +24,18 @@ def stairs(frame: pd.DataFrame, rules: Rules) -> pd.DataFrame:
     return rows.take(np.flatnonzero(at_an_end & telling | (height == 0)))
 
 
-def agreeing_rows(frame: pd.DataFrame) -> pd.DataFrame:
+def agreeing_rows(df: pd.DataFrame) -> pd.DataFrame:
     """The rows of the article's Table 9: where the rankings begin to agree, if they do."""
-    places = pd.MultiIndex.from_frame(frame[["max_farkles", "min_score"]])
-    return frame[places.isin(list(agreement(frame).items()))].sort_values("max_farkles")
+    places = pd.MultiIndex.from_frame(df[["max_farkles", "min_score"]])
+    return df[places.isin(list(agreement(df).items()))].sort_values("max_farkles")
 
 
-def fall_per_penalty(frame: pd.DataFrame, rules: Rules) -> float:
+def fall_per_penalty(df: pd.DataFrame, rules: Rules) -> float:
     """The factor from one stair to the next, by least squares on the logarithms.
 
     It is NaN unless two stairs stand above the solver's tolerance.
     """
-    rows = stairs(frame, rules)
+    rows = stairs(df, rules)
     penalties = (rows["min_score"] - rows["min_score"].min()) / flow.penalty(rules)
     tops = penalties % 1 == 0
     if tops.sum() < 2:

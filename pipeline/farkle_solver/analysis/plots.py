@@ -65,13 +65,13 @@ def residuals(study: Study) -> Figure:
 def deviation(study: Study) -> Figure:
     """The shallowest floor against the deepest, for each limit on the farkle counts."""
     shallow, deep = study.solutions[0].rules, study.solutions[-1].rules
-    frame = _shown(_table(study.deviation).query(f"floor == {shallow.floor}"))
+    df = _shown(_table(study.deviation).query(f"floor == {shallow.floor}"))
     figure = new_figure(deep, f"floor {shallow.floor:,} against {deep.floor:,}", 7, 4.2)
     axes = log_axes(figure, "lower of the two scores, at least", "largest relative deviation")
-    for count, rows in frame.groupby("max_farkles"):
+    for count, rows in df.groupby("max_farkles"):
         label = f"farkles in a row: at most {count}"
         axes.step(rows["min_score"], rows["max_relative_deviation"], where="post", label=label)
-    agreeing = agreeing_rows(frame)
+    agreeing = agreeing_rows(df)
     places = agreeing["min_score"], agreeing["max_relative_deviation"]
     axes.plot(*places, "ko", fillstyle="none", label="all turns ranked alike from here")
     _finish_deviation(axes)
@@ -83,12 +83,12 @@ def falloff(study: Study) -> Figure:
     deep = study.solutions[-1].rules
     figure = new_figure(deep, f"each floor's error, measured against {deep.floor:,}", 7, 4.2)
     axes = log_axes(figure, "points above the floor, at least", "largest relative deviation")
-    frame, penalty = _table(study.deviation), flow.penalty(deep)
-    frame = frame[frame["max_farkles"] == frame["max_farkles"].max()]
+    df, penalty = _table(study.deviation), flow.penalty(deep)
+    df = df[df["max_farkles"] == df["max_farkles"].max()]
     for floor, fall in zip(
         study.games["floor"][:-1], study.games["fall_per_penalty"], strict=False
     ):
-        rows = _shown(frame[frame["floor"] == floor])
+        rows = _shown(df[df["floor"] == floor])
         heights, values = rows["min_score"] - floor, rows["max_relative_deviation"]
         rate = "" if np.isnan(fall) else f": {fall:,.1f} times less per {penalty:,} points"
         (line,) = axes.step(heights, values, where="post", label=f"floor {floor:,}{rate}")
@@ -128,17 +128,17 @@ def _draw_ranks(axes: Axes, rows: pd.DataFrame, aim: str, scale: CenteredNorm) -
         axes.text(*place, str(rank), ha="center", va="center", fontsize=7.5, weight=weight)
 
 
-def _table(frame: pd.DataFrame | None) -> pd.DataFrame:
-    if frame is None:
+def _table(df: pd.DataFrame | None) -> pd.DataFrame:
+    if df is None:
         raise InputError("This plot is for the other kind of study.")
-    return frame
+    return df
 
 
-def _shown(frame: pd.DataFrame) -> pd.DataFrame:
+def _shown(df: pd.DataFrame) -> pd.DataFrame:
     """The scores up to where the deviation is lost in the solver's error, or the last differs."""
-    telling = (frame["max_relative_deviation"] > DEFAULT_TOL / 10) | (frame["turns_differing"] > 0)
-    scores = frame["min_score"].unique()
-    return frame[frame["min_score"].isin(scores[: frame["min_score"][telling].nunique() + 2])]
+    telling = (df["max_relative_deviation"] > DEFAULT_TOL / 10) | (df["turns_differing"] > 0)
+    scores = df["min_score"].unique()
+    return df[df["min_score"].isin(scores[: df["min_score"][telling].nunique() + 2])]
 
 
 def _finish_deviation(axes: Axes) -> None:

@@ -113,8 +113,8 @@ def expect(
         loaded, farkle_cost=farkle_cost or 0.0, score=score, turn=turn or 0, dice=dice
     )
     if view := _view(found, views):
-        frame, text = view
-        _print(frame, format, text)
+        df, text = view
+        _print(df, format, text)
     elif views.reach is not None:
         reach = found.reach(views.reach)
         output.print_record(_public(reach), format, lambda: points_text.reach(reach))
@@ -135,16 +135,16 @@ def reproduce(
     from farkle_solver.cli.progress import progress_bar
 
     with progress_bar():
-        frame = reproduction.reproduce(source)
-    _print(frame, format, points_text.reproduced)
-    if misses := (~frame["ok"]).sum():
-        raise RunError(f"Published figures missed: {misses:,} of {len(frame):,}.")
+        df = reproduction.reproduce(source)
+    _print(df, format, points_text.reproduced)
+    if misses := (~df["ok"]).sum():
+        raise RunError(f"Published figures missed: {misses:,} of {len(df):,}.")
 
 
-def _print(frame: "pd.DataFrame", format: Format, text: TextOf) -> None:
-    fields = list(frame.columns)
-    rows = [dict(zip(fields, row, strict=True)) for row in frame.itertuples(index=False)]
-    output.print_rows(rows, fields, format, lambda: text(frame))
+def _print(df: "pd.DataFrame", format: Format, text: TextOf) -> None:
+    fields = list(df.columns)
+    rows = [dict(zip(fields, row, strict=True)) for row in df.itertuples(index=False)]
+    output.print_rows(rows, fields, format, lambda: text(df))
 
 
 def _view(found: "Expectation", views: Views) -> "tuple[pd.DataFrame, TextOf] | None":
@@ -152,11 +152,11 @@ def _view(found: "Expectation", views: Views) -> "tuple[pd.DataFrame, TextOf] | 
     if views.table:
         return aim.table(up_to=views.up_to), points_text.states
     if views.gains:
-        return found.table(up_to=views.up_to), lambda frame: points_text.states(frame, "gain")
+        return found.table(up_to=views.up_to), lambda df: points_text.states(df, "gain")
     if views.advise is not None:
         return aim.advise(views.advise), points_text.advice
     if views.streaks:
-        return found.streaks(), lambda frame: points_text.streaks(frame, found.long_run)
+        return found.streaks(), lambda df: points_text.streaks(df, found.long_run)
     if views.sweep is not None:
         return found.sweep(_costs(views.sweep, views.sweep_step)), points_text.sweep
     if views.max_rolls is None:

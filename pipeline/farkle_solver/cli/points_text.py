@@ -50,37 +50,37 @@ def reach(found: Reach) -> str:
     )
 
 
-def states(frame: pd.DataFrame, column: str | None = None) -> RenderableType:
+def states(df: pd.DataFrame, column: str | None = None) -> RenderableType:
     """One column as a grid of turn totals by dice, marked with actions where there are any."""
-    column = column or frame.columns[2]
-    cells = [_number(column, value) for value in frame[column]]
+    column = column or df.columns[2]
+    cells = [_number(column, value) for value in df[column]]
     key = ""
-    if "action" in frame:
+    if "action" in df:
         key = "b bank, otherwise roll; * unreachable"
-        marks = zip(cells, frame.action, frame.reachable, strict=True)
+        marks = zip(cells, df.action, df.reachable, strict=True)
         cells = [f"{c}{'b' * (a == 'bank') + '*' * (not seen):<2}" for c, a, seen in marks]
-    width = int(frame.dice.max())
+    width = int(df.dice.max())
     hands = [_hand(dice) + "  " * bool(key) for dice in range(width, 0, -1)]
-    rows = [[frame.turn[i], *cells[i : i + width]] for i in range(0, len(cells), width)]
+    rows = [[df.turn[i], *cells[i : i + width]] for i in range(0, len(cells), width)]
     return _with_note(_table(["turn", *hands], rows), key)
 
 
-def advice(frame: pd.DataFrame) -> RenderableType:
-    if not frame.keep[0]:
+def advice(df: pd.DataFrame) -> RenderableType:
+    if not df.keep[0]:
         return "Farkle: nothing scores."
-    name = frame.columns[-1]
+    name = df.columns[-1]
     rows = [
         (keep, points, "bank" if action == "bank" else f"roll {left}", _number(name, worth))
-        for keep, points, left, action, worth in frame.itertuples(index=False)
+        for keep, points, left, action, worth in df.itertuples(index=False)
     ]
     return output.table(("keep", "points", "action", name), rows, right=[name])
 
 
-def sweep(frame: pd.DataFrame) -> RenderableType:
-    shown = frame.farkle_probability.map(output.chance)
+def sweep(df: pd.DataFrame) -> RenderableType:
+    shown = df.farkle_probability.map(output.chance)
     rows = [
         (f"{cost:,.10g}", output.chance(risk), f"{expected:,.6f}", f"{corrected:,.6f}")
-        for cost, expected, risk, corrected in frame[shown != shown.shift()].itertuples(index=False)
+        for cost, expected, risk, corrected in df[shown != shown.shift()].itertuples(index=False)
     ]
     return _with_note(
         _table(("farkle cost", "farkle probability", "expected", "corrected"), rows),
@@ -88,8 +88,8 @@ def sweep(frame: pd.DataFrame) -> RenderableType:
     )
 
 
-def streaks(frame: pd.DataFrame, long_run: float) -> RenderableType:
-    turns = frame.to_dict("records")
+def streaks(df: pd.DataFrame, long_run: float) -> RenderableType:
+    turns = df.to_dict("records")
     rows = [
         ["share of turns", *(output.chance(turn["share"]) for turn in turns)],
         ["farkle cost", *(f"{turn['farkle_cost']:,.3f}" for turn in turns)],
@@ -107,21 +107,21 @@ def streaks(frame: pd.DataFrame, long_run: float) -> RenderableType:
     )
 
 
-def lines(frame: pd.DataFrame) -> RenderableType:
+def lines(df: pd.DataFrame) -> RenderableType:
     rows = [
         (fit, dice, f"{slope:.6f}", f"{intercept:,.3f}", f"{error:,.3f}", turn)
-        for dice, fit, slope, intercept, error, turn in frame.itertuples(index=False)
+        for dice, fit, slope, intercept, error, turn in df.itertuples(index=False)
     ]
     headings = ("fit", "dice", "slope", "intercept", "worst error", "at turn")
     return output.table(headings, rows, right=headings[1:])
 
 
-def reproduced(frame: pd.DataFrame) -> RenderableType:
+def reproduced(df: pd.DataFrame) -> RenderableType:
     from rich.console import Group
 
-    notes = list(filter(None, frame.note))
+    notes = list(filter(None, df.note))
     rows: list[Sequence[str]] = []
-    for source, figures in frame.groupby("source", sort=False):
+    for source, figures in df.groupby("source", sort=False):
         rows += [(str(source), "", "", "")]
         for name, figure in _listed(figures):
             verdict = f"differs [{notes.index(figure.note) + 1}]" if figure.note else "ok"
@@ -131,7 +131,7 @@ def reproduced(frame: pd.DataFrame) -> RenderableType:
         output.table(headings, rows, right=headings[1:3]),
         "",
         *(f"[{number}] {note}" for number, note in enumerate(notes, 1)),
-        f"Figures compared: {len(frame):,}. Missed: {(~frame.ok).sum():,}. "
+        f"Figures compared: {len(df):,}. Missed: {(~df.ok).sum():,}. "
         f"Documented differences: {len(notes)}.",
     )
 

@@ -38,9 +38,9 @@ def compare(
         from farkle_solver.solution.solving import open_solution
 
         solutions = open_solution(store), open_solution(other)
-        frame = comparison.compare(*solutions, **dataclasses.asdict(cluster))
+        df = comparison.compare(*solutions, **dataclasses.asdict(cluster))
     floors = [solution.rules.floor for solution in solutions]
-    _print_frame(frame, format, lambda: _deviation_text(frame, solutions[0].rules, *floors))
+    _print_dataframe(df, format, lambda: _deviation_text(df, solutions[0].rules, *floors))
 
 
 def study(
@@ -78,7 +78,7 @@ def study(
             **dataclasses.asdict(cluster),
         )
     games = found.games.assign(store=[solution.store for solution in found.solutions])
-    _print_frame(games, format, lambda: _study_text(found))
+    _print_dataframe(games, format, lambda: _study_text(found))
     output.note(f"Wrote {', '.join(file.name for file in found.files)} in {folder}.")
 
 
@@ -105,9 +105,9 @@ def bounds(
     output.print_record(dataclasses.asdict(found), format, lambda: _bounds_text(found))
 
 
-def _print_frame(frame: "pd.DataFrame", format: Format, text: output.TextForm) -> None:
-    rows: Any = frame.to_dict("records")
-    output.print_rows(rows, list(frame.columns), format, text)
+def _print_dataframe(df: "pd.DataFrame", format: Format, text: output.TextForm) -> None:
+    rows: Any = df.to_dict("records")
+    output.print_rows(rows, list(df.columns), format, text)
 
 
 def _bounds_text(found: "Bounds") -> str:
@@ -129,7 +129,7 @@ def _paragraphs(*parts: "RenderableType") -> "RenderableType":
     return Group(*[line for part in parts for line in ("", part)][1:])
 
 
-def _deviation_text(frame: "pd.DataFrame", rules: "Rules", *floors: int) -> "RenderableType":
+def _deviation_text(df: "pd.DataFrame", rules: "Rules", *floors: int) -> "RenderableType":
     from farkle_solver.analysis import falloff
     from farkle_solver.game import flow
 
@@ -142,18 +142,18 @@ def _deviation_text(frame: "pd.DataFrame", rules: "Rules", *floors: int) -> "Ren
         return output.table(headings, cells, right=headings)
 
     heading = f"Floor {max(floors):,} against floor {min(floors):,}"
-    if not frame["max_relative_deviation"].any():
+    if not df["max_relative_deviation"].any():
         return f"{heading}: no state deviates."
-    fall, agreeing = falloff.fall_per_penalty(frame, rules), falloff.agreeing_rows(frame)
+    fall, agreeing = falloff.fall_per_penalty(df, rules), falloff.agreeing_rows(df)
     if not math.isnan(fall):
         heading += (
             f": the deviation falls {fall:,.1f} times with each {flow.penalty(rules):,} points"
         )
-    counts = sorted(set(frame["max_farkles"]) - set(agreeing["max_farkles"]))
+    counts = sorted(set(df["max_farkles"]) - set(agreeing["max_farkles"]))
     never = [f"With up to {count} farkles, some turn differs at any min score." for count in counts]
     alike = ["The two rank every turn's states alike from:", table(agreeing)]
     return _paragraphs(
-        f"{heading}.", table(falloff.stairs(frame, rules)), *alike * bool(len(agreeing)), *never[:1]
+        f"{heading}.", table(falloff.stairs(df, rules)), *alike * bool(len(agreeing)), *never[:1]
     )
 
 

@@ -15,11 +15,11 @@ _PLAY_COLUMNS = pd.Index([field.name for field in fields(Play)])
 _TEXT = pd.StringDtype(na_value=np.nan)
 
 
-def table_frame(rows: Sequence[TableRow]) -> pd.DataFrame:
+def table_dataframe(rows: Sequence[TableRow]) -> pd.DataFrame:
     return _frame(TableRow, rows).astype({"rank": "Int64"})
 
 
-def advice_frame(plays: Sequence[Play]) -> pd.DataFrame:
+def advice_dataframe(plays: Sequence[Play]) -> pd.DataFrame:
     """Built from typed blocks, by pandas' low-level API: its constructor outlasts the advice."""
     if plays[0].action is None:
         return _frame(Play, plays)
@@ -29,10 +29,10 @@ def advice_frame(plays: Sequence[Play]) -> pd.DataFrame:
     chances = np.array([(play.win, play.lose, play.cost) for play in plays]).T
     places = np.arange(len(_PLAY_COLUMNS))
     blocks = [(keeps, places[:1]), (counts, places[1:3]), (actions, places[3:4])]
-    frame: pd.DataFrame = create_dataframe_from_blocks(
+    df: pd.DataFrame = create_dataframe_from_blocks(
         [*blocks, (chances, places[4:])], pd.RangeIndex(len(plays)), _PLAY_COLUMNS.copy()
     )
-    return frame
+    return df
 
 
 def _frame(kind: type, rows: Sequence[Any]) -> pd.DataFrame:

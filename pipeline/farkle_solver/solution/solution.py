@@ -109,9 +109,9 @@ class Solution:
 
     def table(self, *, up_to: int | None = None, **state: Unpack[StateFields]) -> "pd.DataFrame":
         """`table_rows`, as a table."""
-        from farkle_solver.solution.dataframes import table_frame
+        from farkle_solver.solution.dataframes import table_dataframe
 
-        return table_frame(self.table_rows(up_to=up_to, **state))
+        return table_dataframe(self.table_rows(up_to=up_to, **state))
 
     def plays(self, roll: str | Sequence[int], **state: Unpack[StateFields]) -> list[Play]:
         """Each legal keep of a roll with its better action, best first.
@@ -123,9 +123,9 @@ class Solution:
 
     def advise(self, roll: str | Sequence[int], **state: Unpack[StateFields]) -> "pd.DataFrame":
         """`plays`, as a table."""
-        from farkle_solver.solution.dataframes import advice_frame
+        from farkle_solver.solution.dataframes import advice_dataframe
 
-        return advice_frame(self.plays(roll, **state))
+        return advice_dataframe(self.plays(roll, **state))
 
     def to_xarray(self) -> "xr.Dataset":
         """`win` for every state, with `start_win` and `start_lose`. Nothing is read until used."""
