@@ -2,6 +2,7 @@
 
 import functools
 import os
+import signal
 import subprocess
 import sys
 
@@ -9,6 +10,11 @@ import pytest
 
 import farkle_solver as fs
 from farkle_solver.cluster.connect import ClusterChoice
+
+
+def pytest_configure():
+    """A shell's background job ignores Ctrl-C, and so would the commands that the tests start."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -45,8 +45,8 @@ def test_list_tells_games_of_one_name_apart(tmp_path, monkeypatch, client):
     for ending in ("final_turn", "equal_turns"):
         rules = fs.load_rules("playmonster", goal=600, settings={"end.rule": ending})
         fs.solve(rules, client=client)
-    titles = re.findall(r"goal 600(.*?) +complete", run("list").stdout)
-    assert sorted(titles) == ["", ", end.rule=equal_turns"]
+    changes = re.findall(r"( \([^(]*=.*\))?, goal 600 +complete", run("list").stdout)
+    assert sorted(changes) == ["", ' (end.rule="equal_turns")']
 
 
 def test_solve_logs_each_sweep_and_none_for_a_finished_store(farkle, tmp_path):
