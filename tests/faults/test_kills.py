@@ -2,6 +2,7 @@
 
 A solve is killed as it is about to make some change to the disk, while its other threads are
 wherever they happen to be. Moments drawn by the clock would mostly fall between two changes.
+Some solves keep their sweeps' chunks in the store, as they would if memory were short.
 """
 
 import os
@@ -19,7 +20,8 @@ from faults.processes import PATIENCE, fork_server
 from faults.rig import GAMES, assert_right, assert_tidy, bare
 
 CHANGES = ("os.mkdir", "os.link", "os.rename", "os.remove", "os.rmdir")
-PARTS = ("lock", "zarr.json", "checkpoint", "start_", "win", "labels")
+SHELVES = "checkpoint/sweeps"
+PARTS = ("lock", "zarr.json", SHELVES, "checkpoint", "start_", "win", "labels")
 CHUNK_STEPS = 16
 
 
@@ -30,9 +32,9 @@ def part_of(path, store):
     return None if name == path else next((p for p in PARTS if name.startswith(p)), "labels")
 
 
-def solve_until(moment, rules, store, counts):
+def solve_until(moment, rules, store, in_store, counts):
     """Die at the `moment`, a part of the store and a number of changes to it, or report them."""
-    from farkle_solver.solver import sweeps
+    from farkle_solver.solver import solve, sweeps
 
     seen, last = Counter(), None
 
@@ -48,15 +50,17 @@ def solve_until(moment, rules, store, counts):
                 os.kill(os.getpid(), signal.SIGKILL)
 
     sweeps.CHECKPOINT_SECONDS = 0
+    solve.shelves_in_store = lambda *_: in_store
     sys.addaudithook(count)
     fs.solve(rules, store, full=True, chunk_steps=CHUNK_STEPS, workers=2)
     counts.send(seen)
 
 
-def changes_made(moment, rules, store):
+def changes_made(moment, rules, store, in_store):
     """How many a solve made to each part, or None if it was killed."""
     ours, theirs = fork_server().Pipe()
-    process = fork_server().Process(target=solve_until, args=(moment, rules, store, theirs))
+    arguments = (moment, rules, store, in_store, theirs)
+    process = fork_server().Process(target=solve_until, args=arguments)
     process.start()
     process.join(PATIENCE)
     status = process.exitcode
@@ -81,15 +85,15 @@ def checked_state(store, right, loose):
 
 
 def kill_often(kills, rules, folder, client):
-    """How often each state was left, and how many of the killed solves were resuming."""
+    """How often each state was left, and how many kills met a resumed solve or left shelves."""
     draw, states = random.Random(kills), Counter()
     right, loose, store = (folder / f"{name}.zarr" for name in ("right", "loose", "game"))
     fs.solve(rules, loose, client=client, full=True, tol=1e-3, chunk_steps=CHUNK_STEPS)
     fs.solve(rules, right, client=client, full=True, chunk_steps=CHUNK_STEPS)
-    changes = {None: changes_made(None, rules, store)}
+    changes = {None: changes_made(None, rules, store, in_store=True)}
     shutil.rmtree(store)
-    changes[loose] = changes_made(None, rules, shutil.copytree(loose, store))
-    resuming = 0
+    changes[loose] = changes_made(None, rules, shutil.copytree(loose, store), in_store=True)
+    resuming = shelved = 0
     while states.total() < kills:
         shutil.rmtree(store)
         if start := loose if draw.random() < 0.3 else None:
@@ -97,22 +101,24 @@ def kill_often(kills, rules, folder, client):
         for earlier in range(min(draw.randint(1, 6), kills - states.total())):
             part = draw.choice(PARTS)
             moment = (part, draw.randint(1, max(changes[start][part] // (1 + earlier), 1)))
-            print("To be killed at", moment, "after", earlier, "kills, from", start)
-            if changes_made(moment, rules, store):
+            in_store = part == SHELVES or draw.random() < 0.3
+            print(f"To be killed at {moment} after {earlier} kills, from {start}, {in_store=}")
+            if changes_made(moment, rules, store, in_store):
                 break
             states[checked_state(store, right, loose)] += 1
             resuming += earlier > 0
+            shelved += (store / SHELVES).exists()
         fs.solve(rules, store, client=client, full=True, chunk_steps=CHUNK_STEPS)
         assert_right(store, right, full=True)
         assert_tidy(store)
-    print(dict(states), resuming, "while resuming")
-    return states, resuming
+    print(dict(states), resuming, "while resuming,", shelved, "left shelves")
+    return states, resuming, shelved
 
 
 @pytest.mark.slow
 @pytest.mark.timeout(3600)
 @pytest.mark.parametrize("rules", GAMES, ids=["penalty", "last turn"])
 def test_a_hundred_kills(rules, tmp_path, client):
-    states, resuming = kill_often(100, rules, tmp_path, client)
-    assert min(states["unfinished"], states["complete"], resuming) >= 10
+    states, resuming, shelved = kill_often(100, rules, tmp_path, client)
+    assert min(states["unfinished"], states["complete"], resuming, shelved) >= 10
     assert states["loose"] or states["full"]
