@@ -26,7 +26,7 @@ def preset(name, overrides=None):
 
 
 def as_case(game):
-    quick = game["rules"] == "greed" or "turn.must_take_all" in game["set"]
+    quick = "turn.must_take_all" in game["set"]
     name = "-".join([game["rules"], *game["set"]])
     return pytest.param(game, id=name, marks=[] if quick else [pytest.mark.slow])
 

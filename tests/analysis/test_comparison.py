@@ -52,7 +52,13 @@ def brute_force(shallow, deep):
         yield score, count, max(turn[2] for turn in covered), sum(turn[3] for turn in covered)
 
 
-@pytest.mark.parametrize("settings", VARIANTS.values(), ids=VARIANTS)
+@pytest.mark.parametrize(
+    "settings",
+    [
+        pytest.param(settings, id=name, marks=[pytest.mark.slow] * (name == "final_turn"))
+        for name, settings in VARIANTS.items()
+    ],
+)
 def test_matches_brute_force(solved, client, monkeypatch, settings):
     monkeypatch.setattr(comparison, "_TASK_STEPS", 5)
     monkeypatch.setattr(comparison, "_BLOCK_CELLS", 2000)

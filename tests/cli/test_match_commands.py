@@ -3,6 +3,7 @@ import json
 import pytest
 
 import farkle_solver as fs
+from in_process import run
 
 SMALL = ("--rules", "basic", "--goal", 1000)
 
@@ -43,18 +44,23 @@ def test_a_refused_match_is_still_simulated(farkle, tmp_path):
         (("points", "points", "--seed", 1), "add --simulate"),
     ],
 )
-def test_bad_input_is_refused_before_any_solve(arguments, message, farkle, tmp_path):
-    done = farkle("match", *arguments, status=2, env={"FARKLE_HOME": str(tmp_path)})
-    assert message in done.stderr
+def test_bad_input_is_refused_before_any_solve(arguments, message, monkeypatch, tmp_path):
+    monkeypatch.setenv("FARKLE_HOME", str(tmp_path))
+    assert message in run("match", *arguments, status=2).stderr
     assert not list(tmp_path.iterdir())
 
 
-def test_sheet_replaces_only_a_sheet(farkle, solved, tmp_path):
-    solved(fs.load_rules("basic", goal=1000))
+def test_sheet_replaces_no_other_file(tmp_path):
     file = tmp_path / "sheet.txt"
     file.write_text("My notes")
-    assert "did not write it" in farkle("sheet", *SMALL, "--output", file, status=2).stderr
+    assert "did not write it" in run("sheet", *SMALL, "--output", file, status=2).stderr
     assert file.read_text() == "My notes"
+
+
+@pytest.mark.slow
+def test_sheet_replaces_a_sheet(farkle, solved, tmp_path):
+    solved(fs.load_rules("basic", goal=1000))
+    file = tmp_path / "sheet.txt"
     file.write_text("A cheat sheet by farkle-solver\nfor other rules")
     result = json.loads(farkle("sheet", *SMALL, "--output", file, "--format", "json").stdout)
     assert file.read_text() == result["text"]

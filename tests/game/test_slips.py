@@ -5,6 +5,7 @@ import re
 import pytest
 
 import farkle_solver as fs
+from in_process import run
 
 GOOD = "goal = 1000\n[scoring]\nsingles = { 1 = 100, 5 = 50 }\n"
 
@@ -84,9 +85,9 @@ def test_an_endless_file_is_refused():
         fs.load_rules("/dev/zero")
 
 
-def test_settings_have_the_same_limits(farkle):
+def test_settings_have_the_same_limits():
     for setting in ("goal=" + "[" * 5000, "a." * 2000 + "a=1"):
-        farkle("rules", "--set", setting, status=2)
+        run("rules", "--set", setting, status=2)
 
 
 def test_text_and_comments_do_not_count_as_nesting(load):

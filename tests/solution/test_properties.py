@@ -16,8 +16,8 @@ from against_plain import (
 from plain_solver import PlainGame
 from random_rules import random_game, random_rules, random_states
 
-QUICK = 12
-SEEDS = [*range(QUICK), *(pytest.param(s, marks=pytest.mark.slow) for s in range(QUICK, 120))]
+QUICK = set(range(12)) - {8}  # that seed draws a costly game
+SEEDS = [pytest.param(seed, marks=[pytest.mark.slow] * (seed not in QUICK)) for seed in range(120)]
 
 
 @pytest.mark.parametrize("seed", SEEDS)

@@ -10,6 +10,7 @@ import farkle_solver as fs
 from in_process import as_csv, as_json, files_in, run
 
 SETTINGS = {"goal": 600, "penalty.floor": -300, "penalty.farkles": 2, "end.rule": "equal_turns"}
+SETTINGS["dice"] = 4  # so that the plain pass has few keeps, and few rows past the goal
 CELL = (1, 9, 2, 1, 0)  # in chunk (1, 0)
 
 

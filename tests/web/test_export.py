@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 
 import farkle_solver as fs
+from in_process import as_json, run
 from random_rules import random_rules
 from web_games import (
     DOC,
@@ -138,12 +139,14 @@ def test_each_replaces_only_its_own_file(solved, tmp_path):
     ("command", "default", "limit"),
     [("export", "farkle.json", "25,000,000"), ("page", "farkle.html", "4,000,000")],
 )
-def test_refusals_come_before_any_solve(farkle, solved, tmp_path, command, default, limit):
-    where = {"cwd": tmp_path, "env": {"FARKLE_HOME": str(tmp_path / "home")}}
-    assert limit in farkle(command, "--goal", "100k", status=2, **where).stderr
+def test_refusals_come_before_any_solve(solved, tmp_path, monkeypatch, command, default, limit):
+    store = solved(EQUAL).store
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("FARKLE_HOME", str(tmp_path / "home"))
+    assert limit in run(command, "--goal", "100k", status=2).stderr
     (tmp_path / default).write_text("mine")
-    assert "--force" in farkle(command, status=2, **where).stderr
+    assert "--force" in run(command, status=2).stderr
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
-    forced = farkle(command, "--store", solved(EQUAL).store, "--force", "--format=json", **where)
+    forced = as_json(command, "--store", store, "--force")
     path = (tmp_path / default).resolve()
-    assert json.loads(forced.stdout) == {"output": str(path), "bytes": path.stat().st_size}
+    assert forced == {"output": str(path), "bytes": path.stat().st_size}
