@@ -1,0 +1,172 @@
+"""A slow solver for three and more players. It shares no code with the product and prunes nothing.
+
+Rules are a nested dict shaped like a rule file. Inside, scores and turn totals count steps. The
+chances of a position are every player's, from the one with the dice. Arrays end in the axes
+(turn being played, player).
+"""
+
+import itertools
+from collections import defaultdict
+
+import numpy as np
+
+from plain_solver import PlainRules
+
+NEGLIGIBLE = 1e-13
+MOST_ROUNDS = 30
+
+
+class PlainTable(PlainRules):
+    """A solved game. `starts` has the axes of a store's `start_chance`.
+
+    `unstable` counts the turn starts whose play never settled. A turn is followed for `margin`
+    steps past the goal, by default until the chance of getting there is negligible.
+    """
+
+    def __init__(self, rules, margin=None, solve=True):
+        super().__init__(rules)
+        self.players = rules["players"]
+        self.seats = self.players if self.ending == "equal_turns" else 1
+        self.margin = self._margin() if margin is None else margin
+        self.starts = np.zeros((self.seats, *[self.goal_steps] * self.players, self.players))
+        self.unstable = 0
+        if solve:
+            self._solve()
+
+    def chances(self, score=0, others=None, turn=0, dice=None, seat=0):
+        """Every player's chance in a state, and whether banking is as good as any play."""
+        scores = np.array([[score, *(others or [0] * (self.players - 1))]]) // self.step
+        turn, least = turn // self.step, self.least_bank(scores[:, 0])
+        rows = max(turn, max(self.goal_steps, scores.max() + 1) + self.entry_steps) + self.margin
+        if scores.max() < self.goal_steps:
+            bank = self._after_bank(np.array([seat % self.seats]), scores, rows)
+        else:
+            bank = self._after_last_bank(seat, scores[0].tolist(), rows)
+        best, banks = self._play(bank, least, bank[0])
+        return best[turn, (dice or self.dice) - 1, 0], bool(banks[turn, (dice or self.dice) - 1, 0])
+
+    def _play(self, bank, least, farkle, likely=False):
+        """The outcomes of best play and whether it banks, each [total, dice - 1, turn].
+
+        The outcome 0 is the player's own win. Any past the players' are only carried along.
+        """
+        top, turns = len(bank) - 1, np.arange(bank.shape[1])
+        best = np.repeat(bank[:, None], self.dice, axis=1)
+        banks = np.ones(best.shape[:-1], bool)
+
+        def worth(chances):
+            losing = chances[..., 1 : self.players].sum(axis=-1)
+            return np.where(likely, -losing, chances[..., 0])
+
+        worths = worth(best)
+        for total in reversed(range(top)):
+            for dice, sets in self.score_sets.items():
+                rolled = 0.0
+                for options, chance in sets.items():
+                    outcome = farkle
+                    if options:
+                        steps, left = np.array(options[::-1]).T
+                        rows = np.minimum(total + steps, top)
+                        taken = worths[rows, left - 1].argmax(axis=0)
+                        outcome = best[rows[taken], left[taken] - 1, turns]
+                    rolled = rolled + float(chance) * outcome
+                may_bank = (total >= least) & (dice < self.dice or not self.must_roll_hot_dice)
+                stops = banks[total, dice - 1] = may_bank & (worth(bank[total]) >= worth(rolled))
+                best[total, dice - 1] = np.where(stops[:, None], bank[total], rolled)
+            worths[total] = worth(best[total])
+        return best, banks
+
+    def _margin(self):
+        if self.ending == "first" and not self.must_roll_hot_dice:
+            return 0
+        for rows in (2**power for power in itertools.count(4)):
+            best, _ = self._play(np.ones((rows + 1, 1, 1)), rows, np.zeros((1, 1)))
+            lasts = best.max(axis=(1, 2, 3))
+            if lasts[0] < NEGLIGIBLE:
+                return int(np.sum(lasts >= NEGLIGIBLE))
+        raise AssertionError
+
+    def _solve(self):
+        by_sum = defaultdict(list)
+        for start in np.ndindex(self.starts.shape[:-1]):
+            by_sum[sum(start[1:])].append(start)
+        for total in sorted(by_sum, reverse=True):
+            self._settle(np.array(by_sum[total]))
+
+    def _settle(self, starts):
+        """Best replies, then the exact chances of those plays, until the two agree."""
+        players, seat, scores = self.players, starts[:, 0], starts[:, 1:]
+        place = {tuple(start): index for index, start in enumerate(starts.tolist())}
+        after = np.array([place[(s + 1) % self.seats, *rest, own] for s, own, *rest in place])
+        least = self.least_bank(scores[:, 0])
+        rows = max(self.goal_steps - scores[:, 0].min(), least.max()) + self.margin
+        bank = self._after_bank(seat, scores, rows)
+        # Outcomes: the chances, then the part of them that comes from banking, then a farkle.
+        bank = np.concatenate([bank, bank, 0 * bank[..., :1]], axis=-1)
+        values = np.tile(np.eye(players)[0], (len(starts), 1))
+        for _ in range(MOST_ROUNDS):
+            farkle = np.hstack([np.roll(values[after], 1, 1), 0 * values, 1 + 0 * values[:, :1]])
+            reply = self._play(bank, least, farkle, values[:, 0] > 0.5)[0][0, -1]
+            moved = np.abs(reply[:, :players] - values) > 1e-12 * values
+            if not moved.any():
+                break
+            ahead, farkles, values = np.arange(len(starts)), 1.0, 0.0
+            for later in range(players):
+                values = values + farkles * np.roll(reply[ahead, players:-1], later, 1)
+                farkles, ahead = farkles * reply[ahead, -1:], after[ahead]
+            values = values / values.sum(axis=1, keepdims=True)
+        self.unstable += int(moved.any(axis=1).sum())
+        self.starts[*starts.T] = values
+
+    def _after_bank(self, seat, scores, rows):
+        """[total, turn, player] in a game that no one has yet ended."""
+        banked, others = scores[:, 0] + np.arange(rows + 1)[:, None], scores[:, 1:]
+        short = np.minimum(banked, self.goal_steps - 1)
+        bank = np.roll(self.starts[(seat + 1) % self.seats, *others.T, short], 1, axis=-1)
+        for each in range(self.seats):
+            total, turn = np.nonzero((banked >= self.goal_steps) & (seat == each))
+            chasers = others[turn, : self._chasers(each)]
+            ending = self._last_round(banked[total, turn, None] - chasers, self.least_bank(chasers))
+            bank[total, turn] = np.pad(ending, [(0, 0), (0, self.players - ending.shape[1])])
+        return bank
+
+    def _chasers(self, seat):
+        return {"first": 0, "final_turn": self.players - 1}.get(
+            self.ending, self.players - 1 - seat
+        )
+
+    def _last_round(self, gaps, least):
+        """The chances of the holder of the top score, then of each chaser, who is so far behind."""
+        count = gaps.shape[1]
+        if not gaps.size:
+            return np.ones((len(gaps), count + 1))
+        distinct, place = np.unique(np.hstack([gaps, least]), axis=0, return_inverse=True)
+        gaps, least = distinct[:, :count], distinct[:, count:]
+        rows = max(gaps[:, 0].max() + 1, least.max()) + self.margin
+        rises = np.arange(rows + 1)
+        later = self._last_round(
+            (gaps[:, 1:] + rises[:, None, None]).reshape(len(rises) * len(gaps), count - 1),
+            np.tile(least[:, 1:], (len(rises), 1)),
+        ).reshape(len(rises), len(gaps), count)
+        # The outcomes of this turn are its own player, the later chasers, and the holder.
+        passes = np.pad(later, [(0, 0), (0, 0), (0, 1)])
+        fails = passes[0].copy()
+        fails[:, [0, -1]] = fails[:, [-1, 0]]
+        lead = rises[:, None] - gaps[:, 0]
+        bank = np.where((lead > 0)[..., None], passes[lead.clip(0), np.arange(len(gaps))], fails)
+        return np.roll(self._play(bank, least[:, 0], fails)[0][0, -1], 1, axis=1)[place.ravel()]
+
+    def _after_last_bank(self, seat, scores, rows):
+        """[total, 1, player] for one chaser's turn."""
+        count = self.players - 1 - seat
+        if self.ending == "final_turn":
+            count = [score >= self.goal_steps for score in scores[1:]].index(True)
+        chasers, played = np.array([scores[1 : 1 + count]], int), scores[1 + count :]
+        banked = scores[0] + np.arange(rows + 1)
+        tops = np.maximum(banked, max(played))[:, None]
+        ending = self._last_round(tops - chasers, np.repeat(self.least_bank(chasers), rows + 1, 0))
+        bank = np.zeros((rows + 1, self.players))
+        bank[:, 1 : 1 + count] = ending[:, 1:]
+        holder = np.where(banked > max(played), 0, 1 + count + played.index(max(played)))
+        bank[np.arange(rows + 1), holder] = ending[:, 0]
+        return bank[:, None]
