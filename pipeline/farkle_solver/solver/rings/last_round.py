@@ -11,20 +11,9 @@ import numpy as np
 from farkle_kernels.rings.choosing import Turns
 from farkle_kernels.rings.tables import turn_chances
 from farkle_kernels.simd import Floats, Integers
-from farkle_solver.game import flow
 from farkle_solver.game.rules import Rules
-from farkle_solver.solver import endings
+from farkle_solver.solver.endings import least_rows, rows_past_goal
 from farkle_solver.solver.packing import packed_sets
-
-
-def least_rows(rules: Rules, scores: Integers) -> Integers:
-    """The least row that may be banked. With no penalty, a score's index is its steps."""
-    return flow.least_bank(rules, scores * rules.step) // rules.step
-
-
-def rows_past_goal(rules: Rules) -> int:
-    """How far a turn is followed past the goal, or past the top score."""
-    return endings.rows_past_goal(rules, endings.QUERY_CUTOFF)
 
 
 def last_round(rules: Rules, chasers: Sequence[range], tops: range) -> Floats:

@@ -8,13 +8,13 @@ from farkle_kernels.simd import Floats, Integers
 from farkle_solver.game import flow
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.rules import Rules
-from farkle_solver.solver.rings.last_round import last_round, least_rows, rows_past_goal
+from farkle_solver.solver.endings import goal_rows, rows_past_goal
+from farkle_solver.solver.rings.last_round import last_round
 
 
 def top_rows(rules: Rules, scores: Integers) -> Integers:
     """The last row of a turn from each score, in steps."""
-    to_goal = np.maximum(Grid.of(rules).scores - scores, least_rows(rules, scores))
-    return to_goal + rows_past_goal(rules)
+    return goal_rows(rules, scores) + rows_past_goal(rules)
 
 
 def line_end(rules: Rules) -> int:

@@ -1,0 +1,96 @@
+"""The time, memory and disk that the rings of a game take, and the chunks that suit them."""
+
+import math
+
+from farkle_solver.game import flow
+from farkle_solver.game.grid import Grid
+from farkle_solver.game.rules import Rules
+from farkle_solver.solver.rings.layout import RingLayout, rotations
+from farkle_solver.store.chunks import Position
+
+# Round figures from the machine of docs/performance.md.
+_SECONDS_PER_TURN, _SECONDS_PER_ROW = 3e-6, 7e-8
+_SECONDS_PER_CHASER_ROW = 6e-8
+_SECONDS_PER_TASK = 5e-3
+_USUAL_ROWS_PAST_GOAL, _USUAL_ROWS_ROLLED_PAST_GOAL = 550, 100
+_BYTES_PER_TURN = 120  # of a task, beside its lines: the order, the results and a chunk in transit
+
+_MOST_TASK_BYTES = 160_000_000
+_SHORTEST_TASK_SECONDS, _LONGEST_TASK_SECONDS = 0.25, 4.0  # a kill loses the tasks that it cuts
+_FEW_THREADS = 4
+
+
+def choose_chunk_steps(rules: Rules, threads: int) -> int:
+    """As large as memory and a kill allow, since a task reads all the chunks on its way to the goal.
+
+    But they must be many enough to keep the threads busy. Up to a few, the choice is the same.
+    """
+    grid = Grid.of(rules)
+    for count in range(1, grid.scores):
+        layout = RingLayout(grid, math.ceil(grid.scores / count))
+        seconds = _turns(layout) * _turn_seconds(rules, grid.scores)
+        is_wide = _tasks(layout) / _stages(layout) >= max(threads, _FEW_THREADS)
+        fits = task_bytes(rules, layout) <= _MOST_TASK_BYTES and seconds <= _LONGEST_TASK_SECONDS
+        if fits and (is_wide or seconds <= _SHORTEST_TASK_SECONDS):
+            return layout.chunk_steps
+    return 1
+
+
+def task_bytes(rules: Rules, layout: RingLayout) -> int:
+    grid, side = layout.grid, layout.chunk_steps
+    line = 8 * grid.players * side ** (grid.players - 1)
+    # A last round takes a few copies of one line's end while it is built.
+    building = 5 * _past_goal(rules) * flow.has_last_turn(rules)
+    rows = grid.players * grid.seats * (grid.turns + _past_goal(rules)) + building
+    return int(line * rows + _turns(layout) * _BYTES_PER_TURN)
+
+
+def task_seconds(rules: Rules, layout: RingLayout, position: Position) -> float:
+    spans, sides = layout.spans(position), len(rotations(position))
+    to_goal = layout.grid.scores - sum(span.start + span.stop for span in spans) / len(spans) / 2
+    turns = sides * layout.grid.seats * math.prod(map(len, spans))
+    return turns * _turn_seconds(rules, to_goal) + sides * _line_seconds(rules, layout)
+
+
+def solve_seconds(rules: Rules, layout: RingLayout, threads: int) -> float:
+    """A stage of tasks lasts at least as long as one of them, however many the threads are."""
+    grid = layout.grid
+    work = grid.seats * grid.scores**grid.players * _turn_seconds(rules, grid.scores / 2)
+    work += layout.axis.count**grid.players * _line_seconds(rules, layout)
+    return float(math.hypot(work / threads, work / _tasks(layout) * _stages(layout)) if threads > 1 else work)
+
+
+def disk_bytes(grid: Grid) -> int:
+    """Chances hardly compress, and regrets, which are nearly all 0, take next to nothing."""
+    return int(8 * grid.players * grid.seats * grid.scores**grid.players)
+
+
+def _turns(layout: RingLayout) -> int:
+    """Of the largest task."""
+    grid = layout.grid
+    return int(min(grid.players, layout.axis.count**grid.players) * grid.seats * layout.chunk_steps**grid.players)
+
+
+def _tasks(layout: RingLayout) -> float:
+    return float(max(layout.axis.count**layout.grid.players / layout.grid.players, _stages(layout)))
+
+
+def _stages(layout: RingLayout) -> int:
+    """The longest chain of tasks that wait for each other."""
+    return layout.grid.players * (layout.axis.count - 1) + 1
+
+
+def _past_goal(rules: Rules) -> int:
+    return _USUAL_ROWS_PAST_GOAL * flow.goes_past_goal(rules)
+
+
+def _turn_seconds(rules: Rules, to_goal: float) -> float:
+    rows = to_goal + _USUAL_ROWS_ROLLED_PAST_GOAL * flow.goes_past_goal(rules)
+    return _SECONDS_PER_TURN + rows * _SECONDS_PER_ROW
+
+
+def _line_seconds(rules: Rules, layout: RingLayout) -> float:
+    """For one chunk: its share of a task's overhead, and the tables of the last round."""
+    chasers, rows = flow.chasers(rules, 0), _past_goal(rules)
+    tables = rows * (chasers - 1) * layout.chunk_steps ** (chasers - 2) if chasers > 1 else 0
+    return float(_SECONDS_PER_TASK + tables * rows * _SECONDS_PER_CHASER_ROW)
