@@ -22,9 +22,9 @@ help: ## List the targets
 
 install: .venv/has-solver ## Put the farkle command in .venv/bin
 
-solve: .venv/has-solver $(EXTRAS) ## Solve a game: RULES GOAL FLOOR STORE FULL WORKERS MEMORY_LIMIT SCHEDULER CLUSTER
+solve: .venv/has-solver $(EXTRAS) ## Solve a game: RULES GOAL FLOOR PLAYERS STORE FULL WORKERS MEMORY_LIMIT SCHEDULER CLUSTER
 	@$(BIN)/farkle solve $(call option,rules,RULES) $(call option,goal,GOAL) \
-		$(call option,floor,FLOOR) $(call option,store,STORE) \
+		$(call option,floor,FLOOR) $(call option,players,PLAYERS) $(call option,store,STORE) \
 		$(if $(filter-out 0 no false,$(FULL)),--full) $(CLUSTER_OPTIONS)
 
 study: .venv/has-solver $(EXTRAS) ## Solve and compare a series: RULES FLOORS GOALS OUTPUT, and the cluster of solve

@@ -60,14 +60,22 @@ def play_best(
         end = min(first + LANES, len(banked))
         top = best_pass(sets, best, scratch, first, end)
         for lane in range(end - first):
-            total, found = 0, throw(rolls, rolls.full, generator)
-            while found >= 0:
-                option, banks = _best_option(rolls, scratch.table, top, lane, total, found)
-                total += rolls.options[option, 0]
-                if banks:
-                    banked[first + lane] = total
-                    break
-                found = throw(rolls, rolls.options[option, 1], generator)
+            banked[first + lane] = play_lane(rolls, scratch.table, top, lane, generator)
+
+
+@helper
+def play_lane(
+    rolls: Rolls, table: Floats, top: int, lane: int, generator: np.random.Generator
+) -> int:
+    """The steps that one turn banks, with the best play of a lane of its table. 0 for a farkle."""
+    total, found = 0, throw(rolls, rolls.full, generator)
+    while found >= 0:
+        option, banks = _best_option(rolls, table, top, lane, total, found)
+        total += rolls.options[option, 0]
+        if banks:
+            return total
+        found = throw(rolls, rolls.options[option, 1], generator)
+    return 0
 
 
 @helper

@@ -27,7 +27,7 @@ from farkle_kernels.simd import (
     store,
     subtract,
 )
-from farkle_kernels.rings.lanes import if_above
+from farkle_kernels.simd import where_above
 from farkle_kernels.turn import _hands_that_bank, _roll, new_table
 
 _NEVER = 1 << 62
@@ -137,7 +137,7 @@ def _load(turns: Turns, batch: Batch, last: int) -> None:
         for player in range(players - 1):
             less_one = subtract(less_one, load(batch.banked, start + player * LANES))
         own = load(batch.banked, start + (players - 1) * LANES)
-        bank = if_above(load(batch.likely, 0), zero, less_one, own)
+        bank = where_above(load(batch.likely, 0), zero, less_one, own)
         store(batch.values, row * ROW + BANK * LANES, bank)
     for lane in range(LANES):
         for row in range(turns.least[batch.turns[lane]]):
@@ -202,4 +202,4 @@ def if_rolls(
     if hand == sets.must_roll:
         return then
     value, bank = load(batch.values, start + hand * LANES), load(batch.values, start + BANK * LANES)
-    return if_above(value, bank, then, otherwise)
+    return where_above(value, bank, then, otherwise)

@@ -9,7 +9,7 @@ import numpy as np
 
 from farkle_kernels.compiling import helper
 from farkle_kernels.rings.choosing import Batch, if_rolls
-from farkle_kernels.rings.lanes import if_above, multiply
+from farkle_kernels.simd import where_above, multiply
 from farkle_kernels.score_sets import BANK, ROW, ScoreSets
 from farkle_kernels.simd import (
     LANES,
@@ -70,17 +70,17 @@ def _roll_on(sets: ScoreSets, batch: Batch, row: int, hand: int, end: int, here:
         for term in _span(middle, stop):
             place = min(start + sets.offsets[term], end)
             value, chance = load(values, place), splat(sets.chances[term])
-            taken = if_above(shared, value, zero, chance)
+            taken = where_above(shared, value, zero, chance)
             store(reached, place, multiply_add(taken, here, load(reached, place)))
-            rest = add(rest, if_above(shared, value, chance, zero))
+            rest = add(rest, where_above(shared, value, chance, zero))
         if not any_above(rest, zero):
             continue
         rest = multiply(rest, here)
         for term in range(middle - 1, first, -1):
             place = min(start + sets.offsets[np.uint64(term)], end)
             value = load(values, place)
-            _add(reached, place, if_above(shared, value, zero, rest))
-            rest = if_above(shared, value, rest, zero)
+            _add(reached, place, where_above(shared, value, zero, rest))
+            rest = where_above(shared, value, rest, zero)
         _add(reached, min(start + sets.offsets[first], end), rest)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from farkle_kernels.compiling import helper, kernel
 from farkle_kernels.rings.choosing import Batch, Turns, choose, if_rolls, new_batch
-from farkle_kernels.rings.lanes import if_above, multiply
+from farkle_kernels.simd import where_above, multiply
 from farkle_kernels.score_sets import BANK, ROW, ScoreSets
 from farkle_kernels.simd import LANES, Floats, Lanes, load, maximum, multiply_add, splat, store
 from farkle_kernels.turn import _span
@@ -64,10 +64,10 @@ def _rolled(sets: ScoreSets, batch: Batch, row: int, hand: int, end: int, farkle
         best = shared = splat(-np.inf)
         for term in _span(first, middle):
             place = min(start + sets.offsets[term], end)
-            shared = if_above(best, load(values, place), shared, load(chances, place))
+            shared = where_above(best, load(values, place), shared, load(chances, place))
             best = maximum(best, load(values, place))
         for term in _span(middle, stop):
             place = min(start + sets.offsets[term], end)
-            chance = if_above(best, load(values, place), shared, load(chances, place))
+            chance = where_above(best, load(values, place), shared, load(chances, place))
             total = multiply_add(splat(sets.chances[term]), chance, total)
     return total

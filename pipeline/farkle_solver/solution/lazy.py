@@ -11,7 +11,8 @@ import numpy as np
 import xarray as xr
 
 from farkle_kernels.simd import Floats
-from farkle_solver.solver.game_store import GameStore, labels
+from farkle_solver.solver.any_store import store_of
+from farkle_solver.solver.game_store import GameStore
 from farkle_solver.solver.metadata import Metadata
 from farkle_solver.solver.problem import Problem
 from farkle_solver.solver.start_reader import StartReader
@@ -22,17 +23,18 @@ from farkle_solver.store.location import Location
 
 
 def to_dataset(location: Location, metadata: Metadata) -> xr.Dataset:
-    store, starts = GameStore(location, metadata.layout), StartReader(location, metadata)
-    stored = [store.start_win, store.start_lose, *[store.win] * metadata.full]
-    readers = {array: partial(_stored, starts, array) for array in stored}
-    readers.setdefault(store.win, partial(_computed, starts, store.win, Problem(metadata.rules)))
+    store = store_of(location, metadata)
+    readers = {array: partial(_stored, metadata, array) for array in store.arrays(metadata.full)}
+    if isinstance(store, GameStore):
+        starts, problem = StartReader(location, metadata), Problem(metadata.rules)
+        readers.setdefault(store.win, partial(_computed, starts, store.win, problem))
     arrays = {array.name: (array.dimensions, _lazy(array, read)) for array, read in readers.items()}
-    coordinates = {name: np.array(axis) for name, axis in labels(metadata.layout.grid).items()}
+    coordinates = {axis.name: np.array(axis.labels) for axis in store.coordinates(full=True)}
     return xr.Dataset(arrays, coordinates, metadata.attributes())
 
 
-def _stored(starts: StartReader, array: ChunkedArray, position: Position) -> Floats:
-    starts.check_current()
+def _stored(metadata: Metadata, array: ChunkedArray, position: Position) -> Floats:
+    metadata.check_current(array.location)
     return array.read(position)
 
 
@@ -73,8 +75,10 @@ class _Cells:
 
     def __getitem__(self, index: tuple[Any, ...]) -> Floats:
         side, scores = self.array.axis.chunk_steps, np.arange(self.shape[1])
-        wanted = [scores[index[1]], scores[index[2]]]
-        i, j = (int(np.min(axis, initial=scores[-1])) // side for axis in wanted)
-        chunk = self.read((i, j)).take(wanted[1] - j * side, 2).take(wanted[0] - i * side, 1)
+        wanted = [scores[each] for each in index[1 : 1 + self.array.cut]]
+        position = tuple(int(np.min(axis, initial=scores[-1])) // side for axis in wanted)
+        chunk = self.read(position)
+        for axis in reversed(range(len(wanted))):
+            chunk = chunk.take(wanted[axis] - position[axis] * side, 1 + axis)
         kept = [slice(None)] * sum(np.ndim(axis) for axis in wanted)
-        return np.asarray(chunk[index[0], *kept, *index[3:]])
+        return np.asarray(chunk[index[0], *kept, *index[1 + len(wanted) :]])

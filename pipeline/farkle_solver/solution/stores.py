@@ -28,6 +28,8 @@ class StoreInfo:
     format_version: int
     solver_version: str
     error: float | None  # an estimate, relative to a chance
+    regret: float | None  # as in `Solution`, once the store is complete
+    unstable: int | None
 
 
 def store_info(store: StoreName) -> StoreInfo:
@@ -49,6 +51,8 @@ def store_info(store: StoreName) -> StoreInfo:
         format_version=metadata.format_version,
         solver_version=metadata.solver_version,
         error=metadata.error,
+        regret=metadata.regret if metadata.complete else None,
+        unstable=metadata.unstable if metadata.complete else None,
     )
 
 

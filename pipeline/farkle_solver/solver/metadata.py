@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass
 from typing import Any, Self
 
-from farkle_solver.errors import DamagedStoreError, InputError
+from farkle_solver.errors import DamagedStoreError, InputError, RunError
 from farkle_solver.game.describing import differences
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.rules import Rules, changed_keys, with_changes
@@ -15,7 +15,9 @@ from farkle_solver.store.lookalikes import refuse_lookalike
 from farkle_solver.version import __version__
 
 FORMAT = "farkle-solver"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # the newest. A game is written in the oldest that can hold it.
+
+_START_ARRAYS = (("start_win", "start_lose"), ("start_chance", "start_regret"))
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,12 @@ class Metadata:
     complete: bool = False  # the completion mark of the turn-start arrays
     full: bool = False  # the same for `win`
     solver_version: str = __version__
-    format_version: int = FORMAT_VERSION
+    regret: float = 0.0  # the most that a player could gain by another play at one turn start
+    unstable: int = 0  # the rings with no stable play. Two players have none.
+
+    @property
+    def format_version(self) -> int:
+        return 1 if self.rules.players == 2 else 2
 
     @property
     def layout(self) -> Layout:
@@ -38,8 +45,17 @@ class Metadata:
         """An estimate of the largest relative error left, once a sweep is saved."""
         return estimated_error(self.residuals) if self.residuals else None
 
+    @property
+    def saved_text(self) -> str:
+        """What an unfinished store holds, for a message."""
+        return f"{len(self.residuals)} sweeps" if self.rules.players == 2 else "its solved chunks"
+
     def attributes(self) -> dict[str, Any]:
-        changed = changed_keys(self.rules)
+        changed, later = changed_keys(self.rules), dict[str, Any]()
+        if changed:
+            later["changed_keys"] = list(changed)
+        if self.complete and self.rules.players > 2:
+            later |= {"regret": self.regret, "unstable": self.unstable}
         return {
             "format": FORMAT,
             "format_version": self.format_version,
@@ -51,7 +67,7 @@ class Metadata:
             "residuals": list(self.residuals),
             "complete": self.complete,
             "full": self.full,
-        } | ({"changed_keys": list(changed)} if changed else {})
+        } | later
 
     @classmethod
     def find(cls, location: Location) -> Self | None:
@@ -62,7 +78,7 @@ class Metadata:
         # A writer may have made the store between those two looks.
         text = text or location.read("zarr.json")
         if text is None:
-            if location.has("start_win/zarr.json") and location.has("start_lose/zarr.json"):
+            if any(all(location.has(f"{a}/zarr.json") for a in pair) for pair in _START_ARRAYS):
                 raise _damaged(location, "is missing")
             raise _something_else(location)
         try:
@@ -102,6 +118,7 @@ class Metadata:
             raise ValueError("its history is impossible")
         if rules.identity != attributes["identity"]:
             raise ValueError("its rules are not those that were solved")
+        has_regret = attributes["complete"] and rules.players > 2
         return cls(
             rules,
             float(attributes["tolerance"]),
@@ -110,8 +127,16 @@ class Metadata:
             attributes["complete"] is True,
             attributes["full"] is True,
             str(attributes["solver_version"]),
-            int(attributes["format_version"]),
+            float(attributes["regret"]) if has_regret else 0.0,
+            int(attributes["unstable"]) if has_regret else 0,
         )
+
+    def check_current(self, location: Location) -> None:
+        """Refuse to read on from a place that now holds another game or an unfinished one."""
+        now = Metadata.read(location)
+        same = (now.rules.identity, now.layout) == (self.rules.identity, self.layout)
+        if not (same and now.complete):
+            raise RunError(f"{location} changed after it was opened. Open it again.")
 
     def check_rules(self, rules: Rules, location: Location) -> None:
         if rules.identity == self.rules.identity:
@@ -132,7 +157,7 @@ def _damaged(location: Location, fault: str) -> DamagedStoreError:
 
 
 def _something_else(location: Location) -> InputError:
-    refuse_lookalike(location, ("start_win", "win"))
+    refuse_lookalike(location, ("start_win", "win", "start_chance"))
     return InputError(
         f"{location} holds something other than a Farkle store. Give a store, or for a new one an "
         "empty or new folder."

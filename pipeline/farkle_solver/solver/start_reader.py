@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 from farkle_kernels.simd import Floats
-from farkle_solver.errors import RunError
 from farkle_solver.solver.game_store import GameStore
 from farkle_solver.solver.metadata import Metadata
 from farkle_solver.store.chunks import Position
@@ -26,11 +25,7 @@ class StartReader:
         return self._blocks(scores, opponents)
 
     def check_current(self) -> None:
-        """Refuse to read on from a place that now holds another game or an unfinished one."""
-        now, opened = Metadata.read(self._store.location), self._metadata
-        same = (now.rules.identity, now.layout) == (opened.rules.identity, opened.layout)
-        if not (same and now.complete):
-            raise RunError(f"{self._store.location} changed after it was opened. Open it again.")
+        self._metadata.check_current(self._store.location)
 
     def _chunk(self, position: Position) -> Floats:
         self.check_current()

@@ -2,6 +2,7 @@
 
 import contextlib
 import errno
+import math
 import os
 import re
 import shlex
@@ -156,6 +157,14 @@ class Location:
                         total += Path(folder, name).stat().st_size
             return total
 
+    def room(self, wanted: float) -> float:
+        """The free bytes here. If those are fewer than wanted, what it holds already counts too."""
+        if not self.is_local:
+            return math.inf
+        with self.explained():
+            free, _ = disk.room(Path(self.url))
+        return free if free >= wanted else free + self.size()
+
     def check_room(self, size: int, inodes: int) -> None:
         """Refuse a store that clearly will not fit, counting what it holds already as free.
 
@@ -166,7 +175,7 @@ class Location:
             return
         with self.explained():
             free, free_inodes = disk.room(Path(self.url))
-        if size / 2 > free and size / 2 > free + self.size():
+        if size / 2 > self.room(size / 2):
             raise InputError(
                 f"This solve needs about {size_text(size)} of disk, and {size_text(free)} is "
                 f"free at {self}. Free some, use another store, or solve a smaller game."

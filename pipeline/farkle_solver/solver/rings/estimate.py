@@ -15,22 +15,22 @@ _SECONDS_PER_TASK = 5e-3
 _USUAL_ROWS_PAST_GOAL, _USUAL_ROWS_ROLLED_PAST_GOAL = 550, 100
 _BYTES_PER_TURN = 120  # of a task, beside its lines: the order, the results and a chunk in transit
 
-_MOST_TASK_BYTES = 160_000_000
+_LEAST_TASK_BYTES, _MOST_TASK_BYTES = 20_000_000, 160_000_000
 _SHORTEST_TASK_SECONDS, _LONGEST_TASK_SECONDS = 0.25, 4.0  # a kill loses the tasks that it cuts
 _FEW_THREADS = 4
 
 
-def choose_chunk_steps(rules: Rules, threads: int) -> int:
-    """As large as memory and a kill allow, since a task reads all the chunks on its way to the goal.
+def choose_chunk_steps(rules: Rules, threads: int, most_bytes: float) -> int:
+    """As large as a task's memory and a kill allow, since it reads all the way to the goal.
 
     But they must be many enough to keep the threads busy. Up to a few, the choice is the same.
     """
-    grid = Grid.of(rules)
+    grid, most_bytes = Grid.of(rules), min(max(most_bytes, _LEAST_TASK_BYTES), _MOST_TASK_BYTES)
     for count in range(1, grid.scores):
         layout = RingLayout(grid, math.ceil(grid.scores / count))
         seconds = _turns(layout) * _turn_seconds(rules, grid.scores)
         is_wide = _tasks(layout) / _stages(layout) >= max(threads, _FEW_THREADS)
-        fits = task_bytes(rules, layout) <= _MOST_TASK_BYTES and seconds <= _LONGEST_TASK_SECONDS
+        fits = task_bytes(rules, layout) <= most_bytes and seconds <= _LONGEST_TASK_SECONDS
         if fits and (is_wide or seconds <= _SHORTEST_TASK_SECONDS):
             return layout.chunk_steps
     return 1
@@ -56,23 +56,18 @@ def solve_seconds(rules: Rules, layout: RingLayout, threads: int) -> float:
     """A stage of tasks lasts at least as long as one of them, however many the threads are."""
     grid = layout.grid
     work = grid.seats * grid.scores**grid.players * _turn_seconds(rules, grid.scores / 2)
-    work += layout.axis.count**grid.players * _line_seconds(rules, layout)
+    work += layout.chunks * _line_seconds(rules, layout)
     return float(math.hypot(work / threads, work / _tasks(layout) * _stages(layout)) if threads > 1 else work)
-
-
-def disk_bytes(grid: Grid) -> int:
-    """Chances hardly compress, and regrets, which are nearly all 0, take next to nothing."""
-    return int(8 * grid.players * grid.seats * grid.scores**grid.players)
 
 
 def _turns(layout: RingLayout) -> int:
     """Of the largest task."""
     grid = layout.grid
-    return int(min(grid.players, layout.axis.count**grid.players) * grid.seats * layout.chunk_steps**grid.players)
+    return int(min(grid.players, layout.chunks) * grid.seats * layout.chunk_steps**grid.players)
 
 
 def _tasks(layout: RingLayout) -> float:
-    return float(max(layout.axis.count**layout.grid.players / layout.grid.players, _stages(layout)))
+    return float(max(layout.chunks / layout.grid.players, _stages(layout)))
 
 
 def _stages(layout: RingLayout) -> int:

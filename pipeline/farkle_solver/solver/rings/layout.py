@@ -31,6 +31,10 @@ class RingLayout:
     def axis(self) -> Axis:
         return Axis(self.grid.scores, self.chunk_steps)
 
+    @property
+    def chunks(self) -> int:
+        return int(self.axis.count**self.grid.players)
+
     def spans(self, position: Position) -> list[range]:
         return [self.axis.span(chunk) for chunk in position]
 

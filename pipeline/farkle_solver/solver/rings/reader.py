@@ -17,7 +17,7 @@ class RingReader:
     """A store's `start_chance`, by scores in steps. It can be sent to workers."""
 
     def __init__(self, location: Location, metadata: Metadata) -> None:
-        self._store, self._metadata = RingStore(location, metadata.ring_layout), metadata
+        self._store, self._metadata = RingStore.of(location, metadata), metadata
         self._blocks = BlockReader(self._store.layout.axis, self._chunk)
         self.rules, self.layout = metadata.rules, self._store.layout
 

@@ -4,13 +4,19 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from farkle_solver.solver.base_store import BaseStore
+from farkle_solver.solver.metadata import Metadata
 from farkle_solver.solver.rings.layout import RingLayout
 from farkle_solver.store.arrays import ChunkedArray, Coordinate
+from farkle_solver.store.location import Location
 
 
 @dataclass(frozen=True)
 class RingStore(BaseStore):
     layout: RingLayout
+
+    @staticmethod
+    def of(location: Location, metadata: Metadata) -> "RingStore":
+        return RingStore(location, RingLayout(metadata.layout.grid, metadata.chunk_steps))
 
     @property
     def labels(self) -> dict[str, range]:

@@ -1,4 +1,4 @@
-"""The one pass over a store's chunks. Tasks share nothing but the store, and the order is kept here.
+"""The one pass over a store's chunks. Tasks share nothing but the store.
 
 A task is handed to Dask only once those that it reads have ended. So the scheduler holds a few
 tasks for each thread however large the game is, and a lost worker takes no result with it.
@@ -18,10 +18,11 @@ from farkle_solver.cluster.executor import Executor, WorkLostError
 from farkle_solver.cluster.progress import Progress, report
 from farkle_solver.cluster.worker_check import WorkerCheck
 from farkle_solver.errors import DamagedStoreError
+from farkle_solver.game.grid import Grid
 from farkle_solver.game.rules import Rules
 from farkle_solver.solver.rings.chunks import solve_rotations
 from farkle_solver.solver.rings.estimate import task_seconds
-from farkle_solver.solver.rings.layout import rotations, turned
+from farkle_solver.solver.rings.layout import RingLayout, rotations, turned
 from farkle_solver.solver.rings.ring_store import RingStore
 from farkle_solver.store.chunks import Position
 
@@ -63,6 +64,12 @@ class _Tasks:
             around = [turned(starts.T, j, layout.grid.seats).T for j in range(len(side))]
             rings |= {min(map(tuple, ring)) for ring in zip(*around, strict=True)}
         return Stability(max(float(chunk.max()) for chunk in regrets.values()), len(rings))
+
+
+def warm_up(rules: Rules) -> None:
+    """Load or compile the kernels, by solving the one ring nearest the goal."""
+    layout = RingLayout(Grid.of(rules), 1)
+    solve_rotations(rules, layout, next(layout.tasks()), {}.__getitem__)  # it reads nothing
 
 
 def solve_rings(executor: Executor, store: RingStore, rules: Rules) -> Stability:

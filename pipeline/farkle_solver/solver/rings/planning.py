@@ -1,0 +1,67 @@
+"""What a solve of three or more players will need, and the refusal of one that will not fit."""
+
+import math
+
+from farkle_solver.cluster.connect import ClusterChoice
+from farkle_solver.errors import InputError
+from farkle_solver.game.grid import Grid
+from farkle_solver.game.rules import Rules
+from farkle_solver.solver import limits
+from farkle_solver.solver.estimate import Plan
+from farkle_solver.solver.rings import estimate
+from farkle_solver.solver.rings.layout import RingLayout
+from farkle_solver.solver.rings.ring_store import RingStore
+from farkle_solver.store.location import Location
+from farkle_solver.store.sizes import size_text
+
+_BASE_BYTES = 330_000_000  # Python with its libraries
+_START_SECONDS = 1.5
+
+
+def plan_rings(rules: Rules, choice: ClusterChoice, chunk_steps: int | None) -> Plan:
+    """A local cluster gets smaller chunks, and then fewer workers, to keep within its memory."""
+    limits.check_size(rules)
+    threads = choice.expected_threads()
+    room = choice.memory_available() - _BASE_BYTES if choice.is_local else math.inf
+    layout = _layout(rules, chunk_steps, threads, room / threads)
+    task_bytes = estimate.task_bytes(rules, layout)
+    if choice.is_local and choice.workers is None:
+        threads = max(min(threads, int(room // task_bytes)), 1)
+    return Plan(
+        states=layout.grid.states,
+        turn_starts=limits.turn_starts(layout.grid),
+        chunk_steps=layout.chunk_steps,
+        chunks=layout.chunks,
+        win_chunks=0,
+        workers=threads,
+        memory=_BASE_BYTES + threads * task_bytes,
+        disk=limits.ring_bytes(layout.grid),
+        seconds=round(_START_SECONDS + estimate.solve_seconds(rules, layout, threads), 1),
+    )
+
+
+def check_disk(rules: Rules, location: Location) -> None:
+    """Chances hardly compress, so all of their size counts."""
+    size = limits.ring_bytes(Grid.of(rules))
+    if size > (room := location.room(size)):
+        raise InputError(
+            f"This game takes about {size_text(size)} of disk, and {size_text(room)} is free at "
+            f"{location}. {limits.largest_goal_text(rules, room)} Or free some disk, or use "
+            "another store."
+        )
+
+
+def check_inodes(rules: Rules, plan: Plan, location: Location) -> None:
+    store = RingStore(location, RingLayout(Grid.of(rules), plan.chunk_steps))
+    location.check_room(0, sum(array.inodes for array in store.arrays()))
+
+
+def _layout(rules: Rules, chunk_steps: int | None, threads: int, task_bytes: float) -> RingLayout:
+    limits.check_chunk_steps(chunk_steps)
+    grid = Grid.of(rules)
+    count = int((limits.MOST_RING_CHUNKS + 0.5) ** (1 / grid.players))
+    least = math.ceil(grid.scores / count)
+    steps = chunk_steps or max(estimate.choose_chunk_steps(rules, threads, task_bytes), least)
+    if steps < least:
+        raise InputError(f"chunk-steps must be at least {least} for a game of this size.")
+    return RingLayout(grid, min(steps, grid.scores))
