@@ -12,6 +12,7 @@ from farkle_solver.cli.options import FormatOption, RuleOptions, StoreOption
 from farkle_solver.cli.output import Format
 from farkle_solver.cli.progress import progress_bar
 from farkle_solver.cli.solutions import solution_for, store_for
+from farkle_solver.cli.solve_commands import stability_text
 from farkle_solver.cli.stopping import RESUME, stopping_promptly
 from farkle_solver.errors import RunError
 
@@ -76,6 +77,8 @@ def _verification_text(found: "Verification") -> str:
         lines["residual"] = f"{found.residual:.1e}, where {found.residual_allowed:.1e} is allowed"
     if found.win_gap is not None:
         lines["win array"] = f"within {found.win_gap:.1e} of the plain pass"
+    if found.regret is not None and found.unstable is not None:
+        lines["equilibrium"] = stability_text(found.regret, found.unstable)
     lines["result"] = "ok" if found.ok else "FAILED"
     problems = list(found.problems[:_PROBLEMS_SHOWN])
     if more := len(found.problems) - len(problems):

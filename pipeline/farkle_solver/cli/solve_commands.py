@@ -52,6 +52,7 @@ def solve(
     with stopping_promptly(RESUME), progress_bar():
         from farkle_solver.game.describing import title
         from farkle_solver.solution import solving
+        from farkle_solver.solution.solution import opening_chances
 
         solution = solving.solve(
             _rules_to_solve(rules, store),
@@ -62,7 +63,7 @@ def solve(
             start_from=start_from,
             **dataclasses.asdict(cluster),
         )
-        win = solution.opening
+        win, chances = solution.opening, opening_chances(solution)
     record = {
         "store": solution.store,
         "states": solution.states,
@@ -72,6 +73,9 @@ def solve(
         "win": win,
         "full": solution.full,
         "error": solution.error,
+        "chances": chances,
+        "regret": solution.regret,
+        "unstable": solution.unstable,
     }
     lines = {
         "game": title(solution.rules),
@@ -81,6 +85,10 @@ def solve(
         "seconds": f"{record['seconds']:.1f}",
         "store": solution.store,
     }
+    if solution.rules.players > 2:
+        lines["win"] = f"{', '.join(map(output.chance, chances))} from the first seat to the last"
+        lines["sweeps"] = "1, which is all that such a game needs"
+        lines["equilibrium"] = stability_text(solution.regret, solution.unstable)
     output.print_record(record, format, lambda: output.labelled(lines))
 
 
@@ -135,13 +143,22 @@ def list_(format: FormatOption = Format.TEXT) -> None:
 
     stores = list_stores()
     rows = (_info_record(found) | _later_fields(found) for found in stores)
-    output.print_rows(rows, (*_INFO_FIELDS, "label", "error"), format, lambda: _list_text(stores))
+    output.print_rows(rows, (*_INFO_FIELDS, "label", *_LATER_FIELDS), format, lambda: _list_text(stores))
 
 
 _INFO_FIELDS = (
     *("store", "name", "goal", "floor", "complete", "full", "states", "sweeps", "residual"),
     *("tol", "chunk_steps", "size", "format_version", "solver_version"),
 )
+_LATER_FIELDS = ("error", "regret", "unstable")
+
+
+def stability_text(regret: float, unstable: int) -> str:
+    caution = "The chances hold only while everyone plays this way."
+    if not unstable:
+        return f"no player gains by another play. {caution}"
+    rings = "1 ring has" if unstable == 1 else f"{unstable:,} rings have"
+    return f"{rings} no stable play, with a regret of at most {regret:.1e}. {caution}"
 
 
 def _rules_to_solve(rules: RuleOptions, store: str | None) -> "Rules":
@@ -176,7 +193,7 @@ def _later_fields(found: "StoreInfo") -> dict[str, Any]:
     """These stand last, so that a script which reads CSV columns by their place keeps working."""
     from farkle_solver.game.describing import label
 
-    return {"label": label(found.rules), "error": found.error}
+    return {"label": label(found.rules)} | {field: vars(found)[field] for field in _LATER_FIELDS}
 
 
 def _state(found: "StoreInfo") -> str:
@@ -197,6 +214,10 @@ def _info_text(found: "StoreInfo") -> str:
         "size": f"{size_text(found.size)}, in chunks of {found.chunk_steps} steps a side",
         "written by": f"version {found.solver_version}, in format {found.format_version}",
     }
+    if found.rules.players > 2:
+        del lines["sweeps"], lines["residuals"]
+        if found.regret is not None and found.unstable is not None:
+            lines["equilibrium"] = stability_text(found.regret, found.unstable)
     return f"{output.labelled(lines)}\n\n{describe(found.rules)}"
 
 

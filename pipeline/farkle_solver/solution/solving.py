@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from farkle_solver.cluster.connect import ClusterChoice
 from farkle_solver.errors import FarkleError, InputError
+from farkle_solver.game.combining import check_command
 from farkle_solver.game.loading import load_rules
 from farkle_solver.game.rules import Rules
 from farkle_solver.solver import limits
@@ -48,6 +49,9 @@ def solve(
     `scheduler`, on the batch system of a `cluster` file, or else on a local cluster of `workers`
     threads. `full` also stores every state. Sweeps stop once no chance changes by `tol` of itself.
     They start from `start_from`, if given: a store or a solution of another floor or goal.
+
+    Three or more players take one pass, so `tol` does nothing, and `full` and `start_from` are
+    refused.
     """
     rules = load_rules(rules)
     choice = ClusterChoice(client, workers, memory_limit, scheduler, cluster)
@@ -67,9 +71,11 @@ def solve_on(
     start_from: "StoreName | Solution | None" = None,
 ) -> "Solution":
     """`solve`, on a chosen cluster or within an open session."""
-    limits.check_size(rules)
+    _check_options(rules, full, start_from)
     limits.check_tol(tol)
+    tol = tol if rules.players == 2 else DEFAULT_TOL  # one pass has nothing to tighten
     location = home_location(rules) if store is None else Location.of(store)
+    _check_size(rules, location)
     metadata = Metadata.find(location)
     if metadata:
         metadata.check_rules(rules, location)
@@ -98,10 +104,12 @@ def plan(
     chunk_steps: int | None = None,
 ) -> "Plan":
     """The states, chunks, memory, disk and rough time of a solve, without running it."""
-    from farkle_solver.solver.estimate import make_plan
+    from farkle_solver.solver.solve import plan_solve
 
+    rules = load_rules(rules)
+    _check_options(rules, full, None)
     choice = ClusterChoice(None, workers, memory_limit, None, cluster)
-    return make_plan(load_rules(rules), choice, full=full, chunk_steps=chunk_steps)
+    return plan_solve(rules, choice, full, chunk_steps)
 
 
 def open_solution(store: StoreName) -> "Solution":
@@ -111,7 +119,7 @@ def open_solution(store: StoreName) -> "Solution":
     if not metadata.complete:
         options = ("--tol", repr(metadata.tol)) * (metadata.tol != DEFAULT_TOL)
         raise InputError(
-            f"{location} is unfinished, with {len(metadata.residuals)} sweeps saved, and gives no "
+            f"{location} is unfinished, with {metadata.saved_text} saved, and gives no "
             f"answers yet. If no solve is running, resume it with {location.command(*options)}."
         )
     return _answering(location, metadata)
@@ -119,14 +127,31 @@ def open_solution(store: StoreName) -> "Solution":
 
 def solution_of(rules: Rules, where: "ClusterChoice | Executor | None" = None) -> "Solution":
     """The solution in the user's own folder, solved first if need be."""
-    limits.check_size(rules)
     location = home_location(rules)
+    _check_size(rules, location)
     metadata = Metadata.find(location)
     if metadata and metadata.complete:
         metadata.check_rules(rules, location)
         return _answering(location, replace(metadata, rules=rules))
     log.info("These rules are not solved yet. Solving them into %s.", location)
     return solve_on(where or ClusterChoice(), rules)
+
+
+def _check_options(rules: Rules, full: bool, start_from: object) -> None:
+    if full:
+        check_command("solve --full", rules)
+    if start_from is not None:
+        check_command("solve --start-from", rules)
+
+
+def _check_size(rules: Rules, location: Location) -> None:
+    """A game that is past the limit and too large for the disk is told the goal that fits both."""
+    try:
+        limits.check_size(rules)
+    except InputError:
+        if rules.players > 2:
+            limits.check_disk(rules, location)
+        raise
 
 
 def _location_of(game: "StoreName | Solution") -> Location:
@@ -153,15 +178,16 @@ def _opened(location: Location, metadata: Metadata) -> "Solution":
 
 def _is_finished(location: Location, metadata: Metadata, full: bool) -> bool:
     """Whether there is nothing to write. A run checks `win`, unless it could not mend it anyway."""
-    from farkle_solver.solver.game_store import GameStore
+    from farkle_solver.solver.any_store import store_of
 
-    store = GameStore(location, metadata.layout)
+    store = store_of(location, metadata)
     if full and not (metadata.full and location.is_read_only):
         return False
     if not store.is_sound(metadata):
         return False
-    for position in store.win.positions() if full else ():
-        store.win.read(position)
+    win = store.arrays(full)[-1]
+    for position in win.positions() if full else ():
+        win.read(position)
     return True
 
 

@@ -137,8 +137,7 @@ def solve_work(layout: Layout) -> float:
 def _layout(rules: Rules, threads: int, chunk_steps: int | None) -> Layout:
     limits.check_size(rules)
     grid = Grid.of(rules)
-    if chunk_steps is not None and not (isinstance(chunk_steps, int) and chunk_steps >= 1):
-        raise InputError(f"chunk-steps must be a whole number from 1 up, not {chunk_steps!r}.")
+    limits.check_chunk_steps(chunk_steps)
     layout = Layout(grid, min(chunk_steps or choose_chunk_steps(rules, threads), grid.scores))
     if layout.count > limits.MOST_CHUNKS_A_SIDE:
         least = math.ceil(grid.scores / limits.MOST_CHUNKS_A_SIDE)

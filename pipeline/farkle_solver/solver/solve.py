@@ -18,12 +18,12 @@ from farkle_solver.solver.checkpoints import StoreCheckpoints
 from farkle_solver.solver.estimate import Plan, check_fit, make_plan, shelves_in_store
 from farkle_solver.solver.full_table import write_win
 from farkle_solver.solver.game_store import GameStore
-from farkle_solver.solver.limits import DEFAULT_TOL
+from farkle_solver.solver.limits import DEFAULT_TOL, check_disk
 from farkle_solver.solver.metadata import Metadata
 from farkle_solver.solver.neighbour import Neighbour
 from farkle_solver.solver.problem import Problem
 from farkle_solver.solver.rings import run as rings
-from farkle_solver.solver.rings.planning import check_disk, check_inodes, plan_rings
+from farkle_solver.solver.rings.planning import check_inodes, plan_rings
 from farkle_solver.solver.rings.ring_store import RingStore
 from farkle_solver.solver.sweeps import Sweeps
 from farkle_solver.store.group import CHECKPOINT

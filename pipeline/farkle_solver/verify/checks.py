@@ -1,6 +1,7 @@
 """The tasks of `verify`. Each looks at one chunk of a finished store."""
 
 import math
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -8,6 +9,7 @@ import numpy as np
 
 from farkle_solver.errors import DamagedStoreError, InputError, RunError
 from farkle_solver.game.rules import Rules
+from farkle_solver.solver.base_store import BaseStore
 from farkle_solver.solver.game_store import GameStore
 from farkle_solver.solver.metadata import Metadata
 from farkle_solver.solver.start_reader import StartReader
@@ -38,20 +40,59 @@ class Finding:
 
 
 @dataclass(frozen=True)
-class Checks:
-    store: GameStore
+class BaseChecks(ABC):
+    store: BaseStore
     metadata: Metadata
     run: str
 
+    @abstractmethod
+    def turn_work(self, array: ChunkedArray) -> int:
+        """About how many options are weighed to check one turn of this array."""
+
+    @abstractmethod
+    def are_chances(self, chunks: list[Floats]) -> bool:
+        """Whether the chunks of the turn-start arrays at one position are chances that sum to 1."""
+
+    @abstractmethod
+    def start_values(self, job: Job) -> Finding: ...
+
     def start_bytes(self, position: Position) -> tuple[list[str], bool]:
-        """The damaged chunks here, and whether any win and lose are no pair of chances."""
-        arrays = (self.store.start_win, self.store.start_lose)
-        win, lose = chunks = [self._read(array, position) for array in arrays]
-        if win is None or lose is None:
-            found = zip(arrays, chunks, strict=True)
-            return [chunk_name(array, position) for array, chunk in found if chunk is None], False
+        """The damaged chunks here and, if there are none, whether any values are no chances."""
+        chunks = {chunk_name(a, position): self._read(a, position) for a in self.store.arrays()}
+        sound = [chunk for chunk in chunks.values() if chunk is not None]
+        damaged = [name for name, chunk in chunks.items() if chunk is None]
+        return damaged, not (damaged or self.are_chances(sound))
+
+    def _read(self, array: ChunkedArray, position: Position) -> Floats | None:
+        try:
+            return array.read(position)
+        except DamagedStoreError:
+            self._check_same_store()
+            return None
+
+    def _check_same_store(self) -> None:
+        """A chunk also seems to be missing to a worker that sees no store, or during a solve."""
+        try:
+            self.metadata.check_current(self.store.location)
+        except InputError:
+            raise RunError(
+                f"A worker cannot see {self.store.location}. Put the store on a disk that the "
+                "workers share, or verify it without the cluster."
+            ) from None
+
+
+@dataclass(frozen=True)
+class Checks(BaseChecks):
+    store: GameStore
+
+    def turn_work(self, array: ChunkedArray) -> int:
+        rows = self.store.layout.grid.turns if array == self.store.win else 1
+        return plain_turns(self.metadata.rules).work(rows)
+
+    def are_chances(self, chunks: list[Floats]) -> bool:
+        win, lose = chunks
         signs = np.signbit(np.minimum(win, lose) + 0.0)
-        return [], bool(np.any(signs | ~(np.abs(win + lose - 1) <= _SUM_ROUNDING)))
+        return not np.any(signs | ~(np.abs(win + lose - 1) <= _SUM_ROUNDING))
 
     def start_values(self, job: Job) -> Finding:
         array = self.store.start_win
@@ -66,7 +107,7 @@ class Checks:
 
     def _compare(self, array: ChunkedArray, job: Job, stored: Floats) -> Finding:
         """`stored` ends in the first rows, the largest hands and the first halves of its turns."""
-        name, chosen = chunk_name(array, job.position), _chosen(job, stored.shape[:5])
+        name, chosen = chunk_name(array, job.position), chosen_turns(job, stored.shape[:5])
         if not len(chosen):
             return Finding(name, 0, 0.0)
         plain, gap = plain_turns(self.metadata.rules), 0.0
@@ -79,29 +120,12 @@ class Checks:
             seat, score, opponent, own, other = cells
             turns = Turns(seat, score + scores.start, opponent + opponents.start, own, other)
             played = plain.play(turns, strip, rows)[:, :, -hands:, :halves]
-            gap = max(gap, _largest_gap(played, stored[cells]))
+            gap = max(gap, largest_gap(played, stored[cells]))
         return Finding(name, len(chosen), gap)
 
     def _worths(self, scores: range, opponents: range) -> Floats:
         signed = _starts(self)(scores, opponents)
         return np.stack([signed + np.signbit(signed), signed - ~np.signbit(signed)], axis=-1)
-
-    def _read(self, array: ChunkedArray, position: Position) -> Floats | None:
-        try:
-            return array.read(position)
-        except DamagedStoreError:
-            self._check_same_store()
-            return None
-
-    def _check_same_store(self) -> None:
-        """A chunk also seems to be missing to a worker that sees no store, or during a solve."""
-        try:
-            _starts(self).check_current()
-        except InputError:
-            raise RunError(
-                f"A worker cannot see {self.store.location}. Put the store on a disk that the "
-                "workers share, or verify it without the cluster."
-            ) from None
 
 
 def chunk_name(array: ChunkedArray, position: Position) -> str:
@@ -119,17 +143,18 @@ def _starts(checks: Checks) -> StartReader:
     return StartReader(checks.store.location, checks.metadata)
 
 
-def _chosen(job: Job, shape: tuple[int, ...]) -> Integers:
-    """A sample has the chunk's four corners, where the extreme chances and the seams are."""
+def chosen_turns(job: Job, shape: tuple[int, ...]) -> Integers:
+    """A sample has four of the chunk's corners, where the extreme chances and the seams are."""
     count = math.prod(shape)
     if isinstance(job.turns, range):
         return np.array(job.turns, np.int64)
     drawn = np.random.default_rng(job.position).choice(count, min(job.turns, count), replace=False)
-    corners = np.ravel_multi_index((0, [0, 0, -1, -1], [0, -1, 0, -1], -1, 0), shape, mode="wrap")
+    places = (0, [0, 0, -1, -1], [0, -1, 0, -1], -1, *[0] * len(shape))[: len(shape)]
+    corners = np.ravel_multi_index(places, shape, mode="wrap")
     return np.union1d(drawn, corners)
 
 
-def _largest_gap(played: Floats, stored: Floats) -> float:
+def largest_gap(played: Floats, stored: Floats) -> float:
     if not np.isfinite(stored).all():
         return 1.0
     size = np.maximum(np.maximum(np.abs(played), np.abs(stored)), _SMALLEST)

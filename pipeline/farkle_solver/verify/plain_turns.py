@@ -44,6 +44,7 @@ class Strip(NamedTuple):
 class PlainTurns:
     def __init__(self, rules: Rules) -> None:
         self._rules, self._grid, self._sets = rules, Grid.of(rules), plain_sets(rules)
+        self._margin = plain_margin(rules, self._sets)
 
     def work(self, rows: int) -> int:
         """About how many options are weighed in a turn that is wanted to this many rows."""
@@ -105,18 +106,18 @@ class PlainTurns:
         bank[most, 0] = _LEVEL[self._rules.end.tie]
         return self._pass(bank, np.tile(_LOSS, (2, 1)))[most::-1, -1]
 
-    @cached_property
-    def _margin(self) -> int:
-        """The steps past the goal that no hand lasts, however played, but with a tiny chance."""
-        if self._rules.end.rule == "first" and not self._rules.turn.must_roll_hot_dice:
-            return 0
-        rows = 64
-        while True:
-            bank = np.append(np.zeros(rows), 1.0)[:, None]
-            lasts = plain_values(self._sets, bank, np.zeros(1)).max(axis=(1, 2))[::-1]
-            if lasts[-1] < _CUTOFF:
-                return int(np.argmax(lasts < _CUTOFF))
-            rows *= 2
+
+def plain_margin(rules: Rules, sets: PlainSets) -> int:
+    """The steps past the goal that no hand lasts, however played, but with a tiny chance."""
+    if rules.end.rule == "first" and not rules.turn.must_roll_hot_dice:
+        return 0
+    rows = 64
+    while True:
+        bank = np.append(np.zeros(rows), 1.0)[:, None]
+        lasts = plain_values(sets, bank, np.zeros(1)).max(axis=(1, 2))[::-1]
+        if lasts[-1] < _CUTOFF:
+            return int(np.argmax(lasts < _CUTOFF))
+        rows *= 2
 
 
 def _other_side(worth: Floats) -> Floats:

@@ -13,13 +13,15 @@ from farkle_solver.cluster.executor import Executor
 from farkle_solver.cluster.session import session
 from farkle_solver.errors import DamagedStoreError
 from farkle_solver.solution.solution import Solution
+from farkle_solver.solver.any_store import store_of
 from farkle_solver.solver.game_store import GameStore
 from farkle_solver.solver.limits import turn_starts
 from farkle_solver.solver.metadata import Metadata
 from farkle_solver.store.arrays import ChunkedArray
 from farkle_solver.store.chunks import Position
 from farkle_solver.store.location import Location, StoreName
-from farkle_solver.verify.checks import Checks, Finding, Job, chunk_name, plain_turns
+from farkle_solver.verify.checks import BaseChecks, Checks, Finding, Job, chunk_name
+from farkle_solver.verify.ring_checks import RingChecks
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -48,6 +50,8 @@ class Verification:
     residual_allowed: float | None = None
     win_gap: float | None = None  # between the `win` array and the plain pass
     problems: tuple[str, ...] = ()
+    regret: float | None = None  # counted afresh, with three or more players
+    unstable: int | None = None
 
 
 def verify(
@@ -72,19 +76,19 @@ def verify(
         return Verification(location.url, problems=(str(error),))
     if not metadata.complete:
         return Verification(location.url, problems=(_unfinished(metadata),))
-    checks = Checks(GameStore(location, metadata.layout), metadata, uuid.uuid4().hex)
+    held, run = store_of(location, metadata), uuid.uuid4().hex
+    checks = Checks(held, metadata, run) if isinstance(held, GameStore) else RingChecks(held, metadata, run)
     with session(choice) as executor:
         return _Verifier(executor, checks, sample).run()
 
 
 class _Verifier:
-    def __init__(self, executor: Executor, checks: Checks, sample: bool | None) -> None:
+    def __init__(self, executor: Executor, checks: BaseChecks, sample: bool | None) -> None:
         self._executor, self._checks = executor, checks
         self._store, self._metadata = checks.store, checks.metadata
-        self._turns = turn_starts(self._store.layout.grid)
-        self._arrays = [self._store.start_win, self._store.start_lose]
-        self._arrays += [self._store.win] * self._metadata.full
-        work = self._turns * sum(map(self._turn_work, self._arrays[1:]))
+        self._turns = turn_starts(self._metadata.layout.grid)
+        self._arrays = self._store.arrays(self._metadata.full)
+        work = self._turns * sum(map(checks.turn_work, self._arrays[1:]))
         self._sampled = work > _MOST_WORK_UNASKED if sample is None else sample
         self._problems: list[str] = []
 
@@ -110,23 +114,37 @@ class _Verifier:
         return not self._problems
 
     def _check_chunks(self, result: Verification) -> Verification:
-        store, checks = self._store, self._checks
-        count = sum(array.axis.count**2 for array in self._arrays) + self._check_coordinates()
+        checks = self._checks
+        count = sum(len(array.positions()) for array in self._arrays) + self._check_coordinates()
         result = replace(result, chunks_checked=count)
         if not self._check_start_bytes():
             # Without sound turn starts nothing can be recomputed, but `win` can still be read.
-            if self._metadata.full:
-                jobs = [Job(position, range(0)) for position in store.win.positions()]
+            if isinstance(checks, Checks) and self._metadata.full:
+                jobs = [Job(position, range(0)) for position in checks.store.win.positions()]
                 self._judge(self._map(checks.win_values, jobs, "reading win"), ROUNDING)
             return result
-        found = self._map(checks.start_values, self._jobs(store.start_win), "recomputing")
+        found = self._map(checks.start_values, self._jobs(self._arrays[0]), "recomputing")
         residual = self._judge(found, result.residual_allowed or 0.0)
         turns = sum(finding.turns for finding in found)
         result = replace(result, sampled=self._sampled, turns_checked=turns, residual=residual)
-        if self._metadata.full:
-            found = self._map(checks.win_values, self._jobs(store.win), "checking win")
+        if isinstance(checks, RingChecks):
+            result = self._check_stability(checks, result)
+        if isinstance(checks, Checks) and self._metadata.full:
+            found = self._map(checks.win_values, self._jobs(checks.store.win), "checking win")
             result = replace(result, win_gap=self._judge(found, ROUNDING))
         return result
+
+    def _check_stability(self, checks: RingChecks, result: Verification) -> Verification:
+        positions, stated = checks.store.start_regret.positions(), self._metadata
+        chunks = self._executor.map(checks.unstable_rings, positions, len(positions), "counting")
+        found = [each for chunk in chunks for each in chunk]
+        regret, unstable = max((gain for _, gain in found), default=0.0), len(dict(found))
+        if (regret, unstable) != (stated.regret, stated.unstable):
+            self._problems.append(
+                f"zarr.json states a regret of {stated.regret:.2e} in {stated.unstable:,} rings, "
+                f"and start_regret has {regret:.2e} in {unstable:,}."
+            )
+        return replace(result, regret=regret, unstable=unstable)
 
     def _check_coordinates(self) -> int:
         coordinates = self._store.coordinates(self._metadata.full)
@@ -138,15 +156,15 @@ class _Verifier:
         return len(coordinates)
 
     def _check_start_bytes(self) -> bool:
-        array, before = self._store.start_win, len(self._problems)
+        (array, other, *_), before = self._arrays, len(self._problems)
         positions = array.positions()
         found = self._executor.map(self._checks.start_bytes, positions, len(positions), "reading")
         for (damaged, disagree), position in zip(found, positions, strict=True):
             self._problems += map(_damaged, damaged)
             if disagree:
                 self._problems.append(
-                    f"{chunk_name(array, position)} and its start_lose are not chances that sum "
-                    "to 1."
+                    f"{chunk_name(array, position)} and its {other.name} are not chances that "
+                    "sum to 1."
                 )
         return len(self._problems) == before
 
@@ -173,18 +191,14 @@ class _Verifier:
         return [job for position in positions for job in self._chunk_jobs(array, position)]
 
     def _chunk_jobs(self, array: ChunkedArray, position: Position) -> Iterator[Job]:
-        axis, work = array.axis, self._turn_work(array)
+        axis, work = array.axis, self._checks.turn_work(array)
         if self._sampled:
-            yield Job(position, math.ceil(min(_SAMPLE_WORK / axis.count**2, _TASK_WORK) / work))
+            yield Job(position, math.ceil(min(_SAMPLE_WORK / axis.count**array.cut, _TASK_WORK) / work))
             return
         cells = math.prod(len(axis.span(chunk)) for chunk in position)
-        turns, size = cells * self._turns // axis.length**2, math.ceil(_TASK_WORK / work)
+        turns, size = cells * self._turns // axis.length**array.cut, math.ceil(_TASK_WORK / work)
         for first in range(0, turns, size):
             yield Job(position, range(first, min(first + size, turns)))
-
-    def _turn_work(self, array: ChunkedArray) -> int:
-        rows = self._store.layout.grid.turns if array is self._store.win else 1
-        return plain_turns(self._metadata.rules).work(rows)
 
 
 def _read_json(location: Location, name: str) -> Any:
@@ -201,6 +215,6 @@ def _damaged(chunk: str) -> str:
 
 def _unfinished(metadata: Metadata) -> str:
     return (
-        f"The store is unfinished, with {len(metadata.residuals)} sweeps saved. If no solve is "
+        f"The store is unfinished, with {metadata.saved_text} saved. If no solve is "
         "running, `farkle solve --store` resumes it."
     )

@@ -1,4 +1,4 @@
-"""What a solve of three or more players will need, and the refusal of one that will not fit."""
+"""What a solve of three or more players will need."""
 
 import math
 
@@ -12,7 +12,6 @@ from farkle_solver.solver.rings import estimate
 from farkle_solver.solver.rings.layout import RingLayout
 from farkle_solver.solver.rings.ring_store import RingStore
 from farkle_solver.store.location import Location
-from farkle_solver.store.sizes import size_text
 
 _BASE_BYTES = 330_000_000  # Python with its libraries
 _START_SECONDS = 1.5
@@ -38,17 +37,6 @@ def plan_rings(rules: Rules, choice: ClusterChoice, chunk_steps: int | None) -> 
         disk=limits.ring_bytes(layout.grid),
         seconds=round(_START_SECONDS + estimate.solve_seconds(rules, layout, threads), 1),
     )
-
-
-def check_disk(rules: Rules, location: Location) -> None:
-    """Chances hardly compress, so all of their size counts."""
-    size = limits.ring_bytes(Grid.of(rules))
-    if size > (room := location.room(size)):
-        raise InputError(
-            f"This game takes about {size_text(size)} of disk, and {size_text(room)} is free at "
-            f"{location}. {limits.largest_goal_text(rules, room)} Or free some disk, or use "
-            "another store."
-        )
 
 
 def check_inodes(rules: Rules, plan: Plan, location: Location) -> None:
