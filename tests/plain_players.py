@@ -79,12 +79,13 @@ class PlainTable(PlainRules):
     def _margin(self):
         if self.ending == "first" and not self.must_roll_hot_dice:
             return 0
-        for rows in (2**power for power in itertools.count(4)):
-            best, _ = self._play(np.ones((rows + 1, 1, 1)), rows, np.zeros((1, 1)))
-            lasts = best.max(axis=(1, 2, 3))
-            if lasts[0] < NEGLIGIBLE:
-                return int(np.sum(lasts >= NEGLIGIBLE))
-        raise AssertionError
+        return next(filter(None, (self.longest_turn(2**power) for power in itertools.count(4))))
+
+    def longest_turn(self, rows):
+        """The steps that a turn can gain with more than a negligible chance, or 0 if past `rows`."""
+        best, _ = self._play(np.ones((rows + 1, 1, 1)), rows, np.zeros((1, 1)))
+        lasts = best.max(axis=(1, 2, 3))
+        return int(np.sum(lasts >= NEGLIGIBLE)) if lasts[0] < NEGLIGIBLE else 0
 
     def _solve(self):
         by_sum = defaultdict(list)
