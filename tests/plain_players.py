@@ -82,7 +82,7 @@ class PlainTable(PlainRules):
         return next(filter(None, (self.longest_turn(2**power) for power in itertools.count(4))))
 
     def longest_turn(self, rows):
-        """The steps that a turn can gain with more than a negligible chance, or 0 if past `rows`."""
+        """The most steps that a turn gains, but for a negligible chance. 0 if past `rows`."""
         best, _ = self._play(np.ones((rows + 1, 1, 1)), rows, np.zeros((1, 1)))
         lasts = best.max(axis=(1, 2, 3))
         return int(np.sum(lasts >= NEGLIGIBLE)) if lasts[0] < NEGLIGIBLE else 0

@@ -91,7 +91,10 @@ def test_kills_at_random_writes(tmp_path, right, client, seed):
 @pytest.mark.slow
 def test_worker_processes_of_which_one_is_killed(rig, tmp_path, right):
     store, scheduler = tmp_path / "game.zarr", rig.scheduler()
-    first, run = rig.worker(scheduler), rig.solve(store, "--scheduler", scheduler.address, game=GAME)
+    first, run = (
+        rig.worker(scheduler),
+        rig.solve(store, "--scheduler", scheduler.address, game=GAME),
+    )
     until(lambda: len(written(store)) > 10)
     first.kill()
     assert len(written(store)) < CHUNKS

@@ -15,6 +15,7 @@ from farkle_solver.solver.metadata import Metadata
 from farkle_solver.solver.rings.layout import rotations
 from farkle_solver.solver.rings.ring_store import RingStore
 from farkle_solver.store.location import Location
+from farkle_solver.verify import verifying
 from in_process import as_json, files_in, run
 
 RULES = fs.load_rules("basic", goal=2000, players=3)  # it has one ring with no stable play
@@ -115,7 +116,7 @@ def test_verify_finds_a_wrong_value_under_a_sound_checksum(store, client, array,
     values[0, 0, 0, 0] += change
     held.write((0, 0, 0), values)
     with pytest.MonkeyPatch.context() as patch:  # the corners are enough
-        patch.setattr("farkle_solver.verify.verifying._SAMPLE_WORK", 1)
+        patch.setattr(verifying, "_SAMPLE_WORK", 1)
         found = fs.verify(store, client=client, sample=True).problems
     assert re.match(f"start_chance/c/0/0/0/0/0 .*{problem}", found[0])
 

@@ -59,7 +59,7 @@ def random_table(seed):
             continue
         plain = PlainTable(rules, margin=0, solve=False)
         rules["goal"] = plain.step * rng.randint(2, MOST_STEPS[players])
-        if plain.entry_steps < 8 and 0 < plain.longest_turn(MOST_MARGIN[players]):
+        if plain.entry_steps < 8 and plain.longest_turn(MOST_MARGIN[players]) > 0:
             return rules, PlainTable(rules)
 
 

@@ -26,8 +26,8 @@ from farkle_kernels.simd import (
     splat,
     store,
     subtract,
+    where_above,
 )
-from farkle_kernels.simd import where_above
 from farkle_kernels.turn import _hands_that_bank, _roll, new_table
 
 _NEVER = 1 << 62

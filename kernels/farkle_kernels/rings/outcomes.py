@@ -9,7 +9,6 @@ import numpy as np
 
 from farkle_kernels.compiling import helper
 from farkle_kernels.rings.choosing import Batch, if_rolls
-from farkle_kernels.simd import where_above, multiply
 from farkle_kernels.score_sets import BANK, ROW, ScoreSets
 from farkle_kernels.simd import (
     LANES,
@@ -19,9 +18,11 @@ from farkle_kernels.simd import (
     any_above,
     load,
     maximum,
+    multiply,
     multiply_add,
     splat,
     store,
+    where_above,
 )
 from farkle_kernels.turn import _span
 

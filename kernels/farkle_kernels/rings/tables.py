@@ -7,9 +7,19 @@ import numpy as np
 
 from farkle_kernels.compiling import helper, kernel
 from farkle_kernels.rings.choosing import Batch, Turns, choose, if_rolls, new_batch
-from farkle_kernels.simd import where_above, multiply
 from farkle_kernels.score_sets import BANK, ROW, ScoreSets
-from farkle_kernels.simd import LANES, Floats, Lanes, load, maximum, multiply_add, splat, store
+from farkle_kernels.simd import (
+    LANES,
+    Floats,
+    Lanes,
+    load,
+    maximum,
+    multiply,
+    multiply_add,
+    splat,
+    store,
+    where_above,
+)
 from farkle_kernels.turn import _span
 
 

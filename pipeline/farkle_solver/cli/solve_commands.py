@@ -143,7 +143,9 @@ def list_(format: FormatOption = Format.TEXT) -> None:
 
     stores = list_stores()
     rows = (_info_record(found) | _later_fields(found) for found in stores)
-    output.print_rows(rows, (*_INFO_FIELDS, "label", *_LATER_FIELDS), format, lambda: _list_text(stores))
+    output.print_rows(
+        rows, (*_INFO_FIELDS, "label", *_LATER_FIELDS), format, lambda: _list_text(stores)
+    )
 
 
 _INFO_FIELDS = (

@@ -32,7 +32,7 @@ class RingPlayer:
         self._lines = cached(cache)(self._new_lines)
 
     def __call__(self, seat: int, scores: Integers, generator: np.random.Generator) -> Integers:
-        """The points banked, 0 for a farkle, from scores[turn, player] that begin with the mover's."""
+        """The points banked, 0 for a farkle. scores[turn, player] count from the mover."""
         steps, banked = scores // self._rules.step, np.zeros(len(scores), np.int64)
         for chasers, position, games in self._groups(seat, steps):
             turns, first_game, order = self._turns(seat, chasers, position, steps[games])
@@ -42,7 +42,9 @@ class RingPlayer:
             banked[games[order]] = some
         return banked * self._rules.step
 
-    def _groups(self, seat: int, steps: Integers) -> Iterator[tuple[int | None, Position, Integers]]:
+    def _groups(
+        self, seat: int, steps: Integers
+    ) -> Iterator[tuple[int | None, Position, Integers]]:
         """Games with as many chasers to come, if it is the last round, in the same chunks."""
         others = steps[:, 1:]
         at_goal = others >= self._layout.grid.scores
@@ -50,7 +52,9 @@ class RingPlayer:
             example = tuple((others[games[0]] * self._rules.step).tolist())
             chasers = flow.still_to_play(self._rules, seat, example)
             chunks = others[games, :chasers] // self._layout.chunk_steps
-            for first, some in _grouped(chunks @ self._layout.axis.count ** np.arange(chunks.shape[1])):
+            for first, some in _grouped(
+                chunks @ self._layout.axis.count ** np.arange(chunks.shape[1])
+            ):
                 yield chasers, tuple(chunks[first].tolist()), games[some]
 
     def _turns(
@@ -71,7 +75,11 @@ class RingPlayer:
         distinct, cells = order[first_game[:-1]], lines.reshape(-1, 2)
         loses, wins = cells[origins[distinct]].T
         limits = origins[distinct], least[distinct], top[distinct]
-        return Turns(cells, *limits, wins > 0.5, np.where(wins > 0.5, -loses, wins)), first_game, order
+        return (
+            Turns(cells, *limits, wins > 0.5, np.where(wins > 0.5, -loses, wins)),
+            first_game,
+            order,
+        )
 
     def _length(self, chasers: int | None, highest: int) -> int:
         """Of lines that hold this score. It takes few values, so that they are found again."""

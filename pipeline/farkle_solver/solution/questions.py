@@ -14,6 +14,7 @@ from farkle_solver.game.rules import Rules
 from farkle_solver.game.scoring import keeps, reachable
 from farkle_solver.game.state import State
 from farkle_solver.game.typed_input import as_int
+from farkle_solver.solution.ring_table import RingTable
 from farkle_solver.solution.ties import best_first, lead, ranks
 from farkle_solver.solution.turn_table import TurnTable, top_row
 from farkle_solver.solver.limits import MOST_ROWS
@@ -71,6 +72,13 @@ class Questions:
     def value(self, state: State) -> Value:
         signed, action = self._cell(self.turn(state), state.turn, state.dice)
         return Value(*_chances(signed), action)
+
+    def chances(self, state: State) -> tuple[float, ...]:
+        table, own = self.turn(state), self.value(state)
+        if not isinstance(table, RingTable):
+            return own.win, own.lose
+        row = min(state.turn // self._step, len(table.chances) - 1)
+        return own.win, *table.chances[row, state.dice - 1, 1:].tolist()
 
     def table(self, state: State, up_to: int | None = None) -> list[TableRow]:
         """The turn's states, by total and then by falling dice, ranked among those shown."""

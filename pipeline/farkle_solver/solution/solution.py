@@ -4,15 +4,17 @@ from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Unpack
 
-from farkle_kernels.signed import to_win
+from farkle_kernels.signed import to_lose, to_win
 from farkle_solver.game.describing import label
 from farkle_solver.game.rules import Rules
 from farkle_solver.game.state import StateFields, check_roll, check_state
 from farkle_solver.game.typed_input import read_roll
 from farkle_solver.solution.questions import Play, Questions, TableRow, Value
+from farkle_solver.solution.ring_table import ring_table
 from farkle_solver.solution.turn_table import turn_table
 from farkle_solver.solver.metadata import Metadata
 from farkle_solver.solver.problem import Problem
+from farkle_solver.solver.rings.reader import RingReader
 from farkle_solver.solver.start_reader import StartReader
 from farkle_solver.store.location import Location
 
@@ -26,13 +28,19 @@ class Solution:
 
     A state is given by the keywords `score`, `opponent`, `turn`, `dice`, `farkles`,
     `opponent_farkles` and `seat`, which default to the opening position. Scores are in points.
+
+    With three or more players, `others` takes the place of `opponent`. The chances are then those
+    of an equilibrium: they hold while everyone plays this way, and are no guarantee otherwise.
     """
 
     def __init__(self, location: Location, metadata: Metadata) -> None:
         self._location, self._metadata = location, metadata
-        self._starts = StartReader(location, metadata)
-        new_table = partial(turn_table, Problem(metadata.rules), self._starts)
-        self._questions = Questions(metadata.rules, new_table)
+        rules = metadata.rules
+        self._starts = (StartReader if rules.players == 2 else RingReader)(location, metadata)
+        if isinstance(self._starts, RingReader):
+            self._questions = Questions(rules, partial(ring_table, self._starts))
+        else:
+            self._questions = Questions(rules, partial(turn_table, Problem(rules), self._starts))
 
     def __repr__(self) -> str:
         return f"<Solution of {label(self.rules)!r} in {self.store}>"
@@ -83,8 +91,17 @@ class Solution:
     @property
     def opening(self) -> float:
         """The first player's chance of winning, as stored."""
-        zero = self._metadata.layout.grid.index(0)
-        return float(to_win(self._starts(range(zero, zero + 1), range(zero, zero + 1))).flat[0])
+        return opening_chances(self)[0]
+
+    @property
+    def regret(self) -> float:
+        """The most that a player could gain by another play at one turn start."""
+        return self._metadata.regret
+
+    @property
+    def unstable(self) -> int:
+        """How many rings have no stable play, and so some regret. A game of two has none."""
+        return self._metadata.unstable
 
     def value(self, **state: Unpack[StateFields]) -> Value:
         """The chances of winning and of losing, and the better action."""
@@ -96,6 +113,10 @@ class Solution:
     def lose(self, **state: Unpack[StateFields]) -> float:
         """Precise where `1 - win` would be rounding noise."""
         return self.value(**state).lose
+
+    def chances(self, **state: Unpack[StateFields]) -> tuple[float, ...]:
+        """Every player's chance of winning, in playing order from the one with the dice."""
+        return self._questions.chances(check_state(self.rules, **state))
 
     def table_rows(
         self, *, up_to: int | None = None, **state: Unpack[StateFields]
@@ -128,7 +149,10 @@ class Solution:
         return advice_dataframe(self.plays(roll, **state))
 
     def to_xarray(self) -> "xr.Dataset":
-        """`win` for every state, with `start_win` and `start_lose`. Nothing is read until used."""
+        """`win` for every state, with `start_win` and `start_lose`. Nothing is read until used.
+
+        With three or more players it has `start_chance` and `start_regret` in their place.
+        """
         from farkle_solver.solution.lazy import to_dataset
 
         return to_dataset(self._location, self._metadata)
@@ -136,7 +160,23 @@ class Solution:
 
 def starts_of(solution: Solution) -> StartReader:
     """For this package's own use: the signed turn-start chances. It can be sent to workers."""
+    assert isinstance(solution._starts, StartReader)
     return solution._starts
+
+
+def rings_of(solution: Solution) -> RingReader:
+    """`starts_of`, for three or more players."""
+    assert isinstance(solution._starts, RingReader)
+    return solution._starts
+
+
+def opening_chances(solution: Solution) -> tuple[float, ...]:
+    """Each seat's, as stored, so that no turn need be played."""
+    grid = solution._metadata.layout.grid
+    stored = solution._starts(*[range(grid.index(0), grid.index(0) + 1)] * grid.players)
+    if grid.players == 2:
+        return float(to_win(stored).flat[0]), float(to_lose(stored).flat[0])
+    return tuple(stored[0].ravel().tolist())
 
 
 def questions_of(solution: Solution) -> Questions:

@@ -58,9 +58,15 @@ def turn_table(problem: Problem, starts: ReadStarts, state: State, top: int) -> 
     bank[:, :least] = -np.inf
     win, win_less_one = turn_values(packed_sets(rules), bank, farkle)
     signed = from_chances(win, -win_less_one)
-    banks = tied(signed, after_bank[:, None]) & TurnModel.of(rules, state.seat).may_bank
-    banks[:least] = False
+    banks = where_to_bank(rules, state, signed, after_bank)
     return TurnTable(signed, banks, after_bank, float(from_chances(farkle[:1], -farkle[1:])[0]))
+
+
+def where_to_bank(rules: Rules, state: State, signed: Floats, bank: Floats) -> NDArray[np.bool_]:
+    """[row, hand] whether banking is allowed, and is as good as the best play."""
+    banks = tied(signed, bank[:, None]) & TurnModel.of(rules, state.seat).may_bank
+    banks[: flow.least_row(rules, state.score)] = False
+    return banks
 
 
 def _handovers(

@@ -155,9 +155,7 @@ class _SweepWriter(_Writer[GameStore]):
         self._update(tol=tol, complete=False, solver_version=__version__)
         executor, layout = self._executor, store.layout
         in_store = shelves_in_store(layout, executor.choice)
-        checkpoints = StoreCheckpoints(
-            layout, store, executor.worker_check, in_store, neighbour
-        )
+        checkpoints = StoreCheckpoints(layout, store, executor.worker_check, in_store, neighbour)
         sweeps = Sweeps(
             executor,
             Problem(self._metadata.rules, tol),

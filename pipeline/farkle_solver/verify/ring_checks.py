@@ -10,8 +10,14 @@ from farkle_solver.solver.rings.ring_store import RingStore
 from farkle_solver.store.arrays import ChunkedArray
 from farkle_solver.store.chunks import Position
 from farkle_solver.store.reader import BlockReader
-from farkle_solver.verify.checks import BaseChecks, Finding, Job, chosen_turns, chunk_name
-from farkle_solver.verify.checks import largest_gap
+from farkle_solver.verify.checks import (
+    BaseChecks,
+    Finding,
+    Job,
+    chosen_turns,
+    chunk_name,
+    largest_gap,
+)
 from farkle_solver.verify.plain_rings import PlainRings
 from farkle_solver.verify.plain_turns import Floats
 
@@ -47,7 +53,11 @@ class RingChecks(BaseChecks):
         array, regrets = self.store.start_chance, self.store.start_regret.read(job.position)
         stored, (own, *others) = array.read(job.position), array.spans(job.position)
         lines = BlockReader(array.axis, array.read)(*others, range(own.start, array.axis.length))
-        plain, gap, chosen = _plain_rings(self.metadata.rules), 0.0, chosen_turns(job, regrets.shape)
+        plain, gap, chosen = (
+            _plain_rings(self.metadata.rules),
+            0.0,
+            chosen_turns(job, regrets.shape),
+        )
         for seat, *place in np.transpose(np.unravel_index(chosen, regrets.shape)).tolist():
             scores = tuple(span[index] for span, index in zip((own, *others), place, strict=True))
             line = lines[(seat + 1) % len(lines), *place[1:], place[0] :]

@@ -77,7 +77,11 @@ def verify(
     if not metadata.complete:
         return Verification(location.url, problems=(_unfinished(metadata),))
     held, run = store_of(location, metadata), uuid.uuid4().hex
-    checks = Checks(held, metadata, run) if isinstance(held, GameStore) else RingChecks(held, metadata, run)
+    checks = (
+        Checks(held, metadata, run)
+        if isinstance(held, GameStore)
+        else RingChecks(held, metadata, run)
+    )
     with session(choice) as executor:
         return _Verifier(executor, checks, sample).run()
 
@@ -193,7 +197,9 @@ class _Verifier:
     def _chunk_jobs(self, array: ChunkedArray, position: Position) -> Iterator[Job]:
         axis, work = array.axis, self._checks.turn_work(array)
         if self._sampled:
-            yield Job(position, math.ceil(min(_SAMPLE_WORK / axis.count**array.cut, _TASK_WORK) / work))
+            yield Job(
+                position, math.ceil(min(_SAMPLE_WORK / axis.count**array.cut, _TASK_WORK) / work)
+            )
             return
         cells = math.prod(len(axis.span(chunk)) for chunk in position)
         turns, size = cells * self._turns // axis.length**array.cut, math.ceil(_TASK_WORK / work)

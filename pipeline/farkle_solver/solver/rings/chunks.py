@@ -9,8 +9,8 @@ import numpy as np
 from farkle_kernels.rings.settling import Rings, settle
 from farkle_kernels.simd import Floats
 from farkle_solver.game.rules import Rules
-from farkle_solver.solver.packing import packed_sets
 from farkle_solver.solver.endings import least_rows
+from farkle_solver.solver.packing import packed_sets
 from farkle_solver.solver.rings.layout import RingLayout, rotations, turned
 from farkle_solver.solver.rings.lines import fill_past_goal, line_end, top_rows
 from farkle_solver.store.chunks import Position

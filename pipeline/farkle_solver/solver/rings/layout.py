@@ -47,7 +47,7 @@ class RingLayout:
     def toward_goal(self, position: Position) -> set[Position]:
         """The tasks to wait for. All others that this one reads come before them."""
         steps = (
-            position[:j] + (chunk + 1,) + position[j + 1 :] for j, chunk in enumerate(position)
+            (*position[:j], chunk + 1, *position[j + 1 :]) for j, chunk in enumerate(position)
         )
         return {min(rotations(step)) for step in steps if max(step) < self.axis.count}
 

@@ -43,4 +43,6 @@ class RingStore(BaseStore):
 
     def _array(self, name: str, dimensions: tuple[str, ...]) -> ChunkedArray:
         shape, layout = tuple(len(self.labels[each]) for each in dimensions), self.layout
-        return ChunkedArray(self.location, name, dimensions, shape, layout.axis, layout.grid.players)
+        return ChunkedArray(
+            self.location, name, dimensions, shape, layout.axis, layout.grid.players
+        )

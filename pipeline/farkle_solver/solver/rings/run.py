@@ -92,7 +92,9 @@ class _Run:
     def __init__(self, executor: Executor, store: RingStore, rules: Rules) -> None:
         self._executor, self._layout = executor, store.layout
         self._tasks = _Tasks(rules, store, executor.worker_check)
-        self._work = {task: task_seconds(rules, store.layout, task) for task in store.layout.tasks()}
+        self._work = {
+            task: task_seconds(rules, store.layout, task) for task in store.layout.tasks()
+        }
         self._running: dict[Position, Future[tuple[Stability, bool]]] = {}  # the oldest first
         self._began, self._solved, self._left = time.monotonic(), 0.0, 0.0
         self._skipped = 0
