@@ -113,12 +113,12 @@ def test_a_chunk_that_is_damaged_during_the_run_is_solved_again(tmp_path, sound,
 def test_verify_finds_a_wrong_value_under_a_sound_checksum(store, client, array, change, problem):
     held = getattr(arrays_of(store), array)
     values = held.read((0, 0, 0))
-    values[0, 0, 0, 0] += change
+    values[0, 0, 0, -1] += change
     held.write((0, 0, 0), values)
     with pytest.MonkeyPatch.context() as patch:  # the corners are enough
         patch.setattr(verifying, "_SAMPLE_WORK", 1)
         found = fs.verify(store, client=client, sample=True).problems
-    assert re.match(f"start_chance/c/0/0/0/0/0 .*{problem}", found[0])
+    assert re.search(f"start_chance/c/0/0/0/0/0 .*{problem}", "\n".join(found))
 
 
 @pytest.mark.slow

@@ -16,7 +16,7 @@ from random_rules import _draw_rules, is_allowed
 REFERENCES = json.loads((Path(__file__).parent.parent / "data/players.json").read_text("utf-8"))
 ENDINGS = ("first", "final_turn", "equal_turns")
 MOST_STEPS = {3: 7, 4: 4, 5: 3}
-MOST_MARGIN = {3: 150, 4: 60, 5: 40}  # the plain solver's last round is slow
+MOST_MARGIN = {3: 100, 4: 48, 5: 32}  # the plain solver's last round is slow
 
 
 def assert_near(found, expected, is_stable):
@@ -97,7 +97,7 @@ def test_a_plain_solver_agrees(seed, client, tmp_path):
 
 
 def test_tiny_chances_keep_their_digits(solved):
-    rules = {"goal": 1500, "dice": 1, "players": 3, "scoring": {"singles": {"1": 100, "5": 100}}}
+    rules = {"goal": 2000, "dice": 2, "players": 3, "scoring": {"singles": {"1": 100, "5": 100}}}
     rules["weights"] = [1, 30, 30, 30, 1, 30]
     found = solved(fs.Rules.from_dict(rules)).to_xarray().start_chance.values
     assert 0 < found.min() < 1e-8

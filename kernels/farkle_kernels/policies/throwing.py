@@ -73,7 +73,7 @@ def play_lane(
         option, banks = _best_option(rolls, table, top, lane, total, found)
         total += rolls.options[option, 0]
         if banks:
-            return total
+            return int(total)
         found = throw(rolls, rolls.options[option, 1], generator)
     return 0
 

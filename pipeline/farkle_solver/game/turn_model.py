@@ -91,4 +91,4 @@ def _by_seat(rules: Rules) -> tuple[TurnModel, ...]:
         steps=points // rules.step,
         next_hand=dice_left - 1,
     )
-    return model, model
+    return (model,) * rules.players

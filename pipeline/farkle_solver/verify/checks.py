@@ -149,8 +149,9 @@ def chosen_turns(job: Job, shape: tuple[int, ...]) -> Integers:
     if isinstance(job.turns, range):
         return np.array(job.turns, np.int64)
     drawn = np.random.default_rng(job.position).choice(count, min(job.turns, count), replace=False)
-    places = (0, [0, 0, -1, -1], [0, -1, 0, -1], -1, *[0] * len(shape))[: len(shape)]
-    corners = np.ravel_multi_index(places, shape, mode="wrap")
+    places = np.zeros((len(shape), 4), np.int64)
+    places[1:4] = [0, 0, -1, -1], [0, -1, 0, -1], [-1] * 4
+    corners = np.ravel_multi_index(tuple(places), shape, mode="wrap")
     return np.union1d(drawn, corners)
 
 

@@ -86,7 +86,7 @@ class _Turn:
 
     def _gap_among_ties(self, stored: Floats, aim: Floats) -> float:
         """Plays that tie for their player may differ for the others: any chance between will do."""
-        tilts = np.eye(len(aim)) * max(_TILT * abs(stored @ aim), 1e-300)
+        tilts = np.eye(len(aim)) * max(_TILT * abs(float(stored @ aim)), 1e-300)
         least, most = (np.diag([self._play(aim + s * t) for t in tilts]) for s in (-1, 1))
         return float(np.abs(stored - stored.clip(least, most))[1:].max())
 

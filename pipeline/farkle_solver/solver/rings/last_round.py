@@ -64,7 +64,7 @@ def _chase(
     table = table.reshape(kinds.shape)[np.arange(lines)[:, None], targets - every[0]]
     rows = target_row[table] - (targets - np.array(own)[:, None, None])
     chances = turn_chances(packed_sets(rules), turns, np.eye(count + 1)[-2], rows.max() + 1, 1)
-    return chances[table, rows, 0]
+    return np.asarray(chances[table, rows, 0])
 
 
 def _kinds(rules: Rules, chasers: Sequence[range], targets: Integers) -> Integers:

@@ -69,7 +69,8 @@ class _Tasks:
 def warm_up(rules: Rules) -> None:
     """Load or compile the kernels, by solving the one ring nearest the goal."""
     layout = RingLayout(Grid.of(rules), 1)
-    solve_rotations(rules, layout, next(layout.tasks()), {}.__getitem__)  # it reads nothing
+    nothing: dict[Position, Floats] = {}  # lies between it and the goal
+    solve_rotations(rules, layout, next(layout.tasks()), nothing.__getitem__)
 
 
 def solve_rings(executor: Executor, store: RingStore, rules: Rules) -> Stability:
