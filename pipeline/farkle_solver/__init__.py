@@ -1,4 +1,4 @@
-"""Solves two-player Farkle exactly.
+"""Solves Farkle exactly, for two players or more.
 
 The names in `__all__` are the public interface, and stay from release to release. The subpackages
 are private. Each name is imported on first use, since Dask, Zarr and Numba are slow to load.

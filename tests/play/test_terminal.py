@@ -12,6 +12,7 @@ from farkle_solver.game.scoring import Keep, keeps
 from farkle_solver.game.state import check_state
 from farkle_solver.play import terminal_text
 from farkle_solver.play.mistakes import judge, win_after
+from farkle_solver.play.seating import seat_players
 from farkle_solver.play.terminal import Terminal, TerminalGame
 from farkle_solver.play.typed_moves import may_bank, read_move
 
@@ -43,7 +44,7 @@ def transcript(solution, answer, *, seat=0, seed=1, policy="optimal"):
     """A whole game, in which `answer(lines so far)` gives each typed line."""
     lines = []
     terminal = Terminal(lines.append, lambda prompt: answer([*lines, prompt]), lambda: None)
-    TerminalGame(solution, fs.Policy.of(policy, solution), terminal, seat=seat, seed=seed).run()
+    TerminalGame(solution, seat_players([policy], solution, seat), terminal, seed=seed).run()
     return "\n".join(lines)
 
 

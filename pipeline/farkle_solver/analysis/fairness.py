@@ -1,4 +1,4 @@
-"""What moving first is worth, and the head start that best cancels it."""
+"""What each seat is worth and, for two players, the head start that best evens them."""
 
 import logging
 from dataclasses import dataclass
@@ -18,16 +18,24 @@ log = logging.getLogger("farkle_solver")
 
 @dataclass(frozen=True)
 class Fairness:
-    """Both chances are the first player's."""
+    """Both wins are the first player's. Only a game of two has a head start."""
 
     ending: str
     win: float
-    head_start: int  # the second player's. If it is negative, the first player gets that much
-    win_with_head_start: float
+    head_start: int | None  # the second player's. If it is negative, the first player's
+    win_with_head_start: float | None
     waives_entry: bool  # a head start is a banked score above 0, so no entry applies to it
+    chances: tuple[float, ...]  # by seat
 
 
 def fairness(solution: Solution) -> Fairness:
+    if solution.rules.players == 2:
+        return _with_head_start(solution)
+    chances = solution.chances()
+    return Fairness(flow.ending(solution.rules), chances[0], None, None, False, chances)
+
+
+def _with_head_start(solution: Solution) -> Fairness:
     """Try every head start for either player: with a last turn, more points need not be better."""
     grid, starts = Grid.of(solution.rules), starts_of(solution)
     zero = range(grid.index(0), grid.index(0) + 1)
@@ -43,6 +51,7 @@ def fairness(solution: Solution) -> Fairness:
         head_start=steps * grid.step * (-1 if to_first else 1),
         win_with_head_start=float(wins[to_first, steps]),
         waives_entry=steps > 0 and grid.entry_steps > grid.min_steps,
+        chances=(float(wins[0, 0]), float(1 - wins[0, 0])),
     )
 
 

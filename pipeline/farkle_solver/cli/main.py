@@ -96,7 +96,7 @@ def _farkle(
         typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
     ] = False,
 ) -> None:
-    """Solve two-player Farkle exactly, for any house rules."""
+    """Solve Farkle exactly, for two players or more and any house rules."""
 
 
 def _with_exit_status(command: Callable[..., None]) -> Callable[..., None]:

@@ -1,4 +1,4 @@
-"""The commands `match` and `sheet`."""
+"""The commands `match`, `simulate` and `sheet`."""
 
 import contextlib
 import dataclasses
@@ -15,10 +15,11 @@ from farkle_solver.cli.options import (
     OutputOption,
     RuleOptions,
     StoreOption,
+    points_option,
 )
 from farkle_solver.cli.output import Format
 from farkle_solver.cli.progress import progress_bar
-from farkle_solver.cli.solutions import solution_for
+from farkle_solver.cli.solutions import game_for
 from farkle_solver.cli.stopping import stopping_promptly
 from farkle_solver.errors import InputError
 
@@ -26,11 +27,12 @@ if TYPE_CHECKING:
     from rich.console import RenderableType
 
     from farkle_solver.cluster.connect import ClusterChoice
+    from farkle_solver.game.rules import Rules
     from farkle_solver.policies.matches import Match
-    from farkle_solver.policies.policy import GameName, Policy
-    from farkle_solver.policies.simulation import Simulation
+    from farkle_solver.policies.policy import Policy
+    from farkle_solver.policies.simulation import SeatedSimulation, Simulation
 
-_POLICIES = "optimal, points, sheet, bank-at:N, FILE.py:FUNCTION or MODULE:FUNCTION."
+_POLICIES = "optimal, against-leader, points, sheet, bank-at:N, FILE.py:FUNCTION or MODULE:FUNCTION."
 _SEATS = ("moving_first", "moving_second")
 
 
@@ -60,11 +62,39 @@ def match(
         if games is not None:
             check_games(games, seed)
         choice = ClusterChoice(**dataclasses.asdict(cluster))
-        pair = policies_of([policy, opponent], checked_game("match", _game(rules, store)), choice)
+        pair = policies_of([policy, opponent], checked_game("match", game_for(rules, store)), choice)
         exact = None if no_exact else _exact(pair, choice, will_simulate=games is not None)
         own, other = pair
         played = simulate(own, other, own.rules, games=games, seed=seed) if games else None
     output.print_record(_record(pair, exact, played), format, lambda: _text(pair, exact, played))
+
+
+def simulate(
+    policies: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="POLICY...", help=f"One for each seat in playing order, or for all: {_POLICIES}"
+        ),
+    ],
+    rules: RuleOptions,
+    games: Annotated[int, points_option("The games to play.", metavar="N")] = 100_000,
+    seed: Annotated[int | None, typer.Option(metavar="S", help="Repeats the dice.")] = None,
+    store: StoreOption = None,
+    format: FormatOption = Format.TEXT,
+) -> None:
+    """Play games with dice, and give each seat's share of the wins."""
+    with stopping_promptly(), contextlib.redirect_stdout(sys.stderr), progress_bar():
+        from farkle_solver.policies import simulation
+        from farkle_solver.policies.policy import rules_of
+
+        game = game_for(rules, store)
+        seated = policies * rules_of(game).players if len(policies) == 1 else policies
+        played = simulation.simulate([*seated], game, games=games, seed=seed)
+    rows = [
+        {"seat": seat, "policy": name, **dataclasses.asdict(found), "seed": played.seed}
+        for seat, (name, found) in enumerate(zip(played.policies, played.seats, strict=True))
+    ]
+    output.print_rows(rows, list(rows[0]), format, lambda: _seats_text(played, rules_of(game)))
 
 
 def sheet(
@@ -81,7 +111,7 @@ def sheet(
     with stopping_promptly(), progress_bar():
         from farkle_solver.policies.sheet import sheets
 
-        made = sheets.sheet(_game(rules, store), file, force=force, **dataclasses.asdict(cluster))
+        made = sheets.sheet(game_for(rules, store), file, force=force, **dataclasses.asdict(cluster))
     record = {
         **_exact_fields(made.match),
         "numbers": made.numbers,
@@ -90,11 +120,6 @@ def sheet(
     }
     summary = f"Wrote {made.path}. It wins {made.match.win:.2%} of games against perfect play."
     output.print_record(record, format, lambda: summary if file else made.text.rstrip())
-
-
-def _game(rules: RuleOptions, store: str | None) -> "GameName":
-    """Rules alone are not solved unless a policy needs that."""
-    return rules.load() if store is None else solution_for(rules, store)
 
 
 def _exact(pair: "list[Policy]", choice: "ClusterChoice", will_simulate: bool) -> "Match | None":
@@ -152,4 +177,19 @@ def _text(
     return Group(Text(output.visible(heading)), table)
 
 
-COMMANDS: dict[str, Callable[..., None]] = {"match": match, "sheet": sheet}
+def _seats_text(played: "SeatedSimulation", rules: "Rules") -> "RenderableType":
+    from rich.console import Group
+    from rich.text import Text
+
+    from farkle_solver.game.describing import title
+
+    heading = f"{title(rules)}\n{played.seats[0].games:,} games with seed {played.seed}\n"
+    rows = [
+        (seat, name, f"{found.win:.4f}", f"{found.low:.4f} to {found.high:.4f}")
+        for seat, (name, found) in enumerate(zip(played.policies, played.seats, strict=True))
+    ]
+    headings = "seat", "policy", "win", "95% interval"
+    return Group(Text(output.visible(heading)), output.table(headings, rows, right=headings[2:]))
+
+
+COMMANDS: dict[str, Callable[..., None]] = {"match": match, "simulate": simulate, "sheet": sheet}

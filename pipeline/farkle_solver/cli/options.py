@@ -22,9 +22,9 @@ if TYPE_CHECKING:
     from farkle_solver.game.rules import Rules
 
 
-def points_option(help: str, *names: str) -> Any:
+def points_option(help: str, *names: str, metavar: str = "POINTS") -> Any:
     """An option that takes points as people type them: `1,000`, `1k`, `-10,000`."""
-    return typer.Option(*names, parser=_points, metavar="POINTS", help=help)
+    return typer.Option(*names, parser=_points, metavar=metavar, help=help)
 
 
 def _points(value: str | int) -> int:

@@ -36,12 +36,16 @@ def value(
 
     solution = solution_for(rules, store, lambda game: check_state(game, **state.fields()))
     found = solution.value(**state.fields())
+    chances = solution.chances(**state.fields())
     lines = {
         "win": output.chance(found.win),
         "lose": output.chance(found.lose),
         "action": found.action,
     }
-    output.print_record(dataclasses.asdict(found), format, lambda: output.labelled(lines))
+    if len(chances) > 2:
+        lines["chances"] = f"{' '.join(map(output.chance, chances))}, in playing order from you"
+    record = dataclasses.asdict(found) | {"chances": chances}
+    output.print_record(record, format, lambda: output.labelled(lines))
 
 
 def table(

@@ -30,6 +30,11 @@ def solution_for(
         return solution_of(loaded)
 
 
+def game_for(rules: RuleOptions, store: str | None) -> "Rules | Solution":
+    """Rules alone are not solved unless a policy needs that."""
+    return rules.load() if store is None else solution_for(rules, store)
+
+
 def store_for(rules: RuleOptions, store: str | None) -> str:
     """The store's path. Rule options beside `--store` must describe the game that it holds."""
     from farkle_solver.solver.home import home_location

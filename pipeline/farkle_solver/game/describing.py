@@ -15,6 +15,11 @@ from farkle_solver.game.scoring import farkle_chance
 
 SIZE_KEYS = ("goal", "penalty.floor")
 
+EQUILIBRIUM = (
+    "With three or more players the answer is an equilibrium: nobody gains by changing play alone. "
+    "It is no guarantee, since another's play can lower your chance."
+)
+
 _LABELS = ("name", "source")
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f]")
 _LARGER_SETS = {"add": "2, 3 and 4 times the triple", "double": "2, 4 and 8 times the triple"}
@@ -43,7 +48,8 @@ def label(rules: Rules, *, name: str | None = None, besides: Collection[str] = (
 def title(rules: Rules) -> str:
     """One line for headings and lists, such as "Facebook Farkle, goal 10,000, floor -2,500"."""
     floor = f", floor {rules.floor:,}" if rules.penalty.points else ""
-    return f"{label(rules, besides=SIZE_KEYS)}, goal {rules.goal:,}{floor}"
+    players = f", {rules.players} players" if rules.players > 2 else ""
+    return f"{label(rules, besides=(*SIZE_KEYS, 'players'))}{players}, goal {rules.goal:,}{floor}"
 
 
 def one_line(text: str) -> str:
@@ -88,22 +94,32 @@ def _presets_by_name() -> dict[str, StatedRules]:
 
 
 def _game(rules: Rules) -> Iterator[str]:
-    grid = Grid.of(rules)
+    grid, players = Grid.of(rules), "Two" if rules.players == 2 else rules.players
     if len(set(rules.weights)) == 1:
-        yield f"Two players take turns with {rules.dice} fair dice."
+        yield f"{players} players take turns with {rules.dice} fair dice."
     else:
         weights = _listed(f"{weight:g}" for weight in rules.weights)
-        yield f"Two players take turns with {rules.dice} dice. Faces 1 to 6 weigh {weights}."
+        yield f"{players} players take turns with {rules.dice} dice. Faces 1 to 6 weigh {weights}."
     if rules.end.rule == "first":
         yield f"The first to bank a score of {grid.goal:,} wins."
-    elif rules.end.rule == "final_turn":
-        yield f"Once a player has banked {grid.goal:,}, the other has one turn to pass them."
     else:
-        yield f"If the first player banks {grid.goal:,}, the second has one turn to pass them."
-        yield "If the second player gets there first, that wins."
-    if rules.end.rule != "first":
-        yield _TIES[rules.end.tie]
+        yield from (_last_turn if rules.players == 2 else _last_round)(rules, grid.goal)
     yield f"Scores move in steps of {grid.step:,}, and the game has {grid.states:,} states."
+
+
+def _last_turn(rules: Rules, goal: int) -> Iterator[str]:
+    if rules.end.rule == "final_turn":
+        yield f"Once a player has banked {goal:,}, the other has one turn to pass them."
+    else:
+        yield f"If the first player banks {goal:,}, the second has one turn to pass them."
+        yield "If the second player gets there first, that wins."
+    yield _TIES[rules.end.tie]
+
+
+def _last_round(rules: Rules, goal: int) -> Iterator[str]:
+    chasers = "every other player" if rules.end.rule == "final_turn" else "each later seat"
+    yield f"Once a player has banked {goal:,}, {chasers} has one more turn, in playing order."
+    yield "The highest score then wins. A tie goes to whoever reached it first."
 
 
 def _scoring(rules: Rules) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""What a move costs against the best one, if both players are perfect afterwards."""
+"""What a move costs against the best one, if everyone plays as solved afterwards."""
 
 from dataclasses import dataclass
 

@@ -86,8 +86,9 @@ def review(decisions: Sequence[Decision]) -> str:
     ]
     for mistake in mistakes[:MOST_MISTAKES]:
         state = mistake.state
+        others = " and ".join(f"{score:,}" for score in state.others)
         lines += [
-            f"{percent(mistake.cost):>7}  At {state.score:,} against {state.opponent:,}, with "
+            f"{percent(mistake.cost):>7}  At {state.score:,} against {others}, with "
             f"{state.turn:,} this turn, you rolled {spelt(mistake.roll)}.",
             f"{'':>7}  Played: {move_made(state, mistake.move)}. "
             f"Best: {move_made(state, mistake.best)}.",

@@ -4,9 +4,11 @@ import importlib
 import inspect
 import runpy
 import traceback
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from farkle_solver.errors import InputError
 from farkle_solver.game import flow
@@ -16,14 +18,15 @@ from farkle_solver.game.rules import Rules
 from farkle_solver.game.scoring import Keep, keeps
 from farkle_solver.game.state import State
 from farkle_solver.game.typed_input import read_roll
+from farkle_solver.policies.against_leader import AgainstLeader
 from farkle_solver.policies.optimal import Optimal
 from farkle_solver.policies.policy import OWN, Policy, PolicyName, maker
 from farkle_solver.policies.thresholds import ThresholdPolicy
 from farkle_solver.policies.turn_starts import TurnStarts
 
 # What stays the same for a whole turn, and what does not.
-TURN_FIELDS = (*TurnStarts._fields, "least", "needed")
-_FIELDS = ("roll", "keeps", "turn", "dice", *TURN_FIELDS, "rules")
+TURN_FIELDS = (*TurnStarts._fields[:-1], "least", "needed")
+_FIELDS = ("roll", "keeps", "turn", "dice", *TURN_FIELDS, "others", "rules")
 
 _RETURN = 'Return one of the keeps and "roll" or "bank", as in: return keeps[0], "bank"'
 
@@ -39,7 +42,7 @@ def _own_policy(rules: Rules, policy: PolicyName) -> Policy:
         return FunctionPolicy(getattr(policy, "__name__", "function"), rules, policy)
     if policy.rules.identity != rules.identity:
         raise InputError(f"{policy!r} was made for other rules. Make it for this game.")
-    if isinstance(policy, Optimal | ThresholdPolicy | FunctionPolicy):
+    if isinstance(policy, Optimal | AgainstLeader | ThresholdPolicy | FunctionPolicy):
         return policy
     return FunctionPolicy(policy.name, rules, as_function(policy))
 
@@ -69,13 +72,13 @@ def as_function(policy: Policy) -> Callable[..., Move]:
     def play(
         roll: Faces,
         score: int,
-        opponent: int,
+        others: tuple[int, ...],
         turn: int,
         farkles: int,
         opponent_farkles: int,
         seat: int,
     ) -> Move:
-        state = State(score, opponent, turn, len(roll), farkles, opponent_farkles, seat)
+        state = State(score, max(others), turn, len(roll), farkles, opponent_farkles, seat, others)
         return policy.choose(state, roll)
 
     return play
@@ -84,12 +87,13 @@ def as_function(policy: Policy) -> Callable[..., Move]:
 class FunctionPolicy(Policy):
     def __init__(self, name: str, rules: Rules, function: Callable[..., Any]) -> None:
         super().__init__(name, rules)
-        self._function, self.reads = function, _reads(name, function)
+        self._function, self._parameters = function, _reads(name, function)
+        # What its moves depend on. With two players, `others` holds just the opponent.
+        self.reads = {"opponent" if read == "others" else read for read in self._parameters}
         self._forced = {dice for dice in range(1, rules.dice + 1) if flow.must_roll(rules, dice)}
 
     def choose(self, state: State, roll: Faces) -> Move:
-        fields = TurnStarts.of(state).fields(self.rules)
-        ask = self.asker({name: int(values[0]) for name, values in fields.items()})
+        (ask,) = self.askers(TurnStarts.of(state))
         return Move(*ask(state.turn, roll, keeps(self.rules, roll)))
 
     def endless(self, turn: int) -> InputError:
@@ -98,13 +102,23 @@ class FunctionPolicy(Policy):
             f"it had not banked at a total of {turn:,}. Let it bank."
         )
 
-    def asker(self, fields: Mapping[str, int]) -> Ask:
+    def askers(self, starts: TurnStarts) -> Iterator[Ask]:
+        fields = starts.fields(self.rules)
+        turns = np.column_stack(list(fields.values())).tolist()
+        for values, others in zip(turns, starts.others.tolist(), strict=True):
+            yield self.asker(dict(zip(fields, values, strict=True)), tuple(others))
+
+    def asker(self, fields: Mapping[str, int], others: tuple[int, ...] = ()) -> Ask:
         """Asks for legal moves in one turn, from its total, a roll and that roll's keeps.
 
-        `fields` holds `least` and whichever of the `TURN_FIELDS` the function reads.
+        `fields` holds `least` and whichever of the `TURN_FIELDS` the function reads. With two
+        players, `others` may be left out.
         """
-        reads, function, least, forced = self.reads, self._function, fields["least"], self._forced
+        reads, function = self._parameters, self._function
+        least, forced = fields["least"], self._forced
         given: dict[str, Any] = {name: fields[name] for name in TURN_FIELDS if name in reads}
+        if "others" in reads:
+            given["others"] = others or (fields["opponent"],)
         if "rules" in reads:
             given["rules"] = self.rules
         varying = [(i, name) for i, name in enumerate(_FIELDS[:4]) if name in reads]
@@ -131,7 +145,8 @@ class FunctionPolicy(Policy):
     def _refusal(
         self, fault: str, given: Mapping[str, Any], roll: Faces, remedy: str = ""
     ) -> InputError:
-        read = "".join(f", {name} {value}" for name, value in given.items() if type(value) is int)
+        shown = {name: v for name, v in given.items() if type(v) is int or name == "others"}
+        read = "".join(f", {name} {value}" for name, value in shown.items())
         where = f"on the roll {_digits(roll)}{read}"
         return InputError(f"The policy {self.name} {fault} ({where}). {remedy}".rstrip())
 

@@ -2,19 +2,24 @@
 
 from farkle_solver.game.groups import Faces
 from farkle_solver.game.referee import Move
+from farkle_solver.game.rules import Rules
 from farkle_solver.game.scoring import keeps
 from farkle_solver.game.state import State
-from farkle_solver.policies.policy import Policy, maker
+from farkle_solver.policies.policy import Policy, Solved, maker
 from farkle_solver.solution.solution import Solution, questions_of
 
 
-@maker("optimal", needs_solution=True)
 class Optimal(Policy):
-    def __init__(self, solution: Solution) -> None:
-        super().__init__("optimal", solution.rules)
+    def __init__(self, solution: Solution, name: str = "optimal") -> None:
+        super().__init__(name, solution.rules)
         self.solution = solution
 
     def choose(self, state: State, roll: Faces) -> Move:
         best = questions_of(self.solution).plays(state, roll)[0]
         keep = next(keep for keep in keeps(self.rules, roll) if list(keep.faces) == best.keep)
         return Move(keep, best.action or "roll")
+
+
+@maker("optimal", needs_solution=True)
+def _optimal(rules: Rules, solved: Solved) -> Optimal:
+    return Optimal(solved(rules))

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from difflib import get_close_matches
+from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, Unpack
 
 from farkle_solver.errors import InputError
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from farkle_solver.cluster.executor import Executor
 
 GameName = RulesName | Solution
+Solved = Callable[[Rules], Solution]
 
 OWN = "FILE.py:FUNCTION or MODULE:FUNCTION"  # its maker also takes functions and `Policy` objects
 
@@ -40,8 +42,8 @@ class Policy(ABC):
     def of(policy: "PolicyName", game: GameName = "facebook") -> "Policy":
         """The policy with this name, or that plays as this function does.
 
-        `game` is a `Solution`, or else rules, a preset or a rule file. Then `optimal` and `sheet`
-        use the solution in the user's own folder, and solve the game if it is missing.
+        `game` is a `Solution`, or else rules, a preset or a rule file. Then a policy that needs
+        a solution uses the one in the user's own folder, and solves the game if it is missing.
         """
         return policies_of([policy], game)[0]
 
@@ -71,8 +73,8 @@ _MAKERS: dict[str, _Maker] = {}
 def maker(name: str, *, needs_solution: bool = False) -> Callable[[Make], Make]:
     """Decorates the class or function that makes the policy of this name.
 
-    It is given the rules, or the solution if it needs that. Where the name has a colon, as in
-    `bank-at:N`, it is also given what the user typed after it.
+    It is given the rules and, if it needs a solution, a function that finds one for any rules.
+    Where the name has a colon, as in `bank-at:N`, it is also given what the user typed after it.
     """
 
     def register(make: Make) -> Make:
@@ -86,6 +88,10 @@ def rules_of(game: GameName) -> Rules:
     return game.rules if isinstance(game, Solution) else load_rules(game)
 
 
+def loaded(game: GameName) -> Rules | Solution:
+    return game if isinstance(game, Solution) else load_rules(game)
+
+
 def policies_of(
     policies: Sequence[PolicyName], game: GameName, where: "ClusterChoice | Executor | None" = None
 ) -> list[Policy]:
@@ -95,16 +101,21 @@ def policies_of(
     """
     rules = rules_of(game)
     found = [_unsolved(policy, rules) for policy in policies]
-    if waiting := {each for each in found if not isinstance(each, Policy)}:
-        solution = game if isinstance(game, Solution) else solution_of(rules, where)
-        made = {(name, *typed): _MAKERS[name].make(solution, *typed) for name, *typed in waiting}
+
+    @cache
+    def solved(wanted: Rules) -> Solution:
+        return game if isinstance(game, Solution) and wanted == rules else solution_of(wanted, where)
+
+    waiting = dict.fromkeys(each for each in found if not isinstance(each, Policy))
+    made = {(name, *typed): _MAKERS[name].make(rules, solved, *typed) for name, *typed in waiting}
     return [each if isinstance(each, Policy) else made[each] for each in found]
 
 
 def checked_game(command: str, game: GameName) -> Rules | Solution:
     """The game, loaded, if this command takes its rules."""
-    check_command(command, rules := rules_of(game))
-    return game if isinstance(game, Solution) else rules
+    game = loaded(game)
+    check_command(command, rules_of(game))
+    return game
 
 
 def _unsolved(policy: PolicyName, rules: Rules) -> Policy | tuple[str, ...]:
@@ -118,6 +129,7 @@ def _unsolved(policy: PolicyName, rules: Rules) -> Policy | tuple[str, ...]:
     for name in names:
         typed = [rest] if name.startswith(f"{word}:") else []
         if typed or (name == word and not colon):
+            check_command(name, rules)
             make, needs_solution = _MAKERS[name]
             return (name, *typed) if needs_solution else make(rules, *typed)
     if colon:

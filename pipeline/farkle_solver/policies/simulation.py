@@ -1,45 +1,31 @@
 """Whole games played with dice, many at a time."""
 
 import math
-import random
 import secrets
 import time
-from collections.abc import Callable
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
 from numbers import Integral
+from typing import Any, overload
 
 import numpy as np
 
-from farkle_kernels.batch import new_scratch
-from farkle_kernels.policies.throwing import play_best, play_thresholds
-from farkle_kernels.simd import Floats, Integers
+from farkle_kernels.simd import Floats
 from farkle_solver.cluster.progress import Progress, report
 from farkle_solver.errors import InputError
 from farkle_solver.game import flow
-from farkle_solver.game.referee import roll_dice
 from farkle_solver.game.rules import Rules
-from farkle_solver.game.scoring import keeps
-from farkle_solver.policies.functions import FunctionPolicy
-from farkle_solver.policies.optimal import Optimal
-from farkle_solver.policies.policy import GameName, Policy, PolicyName, policies_of
-from farkle_solver.policies.rolls import packed_rolls
-from farkle_solver.policies.solved_turns import SolvedGame
-from farkle_solver.policies.thresholds import ThresholdPolicy
+from farkle_solver.policies.policy import GameName, Policy, PolicyName, loaded, policies_of, rules_of
+from farkle_solver.policies.turn_players import TurnPlayer, turn_player
 from farkle_solver.policies.turn_starts import TurnStarts
-from farkle_solver.solution.solution import starts_of
-from farkle_solver.solver.packing import packed_sets
 
 MOST_GAMES = 1_000_000_000
 MOST_TURNS = 20_000  # in one game
-MOST_ROLLS = 100_000  # in one turn
 
-# A few games go first, so that a pair that never finishes is found out soon.
-_FIRST_GROUP, _GROUP = 16, 10_000
+# A few games go first, so that a table that never finishes is found out soon. With more players
+# the groups are larger, since each turn of a group reads the store.
+_FIRST_GROUP, _GROUP, _GROUP_OF_MANY = 16, 10_000, 250_000
 _Z = 1.959963984540054  # the normal quantile of a 95% interval
-
-# Plays one turn from each start, and gives the points banked: 0 for a farkle.
-TurnPlayer = Callable[[TurnStarts, np.random.Generator], Integers]
 
 
 class NoExactResultError(InputError):
@@ -77,29 +63,94 @@ class Simulation:
     moving_second: Estimate
 
 
+@dataclass(frozen=True)
+class SeatedSimulation:
+    """How each seat fared with its policy, in playing order. The seed repeats the games."""
+
+    policies: tuple[str, ...]
+    seed: int
+    seats: tuple[Estimate, ...]
+
+
+@overload
 def simulate(
     policy: PolicyName,
     opponent: PolicyName,
+    game: GameName = ...,
+    *,
+    games: int = ...,
+    seed: int | None = ...,
+) -> Simulation: ...
+
+
+@overload
+def simulate(
+    policy: list[PolicyName] | tuple[PolicyName, ...],
+    /,
+    game: GameName = ...,
+    *,
+    games: int = ...,
+    seed: int | None = ...,
+) -> SeatedSimulation: ...
+
+
+def simulate(  # type: ignore[misc]
+    policy: Any,
+    opponent: Any = None,
     game: GameName = "facebook",
     *,
     games: int = 100_000,
     seed: int | None = None,
-) -> Simulation:
-    """Play games with dice, half from each seat. The rest is given as to `Policy.of`."""
+) -> Simulation | SeatedSimulation:
+    """Play games with dice. Policies and the game are given as to `Policy.of`.
+
+    `simulate(policy, opponent, game)` is for two players, and plays half from each seat.
+    `simulate([policy, ...], game)` takes a policy for each seat, in playing order, and they keep
+    their seats. The game is solved only if a policy needs that.
+    """
     check_games(games, seed)
-    policies = policies_of([policy, opponent], game)
-    rules, names = policies[0].rules, [each.name for each in policies]
     seed = secrets.randbelow(10**9) if seed is None else int(seed)
-    generator, players = np.random.default_rng(seed), [turn_player(each) for each in policies]
-    counts, wins, played, began = (games - games // 2, games // 2), [0.0, 0.0], 0, time.monotonic()
-    for seat, count in enumerate(counts):
-        for group in _groups(count):
-            shares = play_games(rules, players[:: 1 - 2 * seat], group, generator, names)
-            wins[seat] += float(np.sum(1 - shares if seat else shares))
+    if isinstance(policy, list | tuple):
+        if opponent is not None and game != "facebook":
+            raise InputError("A list of policies is followed by the game alone, with no opponent.")
+        return _seated(policy, loaded(game if opponent is None else opponent), games, seed)
+    game = loaded(game)
+    if opponent is None or isinstance(opponent, list | tuple) or rules_of(game).players > 2:
+        raise InputError(
+            "Give a list with a policy for each seat, and then the game, as in "
+            'simulate(["optimal", "points", "points"], rules). Two players may also be given as '
+            "simulate(policy, opponent, rules)."
+        )
+    pair = policies_of([policy, opponent], game)
+    first, second = _play([(pair, games - games // 2), (pair[::-1], games // 2)], seed)
+    return Simulation(pair[0].name, pair[1].name, seed, first[0], second[1])
+
+
+def _seated(names: Sequence[PolicyName], game: GameName, games: int, seed: int) -> SeatedSimulation:
+    if len(names) != (players := rules_of(game).players):
+        change = f", or set the players, as with --players {len(names)}" * (len(names) > 1)
+        raise InputError(
+            f"These rules have {players} players, so give {players} policies, one for each seat, "
+            f"and not {len(names)}{change}."
+        )
+    policies = policies_of(names, game)
+    (seats,) = _play([(policies, games)], seed)
+    return SeatedSimulation(tuple(each.name for each in policies), seed, seats)
+
+
+def _play(seatings: list[tuple[list[Policy], int]], seed: int) -> Iterator[tuple[Estimate, ...]]:
+    """Each seat's result, for each order of the policies with its number of games."""
+    players = {policy: turn_player(policy) for policy in dict.fromkeys(seatings[0][0])}
+    generator, total = np.random.default_rng(seed), sum(games for _, games in seatings)
+    played, began = 0, time.monotonic()
+    for policies, games in seatings:
+        rules, names = policies[0].rules, [each.name for each in policies]
+        wins = np.zeros(rules.players)
+        for group in _groups(games, _GROUP if rules.players == 2 else _GROUP_OF_MANY):
+            wins += play_games(rules, [players[each] for each in policies], group, generator, names)
             played += group
-            report(Progress("playing", played / games, time.monotonic() - began))
-    first, second = (Estimate.of(wins[seat], int(counts[seat])) for seat in (0, 1))
-    return Simulation(names[0], names[1], seed, first, second)
+            report(Progress("playing", played / total, time.monotonic() - began))
+        yield tuple(Estimate.of(won, int(games)) for won in wins.tolist())
 
 
 def check_games(games: int, seed: int | None) -> None:
@@ -109,8 +160,8 @@ def check_games(games: int, seed: int | None) -> None:
         raise InputError(f"The seed must be a whole number from 0 up, not {seed!r}.")
 
 
-def _groups(games: int) -> list[int]:
-    edges = [0, *range(_FIRST_GROUP, games, _GROUP), games]
+def _groups(games: int, size: int) -> list[int]:
+    edges = [0, *range(_FIRST_GROUP, games, size), games]
     return list(np.diff(edges).tolist())
 
 
@@ -121,76 +172,27 @@ def play_games(
     generator: np.random.Generator,
     names: list[str],
 ) -> Floats:
-    """Seat 0's share of each game, in the order in which they end."""
-    scores, farkles = np.zeros((2, 2, games), np.int64)  # each [seat, game]
-    shares, own = [], 0
+    """The games that each seat wins."""
+    scores, farkles = np.zeros((2, rules.players, games), np.int64)  # each [seat, game]
+    wins, own = np.zeros(rules.players), 0
     for _ in range(MOST_TURNS):
-        other, seat = flow.next_seat(rules, own), np.full_like(scores[own], own)
-        starts = TurnStarts(scores[own], scores[other], farkles[own], farkles[other], seat)
+        after = flow.seats_after(rules, own)
+        others, seat = scores[after], np.full_like(scores[own], own)
+        streaks = farkles[own], farkles[after[0]]
+        starts = TurnStarts(scores[own], others.max(axis=0), *streaks, seat, others.T)
         banked = players[own](starts, generator)
         scores[own], farkles[own] = np.where(
             banked,
             flow.after_bank(scores[own], banked),
             flow.after_farkle(rules, scores[own], farkles[own]),
         )
-        is_over = flow.is_over(rules, seat, scores[own], scores[other])
-        won = flow.final_share(rules, (scores[own] - scores[other])[is_over])
-        shares.append(1 - won if own else won)
-        scores, farkles, own = scores[:, ~is_over], farkles[:, ~is_over], other
+        is_over = flow.is_over(rules, seat, scores[own], *others)
+        shares = flow.final_shares(rules, scores[own, is_over], *others[:, is_over])
+        wins[[own, *after]] += np.sum(shares, axis=1)
+        scores, farkles, own = scores[:, ~is_over], farkles[:, ~is_over], after[0]
         if not scores.size:
-            return np.concatenate(shares)
+            return wins
     raise InputError(
-        f"A game between {names[0]} and {names[1]} had not finished after {MOST_TURNS:,} turns, "
+        f"A game between {' and '.join(names)} had not finished after {MOST_TURNS:,} turns, "
         "which is the limit. Let one of them bank sooner."
     )
-
-
-def turn_player(policy: Policy) -> TurnPlayer:
-    if isinstance(policy, Optimal):
-        solved = SolvedGame(policy.rules, starts_of(policy.solution))
-        return partial(_play_best, policy.rules, solved)
-    if isinstance(policy, ThresholdPolicy):
-        return partial(_play_thresholds, policy)
-    assert isinstance(policy, FunctionPolicy)
-    return partial(_play_function, policy)
-
-
-def _play_best(
-    rules: Rules, solved: SolvedGame, starts: TurnStarts, generator: np.random.Generator
-) -> Integers:
-    banked = np.empty(len(starts.score), np.int64)
-    for places, best in solved.groups(starts):
-        steps, scratch = np.zeros(len(places), np.int64), new_scratch(int(best.top.max()))
-        play_best(packed_sets(rules), packed_rolls(rules), best, scratch, generator, steps)
-        banked[places] = steps * rules.step
-    return banked
-
-
-def _play_thresholds(
-    policy: ThresholdPolicy, starts: TurnStarts, generator: np.random.Generator
-) -> Integers:
-    steps = np.zeros(len(starts.score), np.int64)
-    play_thresholds(packed_rolls(policy.rules), policy.thresholds(starts), generator, steps)
-    return steps * policy.rules.step
-
-
-def _play_function(
-    policy: FunctionPolicy, starts: TurnStarts, generator: np.random.Generator
-) -> Integers:
-    dice, fields = random.Random(int(generator.integers(2**63))), starts.fields(policy.rules)
-    turns = np.column_stack(list(fields.values())).tolist()
-    return np.array([_play_turn(policy, dict(zip(fields, t, strict=True)), dice) for t in turns])
-
-
-def _play_turn(policy: FunctionPolicy, fields: dict[str, int], dice: random.Random) -> int:
-    rules, ask = policy.rules, policy.asker(fields)
-    turn, hand = 0, rules.dice
-    for _ in range(MOST_ROLLS):
-        roll = roll_dice(rules, hand, dice)
-        if not (legal := keeps(rules, roll)):
-            return 0
-        keep, action = ask(turn, roll, legal)
-        turn, hand = turn + keep.points, keep.dice_left
-        if action == "bank":
-            return turn
-    raise policy.endless(turn)

@@ -84,10 +84,11 @@ def _kinds(
     *others: Integers,
 ) -> Integers:
     """The kind of each turn start on these axes. New kinds are added to `numbers`."""
-    seat, *rest = (axis.ravel() for axis in np.meshgrid(seats, *others, indexing="ij"))
+    seat, opponent, own, theirs = (axis.ravel() for axis in np.meshgrid(seats, *others, indexing="ij"))
     kinds = np.empty((len(scores), len(seat)), np.int64)
     for index, score in enumerate(scores):
-        keys = maker.keys(TurnStarts(np.full_like(seat, score), *rest, seat))  # type: ignore[call-arg]
+        starts = TurnStarts(np.full_like(seat, score), opponent, own, theirs, seat, opponent[:, None])
+        keys = maker.keys(starts)
         kinds[index] = [numbers.setdefault(key, len(numbers)) for key in map(tuple, keys.tolist())]
         maker.check_kinds(len(numbers))
     return kinds.reshape(len(scores), len(seats), *map(len, others)).swapaxes(0, 1)

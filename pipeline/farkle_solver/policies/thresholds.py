@@ -86,7 +86,7 @@ class Points(ThresholdPolicy):
 
     def __init__(self, rules: Rules) -> None:
         super().__init__("points", rules)
-        check_size(rules)
+        check_size(rules.with_settings({"players": 2}))  # one turn is as large at any table
         # No turn is followed farther than this, not even a chaser's.
         rows = Grid.of(rules).turns + 2 * endings.rows_past_goal(rules) + 1
         tables = [points_table(rules, score=score, rows=rows) for score in (0, rules.step)]

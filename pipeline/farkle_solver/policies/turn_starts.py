@@ -18,6 +18,7 @@ class TurnStarts(NamedTuple):
     farkles: Integers
     opponent_farkles: Integers
     seat: Integers
+    others: Integers  # [turn, player]
 
     @staticmethod
     def of(state: State) -> "TurnStarts":
@@ -27,8 +28,8 @@ class TurnStarts(NamedTuple):
         return TurnStarts(*(field[chosen] for field in self))
 
     def fields(self, rules: Rules) -> dict[str, Integers]:
-        """All that a user's function may read about these turns."""
-        return self._asdict() | {
+        """The numbers that a user's function may read about these turns, besides `others`."""
+        return dict(zip(self._fields[:-1], self, strict=False)) | {
             "least": flow.least_bank(rules, self.score),
             "needed": flow.needed(rules, self.score, self.opponent),
         }

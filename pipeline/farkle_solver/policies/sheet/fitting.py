@@ -19,7 +19,7 @@ from farkle_solver.cluster.progress import Progress, report
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.rules import Rules
 from farkle_solver.policies.optimal import Optimal
-from farkle_solver.policies.policy import maker
+from farkle_solver.policies.policy import Solved, maker
 from farkle_solver.policies.rolls import packed_rolls
 from farkle_solver.policies.sheet.policy import (
     BANK_AT,
@@ -28,7 +28,8 @@ from farkle_solver.policies.sheet.policy import (
     SheetPolicy,
     columns_of,
 )
-from farkle_solver.policies.simulation import TurnPlayer, play_games, turn_player
+from farkle_solver.policies.simulation import play_games
+from farkle_solver.policies.turn_players import TurnPlayer, turn_player
 from farkle_solver.policies.solved_turns import SolvedGame
 from farkle_solver.policies.turn_starts import TurnStarts
 from farkle_solver.solution.solution import Solution, starts_of
@@ -50,6 +51,10 @@ class _Sample:
 
 
 @maker("sheet", needs_solution=True)
+def _sheet(rules: Rules, solved: Solved) -> SheetPolicy:
+    return fit_sheet(solved(rules))
+
+
 def fit_sheet(solution: Solution) -> SheetPolicy:
     rules, generator, began = solution.rules, np.random.default_rng(0), time.monotonic()
     solved, optimal = SolvedGame(rules, starts_of(solution)), turn_player(Optimal(solution))

@@ -1,0 +1,94 @@
+"""Each kind of policy playing many turns at once, with dice."""
+
+import random
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from farkle_kernels.batch import new_scratch
+from farkle_kernels.policies.throwing import play_best, play_thresholds
+from farkle_kernels.simd import Integers
+from farkle_solver.game.referee import roll_dice
+from farkle_solver.game.rules import Rules
+from farkle_solver.game.scoring import keeps
+from farkle_solver.policies.against_leader import AgainstLeader
+from farkle_solver.policies.functions import Ask, FunctionPolicy
+from farkle_solver.policies.optimal import Optimal
+from farkle_solver.policies.policy import Policy
+from farkle_solver.policies.ring_play import RingPlayer
+from farkle_solver.policies.rolls import packed_rolls
+from farkle_solver.policies.solved_turns import SolvedGame
+from farkle_solver.policies.thresholds import ThresholdPolicy
+from farkle_solver.policies.turn_starts import TurnStarts
+from farkle_solver.solution.solution import starts_of
+from farkle_solver.solver.packing import packed_sets
+
+MOST_ROLLS = 100_000  # in one turn
+
+# Plays one turn from each of one seat's starts, and gives the points banked: 0 for a farkle.
+TurnPlayer = Callable[[TurnStarts, np.random.Generator], Integers]
+
+
+def turn_player(policy: Policy) -> TurnPlayer:
+    if isinstance(policy, Optimal) and policy.rules.players > 2:
+        return partial(_play_rings, RingPlayer(policy.solution))
+    if isinstance(policy, Optimal):
+        solved = SolvedGame(policy.rules, starts_of(policy.solution))
+        return partial(_play_best, policy.rules, solved)
+    if isinstance(policy, AgainstLeader):
+        return partial(_play_against_leader, policy, turn_player(policy.pair))
+    if isinstance(policy, ThresholdPolicy):
+        return partial(_play_thresholds, policy)
+    assert isinstance(policy, FunctionPolicy)
+    return partial(_play_function, policy)
+
+
+def _play_rings(player: RingPlayer, starts: TurnStarts, generator: np.random.Generator) -> Integers:
+    return player(int(starts.seat[0]), np.column_stack([starts.score, starts.others]), generator)
+
+
+def _play_against_leader(
+    policy: AgainstLeader, pair: TurnPlayer, starts: TurnStarts, generator: np.random.Generator
+) -> Integers:
+    return pair(starts._replace(seat=policy.seats_in_pair(starts)), generator)
+
+
+def _play_best(
+    rules: Rules, solved: SolvedGame, starts: TurnStarts, generator: np.random.Generator
+) -> Integers:
+    banked = np.empty(len(starts.score), np.int64)
+    for places, best in solved.groups(starts):
+        steps, scratch = np.zeros(len(places), np.int64), new_scratch(int(best.top.max()))
+        play_best(packed_sets(rules), packed_rolls(rules), best, scratch, generator, steps)
+        banked[places] = steps * rules.step
+    return banked
+
+
+def _play_thresholds(
+    policy: ThresholdPolicy, starts: TurnStarts, generator: np.random.Generator
+) -> Integers:
+    steps = np.zeros(len(starts.score), np.int64)
+    play_thresholds(packed_rolls(policy.rules), policy.thresholds(starts), generator, steps)
+    return steps * policy.rules.step
+
+
+def _play_function(
+    policy: FunctionPolicy, starts: TurnStarts, generator: np.random.Generator
+) -> Integers:
+    dice = random.Random(int(generator.integers(2**63)))
+    return np.array([_play_turn(policy, ask, dice) for ask in policy.askers(starts)])
+
+
+def _play_turn(policy: FunctionPolicy, ask: Ask, dice: random.Random) -> int:
+    rules = policy.rules
+    turn, hand = 0, rules.dice
+    for _ in range(MOST_ROLLS):
+        roll = roll_dice(rules, hand, dice)
+        if not (legal := keeps(rules, roll)):
+            return 0
+        keep, action = ask(turn, roll, legal)
+        turn, hand = turn + keep.points, keep.dice_left
+        if action == "bank":
+            return turn
+    raise policy.endless(turn)
