@@ -98,7 +98,7 @@ def fairness(
     ] = False,
     format: FormatOption = Format.TEXT,
 ) -> None:
-    """Show the first player's chance, and the fairest head start.
+    """Show each seat's chance and, for two players, the fairest head start.
 
     With no rules given it shows every preset, and solves those that are not solved yet.
     """
@@ -114,9 +114,10 @@ def fairness(
             with stopping_promptly(RESUME), progress_bar():
                 solution = stored if stored and stored.rules == game else solution_of(game)
             found = dataclasses.asdict(analysis.fairness(solution))
-            shown = label(game, name=name, besides=("goal", "end.rule"))
+            shown = label(game, name=name, besides=("goal", "players", "end.rule"))
             rows.append({"rules": shown, "goal": game.goal, **found})
-    output.print_rows(rows, list(rows[0]), format, lambda: _fairness_text(rows))
+    text = _fairness_text if len(rows[0]["chances"]) == 2 else _seats_text
+    output.print_rows(rows, list(rows[0]), format, lambda: text(rows))
 
 
 def _asked_for(rules: RuleOptions, stored: "Solution | None") -> "dict[str, Rules]":
@@ -151,6 +152,20 @@ def _fairness_text(rows: Sequence[dict[str, Any]]) -> "RenderableType":
     if any(row["waives_entry"] for row in rows):
         key.append("* It counts as banked, so it also spares its holder the entry.")
     return Group(output.table(headings, cells, right=headings[3:]), "\n".join(key))
+
+
+def _seats_text(rows: Sequence[dict[str, Any]]) -> "RenderableType":
+    from rich.console import Group
+
+    from farkle_solver.game.describing import EQUILIBRIUM
+
+    seats = [f"seat {seat}" for seat in range(len(rows[0]["chances"]))]
+    cells = [
+        (row["rules"], row["goal"], row["ending"], *map(output.chance, row["chances"]))
+        for row in rows
+    ]
+    table = output.table(("rules", "goal", "ending", *seats), cells, right=seats)
+    return Group(table, EQUILIBRIUM.replace(". ", ".\n"))
 
 
 COMMANDS: dict[str, Callable[..., None]] = {"verify": verify, "fairness": fairness}

@@ -32,7 +32,9 @@ if TYPE_CHECKING:
     from farkle_solver.policies.policy import Policy
     from farkle_solver.policies.simulation import SeatedSimulation, Simulation
 
-_POLICIES = "optimal, against-leader, points, sheet, bank-at:N, FILE.py:FUNCTION or MODULE:FUNCTION."
+_POLICIES = (
+    "optimal, against-leader, points, sheet, bank-at:N, FILE.py:FUNCTION or MODULE:FUNCTION."
+)
 _SEATS = ("moving_first", "moving_second")
 
 
@@ -62,7 +64,9 @@ def match(
         if games is not None:
             check_games(games, seed)
         choice = ClusterChoice(**dataclasses.asdict(cluster))
-        pair = policies_of([policy, opponent], checked_game("match", game_for(rules, store)), choice)
+        pair = policies_of(
+            [policy, opponent], checked_game("match", game_for(rules, store)), choice
+        )
         exact = None if no_exact else _exact(pair, choice, will_simulate=games is not None)
         own, other = pair
         played = simulate(own, other, own.rules, games=games, seed=seed) if games else None
@@ -111,7 +115,9 @@ def sheet(
     with stopping_promptly(), progress_bar():
         from farkle_solver.policies.sheet import sheets
 
-        made = sheets.sheet(game_for(rules, store), file, force=force, **dataclasses.asdict(cluster))
+        made = sheets.sheet(
+            game_for(rules, store), file, force=force, **dataclasses.asdict(cluster)
+        )
     record = {
         **_exact_fields(made.match),
         "numbers": made.numbers,

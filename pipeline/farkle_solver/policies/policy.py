@@ -104,7 +104,9 @@ def policies_of(
 
     @cache
     def solved(wanted: Rules) -> Solution:
-        return game if isinstance(game, Solution) and wanted == rules else solution_of(wanted, where)
+        return (
+            game if isinstance(game, Solution) and wanted == rules else solution_of(wanted, where)
+        )
 
     waiting = dict.fromkeys(each for each in found if not isinstance(each, Policy))
     made = {(name, *typed): _MAKERS[name].make(rules, solved, *typed) for name, *typed in waiting}

@@ -15,7 +15,14 @@ from farkle_solver.cluster.progress import Progress, report
 from farkle_solver.errors import InputError
 from farkle_solver.game import flow
 from farkle_solver.game.rules import Rules
-from farkle_solver.policies.policy import GameName, Policy, PolicyName, loaded, policies_of, rules_of
+from farkle_solver.policies.policy import (
+    GameName,
+    Policy,
+    PolicyName,
+    loaded,
+    policies_of,
+    rules_of,
+)
 from farkle_solver.policies.turn_players import TurnPlayer, turn_player
 from farkle_solver.policies.turn_starts import TurnStarts
 

@@ -84,10 +84,14 @@ def _kinds(
     *others: Integers,
 ) -> Integers:
     """The kind of each turn start on these axes. New kinds are added to `numbers`."""
-    seat, opponent, own, theirs = (axis.ravel() for axis in np.meshgrid(seats, *others, indexing="ij"))
+    seat, opponent, own, theirs = (
+        axis.ravel() for axis in np.meshgrid(seats, *others, indexing="ij")
+    )
     kinds = np.empty((len(scores), len(seat)), np.int64)
     for index, score in enumerate(scores):
-        starts = TurnStarts(np.full_like(seat, score), opponent, own, theirs, seat, opponent[:, None])
+        starts = TurnStarts(
+            np.full_like(seat, score), opponent, own, theirs, seat, opponent[:, None]
+        )
         keys = maker.keys(starts)
         kinds[index] = [numbers.setdefault(key, len(numbers)) for key in map(tuple, keys.tolist())]
         maker.check_kinds(len(numbers))

@@ -29,8 +29,8 @@ from farkle_solver.policies.sheet.policy import (
     columns_of,
 )
 from farkle_solver.policies.simulation import play_games
-from farkle_solver.policies.turn_players import TurnPlayer, turn_player
 from farkle_solver.policies.solved_turns import SolvedGame
+from farkle_solver.policies.turn_players import TurnPlayer, turn_player
 from farkle_solver.policies.turn_starts import TurnStarts
 from farkle_solver.solution.solution import Solution, starts_of
 from farkle_solver.solver.packing import packed_sets

@@ -1,0 +1,89 @@
+"""The table of what combines with what, the refusals and the docs say the same."""
+
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+
+import farkle_solver as fs
+from farkle_solver.game.combining import CLASHES, Feature
+from in_process import as_json, run
+
+THREE = fs.load_rules("basic", goal=300, players=3)
+OPTIONS = "--rules basic --goal 300 --players 3"
+COMMANDS = {
+    "solve --full": f"solve --full {OPTIONS}",
+    "solve --start-from": f"solve --start-from STORE {OPTIONS}",
+    "match": f"match optimal points {OPTIONS}",
+    "sheet": f"sheet {OPTIONS}",
+    "compare": "compare STORE STORE",
+    "bounds": f"bounds {OPTIONS}",
+    "study": "study --rules basic --players 3 --goals 300,400",
+    "export": f"export {OPTIONS}",
+    "page": f"page {OPTIONS}",
+}
+CALLS = {
+    "solve --full": lambda solution: fs.solve(THREE, full=True),
+    "solve --start-from": lambda solution: fs.solve(THREE, start_from=solution),
+    "match": lambda solution: fs.match("optimal", "points", THREE),
+    "sheet": fs.sheet,
+    "compare": lambda solution: fs.compare(solution, solution),
+    "bounds": lambda solution: fs.bounds(THREE),
+    "study": lambda solution: fs.study(THREE, goals=[300, 400], output="study"),
+    "export": lambda solution: fs.export(solution, "farkle.json"),
+    "page": lambda solution: fs.page(solution, "farkle.html"),
+}
+
+
+def test_the_docs_hold_the_whole_table_and_no_more():
+    page = (Path(__file__).parents[2] / "docs" / "rules.md").read_text("utf-8")
+    section = page.partition("## What combines with what")[2].partition("\n## ")[0]
+    rows = [line.strip("| ").split(" | ") for line in section.splitlines() if line[:2] == "| "]
+    assert rows[1:] == [
+        [clash.feature.name, clash.other.name, clash.reason, f"`{clash.other.dropped_by}`"]
+        if isinstance(clash.other, Feature)
+        else [
+            clash.feature.name,
+            f"`{clash.other}`",
+            clash.reason,
+            clash.instead or f"`{clash.feature.dropped_by}`",
+        ]
+        for clash in CLASHES
+    ]
+
+
+@pytest.mark.parametrize(
+    "clash", [c for c in CLASHES if isinstance(c.other, str)], ids=lambda clash: clash.other
+)
+def test_a_command_and_its_function_refuse_before_any_work(clash, solved, tmp_path, monkeypatch):
+    solution = solved(THREE)
+    monkeypatch.setenv("FARKLE_HOME", str(tmp_path / "home"))
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(fs.InputError, match=re.escape(clash.reason)) as refusal:
+        CALLS[clash.other](solution)
+    words = [solution.store if word == "STORE" else word for word in COMMANDS[clash.other].split()]
+    assert str(refusal.value) in run(*words, status=2).stderr
+    assert not list(tmp_path.iterdir())
+
+
+def test_the_policy_sheet_is_refused_before_a_solve(tmp_path, monkeypatch):
+    monkeypatch.setenv("FARKLE_HOME", str(tmp_path))
+    with pytest.raises(fs.InputError, match="`sheet` does not take three or more players"):
+        fs.simulate(["optimal", "optimal", "sheet"], THREE)
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("words", "cure"),
+    [
+        ("facebook", "--set penalty.points=0"),
+        ("greed --set end.tie=split", "--set end.tie=leader"),
+        ("zilch --set end.tie=chaser", "--set penalty.points=0 --set end.tie=leader"),
+    ],
+)
+def test_the_nearest_rules_that_a_refusal_names_do_work(words, cure):
+    asked = ["rules", *shlex.split(words), "--players", 3]
+    assert run(*asked, status=2).stderr.endswith(f"use {cure} or --players 2\n")
+    assert as_json(*asked, *cure.split())["players"] == 3
+    assert as_json(*asked, "--players", 2)["players"] == 2
