@@ -1,4 +1,4 @@
-"""The policy `against-leader`: the two-player strategy, as if only the highest other score counted."""
+"""The policy `against-leader`: the two-player strategy, played against the highest score."""
 
 from dataclasses import replace
 
