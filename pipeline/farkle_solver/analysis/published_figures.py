@@ -64,7 +64,7 @@ class Answers:
     def points(self, roll: str) -> int:
         return keeps(self._rules, read_roll(roll))[0].points
 
-    def win(self, **state: int) -> float:
+    def win(self, **state: Any) -> float:
         return self._solution().win(**state)
 
     def reachable(self, turn: int, dice: int) -> int:
@@ -73,7 +73,7 @@ class Answers:
     def win_keeping(self, roll: str, keep: list[int]) -> float | None:
         return next((play.win for play in self._solution().plays(roll) if play.keep == keep), None)
 
-    def banks_to_win(self, dice: int, **state: int) -> int | None:
+    def banks_to_win(self, dice: int, **state: Any) -> int | None:
         rows = self._solution().table_rows(**state)
         return next((row.turn for row in rows if row.dice == dice and row.action == "bank"), None)
 

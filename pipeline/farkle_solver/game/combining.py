@@ -63,16 +63,14 @@ CLASHES = (
 def check_features(rules: StatedRules) -> None:
     """Refuse rules whose keys do not go together, with the nearest rules that work."""
     found = [
-        (clash.feature, clash.other, clash.reason)
+        ((clash.feature, clash.other), clash.reason)
         for clash in CLASHES
         if isinstance(clash.other, Feature)
         if clash.feature.is_in(rules) and clash.other.is_in(rules)
     ]
     if found:
-        faults = [
-            f"{one.name} cannot be combined with {two.name}: {why}" for one, two, why in found
-        ]
-        cures = [" ".join(dict.fromkeys(pair[i].dropped_by for pair in found)) for i in (1, 0)]
+        faults = [f"{a.name} cannot be combined with {b.name}: {why}" for (a, b), why in found]
+        cures = [" ".join(dict.fromkeys(pair[i].dropped_by for pair, _ in found)) for i in (1, 0)]
         raise InputError(
             f"{'; and '.join(faults)}. For the nearest rules that work, use {' or '.join(cures)}"
         )

@@ -105,7 +105,7 @@ def is_last_turn(rules: Rules, opponent: Ints) -> Answer:
 
 def is_over(rules: Rules, seat: Ints, score: Ints, *others: Ints) -> Answer:
     """Whether the game ends with the turn that leaves this seat at this score."""
-    is_last_chance = (chasers(rules, seat) == 0) & (highest([score, *others]) >= rules.goal)
+    is_last_chance = (chasers(rules, seat) == 0) & (_larger(score, highest(others)) >= rules.goal)
     return is_last_chance | (others[0] >= rules.goal)
 
 

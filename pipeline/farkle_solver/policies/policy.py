@@ -127,7 +127,7 @@ def _unsolved(policy: PolicyName, rules: Rules) -> Policy | tuple[str, ...]:
     given = str(policy).strip()
     word, colon, rest = given.partition(":")
     word = word.lower().replace("_", "-")
-    names = sorted(_MAKERS.keys() - {OWN}, key=lambda name: (":" in name, name))
+    names = sorted(_MAKERS.keys() - {OWN}, key=lambda name: (name != "optimal", ":" in name, name))
     for name in names:
         typed = [rest] if name.startswith(f"{word}:") else []
         if typed or (name == word and not colon):

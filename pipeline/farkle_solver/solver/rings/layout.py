@@ -46,9 +46,7 @@ class RingLayout:
 
     def toward_goal(self, position: Position) -> set[Position]:
         """The tasks to wait for. All others that this one reads come before them."""
-        steps = (
-            (*position[:j], chunk + 1, *position[j + 1 :]) for j, chunk in enumerate(position)
-        )
+        steps = ((*position[:j], chunk + 1, *position[j + 1 :]) for j, chunk in enumerate(position))
         return {min(rotations(step)) for step in steps if max(step) < self.axis.count}
 
     def rings(self, position: Position) -> tuple[NDArray[np.int32], Integers]:
