@@ -4,6 +4,7 @@ import os
 import random
 import signal
 import sys
+from importlib.resources import files
 
 import numpy as np
 import pytest
@@ -103,6 +104,13 @@ def test_worker_processes_of_which_one_is_killed(rig, tmp_path, right):
     run.ends()
     assert bare(store).identical(right)
     assert fs.verify(store, scheduler=scheduler.address).problems == ()
+
+
+@pytest.mark.slow
+def test_the_jobs_of_a_cluster_file(rig, tmp_path, right):
+    cluster = files("farkle_configs") / "clusters/local.toml"
+    rig.solve(tmp_path / "game.zarr", "--cluster", cluster, game=GAME, paced=False).ends()
+    assert bare(tmp_path / "game.zarr").identical(right)
 
 
 @pytest.mark.slow

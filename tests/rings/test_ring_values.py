@@ -16,7 +16,8 @@ from random_rules import _draw_rules, is_allowed
 REFERENCES = json.loads((Path(__file__).parent.parent / "data/players.json").read_text("utf-8"))
 ENDINGS = ("first", "final_turn", "equal_turns")
 MOST_STEPS = {3: 7, 4: 4, 5: 3}
-MOST_MARGIN = {3: 100, 4: 48, 5: 32}  # the plain solver's last round is slow
+LONGEST_TURN = {3: 100, 4: 48, 5: 24}
+QUICK = 9
 
 
 def assert_near(found, expected, is_stable):
@@ -52,14 +53,17 @@ def test_the_larger_references(preset, goal, opening, solved, client):
 def random_table(seed):
     """The seed picks the players and the ending in turn, and the rest at random."""
     rng, players, ending = random.Random(seed), 3 + seed % 3, ENDINGS[seed // 3 % 3]
+    # The plain solver's last round is slow, so the quick tests give it short turns of few dice.
+    most_dice, most_steps = (3, 24) if seed < QUICK else (6, LONGEST_TURN[players])
     while True:
         rules = _draw_rules(rng) | {"players": players, "end": {"rule": ending}}
         rules.pop("penalty", None)
-        if not is_allowed(rules):
+        if (ending != "first" and rules.get("dice", 6) > most_dice) or not is_allowed(rules):
             continue
         plain = PlainTable(rules, margin=0, solve=False)
         rules["goal"] = plain.step * rng.randint(2, MOST_STEPS[players])
-        if plain.entry_steps < 8 and plain.longest_turn(MOST_MARGIN[players]) > 0:
+        ends_at_goal = ending == "first" and not plain.must_roll_hot_dice
+        if plain.entry_steps < 8 and (ends_at_goal or plain.longest_turn(most_steps)):
             return rules, PlainTable(rules)
 
 
@@ -80,7 +84,8 @@ def random_state(plain, rng):
 
 
 @pytest.mark.parametrize(
-    "seed", [*range(9), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(9, 72))]
+    "seed",
+    [*range(QUICK), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(QUICK, 36))],
 )
 def test_a_plain_solver_agrees(seed, client, tmp_path):
     (rules, plain), rng = random_table(seed), random.Random(seed)

@@ -8,6 +8,7 @@ import xarray as xr
 
 import farkle_solver as fs
 from in_process import files_in
+from plain_players import PlainTable
 from plain_solver import PlainGame
 
 STORE = Path(__file__).parent / "format_1.zarr"
@@ -36,3 +37,19 @@ def test_format_1_opens_whole(client):
     assert fs.verify(STORE, client=client).ok
     assert fs.solve(solution.rules, STORE, client=client).residuals == solution.residuals
     assert files_in(STORE) == before
+
+
+def test_format_2_opens_whole(client):
+    store, rules = STORE.with_name("format_2.zarr"), RULES | {"goal": 150, "players": 3}
+    del rules["penalty"]
+    before, game, solution = files_in(store), PlainTable(rules), fs.open_solution(store)
+    assert solution.rules == fs.Rules.from_dict(rules)
+    assert (fs.store_info(store).format_version, solution.regret, solution.unstable) == (2, 0, 0)
+    state = {"score": 50, "others": [100, 0], "turn": 50, "dice": 1, "seat": 1}
+    assert solution.chances(**state) == pytest.approx(game.chances(**state)[0], rel=1e-9)
+    for dataset in (solution.to_xarray(), xr.open_zarr(store)):
+        np.testing.assert_allclose(dataset.start_chance, game.starts, rtol=1e-9)
+        assert not dataset.start_regret.values.any()
+    assert fs.verify(store, client=client).ok
+    assert fs.solve(solution.rules, store, client=client).opening == solution.opening
+    assert files_in(store) == before

@@ -29,12 +29,13 @@ class Metadata:
     complete: bool = False  # the completion mark of the turn-start arrays
     full: bool = False  # the same for `win`
     solver_version: str = __version__
+    format_version: int = 1
     regret: float = 0.0  # the most that a player could gain by another play at one turn start
     unstable: int = 0  # the rings with no stable play. Two players have none.
 
-    @property
-    def format_version(self) -> int:
-        return 1 if self.rules.players == 2 else 2
+    @classmethod
+    def new(cls, rules: Rules, tol: float, chunk_steps: int) -> Self:
+        return cls(rules, tol, chunk_steps, format_version=1 if rules.players == 2 else 2)
 
     @property
     def layout(self) -> Layout:
@@ -127,6 +128,7 @@ class Metadata:
             attributes["complete"] is True,
             attributes["full"] is True,
             str(attributes["solver_version"]),
+            int(attributes["format_version"]),
             float(attributes["regret"]) if has_regret else 0.0,
             int(attributes["unstable"]) if has_regret else 0,
         )

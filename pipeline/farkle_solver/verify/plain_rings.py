@@ -22,7 +22,8 @@ class PlainRings:
     def __init__(self, rules: Rules) -> None:
         self._rules, self._grid, self._sets = rules, Grid.of(rules), plain_sets(rules)
         self._margin = plain_margin(rules, self._sets)
-        self._past_goal = lru_cache(maxsize=1024)(self._new_past_goal)
+        self._past_goal = lru_cache(maxsize=2048)(self._new_past_goal)
+        self._last_round = lru_cache(maxsize=65_536)(self._new_last_round)
         self._chase = lru_cache(maxsize=8192)(self._new_chase)
 
     @property
@@ -58,7 +59,7 @@ class PlainRings:
             chances[row, : 1 + len(chasers)] = self._last_round(chasers)
         return chances
 
-    def _last_round(self, chasers: Chasers) -> Floats:
+    def _new_last_round(self, chasers: Chasers) -> Floats:
         """The chances of the holder of the top score, and then of each chaser."""
         if not chasers:
             return np.ones(1)

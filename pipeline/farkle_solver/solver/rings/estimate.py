@@ -29,6 +29,7 @@ def choose_chunk_steps(rules: Rules, threads: int, most_bytes: float) -> int:
     for count in range(1, grid.scores):
         layout = RingLayout(grid, math.ceil(grid.scores / count))
         seconds = _turns(layout) * _turn_seconds(rules, grid.scores)
+        seconds += grid.players * _line_seconds(rules, layout)
         is_wide = _tasks(layout) / _stages(layout) >= max(threads, _FEW_THREADS)
         fits = task_bytes(rules, layout) <= most_bytes and seconds <= _LONGEST_TASK_SECONDS
         if fits and (is_wide or seconds <= _SHORTEST_TASK_SECONDS):

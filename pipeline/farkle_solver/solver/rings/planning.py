@@ -39,7 +39,8 @@ def plan_rings(rules: Rules, choice: ClusterChoice, chunk_steps: int | None) -> 
     )
 
 
-def check_inodes(rules: Rules, plan: Plan, location: Location) -> None:
+def check_room(rules: Rules, plan: Plan, location: Location) -> None:
+    limits.check_disk(rules, location)
     store = RingStore(location, RingLayout(Grid.of(rules), plan.chunk_steps))
     location.check_room(0, sum(array.inodes for array in store.arrays()))
 
