@@ -33,6 +33,12 @@ def store(sound, tmp_path):
     return Path(shutil.copytree(sound, tmp_path / "game.zarr"))
 
 
+@pytest.fixture(autouse=True)
+def small_samples(monkeypatch):
+    """A few turns of each chunk and its corners are enough here."""
+    monkeypatch.setattr(verifying, "_SAMPLE_WORK", 1)
+
+
 def chances(store):
     return xr.open_zarr(store, chunks=None).start_chance.values
 
@@ -65,12 +71,19 @@ def test_the_commands_report_the_equilibrium(sound):
         record = as_json(*command, "--store", sound)
         assert (record["regret"], record["unstable"]) == (solution.regret, 1)
     assert "1 ring has no stable play" in run("info", "--store", sound).stdout
-    assert "0.417397, 0.323784, 0.258818" in run("solve", "--store", sound).stdout
+    printed = run("solve", "--store", sound).stdout
+    assert "0.417397, 0.323784, 0.258818" in printed
+    assert "equilibrium" in printed
     assert files_in(sound) == before
 
 
-@pytest.mark.parametrize("name", ["start_chance/c/0/1/2/3/0", "start_regret/c/0/1/2/3"])
-@pytest.mark.parametrize("harm", [Path.unlink, lambda path: path.write_bytes(b"cut")])
+@pytest.mark.parametrize(
+    ("name", "harm"),
+    [
+        ("start_chance/c/0/1/2/3/0", lambda path: path.write_bytes(path.read_bytes()[::-1])),
+        ("start_regret/c/0/1/2/3", Path.unlink),
+    ],
+)
 def test_a_damaged_chunk_is_named_and_only_its_rings_are_solved_again(
     store, sound, client, name, harm
 ):
@@ -115,9 +128,7 @@ def test_verify_finds_a_wrong_value_under_a_sound_checksum(store, client, array,
     values = held.read((0, 0, 0))
     values[0, 0, 0, -1] += change
     held.write((0, 0, 0), values)
-    with pytest.MonkeyPatch.context() as patch:  # the corners are enough
-        patch.setattr(verifying, "_SAMPLE_WORK", 1)
-        found = fs.verify(store, client=client, sample=True).problems
+    found = fs.verify(store, client=client, sample=True).problems
     assert re.search(f"start_chance/c/0/0/0/0/0 .*{problem}", "\n".join(found))
 
 

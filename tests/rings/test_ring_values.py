@@ -54,7 +54,7 @@ def random_table(seed):
     """The seed picks the players and the ending in turn, and the rest at random."""
     rng, players, ending = random.Random(seed), 3 + seed % 3, ENDINGS[seed // 3 % 3]
     # The plain solver's last round is slow, so the quick tests give it short turns of few dice.
-    most_dice, most_steps = (3, 24) if seed < QUICK else (6, LONGEST_TURN[players])
+    most_dice, most_steps = (3, 16) if seed < QUICK else (6, LONGEST_TURN[players])
     while True:
         rules = _draw_rules(rng) | {"players": players, "end": {"rule": ending}}
         rules.pop("penalty", None)

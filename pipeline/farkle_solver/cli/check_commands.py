@@ -78,7 +78,7 @@ def _verification_text(found: "Verification") -> str:
     if found.win_gap is not None:
         lines["win array"] = f"within {found.win_gap:.1e} of the plain pass"
     if found.regret is not None and found.unstable is not None:
-        lines["equilibrium"] = stability_text(found.regret, found.unstable)
+        lines["regret"] = stability_text(found.regret, found.unstable)
     lines["result"] = "ok" if found.ok else "FAILED"
     problems = list(found.problems[:_PROBLEMS_SHOWN])
     if more := len(found.problems) - len(problems):

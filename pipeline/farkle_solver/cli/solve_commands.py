@@ -88,8 +88,10 @@ def solve(
     if solution.rules.players > 2:
         lines["win"] = f"{', '.join(map(output.chance, chances))} from the first seat to the last"
         lines["sweeps"] = "1, which is all that such a game needs"
-        lines["equilibrium"] = stability_text(solution.regret, solution.unstable)
-    output.print_record(record, format, lambda: output.labelled(lines))
+        lines["regret"] = stability_text(solution.regret, solution.unstable)
+    output.print_record(
+        record, format, lambda: _with_caution(output.labelled(lines), solution.rules)
+    )
 
 
 def plan(
@@ -156,11 +158,16 @@ _LATER_FIELDS = ("error", "regret", "unstable")
 
 
 def stability_text(regret: float, unstable: int) -> str:
-    caution = "The chances hold only while everyone plays this way."
     if not unstable:
-        return f"no player gains by another play. {caution}"
+        return "0: every ring has a stable play"
     rings = "1 ring has" if unstable == 1 else f"{unstable:,} rings have"
-    return f"{rings} no stable play, with a regret of at most {regret:.1e}. {caution}"
+    return f"{regret:.1e} at most: {rings} no stable play"
+
+
+def _with_caution(text: str, rules: "Rules") -> str:
+    from farkle_solver.game.describing import EQUILIBRIUM
+
+    return f"{text}\n\n{EQUILIBRIUM}" if rules.players > 2 else text
 
 
 def _rules_to_solve(rules: RuleOptions, store: str | None) -> "Rules":
@@ -219,8 +226,8 @@ def _info_text(found: "StoreInfo") -> str:
     if found.rules.players > 2:
         del lines["sweeps"], lines["residuals"]
         if found.regret is not None and found.unstable is not None:
-            lines["equilibrium"] = stability_text(found.regret, found.unstable)
-    return f"{output.labelled(lines)}\n\n{describe(found.rules)}"
+            lines["regret"] = stability_text(found.regret, found.unstable)
+    return f"{_with_caution(output.labelled(lines), found.rules)}\n\n{describe(found.rules)}"
 
 
 COMMANDS: dict[str, Callable[..., None]] = {

@@ -51,7 +51,7 @@ def solve(
     They start from `start_from`, if given: a store or a solution of another floor or goal.
 
     Three or more players take one pass, so `tol` does nothing, and `full` and `start_from` are
-    refused.
+    refused. Their chances are those of an equilibrium, and no guarantee against other play.
     """
     rules = load_rules(rules)
     choice = ClusterChoice(client, workers, memory_limit, scheduler, cluster)

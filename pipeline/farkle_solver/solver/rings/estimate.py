@@ -12,7 +12,7 @@ from farkle_solver.store.chunks import Position
 _SECONDS_PER_TURN, _SECONDS_PER_ROW = 3e-6, 7e-8
 _SECONDS_PER_CHASER_ROW = 6e-8
 _SECONDS_PER_TASK = 5e-3
-_USUAL_ROWS_PAST_GOAL, _USUAL_ROWS_ROLLED_PAST_GOAL = 550, 100
+_USUAL_ROWS_PAST_GOAL, _USUAL_ROWS_ROLLED_PAST_GOAL = 550, 200
 _BYTES_PER_TURN = 120  # of a task, beside its lines: the order, the results and a chunk in transit
 
 _LEAST_TASK_BYTES, _MOST_TASK_BYTES = 20_000_000, 160_000_000
