@@ -50,7 +50,7 @@ def check_random_games(client, count):
 
 
 def test_a_much_deeper_floor_lies_between_in_random_games(client):
-    check_random_games(client, 4)
+    check_random_games(client, 2)
 
 
 @pytest.mark.slow

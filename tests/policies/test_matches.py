@@ -61,7 +61,9 @@ def moody(roll, score, opponent, farkles, opponent_farkles, seat, turn, least, k
     [
         tiny(**PENALTY),
         tiny(**{"turn.entry": 150}),
-        tiny("final_turn", 200, **PENALTY, **{"end.tie": "split"}),
+        pytest.param(
+            tiny("final_turn", 200, **PENALTY, **{"end.tie": "split"}), marks=pytest.mark.slow
+        ),
         tiny("equal_turns", **{"end.tie": "chaser", "turn.min_bank": 100}),
     ],
 )
@@ -105,7 +107,10 @@ def test_nothing_beats_optimal(seed, solved, client):
     "rules",
     [
         tiny(goal=400, dice=3, **PENALTY, **{"turn.min_bank": 150}),
-        tiny(goal=300, dice=3, weights=[1] * 6, **{"turn.must_roll_hot_dice": True}),
+        pytest.param(
+            tiny(goal=300, dice=3, weights=[1] * 6, **{"turn.must_roll_hot_dice": True}),
+            marks=pytest.mark.slow,
+        ),
         pytest.param(tiny("final_turn", 300, weights=[1, 4, 0, 0, 1, 0]), marks=pytest.mark.slow),
         # Keeping a 1 is as good as any other keep, so only the rules for ties choose.
         tiny(goal=150, dice=3, **{"turn.min_bank": 250, "scoring.triples": [0] * 6}),
