@@ -12,7 +12,7 @@ from benchmarks import yardstick
 from benchmarks.harness import Figure, empty_home, time_farkle
 
 USUAL = ["solves", "starting", "kernel", "comparison", "points", "matches", "page"]
-LONG = ["scaling", "full_table", "growth"]
+LONG = ["growth", "largest", "scaling", "full_table", "players"]
 
 
 def main() -> int:

@@ -63,9 +63,11 @@ def empty_home() -> Iterator[Path]:
             os.environ.update(before)
 
 
-def time_farkle(*arguments: object, env: Mapping[str, str] | None = None) -> Timing:
+def time_farkle(
+    *arguments: object, env: Mapping[str, str] | None = None, module: str = "farkle_solver"
+) -> Timing:
     """Time the `farkle` command from its start to its exit."""
-    command = [sys.executable, "-m", "farkle_solver", *map(str, arguments)]
+    command = [sys.executable, "-m", module, *map(str, arguments)]
     began = time.perf_counter()
     pipes: dict[str, Any] = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     with (

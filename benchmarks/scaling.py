@@ -1,135 +1,91 @@
-"""Projections to many workers at goal 30,000, from measured tasks and the real graph.
+"""Real solves on this machine's cores, and projections to more from the model in `projection`."""
 
-The graph is played through a model of Dask: a free worker takes the ready task of the earliest
-sweep, each task costs its measured time and an overhead, each dependency a hop, and the one
-scheduler handles the tasks one after another. Start-up and data transfer are left out.
-"""
-
-import heapq
+import contextlib
+import json
 import logging
 import time
-from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any
 
 from dask.task_spec import Task, TaskRef
 from distributed import Client, LocalCluster, wait
 
-from benchmarks import serial
-from benchmarks.harness import Figure
+from benchmarks.harness import Figure, empty_home, time_farkle
+from benchmarks.projection import Overheads, graph, play
+from benchmarks.serial import TimedSweep, layout_for, timed_sweeps
 from benchmarks.yardstick import Yardstick
 from farkle_solver.cli.main import collect_garbage_rarely
-from farkle_solver.cluster.worker_check import WorkerCheck
-from farkle_solver.game.grid import Grid
+from farkle_solver.cluster.machine import cores
 from farkle_solver.game.loading import load_rules
-from farkle_solver.solver.estimate import choose_chunk_steps, sweeps_in_flight
-from farkle_solver.solver.graph import sweep_graph
 from farkle_solver.solver.layout import Layout
 from farkle_solver.solver.problem import Problem
-from farkle_solver.store.chunks import Position
 
-SWEEPS = 15  # what `farkle solve --goal 30000` takes
-TRIES = 3
-
-
-@dataclass(frozen=True)
-class Overheads:
-    task: float  # a worker's time around each task
-    hop: float  # from a task's end to the start of one that waited for it
-    scheduler: float  # the scheduler's own CPU time for each task
-
-
-@dataclass(frozen=True)
-class Node:
-    sweep: int
-    seconds: float
-    needs: list[Any]
+MEASURED_GOAL = 15_000
 
 
 def run(_: Yardstick) -> Iterator[Figure]:
-    problem, overheads = Problem(load_rules(goal=30_000)), measure_overheads()
+    overheads = measure_overheads()
     for name, seconds in vars(overheads).items():
         yield Figure(f"Dask's overhead between processes: {name}", 1000 * seconds, "ms")
-    layouts = {
-        workers: Layout(Grid.of(problem.rules), choose_chunk_steps(problem.rules, workers))
-        for workers in (1, 8, 32, 128)
-    }
-    least, alone = _least_times(problem, set(layouts.values())), None
-    for workers, layout in layouts.items():
-        times = least[layout]
-        nodes = graph(layout, times, workers)
-        seconds = play(nodes, workers, overheads)
-        alone = alone or seconds
-        name = f"{workers} workers, chunks of {layout.chunk_steps}"
-        yield Figure(f"{name}: work in {len(nodes):,} tasks", SWEEPS * sum(times.values()), "s")
+    yield from measured(overheads)
+    yield from projected(30_000, {8: None, 32: 20, 128: None}, overheads)
+    yield from projected(100_000, {32: None, 128: None}, overheads)
+
+
+def measured(overheads: Overheads) -> Iterator[Figure]:
+    """The sweeps' time on 1, 2, 4... cores, beside what the model makes of it."""
+    solves = _Solves(MEASURED_GOAL)
+    for workers in sorted({*(2**n for n in range(cores().bit_length())), cores()}):
+        model = play(graph(*solves.on(workers), workers), workers, overheads)
+        yield Figure(f"goal {MEASURED_GOAL:,} on {workers}: the model", model, "s")
+        yield Figure("  threads", _sweeping_seconds(MEASURED_GOAL, "--workers", workers), "s")
+        with _processes(workers) as client:
+            options = "--scheduler", client.scheduler.address
+            _sweeping_seconds(2000, *options)  # the workers load the kernels
+            yield Figure("  processes", _sweeping_seconds(MEASURED_GOAL, *options), "s")
+
+
+def projected(goal: int, targets: dict[int, int | None], overheads: Overheads) -> Iterator[Figure]:
+    """Each speed-up is over the time of the same tasks, or of any others measured, on one core."""
+    solves = _Solves(goal)
+    graphs = {workers: graph(*solves.on(workers), workers) for workers in targets}
+    alone = min(play(nodes, 1, overheads) for nodes in graphs.values())
+    yield Figure(f"goal {goal:,} on 1 worker", alone, "s")
+    for workers, nodes in graphs.items():
+        seconds, steps = play(nodes, workers, overheads), solves.on(workers)[0].chunk_steps
         path = play(nodes, len(nodes), Overheads(overheads.task, overheads.hop, 0))
-        yield Figure(f"{name}: critical path", path, "s")
-        yield Figure(f"{name}: PROJECTED speed-up", alone / seconds, "x", {32: 20}.get(workers))
+        yield Figure(
+            f"on {workers}, {len(nodes):,} tasks, chunks of {steps}: PROJECTED", seconds, "s"
+        )
+        yield Figure("  critical path", path, "s")
+        yield Figure("  PROJECTED speed-up", alone / seconds, "x", targets[workers])
 
 
-def _least_times(problem: Problem, layouts: set[Layout]) -> dict[Layout, dict[Position, float]]:
-    """Each task's best time. The layouts take turns, so that a busy minute favours none."""
-    least: dict[Layout, dict[Position, float]] = {layout: {} for layout in layouts}
-    for layout in [*layouts] * TRIES:
-        times = serial.time_tasks(problem, layout, serial.first_guess(problem, layout))
-        least[layout] = {pair: min(t, least[layout].get(pair, t)) for pair, t in times.items()}
-    return least
+class _Solves:
+    """A game's timed tasks, for each chunk size that is asked for."""
+
+    def __init__(self, goal: int) -> None:
+        self._problem = Problem(load_rules(goal=goal))
+        self._sweeps: dict[Layout, list[TimedSweep]] = {}
+
+    def on(self, workers: int) -> tuple[Layout, list[TimedSweep]]:
+        layout = layout_for(self._problem, workers)
+        if layout not in self._sweeps:
+            self._sweeps[layout] = list(timed_sweeps(self._problem, layout))
+        return layout, self._sweeps[layout]
 
 
-def graph(layout: Layout, times: dict[Position, float], workers: int) -> dict[Any, Node]:
-    """All the sweeps. One is submitted when the residual of an earlier one has come back."""
-    nodes: dict[Any, Node] = {}
-    last: dict[Position, Any] = dict.fromkeys(layout.pairs(), "start")
-    in_flight = sweeps_in_flight(layout, workers)
-    for sweep in range(SWEEPS):
-        gate = [f"residual-{sweep - in_flight}"] * (sweep >= in_flight)
-        tasks, last = sweep_graph(WorkerCheck(), str(sweep), "start", layout, last, True, workers)
-        for key, task in tasks.items():
-            seconds = times[key[1:]] if key[0] == f"sweep-{sweep}" else 0.0
-            nodes[key] = Node(sweep, seconds, [*(task.dependencies - {"start"}), *gate])
-    return nodes
+def _sweeping_seconds(goal: int, *options: object) -> float:
+    with empty_home():
+        told = time_farkle("solve", "--goal", goal, *options, module="benchmarks.listened").stderr
+    return float(json.loads(told.splitlines()[-1])[0])
 
 
-def play(nodes: dict[Any, Node], workers: int, overheads: Overheads) -> float:
-    """When the last task ends."""
-    keys, waiting = list(nodes), {key: len(node.needs) for key, node in nodes.items()}
-    followers = defaultdict(list)
-    for index, node in enumerate(nodes.values()):
-        for key in node.needs:
-            followers[key].append(index)
-    events = [(0.0, False, index) for index, key in enumerate(keys) if not waiting[key]]
-    ready: list[int] = []
-    now = scheduler_free = 0.0
-    while events:
-        now, has_ended, index = heapq.heappop(events)
-        if has_ended:
-            workers += 1
-            scheduler_free = max(scheduler_free, now) + overheads.scheduler
-            for follower in followers[keys[index]]:
-                waiting[keys[follower]] -= 1
-                if not waiting[keys[follower]]:
-                    heapq.heappush(events, (scheduler_free + overheads.hop, False, follower))
-        else:
-            heapq.heappush(ready, index)
-        while ready and workers:
-            workers, index = workers - 1, heapq.heappop(ready)
-            heapq.heappush(events, (now + overheads.task + nodes[keys[index]].seconds, True, index))
-    return now
-
-
-def measure_overheads(count: int = 2000) -> Overheads:
-    """Time empty tasks, side by side and in a chain, with the worker in a process of its own."""
-    collect_garbage_rarely()  # as does the `farkle` process, which holds a cluster file's scheduler
+@contextlib.contextmanager
+def _processes(count: int) -> Iterator[Client]:
     loopback = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
-    apart = {("apart", i): Task(("apart", i), abs, i) for i in range(count)}
-    chain = {("chain", 0): Task(("chain", 0), abs, 0)}
-    chain |= {
-        ("chain", i): Task(("chain", i), abs, TaskRef(("chain", i - 1))) for i in range(1, count)
-    }
     with (
         LocalCluster(
-            n_workers=1,
+            n_workers=count,
             threads_per_worker=1,
             host="127.0.0.1",
             scheduler_kwargs=loopback,
@@ -137,6 +93,18 @@ def measure_overheads(count: int = 2000) -> Overheads:
         ) as cluster,
         Client(cluster) as client,
     ):
+        yield client
+
+
+def measure_overheads(count: int = 2000) -> Overheads:
+    """Time empty tasks, side by side and in a chain, with the worker in a process of its own."""
+    collect_garbage_rarely()  # as does the `farkle` process, which holds a cluster file's scheduler
+    apart = {("apart", i): Task(("apart", i), abs, i) for i in range(count)}
+    chain = {("chain", 0): Task(("chain", 0), abs, 0)}
+    chain |= {
+        ("chain", i): Task(("chain", i), abs, TaskRef(("chain", i - 1))) for i in range(1, count)
+    }
+    with _processes(1) as client:
         client.submit(abs, 0).result()
         cpu = [client.run(time.process_time), time.process_time()]
         wait(list(client.get(apart, list(apart), sync=False)))

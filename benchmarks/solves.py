@@ -1,9 +1,10 @@
 """The whole `farkle solve` process on two workers, from an empty store."""
 
-import statistics
 from collections.abc import Iterator, Mapping
+from operator import attrgetter
 
 from benchmarks.harness import Figure, Timing, empty_home, time_farkle
+from benchmarks.released import COMMIT, released_code
 from benchmarks.yardstick import Yardstick
 
 # Computed independently. A fast wrong answer is no result.
@@ -28,28 +29,54 @@ def time_solve(
         win = timings[-1].json["win"]
         if game in OPENINGS and abs(win - OPENINGS[game]) > 1e-9:
             raise RuntimeError(f"`farkle solve {game}` gave {win}, not {OPENINGS[game]}")
-    median = statistics.median_low(timing.seconds for timing in timings)
-    return next(timing for timing in timings if timing.seconds == median)
+    return _median(timings)
 
 
 def run(yardstick: Yardstick) -> Iterator[Figure]:
-    yield from _scaled("the article's game", time_solve("", runs=5), yardstick)
-    deep = time_solve("--floor -10000", runs=3)
-    yield from _scaled("floor -10,000", deep, yardstick)
-    yield Figure("floor -10,000, peak memory", deep.peak_bytes / 1e6, "MB", at_most=1000)
-    alone = time_solve("--floor -10000", workers=1)
-    yield Figure("floor -10,000, two workers against one", alone.seconds / deep.seconds, "x", 1.7)
-    far = time_solve("--goal 30000")
-    yield from _scaled("goal 30,000", far, yardstick)
-    yield Figure("goal 30,000, peak memory", far.peak_bytes / 1e6, "MB")
-    for preset, target in (("basic", 500), ("cardgames", 500), ("playmonster", 100), ("zilch", 20)):
-        seconds = time_solve(f"--rules {preset}", runs=1 if preset == "zilch" else 3).seconds
-        yield Figure(preset, seconds, "s")
-        name = f"{preset}, against the article's game by the yardstick"
-        yield Figure(name, yardstick.seconds / seconds, "x", target)
+    with released_code() as released:
+        for game, runs, gain in (
+            ("", 5, 1.4),
+            ("--floor -10000", 1, 1.4),
+            ("--goal 30000", 1, 2.5),
+        ):
+            timing, figures = against_release(game, released, runs, gain)
+            yield from figures
+            ratio = yardstick.seconds_for(timing.json["states"]) / timing.seconds
+            yield Figure("  against the yardstick for its states", ratio, "x", 250)
+        timing, figures = against_release("--rules zilch", released, 1, 2)
+    yield from (*figures, _share(yardstick, timing, 20))
+    for preset, target in (("basic", 500), ("cardgames", 500), ("playmonster", 100)):
+        timing = time_solve(f"--rules {preset}", runs=3)
+        yield Figure(f"--rules {preset}", timing.seconds, "s")
+        yield _share(yardstick, timing, target)
 
 
-def _scaled(name: str, timing: Timing, yardstick: Yardstick) -> Iterator[Figure]:
-    yield Figure(f"{name}, {timing.json['sweeps']} sweeps", timing.seconds, "s")
-    ratio = yardstick.seconds_for(timing.json["states"]) / timing.seconds
-    yield Figure(f"{name}, against the yardstick for its states", ratio, "x", 250)
+def against_release(
+    game: str, released: Mapping[str, str], runs: int, gain: float
+) -> tuple[Timing, list[Figure]]:
+    """The two take turns, so that a busy minute favours neither."""
+    pairs = [(time_solve(game), time_solve(game, env=released)) for _ in range(runs)]
+    now, then = (_median(list(timings)) for timings in zip(*pairs, strict=True))
+    if abs(now.json["win"] - then.json["win"]) > 1e-9:
+        raise RuntimeError(f"`farkle solve {game}` differs from commit {COMMIT}.")
+    return now, [
+        *solve_figures(game or "the article's game", now),
+        Figure(f"  commit {COMMIT}: {then.json['sweeps']} sweeps", then.seconds, "s"),
+        Figure(f"  against commit {COMMIT}", then.seconds / now.seconds, "x", gain),
+    ]
+
+
+def solve_figures(name: str, timing: Timing, megabytes: int = 1000) -> list[Figure]:
+    found = timing.json
+    return [
+        Figure(f"{name}: {found['sweeps']} sweeps, {found['win']:.12f}", timing.seconds, "s"),
+        Figure("  peak memory", timing.peak_bytes / 1e6, "MB", at_most=megabytes),
+    ]
+
+
+def _share(yardstick: Yardstick, timing: Timing, target: int) -> Figure:
+    return Figure("  against the yardstick", yardstick.seconds / timing.seconds, "x", target)
+
+
+def _median(timings: list[Timing]) -> Timing:
+    return sorted(timings, key=attrgetter("seconds"))[(len(timings) - 1) // 2]

@@ -200,7 +200,9 @@ def test_a_function_that_reads_too_much_is_refused_before_any_call():
         fs.match(greedy, "points")
 
 
-def test_a_function_is_tabulated_once(client):
+def test_a_function_is_tabulated_once(client, monkeypatch):
+    # The check for chance asks again on purpose.
+    monkeypatch.setattr("farkle_solver.policies.consistency.Consistency._repeat", lambda *_: None)
     asked = []
 
     def once(roll, turn, keeps):

@@ -3,19 +3,21 @@
 import pytest
 
 import farkle_solver as fs
-from benchmarks.scaling import Node, Overheads, play
+from benchmarks.projection import Node, Overheads, play
 from farkle_solver.cluster.worker_check import WorkerCheck
 from farkle_solver.game.grid import Grid
 from farkle_solver.solver import convergence
-from farkle_solver.solver.estimate import choose_chunk_steps
+from farkle_solver.solver.estimate import choose_chunk_steps, frees_slices
 from farkle_solver.solver.graph import sweep_graph
 from farkle_solver.solver.layout import Layout
+from farkle_solver.solver.shelf import Shelf
+from farkle_solver.solver.tasks import Sweep
 
 
 def graph_of(layout, threads):
-    return sweep_graph(
-        WorkerCheck(), "", "problem", layout, {p: p for p in layout.pairs()}, True, threads
-    )
+    sweep = Sweep(layout, Shelf("", WorkerCheck()), True, False)
+    last = {pair: pair for pair in layout.pairs()}
+    return sweep_graph("problem", sweep, last, frees_slices(layout, threads))[0]
 
 
 @pytest.mark.parametrize("goal", [10_000, 100_000])
@@ -24,7 +26,7 @@ def graph_of(layout, threads):
 def test_a_task_has_few_edges_however_large_the_game(goal, penalty, threads, tasks_a_pair):
     rules = fs.load_rules(goal=goal, settings={"penalty.points": penalty})
     layout = Layout(Grid.of(rules), 40)
-    graph, _ = graph_of(layout, threads)
+    graph = graph_of(layout, threads)
     assert len(graph) == tasks_a_pair * len(layout.pairs()) + 1
     # The problem, two neighbours, itself, and two chunks for the penalty on each side.
     assert max(len(task.dependencies) for task in graph.values()) <= 8
@@ -33,14 +35,14 @@ def test_a_task_has_few_edges_however_large_the_game(goal, penalty, threads, tas
 @pytest.mark.parametrize(("threads", "tasks_a_pair"), [(2, 2), (32, 1)])
 def test_slices_are_freed_early_where_few_threads_would_hold_them(threads, tasks_a_pair):
     layout = Layout(Grid.of(fs.load_rules(goal=30_000)), 33)
-    graph, _ = graph_of(layout, threads)
+    graph = graph_of(layout, threads)
     assert len(graph) == tasks_a_pair * len(layout.pairs()) + 1
 
 
-def test_freeing_slices_changes_no_bit(tmp_path, monkeypatch):
+def test_freeing_slices_changes_no_bit(tmp_path, monkeypatch, client):
     def starts(name):
         rules = fs.load_rules(goal=1500, floor=-1000)
-        solution = fs.solve(rules, chunk_steps=16, workers=2, store=tmp_path / name)
+        solution = fs.solve(rules, chunk_steps=16, client=client, store=tmp_path / name)
         return solution.to_xarray().start_win.values
 
     kept = starts("kept")
@@ -61,7 +63,7 @@ def test_a_slow_residual_goes_on_and_a_stalled_one_is_an_error():
 
 
 def test_the_projection_plays_a_graph_as_worked_out_by_hand():
-    nodes = {"a": Node(0, 1.0, []), "b": Node(0, 2.0, ["a"]), "c": Node(0, 3.0, ["a"])}
+    nodes = {"a": Node(1.0, []), "b": Node(2.0, ["a"]), "c": Node(3.0, ["a"])}
     assert play(nodes, 1, Overheads(0, 0, 0)) == 6
     assert play(nodes, 2, Overheads(0, 0, 0)) == 4
     assert play(nodes, 2, Overheads(0.5, 0.25, 0.125)) == 5.375

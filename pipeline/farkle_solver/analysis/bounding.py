@@ -112,9 +112,9 @@ class Handicap(Problem):
     def rows_past_goal(self) -> int:
         return endings.rows_past_goal(self.rules, endings.QUERY_CUTOFF)
 
-    def may_rest(self, trend: Trend) -> bool:
+    def sweeps_to_rest(self, trend: Trend) -> float:
         """The bound on rounding counts on every sweep passing every turn."""
-        return False
+        return np.inf
 
     def first_guess(self, part: Part) -> Floats:
         certainty = 0.0 if part.seat == _WORSE_OFF else -0.0

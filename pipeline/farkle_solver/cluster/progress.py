@@ -2,8 +2,7 @@
 
 import contextlib
 import logging
-import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextvars import ContextVar
 from dataclasses import dataclass
 
@@ -44,12 +43,3 @@ def listening(listener: Callable[[Progress], None]) -> Iterator[None]:
         yield
     finally:
         _listener.reset(token)
-
-
-def sweeps_to_go(residuals: Sequence[float], tol: float) -> int:
-    """A guess from the recent rate of convergence, and at first from a digit a sweep."""
-    last = min(residuals[-1], 1.0) if residuals else 100.0
-    if last < tol:
-        return 0
-    gain = math.log10(residuals[-5] / last) / 4 if len(residuals) > 6 else 1.0
-    return max(1, math.ceil(math.log10(last / tol) / max(gain, 0.005)))

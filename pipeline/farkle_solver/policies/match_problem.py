@@ -58,8 +58,8 @@ class MatchProblem(Problem):
     def precision(self, change: float) -> float:
         return super().precision(0.0)
 
-    def may_rest(self, trend: Trend) -> bool:
-        return False
+    def sweeps_to_rest(self, trend: Trend) -> float:
+        return math.inf
 
     def first_guess(self, part: Part) -> Floats:
         certain = -0.0 if part.seat % 2 else 0.0

@@ -13,7 +13,7 @@ from farkle_solver.errors import RunError
 _PATIENCE, _PATIENCE_NEAR_ROUNDING = 300, 20
 _NEAR_ROUNDING = 1e-12
 
-_REST = 0.25  # of the tolerance
+_REST = 0.2  # of the tolerance
 _USUAL_RATE = 0.05
 
 
@@ -33,15 +33,16 @@ class Trend:
     def next_change(self) -> float:
         return self.change * self.rate
 
-    def may_rest(self, tol: float) -> bool:
-        """Whether one more sweep is likely to find it within the tolerance."""
-        return self.is_measured and self.next_change < _REST * tol
-
     def sweeps_to_rest(self, tol: float) -> float:
-        if self.may_rest(tol) or not self.change:
-            return 0.0
+        """It rests, at 0, once one more sweep is likely to find it well within the tolerance.
+
+        A sudden fall is not trusted to go on: an error that changes its sign is small for a while.
+        """
+        enough = _REST * tol / max(self.rate, _USUAL_RATE)
+        if self.change < enough:
+            return 0.0 if self.is_measured else 1.0
         rate = min(self.rate, 0.99) if self.change < 0.01 and self.rate < 1 else _USUAL_RATE
-        return max(1.0, math.log(_REST * tol / self.change) / math.log(rate) - 0.5)
+        return max(1.0, math.log(enough / self.change) / math.log(rate) + 0.5)
 
 
 @dataclass(frozen=True)
@@ -50,17 +51,21 @@ class Summary:
 
     residual: float = 0.0  # the largest change
     is_whole: bool = True  # whether every turn was passed, to the full precision
-    is_moving: bool = False  # whether some pair may not rest yet
+    sweeps_to_rest: float = 0.0  # a guess for the slowest pair, and 0 only if all may rest
     work: float = 0.0  # in rows passed, as `Layout.work` counts them
     work_left: float = 0.0  # a guess, for all later sweeps
     gap: float = 0.0  # between two bounds of the opening's chance, where a problem has those
     sources: frozenset[str] = frozenset()  # the sweeps whose values are still the latest somewhere
 
+    def next_sweeps(self, most: int) -> list[bool]:
+        """Whether each is whole, as is the one after all pairs rest. Only the first is certain."""
+        return [*[False] * round(min(self.sweeps_to_rest, most)), True][:most]
+
     def __add__(self, other: "Summary") -> "Summary":
         return Summary(
             max(self.residual, other.residual),
             self.is_whole and other.is_whole,
-            self.is_moving or other.is_moving,
+            max(self.sweeps_to_rest, other.sweeps_to_rest),
             self.work + other.work,
             self.work_left + other.work_left,
             max(self.gap, other.gap),

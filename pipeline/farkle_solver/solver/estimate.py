@@ -119,10 +119,10 @@ def sweeps_in_flight(layout: Layout, threads: int) -> int:
     return min(max(2, math.ceil(8 * threads / layout.count)), 2 if threads <= _FEW_THREADS else 12)
 
 
-def frees_slices(layout: Layout, choice: ClusterChoice, threads: int) -> bool:
-    """That doubles a sweep's tasks, which only large slices are worth. Threads never copy them."""
+def frees_slices(layout: Layout, threads: int) -> bool:
+    """On workers that copy them. It doubles a sweep's tasks, which only large slices are worth."""
     copies = 8 * limits.turn_starts(layout.grid) // layout.grid.farkles * (layout.count + 1) // 2
-    return not choice.is_local and copies > threads * _KEPT_SLICE_BYTES
+    return copies > threads * _KEPT_SLICE_BYTES
 
 
 def sweep_work(layout: Layout) -> float:

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from farkle_solver.game.grid import Grid
 from farkle_solver.store.chunks import Axis, Position
 
-_FIRST_ROWS_EXTRA = (
-    150  # in a turn's first rows every hand rolls, so they cost as much as so many more
-)
+# In a turn's first rows every hand rolls, so they cost as much as so many more rows.
+_FIRST_ROWS_EXTRA = 150
 
 
 def pair_of(position: Position) -> Position:

@@ -83,8 +83,8 @@ class Problem:
             return self._finest
         return min(max(_ROUGHNESS * change, self._finest), _ROUGHEST)
 
-    def may_rest(self, trend: Trend) -> bool:
-        return trend.may_rest(self.tol)
+    def sweeps_to_rest(self, trend: Trend) -> float:
+        return trend.sweeps_to_rest(self.tol)
 
     def is_solved(self, last: Summary, residuals: Sequence[float]) -> bool:
         """Whether the run ends with this sweep. It raises if the run would never end."""

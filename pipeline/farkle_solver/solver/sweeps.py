@@ -5,6 +5,7 @@ dropped, so results do not depend on how many are in flight, nor on the workers.
 """
 
 import logging
+import math
 import time
 import uuid
 from collections import deque
@@ -89,7 +90,7 @@ class Sweeps:
     def _load(self) -> None:
         load = partial(self._checkpoints.load, self._new_shelf())
         self._finished = self._each_pair(load, lambda pair: (self._shipped, pair))
-        self._last = Summary(is_moving=True, work_left=estimate.solve_work(self._layout))
+        self._last = Summary(sweeps_to_rest=math.inf, work_left=estimate.solve_work(self._layout))
         self._in_checkpoint: frozenset[str] = frozenset()
 
     def _converge(self) -> None:
@@ -119,14 +120,13 @@ class Sweeps:
         """Submit sweeps ahead, so that no thread idles while the wavefront narrows."""
         executor, layout = self._executor, self._layout
         predicts = self._problem.may_predict and convergence.may_predict(self.residuals)
-        is_whole = not self._last.is_moving  # all pairs rest, so only the stopping test is left
-        if self._flight:
-            next_ = self._flight[0].sweep
-            if (next_.predicts, next_.is_whole) != (predicts, is_whole):
-                self._ground()
-        frees = estimate.frees_slices(layout, executor.choice, executor.threads)
-        wanted = 1 if is_whole else estimate.sweeps_in_flight(layout, executor.threads)
-        while len(self._flight) < wanted:
+        are_whole = self._last.next_sweeps(estimate.sweeps_in_flight(layout, executor.threads))
+        for index, (flying, is_whole) in enumerate(zip(self._flight, are_whole, strict=False)):
+            if (flying.sweep.predicts, flying.sweep.is_whole) != (predicts, is_whole):
+                self._ground(keep=index)
+                break
+        frees = not executor.choice.is_local and estimate.frees_slices(layout, executor.threads)
+        for is_whole in are_whole[len(self._flight) :]:
             last = self._flight[-1].values if self._flight else self._finished
             sweep = Sweep(layout, self._new_shelf(), predicts, is_whole)
             keys = {pair: future.key for pair, future in last.items()}
@@ -135,11 +135,11 @@ class Sweeps:
             summary, *values = executor.submit_graph(graph, [total, *keys.values()], -number)
             self._flight.append(_InFlight(sweep, dict(zip(keys, values, strict=True)), summary))
 
-    def _ground(self) -> None:
-        """Drop the sweeps in flight."""
-        for flying in self._flight:
+    def _ground(self, keep: int = 0) -> None:
+        """Drop the sweeps in flight, but for the first few."""
+        while len(self._flight) > keep:
+            flying = self._flight.pop()
             self._executor.cancel([flying.summary, *flying.values.values()])
-        self._flight.clear()
 
     def _new_shelf(self) -> shelf.Shelf:
         name = uuid.uuid4().hex

@@ -92,7 +92,7 @@ def sweep_pair(
     lines = {_behind(p): line for swept in toward_goal for p, line in swept.slices.items()}
     drift: dict[Position, Floats] = {}
     summary, finest = Summary(is_whole=False), problem.precision(0.0)
-    if sweep.is_whole or not problem.may_rest(values.trend):
+    if sweep.is_whole or problem.sweeps_to_rest(values.trend):
         old = {place: fetch(held) for found in earlier for place, held in found.chunks.items()}
         ahead = {_behind(p): odds for swept in toward_goal for p, odds in swept.drift.items()}
         precision = problem.precision(0.0 if sweep.is_whole else values.trend.next_change)
@@ -104,7 +104,7 @@ def sweep_pair(
         work = problem.work(layout, pair, precision)
         summary = replace(summary, is_whole=precision == finest, work=work)
     summary += Summary(
-        is_moving=not problem.may_rest(values.trend),
+        sweeps_to_rest=problem.sweeps_to_rest(values.trend),
         work_left=problem.sweeps_left(values.trend) * problem.work(layout, pair, finest),
         sources=frozenset([values.source]),
     )

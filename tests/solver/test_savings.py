@@ -1,0 +1,98 @@
+"""Resting, cutting and sliding save work, and change no result."""
+
+import numpy as np
+import pytest
+import xarray as xr
+
+import farkle_solver as fs
+from benchmarks.serial import timed_sweeps
+from farkle_kernels.signed import to_lose, to_win
+from farkle_kernels.sweep import sweep_chunk
+from farkle_solver.cluster.progress import listening
+from farkle_solver.game.grid import Grid
+from farkle_solver.solver.convergence import Summary, Trend
+from farkle_solver.solver.layout import Layout
+from farkle_solver.solver.packing import packed_sets
+from farkle_solver.solver.problem import Problem
+
+# Two dice farkle so often that a turn's table can end long before the goal.
+LONG = {"dice": 2, "turn.min_bank": 50, "goal": 6000, "penalty.points": 100, "penalty.floor": -400}
+
+
+@pytest.mark.parametrize(
+    "more", [{}, {"turn.must_roll_hot_dice": True}, {"end.rule": "final_turn", "turn.entry": 300}]
+)
+@pytest.mark.parametrize("precision", [1e-4, 1e-11])
+def test_a_pass_keeps_to_its_precision_in_fewer_rows(more, precision):
+    rules, found = fs.load_rules(settings=LONG | more), []
+
+    class Twice(Problem):
+        def sweep(self, parts, chunk, order):
+            for allowed in (precision, 0.0):
+                copy = type(chunk)(*(f.copy() if isinstance(f, np.ndarray) else f for f in chunk))
+                _, rows = sweep_chunk(packed_sets(rules), copy._replace(precision=allowed), order)
+                found.append((rows, to_win(copy.new), to_lose(copy.new)))
+            return super().sweep(parts, chunk, order)
+
+    sweeps = timed_sweeps(Twice(rules), Layout(Grid.of(rules), 32))
+    for _ in range(2):
+        next(sweeps)
+    for saving, exact in zip(found[::2], found[1::2], strict=True):
+        # A chunk's turns feed each other, so the errors of some dozens of passes can add up.
+        np.testing.assert_allclose(saving[1:], exact[1:], rtol=30 * precision)
+    saved, every = (sum(rows for rows, _, _ in found[first::2]) for first in (0, 1))
+    assert saved < 0.8 * every
+
+
+def test_pairs_rest_and_the_last_sweep_is_whole():
+    rules = fs.load_rules(goal=3000, floor=-1500)
+    *earlier, last = (s.summary for s in timed_sweeps(Problem(rules), Layout(Grid.of(rules), 16)))
+    assert last.is_whole and last.residual < 1e-9
+    assert earlier[-1].work < last.work / 2
+
+
+def test_a_small_change_in_part_of_the_game_ends_nothing():
+    problem = Problem(fs.load_rules())
+    assert not problem.is_solved(Summary(1e-15, is_whole=False), [1e-15])
+    assert problem.is_solved(Summary(1e-10, is_whole=True), [1e-10])
+
+
+def test_a_sudden_fall_is_not_trusted():
+    assert Trend(1.0).after(2e-6).after(7e-9).sweeps_to_rest(1e-9) > 0
+    assert Trend(1.0).after(2e-8).after(7e-10).sweeps_to_rest(1e-9) == 0
+
+
+def test_a_long_game_passes_verify_in_every_turn(tmp_path, client):
+    solution = fs.solve(fs.load_rules(settings=LONG), tmp_path / "s", client=client, chunk_steps=32)
+    assert xr.open_zarr(solution.store).start_win.min() < 1e-20
+    assert fs.verify(solution, sample=False, client=client).problems == ()
+
+
+def test_the_sweeps_in_flight_change_no_bit(tmp_path, client, monkeypatch):
+    def starts(in_flight):
+        monkeypatch.setattr("farkle_solver.solver.estimate.sweeps_in_flight", lambda *_: in_flight)
+        rules = fs.load_rules(goal=1500, floor=-1000)
+        solution = fs.solve(rules, tmp_path / str(in_flight), client=client, chunk_steps=16)
+        return solution.residuals, xr.open_zarr(solution.store).start_win.values.tobytes()
+
+    assert starts(1) == starts(2) == starts(12)
+
+
+@pytest.mark.parametrize(
+    "settings", [{"goal": 4000}, pytest.param({"goal": 15_000}, marks=pytest.mark.slow)]
+)
+def test_the_work_left_is_foretold_within_a_factor_of_two(settings):
+    rules = fs.load_rules(settings=settings)
+    summaries = [s.summary for s in timed_sweeps(Problem(rules), Layout(Grid.of(rules), 32))]
+    for done in range(2, len(summaries)):
+        left = sum(summary.work for summary in summaries[done:])
+        assert left / 2 < summaries[done - 1].work_left < 2 * left
+
+
+def test_progress_ends_at_the_whole(tmp_path, client):
+    told = []
+    with listening(told.append):
+        solution = fs.solve(fs.load_rules(goal=1000), tmp_path / "s", client=client)
+    ends = [progress for progress in told if progress.milestone]
+    assert tuple(progress.residual for progress in ends) == solution.residuals
+    assert 0 < ends[0].fraction < 0.5 < ends[-2].fraction < ends[-1].fraction == 1
