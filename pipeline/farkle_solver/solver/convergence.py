@@ -13,7 +13,7 @@ from farkle_solver.errors import RunError
 _PATIENCE, _PATIENCE_NEAR_ROUNDING = 300, 20
 _NEAR_ROUNDING = 1e-12
 
-_REST = 0.2  # of the tolerance
+_REST = 0.1  # of the tolerance
 _USUAL_RATE = 0.05
 
 
