@@ -52,15 +52,18 @@ def play_best(
     rolls: Rolls,
     best: BestTurns,
     scratch: Scratch,
+    first_game: Integers,
     generator: np.random.Generator,
     banked: Integers,
 ) -> None:
-    """`play_thresholds`, with the best play of each turn."""
-    for first in range(0, len(banked), LANES):
-        end = min(first + LANES, len(banked))
+    """`play_thresholds`, with the best play of each turn, for its games from first_game[turn]."""
+    turns = len(first_game) - 1
+    for first in range(0, turns, LANES):
+        end = min(first + LANES, turns)
         top = best_pass(sets, best, scratch, first, end)
         for lane in range(end - first):
-            banked[first + lane] = play_lane(rolls, scratch.table, top, lane, generator)
+            for game in range(first_game[first + lane], first_game[first + lane + 1]):
+                banked[game] = play_lane(rolls, scratch.table, top, lane, generator)
 
 
 @helper

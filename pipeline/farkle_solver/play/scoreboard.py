@@ -91,6 +91,6 @@ class Scoreboard:
     def _chase(self) -> str:
         state = self._referee.state
         to_come = flow.still_to_play(self._rules, state.seat, state.others)
-        more = f"leads, with {to_come} to play" if to_come else "wins"
+        more = "takes the lead" if to_come else "wins"
         gap, tie = state.opponent - state.score, _TIES[flow.tie_share(self._rules)]
         return f"The gap is {gap:,}. Banking more {more}, and banking just that {tie}."

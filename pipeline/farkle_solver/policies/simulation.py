@@ -3,7 +3,7 @@
 import math
 import secrets
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from numbers import Integral
 from typing import Any, overload
@@ -30,8 +30,8 @@ MOST_GAMES = 1_000_000_000
 MOST_TURNS = 20_000  # in one game
 
 # A few games go first, so that a table that never finishes is found out soon. With more players
-# the groups are larger, since each turn of a group reads the store.
-_FIRST_GROUP, _GROUP, _GROUP_OF_MANY = 16, 10_000, 250_000
+# the groups are far larger, since a group's like turns share their work.
+_FIRST_GROUP, _GROUP, _SCORES_IN_A_LARGE_GROUP = 16, 10_000, 1_500_000
 _Z = 1.959963984540054  # the normal quantile of a 95% interval
 
 
@@ -150,13 +150,16 @@ def _play(seatings: list[tuple[list[Policy], int]], seed: int) -> Iterator[tuple
     players = {policy: turn_player(policy) for policy in dict.fromkeys(seatings[0][0])}
     generator, total = np.random.default_rng(seed), sum(games for _, games in seatings)
     played, began = 0, time.monotonic()
+
+    def tell(in_group: float) -> None:
+        report(Progress("playing", (played + in_group) / total, time.monotonic() - began))
+
     for policies, games in seatings:
         rules, names = policies[0].rules, [each.name for each in policies]
-        wins = np.zeros(rules.players)
-        for group in _groups(games, _GROUP if rules.players == 2 else _GROUP_OF_MANY):
-            wins += play_games(rules, [players[each] for each in policies], group, generator, names)
+        seated, wins = [players[each] for each in policies], np.zeros(rules.players)
+        for group in _groups(games, rules.players):
+            wins += play_games(rules, seated, group, generator, names, tell)
             played += group
-            report(Progress("playing", played / total, time.monotonic() - began))
         yield tuple(Estimate.of(won, int(games)) for won in wins.tolist())
 
 
@@ -167,7 +170,8 @@ def check_games(games: int, seed: int | None) -> None:
         raise InputError(f"The seed must be a whole number from 0 up, not {seed!r}.")
 
 
-def _groups(games: int, size: int) -> list[int]:
+def _groups(games: int, players: int) -> list[int]:
+    size = _GROUP if players == 2 else _SCORES_IN_A_LARGE_GROUP // players
     edges = [0, *range(_FIRST_GROUP, games, size), games]
     return list(np.diff(edges).tolist())
 
@@ -178,8 +182,9 @@ def play_games(
     games: int,
     generator: np.random.Generator,
     names: list[str],
+    tell: Callable[[float], None] = lambda played: None,
 ) -> Floats:
-    """The games that each seat wins."""
+    """The games that each seat wins. `tell` hears roughly how many games' worth is played."""
     scores, farkles = np.zeros((2, rules.players, games), np.int64)  # each [seat, game]
     wins, own = np.zeros(rules.players), 0
     for _ in range(MOST_TURNS):
@@ -197,6 +202,7 @@ def play_games(
         shares = flow.final_shares(rules, scores[own, is_over], *others[:, is_over])
         wins[[own, *after]] += np.sum(shares, axis=1)
         scores, farkles, own = scores[:, ~is_over], farkles[:, ~is_over], after[0]
+        tell(games - np.clip(1 - scores.max(axis=0) / rules.goal, 0, 1).sum())
         if not scores.size:
             return wins
     raise InputError(

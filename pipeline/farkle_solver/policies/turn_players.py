@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 
 from farkle_kernels.batch import new_scratch
+from farkle_kernels.policies.best_turns import BestTurns
 from farkle_kernels.policies.throwing import play_best, play_thresholds
 from farkle_kernels.simd import Integers
 from farkle_solver.game.referee import roll_dice
@@ -51,18 +52,32 @@ def _play_rings(player: RingPlayer, starts: TurnStarts, generator: np.random.Gen
 def _play_against_leader(
     policy: AgainstLeader, pair: TurnPlayer, starts: TurnStarts, generator: np.random.Generator
 ) -> Integers:
-    return pair(starts._replace(seat=policy.seats_in_pair(starts)), generator)
+    starts = starts._replace(seat=policy.seats_in_pair(starts))
+    order = np.lexsort((starts.seat, starts.opponent, starts.score))  # like turns share a pass
+    banked = np.empty_like(order)
+    banked[order] = pair(starts.where(order), generator)
+    return banked
 
 
 def _play_best(
     rules: Rules, solved: SolvedGame, starts: TurnStarts, generator: np.random.Generator
 ) -> Integers:
+    sets, rolls = packed_sets(rules), packed_rolls(rules)
     banked = np.empty(len(starts.score), np.int64)
     for places, best in solved.groups(starts):
         steps, scratch = np.zeros(len(places), np.int64), new_scratch(int(best.top.max()))
-        play_best(packed_sets(rules), packed_rolls(rules), best, scratch, generator, steps)
+        distinct, first_game = _runs(best)
+        play_best(sets, rolls, distinct, scratch, first_game, generator, steps)
         banked[places] = steps * rules.step
     return banked
+
+
+def _runs(best: BestTurns) -> tuple[BestTurns, Integers]:
+    """One turn for each run of equal ones, and the edges of those runs."""
+    slices, *by_turn = best
+    changes = np.any([field[1:] != field[:-1] for field in by_turn], axis=0)
+    edges = np.flatnonzero(np.concatenate([[True], changes, [True]]))
+    return BestTurns._make([slices, *(field[edges[:-1]] for field in by_turn)]), edges
 
 
 def _play_thresholds(
