@@ -52,9 +52,8 @@ class RingPlayer:
             example = tuple((others[games[0]] * self._rules.step).tolist())
             chasers = flow.still_to_play(self._rules, seat, example)
             chunks = others[games, :chasers] // self._layout.chunk_steps
-            for first, some in _grouped(
-                chunks @ self._layout.axis.count ** np.arange(chunks.shape[1])
-            ):
+            numbers = chunks @ self._layout.axis.count ** np.arange(chunks.shape[1])
+            for first, some in _grouped(numbers):
                 yield chasers, tuple(chunks[first].tolist()), games[some]
 
     def _turns(
@@ -74,12 +73,8 @@ class RingPlayer:
         first_game = np.flatnonzero(np.diff(kinds[order], prepend=-1, append=-1))
         distinct, cells = order[first_game[:-1]], lines.reshape(-1, 2)
         loses, wins = cells[origins[distinct]].T
-        limits = origins[distinct], least[distinct], top[distinct]
-        return (
-            Turns(cells, *limits, wins > 0.5, np.where(wins > 0.5, -loses, wins)),
-            first_game,
-            order,
-        )
+        limits, likely = (origins[distinct], least[distinct], top[distinct]), wins > 0.5
+        return Turns(cells, *limits, likely, np.where(likely, -loses, wins)), first_game, order
 
     def _length(self, chasers: int | None, highest: int) -> int:
         """Of lines that hold this score. It takes few values, so that they are found again."""

@@ -58,9 +58,8 @@ def solve_seconds(rules: Rules, layout: RingLayout, threads: int) -> float:
     grid = layout.grid
     work = grid.seats * grid.scores**grid.players * _turn_seconds(rules, grid.scores / 2)
     work += layout.chunks * _line_seconds(rules, layout)
-    return float(
-        math.hypot(work / threads, work / _tasks(layout) * _stages(layout)) if threads > 1 else work
-    )
+    chain = work / _tasks(layout) * _stages(layout)
+    return float(math.hypot(work / threads, chain) if threads > 1 else work)
 
 
 def _turns(layout: RingLayout) -> int:

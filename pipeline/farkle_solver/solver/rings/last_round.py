@@ -19,15 +19,15 @@ from farkle_solver.solver.packing import packed_sets
 def last_round(rules: Rules, chasers: Sequence[range], tops: range) -> Floats:
     """[each chaser's score..., top score, player], for the chasers in order and then the holder.
 
-    Scores are in steps.
+    Scores are in steps. Chasers are followed only as far as the highest of `tops`, so those must
+    run `rows_past_goal` beyond the ones that are wanted, as the rows of a turn do.
     """
     if not chasers:
         return np.ones((len(tops), 1))
     own = np.array(chasers[0])[:, None, None]
     targets = np.maximum(np.array(tops) + 1, own + least_rows(rules, own))  # the least that pass
-    later = last_round(
-        rules, chasers[1:], range(tops.start, int(targets.max()) + rows_past_goal(rules) + 1)
-    )
+    highest = max(targets.max(), targets[..., 0].max() + rows_past_goal(rules))
+    later = last_round(rules, chasers[1:], range(tops.start, int(highest) + 1))
     later = later.reshape(-1, *later.shape[-2:])
     chances = _chase(rules, chasers, later, tops.start, targets)
     drops_out = chances[..., -2:-1] * later[:, : len(tops)]
@@ -57,7 +57,7 @@ def _chase(
         np.insert(later, count - 1, 0.0, axis=2).reshape(-1, count + 1),
         line * length + every[target] - lowest - target_row,
         target_row,
-        target_row + rows_past_goal(rules),
+        target_row + lowest + length - 1 - every[target],
         np.zeros(len(examples), bool),
         np.zeros(len(examples)),
     )
