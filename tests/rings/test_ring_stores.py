@@ -11,8 +11,10 @@ import xarray as xr
 
 import farkle_solver as fs
 from farkle_solver.cluster.progress import listening
+from farkle_solver.game.grid import Grid
 from farkle_solver.solver.metadata import Metadata
-from farkle_solver.solver.rings.layout import rotations
+from farkle_solver.solver.rings import estimate, last_round, lines
+from farkle_solver.solver.rings.layout import RingLayout, rotations
 from farkle_solver.solver.rings.ring_store import RingStore
 from farkle_solver.store.location import Location
 from farkle_solver.verify import verifying
@@ -158,6 +160,27 @@ def test_the_plan_counts_and_fits_the_memory():
     assert (roomy.turn_starts, roomy.disk) == (200**4, 32 * 200**4)
     assert tight.memory <= 450e6 < roomy.memory
     assert tight.chunk_steps < roomy.chunk_steps
+
+
+@pytest.mark.parametrize(("players", "side"), [(3, 20), (4, 3), (5, 2)])
+def test_the_plan_counts_the_work_of_a_last_round(players, side, monkeypatch):
+    rules, cells = fs.load_rules("playmonster", players=players), []
+
+    def count(sets, turns, farkled, rows, hands):
+        cells.append(turns.top.sum() * len(farkled))
+        return np.zeros((len(turns.top), rows, hands, len(farkled)))
+
+    monkeypatch.setattr(last_round, "turn_chances", count)
+    chasers = [range(100, 100 + side)] * (players - 1)
+    last_round.last_round(rules, chasers, range(200, lines.line_end(rules)))
+    planned = estimate.chaser_cells(rules, RingLayout(Grid.of(rules), side))
+    assert planned == pytest.approx(sum(cells), rel=0.2)
+
+
+@pytest.mark.parametrize("players", [3, 4])
+def test_a_small_game_is_not_cut_into_many_last_rounds(players):
+    rules = fs.load_rules("playmonster", goal=400, players=players)
+    assert fs.plan(rules, workers=2).chunks == 1
 
 
 @pytest.mark.parametrize("players", [5, 7])

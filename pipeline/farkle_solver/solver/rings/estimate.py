@@ -10,13 +10,14 @@ from farkle_solver.store.chunks import Position
 
 # Round figures from the machine of docs/performance.md.
 _SECONDS_PER_TURN, _SECONDS_PER_ROW = 3e-6, 7e-8
-_SECONDS_PER_CHASER_ROW = 6e-8
+_SECONDS_PER_CHASER_CELL = 1e-7
 _SECONDS_PER_TASK = 5e-3
 _USUAL_ROWS_PAST_GOAL, _USUAL_ROWS_ROLLED_PAST_GOAL = 550, 200
 _BYTES_PER_TURN = 120  # of a task, beside its lines: the order, the results and a chunk in transit
 
 _LEAST_TASK_BYTES, _MOST_TASK_BYTES = 20_000_000, 160_000_000
-_SHORTEST_TASK_SECONDS, _LONGEST_TASK_SECONDS = 0.25, 4.0  # a kill loses the tasks that it cuts
+# A kill loses the tasks that it cuts. A last round gets longer, since each chunk must build one.
+_SHORTEST_TASK_SECONDS, _LONGEST_TASK_SECONDS, _LONGEST_LINES_SECONDS = 0.25, 4.0, 10.0
 _FEW_THREADS = 4
 
 
@@ -24,15 +25,17 @@ def choose_chunk_steps(rules: Rules, threads: int, most_bytes: float) -> int:
     """As large as a task's memory and a kill allow, since it reads all the way to the goal.
 
     But they must be many enough to keep the threads busy. Up to a few, the choice is the same.
+    They are not cut for that once their lines take longer than their turns.
     """
     grid, most_bytes = Grid.of(rules), min(max(most_bytes, _LEAST_TASK_BYTES), _MOST_TASK_BYTES)
     for count in range(1, grid.scores):
         layout = RingLayout(grid, math.ceil(grid.scores / count))
         seconds = _turns(layout) * _turn_seconds(rules, grid.scores)
-        seconds += grid.players * _line_seconds(rules, layout)
+        lines = grid.players * _line_seconds(rules, layout)
         is_wide = _tasks(layout) / _stages(layout) >= max(threads, _FEW_THREADS)
-        fits = task_bytes(rules, layout) <= most_bytes and seconds <= _LONGEST_TASK_SECONDS
-        if fits and (is_wide or seconds <= _SHORTEST_TASK_SECONDS):
+        is_short = seconds <= _LONGEST_TASK_SECONDS and lines <= _LONGEST_LINES_SECONDS
+        fits = is_short and task_bytes(rules, layout) <= most_bytes
+        if fits and (is_wide or seconds <= max(_SHORTEST_TASK_SECONDS, lines)):
             return layout.chunk_steps
     return 1
 
@@ -62,6 +65,16 @@ def solve_seconds(rules: Rules, layout: RingLayout, threads: int) -> float:
     return float(math.hypot(work / threads, chain) if threads > 1 else work)
 
 
+def chaser_cells(rules: Rules, layout: RingLayout) -> float:
+    """In the last round of a usual chunk. A chaser has a table for each set of later ones' gaps."""
+    side, tops = layout.chunk_steps, _past_goal(rules)
+    columns = sum(
+        (side**later - (side - 1) ** later) * (later + 2)
+        for later in range(1, flow.chasers(rules, 0))
+    )
+    return float(tops * columns * (tops + layout.grid.scores / 2))
+
+
 def _turns(layout: RingLayout) -> int:
     """Of the largest task."""
     grid = layout.grid
@@ -88,6 +101,4 @@ def _turn_seconds(rules: Rules, to_goal: float) -> float:
 
 def _line_seconds(rules: Rules, layout: RingLayout) -> float:
     """For one chunk: its share of a task's overhead, and the tables of the last round."""
-    chasers, rows = flow.chasers(rules, 0), _past_goal(rules)
-    tables = rows * (chasers - 1) * layout.chunk_steps ** (chasers - 2) if chasers > 1 else 0
-    return float(_SECONDS_PER_TASK + tables * rows * _SECONDS_PER_CHASER_ROW)
+    return _SECONDS_PER_TASK + chaser_cells(rules, layout) * _SECONDS_PER_CHASER_CELL
