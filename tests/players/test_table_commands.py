@@ -119,6 +119,15 @@ def test_a_wrong_seating_is_refused(words, message):
     assert message in run("play", *OPTIONS, *words, status=2).stderr
 
 
+@pytest.mark.parametrize(
+    ("words", "remedy"),
+    [("play", "`points`"), ("simulate optimal", "`points`"), ("play points", "add --no-chances")],
+)
+def test_a_table_too_large_to_solve_says_how_to_do_without(words, remedy):
+    refusal = run(*words.split(), "--rules", "basic", "--players", 8, status=2).stderr
+    assert re.search(f"largest goal that fits .*{remedy}", refusal)
+
+
 def test_a_table_too_large_to_solve_is_played_without_chances(farkle, tmp_path):
     words = "play", "bank-at:300", "--rules", "basic", "--players", 8, "--no-chances", "--seed", 3
     shown = farkle(*words, input="hint\n" + "b\n" * 200, env={"FARKLE_HOME": str(tmp_path)}).stdout

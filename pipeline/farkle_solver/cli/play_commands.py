@@ -5,7 +5,7 @@ import random
 import sys
 import time
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -13,11 +13,6 @@ from farkle_solver.cli import output
 from farkle_solver.cli.options import RuleOptions, StoreOption
 from farkle_solver.cli.progress import progress_bar
 from farkle_solver.cli.solutions import game_for
-from farkle_solver.errors import InputError
-
-if TYPE_CHECKING:
-    from farkle_solver.game.rules import Rules
-    from farkle_solver.solution.solution import Solution
 
 _PAUSE = 0.5  # seconds before each roll, so that a turn can be followed
 
@@ -52,7 +47,7 @@ def play(
     """Play a game in the terminal."""
     from farkle_solver.play.seating import seat_players
     from farkle_solver.play.terminal import Terminal, TerminalGame
-    from farkle_solver.policies.policy import rules_of
+    from farkle_solver.policies.policy import rules_of, solution_or_else
 
     game = game_for(rules, store)
     with progress_bar():
@@ -61,22 +56,13 @@ def play(
         if no_chances:
             game = rules_of(game)
         elif store is None:
-            game = _solved(rules_of(game))
+            game = solution_or_else(rules_of(game), "To play it unsolved, add --no-chances.")
     if isinstance(sys.stdin, io.TextIOWrapper):
         sys.stdin.reconfigure(encoding="utf-8-sig", errors="replace")
     pause = _PAUSE if sys.stdin.isatty() and not fast else 0.0
     terminal = Terminal(output.show, _ask, lambda: time.sleep(pause))
     seed = random.randrange(1_000_000) if seed is None else seed
     TerminalGame(game, players, terminal, seed=seed).run()
-
-
-def _solved(rules: "Rules") -> "Solution":
-    from farkle_solver.solution.solving import solution_of
-
-    try:
-        return solution_of(rules)
-    except InputError as error:
-        raise InputError(f"{error} Or play without the solved game: --no-chances.") from None
 
 
 def _ask(prompt: str) -> str:

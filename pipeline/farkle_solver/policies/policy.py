@@ -68,6 +68,7 @@ class _Maker(NamedTuple):
 
 
 _MAKERS: dict[str, _Maker] = {}
+_NEED_NO_TABLE = "The policies `against-leader` and `points` do not need this game solved."
 
 
 def maker(name: str, *, needs_solution: bool = False) -> Callable[[Make], Make]:
@@ -104,13 +105,25 @@ def policies_of(
 
     @cache
     def solved(wanted: Rules) -> Solution:
-        return (
-            game if isinstance(game, Solution) and wanted == rules else solution_of(wanted, where)
-        )
+        if isinstance(game, Solution) and wanted == rules:
+            return game
+        return solution_or_else(wanted, _NEED_NO_TABLE, where)
 
     waiting = dict.fromkeys(each for each in found if not isinstance(each, Policy))
     made = {(name, *typed): _MAKERS[name].make(rules, solved, *typed) for name, *typed in waiting}
     return [each if isinstance(each, Policy) else made[each] for each in found]
+
+
+def solution_or_else(
+    rules: Rules, remedy: str, where: "ClusterChoice | Executor | None" = None
+) -> Solution:
+    """`solution_of`. Larger tables are often too large, so their refusals end in the remedy."""
+    try:
+        return solution_of(rules, where)
+    except InputError as error:
+        if rules.players == 2:
+            raise
+        raise InputError(f"{error} {remedy}") from None
 
 
 def checked_game(command: str, game: GameName) -> Rules | Solution:
