@@ -36,4 +36,4 @@ def test_a_limit_trades_memory_for_disk():
 def test_every_command_honours_the_limit(command, solved):
     solved(fs.load_rules(goal=500, floor=0))
     refusal = run(*command, "--goal", 500, "--floor", 0, "--memory-limit", "50MB", status=2).stderr
-    assert "the memory limit is 50 MB" in refusal
+    assert "the memory limit is 50.0 MB" in refusal

@@ -20,6 +20,12 @@ def always_rolls(keeps):
     return keeps[0], "roll"
 
 
+def test_an_error_that_swings_is_damped(solved):
+    solution = solved(one_face(3000, 1000))
+    assert solution.sweeps < 150
+    assert solution.opening == pytest.approx(0.5, abs=1e-6)
+
+
 @pytest.mark.parametrize("policy", [always_rolls, "bank-at:3000"])
 def test_a_match_that_hardly_mixes_is_refused(policy, solved, client):
     with pytest.raises(fs.InputError, match=r"finish"):
@@ -27,7 +33,7 @@ def test_a_match_that_hardly_mixes_is_refused(policy, solved, client):
 
 
 def test_a_resumed_run_does_not_predict_again():
-    slow = [0.5 * 0.99**sweep for sweep in range(20)]
+    slow = [0.5 * 0.99**sweep for sweep in range(30)]
     assert convergence.may_predict(slow[:5])
     assert not convergence.may_predict([*slow, 1e-3, 1e-4, 1e-5, 1e-6, 1e-7])
 

@@ -16,6 +16,9 @@ _NEAR_ROUNDING = 1e-12
 _REST = 0.1  # of the tolerance
 _USUAL_RATE = 0.05
 
+# The first guess lasts while the residual is above the first figure, and for so many sweeps.
+_WORN_OFF, _SHORTEST_GUESS, _LONGEST_GUESS = 0.05, 6, 20
+
 
 @dataclass(frozen=True)
 class Trend:
@@ -32,6 +35,10 @@ class Trend:
     @property
     def next_change(self) -> float:
         return self.change * self.rate
+
+    @property
+    def is_slow(self) -> bool:
+        return self.rate > 0.5
 
     def sweeps_to_rest(self, tol: float) -> float:
         """It rests, at 0, once one more sweep is likely to find it well within the tolerance.
@@ -80,7 +87,9 @@ def may_predict(residuals: Sequence[float]) -> bool:
     while every three sweeps gain a digit, once the first guess has worn off. The whole history
     counts, so that a resumed run decides as an unbroken one did.
     """
-    return all(now <= then / 10 for then, now in zip(residuals[6:], residuals[9:], strict=False))
+    large = sum(residual > _WORN_OFF for residual in residuals[:_LONGEST_GUESS])
+    later = residuals[max(large, _SHORTEST_GUESS) :]
+    return all(now <= then / 10 for then, now in zip(later, later[3:], strict=False))
 
 
 def check_progress(residuals: Sequence[float], tol: float) -> None:

@@ -7,6 +7,7 @@ import numpy as np
 
 from farkle_kernels.chunk import Chunk
 from farkle_kernels.order import sweep_order
+from farkle_kernels.signed import from_chances, to_lose, to_win
 from farkle_kernels.simd import Floats
 from farkle_solver.cluster.worker_check import WorkerCheck
 from farkle_solver.game import flow
@@ -20,6 +21,7 @@ from farkle_solver.store.chunks import Position
 
 # Within this many penalties of the goal, errors vary too fast with the score to be predicted.
 _ROUGH_PENALTIES = 3
+_DAMPING = 0.2
 
 
 @dataclass(frozen=True)
@@ -98,6 +100,8 @@ def sweep_pair(
         precision = problem.precision(0.0 if sweep.is_whole else values.trend.next_change)
         chunk, parts = _load(problem, sweep, pair, precision, old, lines, ahead)
         summary = _pass(problem, pair, chunk, parts)
+        if problem.may_predict and not sweep.predicts and values.trend.is_slow:
+            chunk.new[:] = _damped(chunk.new, chunk.old)
         new, drift = _results(problem, layout, pair, chunk)
         held = {place: sweep.shelf.put(place, signed) for place, signed in new.items()}
         values = Values(held, values.trend.after(summary.residual), sweep.shelf.sweep)
@@ -206,6 +210,14 @@ def _pass(problem: Problem, pair: Position, chunk: Chunk, parts: list[Part]) -> 
     farkles, band = chunk.new.shape[3], int(chunk.least.min())
     order = sweep_order(shapes, pair[0] == pair[1], farkles, band, not chunk.has_penalty)
     return problem.sweep(parts, chunk, order)
+
+
+def _damped(new: Floats, old: Floats) -> Floats:
+    """A little of the old value, to end a swing.
+
+    Where penalties keep undoing the game, an error comes back with its sign turned, hardly smaller.
+    """
+    return from_chances(*(to(new) + _DAMPING * (to(old) - to(new)) for to in (to_win, to_lose)))
 
 
 def _results(
