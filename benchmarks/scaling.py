@@ -1,7 +1,6 @@
 """Real solves on this machine's cores, and projections to more from the model in `projection`."""
 
 import contextlib
-import json
 import logging
 import time
 from collections.abc import Iterator
@@ -9,9 +8,10 @@ from collections.abc import Iterator
 from dask.task_spec import Task, TaskRef
 from distributed import Client, LocalCluster, wait
 
-from benchmarks.harness import Figure, empty_home, time_farkle
+from benchmarks.harness import Figure, empty_home
+from benchmarks.listened import Listened, listen_to_solve
 from benchmarks.projection import Overheads, graph, play
-from benchmarks.serial import TimedSweep, layout_for, timed_sweeps
+from benchmarks.serial import TimedSweep, layout_for
 from benchmarks.yardstick import Yardstick
 from farkle_solver.cli.main import collect_garbage_rarely
 from farkle_solver.cluster.machine import cores
@@ -27,57 +27,47 @@ def run(_: Yardstick) -> Iterator[Figure]:
     for name, seconds in vars(overheads).items():
         yield Figure(f"Dask's overhead between processes: {name}", 1000 * seconds, "ms")
     yield from measured(overheads)
-    yield from projected(30_000, {8: None, 32: 20, 128: None}, overheads)
-    yield from projected(100_000, {32: None, 128: None}, overheads)
+    sweeps = _solve(30_000, "--chunk-steps", _layout(30_000, 32).chunk_steps).sweeps
+    yield from projected(30_000, sweeps, {8: None, 32: 20, 128: None}, overheads)
 
 
 def measured(overheads: Overheads) -> Iterator[Figure]:
-    """The sweeps' time on 1, 2, 4... cores, beside what the model makes of it."""
-    solves = _Solves(MEASURED_GOAL)
+    """The sweeps' time on 1, 2, 4... cores, beside what the model makes of the threads' tasks."""
     for workers in sorted({*(2**n for n in range(cores().bit_length())), cores()}):
-        model = play(graph(*solves.on(workers), workers), workers, overheads)
-        yield Figure(f"goal {MEASURED_GOAL:,} on {workers}: the model", model, "s")
-        yield Figure("  threads", _sweeping_seconds(MEASURED_GOAL, "--workers", workers), "s")
+        threads = _solve(MEASURED_GOAL, "--workers", workers)
+        nodes = graph(_layout(MEASURED_GOAL, workers), threads.sweeps, workers)
+        name = f"goal {MEASURED_GOAL:,} on {workers}: the model"
+        yield Figure(name, play(nodes, workers, overheads), "s")
+        yield Figure("  threads", threads.spent[-1], "s")
         with _processes(workers) as client:
             options = "--scheduler", client.scheduler.address
-            _sweeping_seconds(2000, *options)  # the workers load the kernels
-            yield Figure("  processes", _sweeping_seconds(MEASURED_GOAL, *options), "s")
+            _solve(2000, *options, "--chunk-steps", 8)  # every worker loads the kernels
+            yield Figure("  processes", _solve(MEASURED_GOAL, *options).spent[-1], "s")
 
 
-def projected(goal: int, targets: dict[int, int | None], overheads: Overheads) -> Iterator[Figure]:
-    """Each speed-up is over the time of the same tasks, or of any others measured, on one core."""
-    solves = _Solves(goal)
-    graphs = {workers: graph(*solves.on(workers), workers) for workers in targets}
-    alone = min(play(nodes, 1, overheads) for nodes in graphs.values())
-    yield Figure(f"goal {goal:,} on 1 worker", alone, "s")
-    for workers, nodes in graphs.items():
-        seconds, steps = play(nodes, workers, overheads), solves.on(workers)[0].chunk_steps
+def projected(
+    goal: int, sweeps: list[TimedSweep], targets: dict[int, int | None], overheads: Overheads
+) -> Iterator[Figure]:
+    """From tasks of the size that 32 workers get. A speed-up is over their own sum."""
+    layout = _layout(goal, 32)
+    work = sum(sum(sweep.seconds.values()) for sweep in sweeps)
+    yield Figure(f"goal {goal:,} in chunks of {layout.chunk_steps}: the tasks' work", work, "s")
+    for workers, target in targets.items():
+        nodes = graph(layout, sweeps, workers)
+        seconds = play(nodes, workers, overheads)
         path = play(nodes, len(nodes), Overheads(overheads.task, overheads.hop, 0))
-        yield Figure(
-            f"on {workers}, {len(nodes):,} tasks, chunks of {steps}: PROJECTED", seconds, "s"
-        )
+        yield Figure(f"{workers} workers, {len(nodes):,} tasks: PROJECTED", seconds, "s")
         yield Figure("  critical path", path, "s")
-        yield Figure("  PROJECTED speed-up", alone / seconds, "x", targets[workers])
+        yield Figure("  PROJECTED speed-up", work / seconds, "x", target)
 
 
-class _Solves:
-    """A game's timed tasks, for each chunk size that is asked for."""
-
-    def __init__(self, goal: int) -> None:
-        self._problem = Problem(load_rules(goal=goal))
-        self._sweeps: dict[Layout, list[TimedSweep]] = {}
-
-    def on(self, workers: int) -> tuple[Layout, list[TimedSweep]]:
-        layout = layout_for(self._problem, workers)
-        if layout not in self._sweeps:
-            self._sweeps[layout] = list(timed_sweeps(self._problem, layout))
-        return layout, self._sweeps[layout]
+def _layout(goal: int, workers: int) -> Layout:
+    return layout_for(Problem(load_rules(goal=goal)), workers)
 
 
-def _sweeping_seconds(goal: int, *options: object) -> float:
+def _solve(goal: int, *options: object) -> Listened:
     with empty_home():
-        told = time_farkle("solve", "--goal", goal, *options, module="benchmarks.listened").stderr
-    return float(json.loads(told.splitlines()[-1])[0])
+        return listen_to_solve("--goal", goal, *options)
 
 
 @contextlib.contextmanager

@@ -7,6 +7,13 @@ import xarray as xr
 import farkle_solver as fs
 from farkle_solver.cluster.progress import listening
 from farkle_solver.solver import convergence
+from plain_solver import PlainGame
+
+SELDOM = [1, 50, 50, 50, 50, 50]
+
+
+def wins(solution):
+    return xr.open_zarr(solution.store).start_win.values
 
 
 def one_face(goal, penalty, **more):
@@ -44,21 +51,28 @@ def test_the_estimated_error_is_the_sum_of_the_changes_to_come(rate):
     assert convergence.estimated_error(changes[:100]) == pytest.approx(sum(changes[100:]))
 
 
-@pytest.mark.slow
-def test_a_resumed_solve_ends_as_an_unbroken_one_and_states_its_error(tmp_path, client, caplog):
+def test_a_resumed_solve_ends_as_an_unbroken_one(tmp_path, client, monkeypatch):
     def interrupt(progress):
-        if progress.stage == "sweep 1600":
+        if progress.stage == "sweep 40":
             raise KeyboardInterrupt
 
-    rules = one_face(1000, 100, weights=[1, 50, 50, 50, 50, 50])
-    with pytest.raises(KeyboardInterrupt), listening(interrupt):
-        fs.solve(rules, tmp_path / "s", client=client)
-    resumed = fs.solve(rules, tmp_path / "s", client=client)
+    rules = one_face(1000, 100, weights=SELDOM)
     unbroken = fs.solve(rules, tmp_path / "unbroken", client=client)
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt), listening(interrupt):
+        patch.setattr("farkle_solver.solver.sweeps.CHECKPOINT_SECONDS", 0.0)
+        fs.solve(rules, tmp_path / "s", client=client)
+    assert fs.store_info(tmp_path / "s").sweeps > 20
+    resumed = fs.solve(rules, tmp_path / "s", client=client)
+    assert resumed.sweeps < unbroken.sweeps + 10
+    np.testing.assert_allclose(wins(resumed), wins(unbroken), rtol=1e-8)
+    assert fs.verify(resumed, client=client).ok
+
+
+@pytest.mark.slow
+def test_an_error_that_the_residual_understates_is_told(tmp_path, client, caplog):
+    rules = one_face(300, 100, weights=SELDOM).with_settings({"penalty.farkles": 2})
+    solution = fs.solve(rules, tmp_path / "s", client=client)
     assert "understates the error" in caplog.text
-    found, expected = (xr.open_zarr(each.store).start_win.values for each in (resumed, unbroken))
-    np.testing.assert_allclose(found, expected, rtol=resumed.error)
-    tighter = fs.solve(rules, tmp_path / "unbroken", client=client, tol=1e-11)
-    true = xr.open_zarr(tighter.store).start_win.values
-    error = np.max(np.abs(found - true) / np.minimum(true, 1 - true))
-    assert 1e-8 < error / 3 < resumed.error < 3 * error
+    true = PlainGame(rules.to_dict()).start_win
+    error = np.max(np.abs(wins(solution) - true) / np.minimum(true, 1 - true))
+    assert solution.residual < error < 3 * solution.error
