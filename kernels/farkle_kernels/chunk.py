@@ -18,6 +18,10 @@ from farkle_kernels.order import Order
 from farkle_kernels.signed import odds_ratio, relative_change, scale_odds
 from farkle_kernels.simd import Floats, Integers
 
+# Of the smaller chance, by prediction. A player far behind owes that chance to the leader's
+# penalties, so a prediction that is too high would feed on itself from shell to shell.
+_MOST_GROWTH = 4.0
+
 
 class Chunk(NamedTuple):
     old: Floats  # [part, b, d, f, e] the last sweep's chances
@@ -55,7 +59,9 @@ def after_farkle(chunk: Chunk, part: int, b: int, d: int, f: int, e: int) -> flo
     # This is the one input that the sweep has not reached yet. Errors vary slowly with the score,
     # so it will change much as its neighbour just did. At convergence the drift is 1.
     if b < chunk.predicted[part]:
-        return scale_odds(chunk.penalised[part, b, d, e], chunk.drift[part, d, e])
+        last, drift = chunk.penalised[part, b, d, e], chunk.drift[part, d, e]
+        drift = min(drift, _MOST_GROWTH) if last > 0 else max(drift, 1 / _MOST_GROWTH)
+        return scale_odds(last, drift)
     return float(chunk.penalised[part, b, d, e])
 
 
