@@ -19,17 +19,18 @@ MOST_ROUNDS = 30
 class PlainTable(PlainRules):
     """A solved game. `starts` has the axes of a store's `start_chance`.
 
-    `unstable` counts the turn starts whose play never settled. A turn is followed for `margin`
-    steps past the goal, by default until the chance of getting there is negligible.
+    `unstable` counts the turn starts whose play never settled. They have no one right answer, so
+    they take their chances from `unsettled`, if given. A turn is followed for `margin` steps past
+    the goal, by default until the chance of getting there is negligible.
     """
 
-    def __init__(self, rules, margin=None, solve=True):
+    def __init__(self, rules, margin=None, solve=True, unsettled=None):
         super().__init__(rules)
         self.players = rules["players"]
         self.seats = self.players if self.ending == "equal_turns" else 1
         self.margin = self._margin() if margin is None else margin
         self.starts = np.zeros((self.seats, *[self.goal_steps] * self.players, self.players))
-        self.unstable = 0
+        self.unstable, self._unsettled = 0, unsettled
         if solve:
             self._solve()
 
@@ -116,7 +117,12 @@ class PlainTable(PlainRules):
                 values = values + farkles * np.roll(reply[ahead, players:-1], later, 1)
                 farkles, ahead = farkles * reply[ahead, -1:], after[ahead]
             values = values / values.sum(axis=1, keepdims=True)
-        self.unstable += int(moved.any(axis=1).sum())
+        moved = moved.any(axis=1)
+        for _ in range(players):
+            moved |= moved[after]
+        self.unstable += int(moved.sum())
+        if self._unsettled is not None:
+            values[moved] = self._unsettled[*starts[moved].T]
         self.starts[*starts.T] = values
 
     def _after_bank(self, seat, scores, rows):

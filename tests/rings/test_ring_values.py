@@ -9,6 +9,7 @@ import pytest
 import xarray as xr
 
 import farkle_solver as fs
+from farkle_solver.game.stalling import LEAST_BANK_CHANCE, bank_chance
 from farkle_solver.policies.ring_play import RingPlayer
 from plain_players import PlainTable
 from random_rules import _draw_rules, is_allowed
@@ -20,7 +21,7 @@ LONGEST_TURN = {3: 100, 4: 48, 5: 24}
 QUICK = 9
 
 
-def assert_near(found, expected, is_stable):
+def assert_near(found, expected, is_stable=True):
     """Another choice in a ring with no stable play moves the chances a little."""
     np.testing.assert_allclose(found, expected, rtol=0, atol=1e-9 if is_stable else 1e-4)
 
@@ -63,8 +64,9 @@ def random_table(seed):
         plain = PlainTable(rules, margin=0, solve=False)
         rules["goal"] = plain.step * rng.randint(2, MOST_STEPS[players])
         ends_at_goal = ending == "first" and not plain.must_roll_hot_dice
-        if plain.entry_steps < 8 and (ends_at_goal or plain.longest_turn(most_steps)):
-            return rules, PlainTable(rules)
+        is_short = plain.entry_steps < 8 and (ends_at_goal or plain.longest_turn(most_steps))
+        if is_short and bank_chance(fs.Rules.from_dict(rules)) >= LEAST_BANK_CHANCE:
+            return rules
 
 
 def random_state(plain, rng):
@@ -88,15 +90,17 @@ def random_state(plain, rng):
     [*range(QUICK), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(QUICK, 36))],
 )
 def test_a_plain_solver_agrees(seed, client, tmp_path):
-    (rules, plain), rng = random_table(seed), random.Random(seed)
+    rules, rng = random_table(seed), random.Random(seed)
     store, chunk_steps = tmp_path / "game.zarr", rng.choice([2, 3, None])
     solution = fs.solve(fs.Rules.from_dict(rules), store, client=client, chunk_steps=chunk_steps)
-    is_stable = not (plain.unstable or solution.unstable)
-    assert_near(xr.open_zarr(store).start_chance, plain.starts, is_stable)
+    stored = xr.open_zarr(store).start_chance.values
+    plain = PlainTable(rules, unsettled=stored)
+    assert solution.unstable <= plain.unstable <= 2 * plain.players
+    assert_near(stored, plain.starts)
     for state in (random_state(plain, rng) for _ in range(6)):
         chances, banks = plain.chances(**state)
-        assert_near(solution.chances(**state), chances, is_stable)
-        if is_stable and banks:
+        assert_near(solution.chances(**state), chances)
+        if banks:
             assert solution.value(**state).action == "bank"
     assert fs.verify(store, client=client, sample=False).problems == ()
 
