@@ -34,7 +34,7 @@ class Figure:
         line = f"{self.name:<58}{self.value:>12,.{digits}f} {self.unit}"
         for word, limit in (("at least", self.at_least), ("at most", self.at_most)):
             if limit is not None:
-                line = f"{line:<92}{word} {limit:,g}: {'met' if self.is_met else 'MISSED'}"
+                line = f"{line:<90}  {word} {limit:,g}: {'met' if self.is_met else 'MISSED'}"
         return line
 
 

@@ -16,8 +16,9 @@ def run(yardstick: Yardstick) -> Iterator[Figure]:
     with empty_home() as home:
         free = listen_to_solve(*GAME, "--store", home / "free")
         seconds = free.timing.seconds
-        yield from solve_figures("goal 100,000", free.timing, 1600)
-        yield from _forecasts(free)
+        plan = time_farkle("plan", *GAME, "--format", "json").json
+        yield from solve_figures("goal 100,000", free.timing, plan["memory"] // 10**6)
+        yield from _forecasts(free, plan["seconds"])
         checked = time_farkle("verify", "--store", home / "free", "--format", "json")
         turns, residual = checked.json["turns_checked"], checked.json["residual"]
         yield Figure(f"  verify: {turns:,} turns, residual {residual:.1e}", checked.seconds, "s")
@@ -32,9 +33,8 @@ def run(yardstick: Yardstick) -> Iterator[Figure]:
             raise RuntimeError("The memory limit changed the result.")
 
 
-def _forecasts(solve: Listened) -> Iterator[Figure]:
+def _forecasts(solve: Listened, planned: float) -> Iterator[Figure]:
     """The time that `plan` foretold, and that the progress did from the end of the second sweep."""
-    planned = time_farkle("plan", *GAME, "--format", "json").json["seconds"]
     yield Figure("  the plan's time", planned / solve.timing.seconds, "x the true one", 0.5, 2)
     told = zip(solve.spent[1:-1], solve.left[1:-1], strict=True)
     ratios = [left / (solve.spent[-1] - spent) for spent, left in told]

@@ -1,11 +1,13 @@
 """Resting, cutting and sliding save work, and change no result."""
 
+import numba
 import numpy as np
 import pytest
 import xarray as xr
 
 import farkle_solver as fs
 from benchmarks.serial import timed_sweeps
+from farkle_kernels.chunk import Chunk, after_farkle
 from farkle_kernels.signed import to_lose, to_win
 from farkle_kernels.sweep import sweep_chunk
 from farkle_solver.cluster.progress import listening
@@ -98,3 +100,29 @@ def test_progress_ends_at_the_whole(tmp_path, client):
     ends = [progress for progress in told if progress.milestone]
     assert tuple(progress.residual for progress in ends) == solution.residuals
     assert 0 < ends[0].fraction < 0.5 < ends[-2].fraction < ends[-1].fraction == 1
+
+
+@numba.njit
+def _after_farkle(chunk):
+    return after_farkle(chunk, 0, 0, 0, 0, 0)
+
+
+@pytest.mark.parametrize(
+    ("last", "drift", "predicted"),
+    [(1e-40, 1e9, 4e-40), (1e-40, 1e-9, 1e-49), (-1e-40, 1e-9, -4e-40), (-1e-40, 2.0, -5e-41)],
+)
+def test_a_prediction_raises_a_small_chance_only_so_far(last, drift, predicted):
+    """With no such limit, the chances of a player 70,000 points behind run away."""
+    cell, zero = np.ones((1, 1, 1, 1)), np.zeros((1, 1), int)
+    chunk = Chunk(*[None] * len(Chunk._fields))._replace(
+        new=cell[..., None],
+        has_penalty=True,
+        landing=zero,
+        swept_from=np.ones((1, 1, 1), int),
+        predicted=np.array([1]),
+        slices=cell,
+        penalised=last * cell,
+        drift=drift * cell[0],
+    )
+    found = _after_farkle(chunk)
+    assert found == pytest.approx(predicted, rel=1e-12, abs=0)

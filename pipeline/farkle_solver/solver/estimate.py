@@ -15,12 +15,12 @@ from farkle_solver.solver.shelf import CACHE_BYTES
 from farkle_solver.store.location import Location
 from farkle_solver.store.sizes import size_text
 
-# Round figures from the machine of docs/performance.md.
-_SECONDS_PER_ROW = 6e-9  # as `Layout.work` counts them
+# Round figures, between those of the two machines of docs/performance.md.
+_SECONDS_PER_ROW = 8e-9  # as `Layout.work` counts them
 _SECONDS_PER_WIN_CELL = 40e-9
 _SCHEDULER_SECONDS_PER_TASK = 1e-3
 _START_SECONDS = 1.5
-_PASSES = 8  # of the average turn: in sweeps with a penalty, and in secant steps without
+_PASSES = 10  # of the average turn: in sweeps with a penalty, and in secant steps without
 _USUAL_REACH = 400  # the rows past which a turn hardly ever goes
 _BASE_BYTES = 330_000_000  # Python with its libraries
 _WIN_BYTES_PER_STATE = 4.0
@@ -168,8 +168,8 @@ def _sweeping_bytes(layout: Layout, threads: int, in_store: bool) -> int:
     grid = layout.grid
     values = 8 * limits.turn_starts(grid)
     slices = 2 * 8 * grid.seats * layout.chunk_steps * grid.farkles * grid.scores
-    # Each sweep in flight has its values, as has the last finished.
-    held = (sweeps_in_flight(layout, threads) + 1) * values
+    # Each sweep in flight has its values, as has the last finished. Half as much again was seen.
+    held = (sweeps_in_flight(layout, threads) + 1) * values * 3 // 2
     return (min(held, CACHE_BYTES) if in_store else held) + threads * (10_000_000 + 2 * slices)
 
 
