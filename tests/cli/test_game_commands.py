@@ -129,8 +129,8 @@ def test_option_groups_reach_a_command():
     body = "output.print_record(state.fields() | dict(given=rules.given), format)"
     done = command_that(body, "--score", "-1,000", "--opponent-farkles", "2", "--format", "csv")
     assert done.stdout.splitlines() == [
-        "score,opponent,farkles,opponent_farkles,seat,turn,dice,given",
-        "-1000,0,0,2,,0,,false",
+        "score,opponent,others,farkles,opponent_farkles,seat,turn,dice,given",
+        "-1000,0,,0,2,,0,,false",
     ]
 
 

@@ -10,16 +10,16 @@ import xarray as xr
 import farkle_solver as fs
 from in_process import as_json, files_in, run
 
-GAME = fs.load_rules(goal=2000, floor=-1000)
+GAME = fs.load_rules(goal=1000, floor=-500)
 
 
 @pytest.mark.parametrize(
     ("rules", "change"),
     [
-        (GAME, {"penalty.floor": -2000}),
-        (GAME, {"penalty.floor": -500}),
-        (GAME, {"goal": 1000}),
-        (GAME, {"goal": 2500, "penalty.floor": 0}),
+        (GAME, {"penalty.floor": -1000}),
+        (GAME, {"penalty.floor": 0}),
+        (GAME, {"goal": 500}),
+        (GAME, {"goal": 1500, "penalty.floor": 0}),
         (
             fs.load_rules("playmonster", goal=1000, settings={"end.rule": "equal_turns"}),
             {"goal": 700},
@@ -36,25 +36,23 @@ def test_the_answers_are_the_same(rules, change, solved, tmp_path, client):
 
 
 def test_the_start_is_used_and_left_alone(solved, tmp_path):
-    other = solved(GAME.with_settings({"penalty.floor": -2000}))
+    other = solved(GAME.with_settings({"penalty.floor": -1000}))
     before, store = files_in(Path(other.store)), tmp_path / "s"
-    as_json(
-        "solve", "--goal", 2000, "--floor", -1000, "--store", store, "--start-from", other.store
-    )
+    as_json("solve", "--goal", 1000, "--floor", -500, "--store", store, "--start-from", other.store)
     assert fs.store_info(store).residuals[0] < solved(GAME).residuals[0]
     assert files_in(Path(other.store)) == before
 
 
 def test_a_study_starts_each_game_from_the_one_before(tmp_path, client, monkeypatch):
     monkeypatch.setenv("FARKLE_HOME", str(tmp_path))
-    smaller, larger = fs.study(GAME, goals=[1500, 2000], client=client).solutions
+    smaller, larger = fs.study(GAME, goals=[500, 1000], client=client).solutions
     again = fs.solve(GAME, tmp_path / "again", client=client, start_from=smaller.store)
     assert larger.residuals == again.residuals
     assert larger.residuals != fs.solve(GAME, tmp_path / "fresh", client=client).residuals
 
 
 def test_other_rules_and_missing_stores_are_refused(solved, tmp_path):
-    other = solved(GAME.with_settings({"penalty.floor": -500}))
+    other = solved(GAME.with_settings({"penalty.floor": 0}))
     options = ("solve", "--goal", 2000, "--store", tmp_path / "s", "--start-from")
     refusal = run(*options, other.store, "--set", "turn.min_bank=400", status=2).stderr
     assert "turn.min_bank is 300 there, not 400" in refusal
@@ -63,7 +61,7 @@ def test_other_rules_and_missing_stores_are_refused(solved, tmp_path):
 
 
 def test_a_damaged_start_is_named(solved, tmp_path, client):
-    other = shutil.copytree(solved(GAME.with_settings({"goal": 1000})).store, tmp_path / "other")
+    other = shutil.copytree(solved(GAME.with_settings({"goal": 500})).store, tmp_path / "other")
     next(path for path in (other / "start_win/c").rglob("*") if path.is_file()).write_bytes(b"cut")
     with pytest.raises(fs.DamagedStoreError, match="other"):
         fs.solve(GAME, tmp_path / "s", client=client, start_from=other)
