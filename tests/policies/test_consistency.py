@@ -66,11 +66,12 @@ def test_a_function_that_always_answers_alike_may_draw_and_count(when):
     check_never_banks_early(when)
 
 
-def test_another_thread_may_draw():
+@pytest.mark.parametrize("pause", [1e-3, 1e-5])
+def test_another_thread_may_draw(pause):
     done = threading.Event()
 
     def draw():
-        while not done.wait(0.001):
+        while not done.wait(pause):
             random.random()
 
     threading.Thread(target=draw).start()

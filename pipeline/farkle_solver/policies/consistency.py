@@ -7,6 +7,7 @@ its chance still draws a number each time, so the program's random generators ar
 import gc
 import pickle
 import random
+import time
 from collections.abc import Sequence
 from itertools import cycle, islice
 
@@ -53,10 +54,18 @@ class Consistency:
         self._repeat(list(islice(cycle(self._sample), count)))
 
     def _draws(self, answers: Sequence[Answer], times: int) -> bool:
-        """Whether each repeat leaves a generator in a new state. Reseeding it would not."""
+        """Whether each repeat leaves a generator in a new state, and no pause as long does.
+
+        Reseeding it fails the first test, and another thread's draws fail the second.
+        """
         for done in range(times + 1):
+            began = time.perf_counter()
             self._repeat(answers)
+            seconds = time.perf_counter() - began
             if not self._has_drawn() and done:
+                return False
+            time.sleep(seconds)
+            if self._has_drawn():
                 return False
         return True
 
