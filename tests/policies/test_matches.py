@@ -93,8 +93,9 @@ def erratic(seed):
 @pytest.mark.parametrize(
     "seed", [*range(4), *(pytest.param(s, marks=pytest.mark.slow) for s in range(4, 40))]
 )
-def test_nothing_beats_optimal(seed, solved, client):
-    solution = solved(fs.Rules.from_dict(random_rules(seed)))
+def test_nothing_beats_optimal(seed, tmp_path, client):
+    # Some of these converge slowly, and their error would be several times the usual tolerance.
+    solution = fs.solve(fs.Rules.from_dict(random_rules(seed)), tmp_path, client=client, tol=1e-11)
     best = [solution.opening, 1 - solution.opening]
     assert chances(fs.match("optimal", "optimal", solution, client=client)) == best
     for policy in (f"bank-at:{(1 + seed % 4) * solution.rules.step}", erratic(seed)):
