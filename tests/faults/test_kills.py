@@ -34,7 +34,7 @@ def part_of(path, store):
 
 def solve_until(moment, rules, store, in_store, counts):
     """Die at the `moment`, a part of the store and a number of changes to it, or report them."""
-    from farkle_solver.solver import solve, sweeps
+    from farkle_solver.solver import sweeps, writers
 
     seen, last = Counter(), None
 
@@ -50,7 +50,7 @@ def solve_until(moment, rules, store, in_store, counts):
                 os.kill(os.getpid(), signal.SIGKILL)
 
     sweeps.CHECKPOINT_SECONDS = 0
-    solve.shelves_in_store = lambda *_: in_store
+    writers.shelves_in_store = lambda *_: in_store
     sys.addaudithook(count)
     fs.solve(rules, store, full=True, chunk_steps=CHUNK_STEPS, workers=2)
     counts.send(seen)
