@@ -7,7 +7,6 @@ import xarray as xr
 import farkle_solver as fs
 from farkle_solver.cluster.progress import listening
 from farkle_solver.solver import convergence
-from plain_solver import PlainGame
 
 SELDOM = [1, 50, 50, 50, 50, 50]
 
@@ -73,6 +72,7 @@ def test_an_error_that_the_residual_understates_is_told(tmp_path, client, caplog
     rules = one_face(300, 100, weights=SELDOM).with_settings({"penalty.farkles": 2})
     solution = fs.solve(rules, tmp_path / "s", client=client)
     assert "understates the error" in caplog.text
-    true = PlainGame(rules.to_dict()).start_win
-    error = np.max(np.abs(wins(solution) - true) / np.minimum(true, 1 - true))
+    found = wins(solution)
+    true = wins(fs.solve(rules, tmp_path / "s", client=client, tol=1e-12))
+    error = np.max(np.abs(found - true) / np.minimum(true, 1 - true))
     assert solution.residual < error < 3 * solution.error
