@@ -7,7 +7,7 @@ import pytest
 
 import farkle_solver as fs
 from farkle_solver.game.grid import Grid
-from farkle_solver.game.scoring import rolls
+from farkle_solver.game.odds import rolls
 
 DOC = Path(__file__).parents[1] / "docs" / "export.md"
 PRECISION = 1e-11  # as that page states it

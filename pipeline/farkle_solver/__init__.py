@@ -14,6 +14,7 @@ from farkle_solver.version import __version__
 if TYPE_CHECKING:
     from farkle_solver.analysis.bounding import bounds
     from farkle_solver.analysis.comparison import compare
+    from farkle_solver.analysis.dice_ranking import rank_dice
     from farkle_solver.analysis.reproduction import reproduce
     from farkle_solver.analysis.studies import study
     from farkle_solver.errors import DamagedStoreError, FarkleError, InputError, RunError
@@ -51,6 +52,7 @@ __all__ = [
     "page",
     "plan",
     "preset_names",
+    "rank_dice",
     "reproduce",
     "sheet",
     "simulate",
@@ -74,6 +76,7 @@ _MODULES = {
     "policies.simulation": ["simulate"],
     "policies.sheet.sheets": ["sheet"],
     "analysis.comparison": ["compare"],
+    "analysis.dice_ranking": ["rank_dice"],
     "analysis.studies": ["study"],
     "analysis.bounding": ["bounds"],
     "analysis.reproduction": ["reproduce"],

@@ -7,7 +7,9 @@ import pytest
 
 from farkle_solver.errors import InputError
 from farkle_solver.game.loading import load_rules, preset_names
-from farkle_solver.game.scoring import farkle_chance, keeps, reachable, rolls, score_sets
+from farkle_solver.game.odds import farkle_chance, rolls, score_sets
+from farkle_solver.game.scoring import keeps
+from farkle_solver.game.turn_model import reachable
 from farkle_solver.game.typed_input import read_roll
 
 

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 import farkle_solver as fs
-from farkle_solver.game.scoring import keeps, rolls
+from farkle_solver.game.odds import rolls
+from farkle_solver.game.scoring import keeps
 from farkle_solver.game.turn_model import TurnModel
 from farkle_solver.solution.ties import best_options
 from random_rules import random_rules

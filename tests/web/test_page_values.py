@@ -5,7 +5,7 @@ import json
 import pytest
 
 import farkle_solver as fs
-from farkle_solver.game.scoring import rolls
+from farkle_solver.game.odds import rolls
 from random_rules import random_rules
 from web_games import BY_ENDING, EQUAL, FACEBOOK, LONG_ODDS, close_to, questions
 

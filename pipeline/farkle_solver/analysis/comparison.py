@@ -21,7 +21,7 @@ from farkle_solver.game.combining import check_command
 from farkle_solver.game.describing import differences
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.rules import Rules
-from farkle_solver.game.scoring import reachable
+from farkle_solver.game.turn_model import reachable
 from farkle_solver.solution.questions import last_row_shown
 from farkle_solver.solution.solution import Solution, starts_of
 from farkle_solver.solution.solving import open_solution

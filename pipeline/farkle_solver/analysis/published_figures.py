@@ -14,7 +14,9 @@ import numpy as np
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.loading import load_rules
 from farkle_solver.game.rules import Rules
-from farkle_solver.game.scoring import farkle_chance, keeps, reachable
+from farkle_solver.game.odds import farkle_chance
+from farkle_solver.game.scoring import keeps
+from farkle_solver.game.turn_model import reachable
 from farkle_solver.game.typed_input import read_roll
 from farkle_solver.points.expectation import expect
 from farkle_solver.solution.solving import solve

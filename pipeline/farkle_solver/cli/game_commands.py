@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from farkle_solver.cli import output
-from farkle_solver.cli.options import FormatOption, RollArgument, RuleOptions
+from farkle_solver.cli import hands_text, output
+from farkle_solver.cli.options import FormatOption, HandOption, RollArgument, RuleOptions, SeatOption
 from farkle_solver.cli.output import Format
 from farkle_solver.errors import InputError
 
@@ -45,15 +45,22 @@ def rules(
         _list_presets(format)
 
 
-def score(roll: RollArgument, options: RuleOptions, format: FormatOption = Format.TEXT) -> None:
+def score(
+    roll: RollArgument,
+    options: RuleOptions,
+    hand: HandOption = None,
+    seat: SeatOption = 0,
+    format: FormatOption = Format.TEXT,
+) -> None:
     """Show every legal keep of a roll."""
-    from farkle_solver.game.scoring import keeps
+    from farkle_solver.game.jokers import as_data
+    from farkle_solver.game.state import check_roll
     from farkle_solver.game.typed_input import read_roll
 
-    loaded = options.load()
-    found = keeps(loaded, read_roll(" ".join(roll)))
-    rows = [{"keep": k.faces, "points": k.points, "dice_left": k.dice_left} for k in found]
-    fields = ("keep", "points", "dice_left")
+    loaded, faces = options.load(), read_roll(" ".join(roll))
+    found = check_roll(loaded, faces, hand=hand, seat=seat).keeps(loaded, faces)
+    rows = [dataclasses.asdict(keep) | {"keep": as_data(keep.faces)} for keep in found]
+    fields = ("keep", "points", "dice_left", *("kinds", "hand_left") * bool(loaded.dice_sets))
     output.print_rows(rows, fields, format, lambda: _keeps_text(loaded, found))
 
 
@@ -74,17 +81,27 @@ def _rule_record(rules: "Rules", format: Format) -> dict[str, Any]:
     from farkle_solver.game.describing import label
     from farkle_solver.game.grid import Grid
     from farkle_solver.game.keys import LATER_KEYS, dotted
-    from farkle_solver.game.scoring import farkle_chance
 
     keys = dotted(rules) if format is Format.CSV else rules.to_dict()
     return {key: value for key, value in keys.items() if key not in LATER_KEYS} | {
         "step": rules.step,
         "floor": rules.floor,
         "states": Grid.of(rules).states,
-        "farkle_odds": {dice: farkle_chance(rules, dice) for dice in range(1, rules.dice + 1)},
+        "farkle_odds": _farkle_odds(rules),
         "identity": rules.identity,
         "label": label(rules),
-        **{key: getattr(rules, key) for key in LATER_KEYS},
+        **{key: dotted(rules)[key] for key in LATER_KEYS},
+    }
+
+
+def _farkle_odds(rules: "Rules") -> dict[int | str, Any]:
+    from farkle_solver.game.dice import dice_sets
+    from farkle_solver.game.odds import farkle_chance
+
+    return {
+        dice_set.name(hand): farkle_chance(rules, hand, seat)
+        for seat, dice_set in enumerate(dice_sets(rules))
+        for hand in dice_set.numbers
     }
 
 
@@ -92,7 +109,12 @@ def _keeps_text(rules: "Rules", found: "tuple[Keep, ...]") -> "RenderableType":
     if not found:
         return "Farkle: nothing in this roll scores."
     rows = [
-        (keep.faces, keep.points, keep.dice_left, "hot dice" * (keep.dice_left == rules.dice))
+        (
+            hands_text.kept(keep.faces, keep.kinds) if keep.kinds else keep.faces,
+            keep.points,
+            keep.dice_left,
+            "hot dice" * (keep.dice_left == rules.dice),
+        )
         for keep in found
     ]
     return output.table(("keep", "points", "dice left", ""), rows)

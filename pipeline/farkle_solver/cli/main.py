@@ -17,6 +17,7 @@ from typer.core import TyperCommand
 
 from farkle_solver.cli import (
     check_commands,
+    dice_commands,
     export_commands,
     game_commands,
     match_commands,
@@ -38,6 +39,7 @@ COMMAND_MODULES = [
     check_commands,
     study_commands,
     points_commands,
+    dice_commands,
     match_commands,
     play_commands,
     export_commands,

@@ -50,6 +50,13 @@ OutputOption = Annotated[
 RollArgument = Annotated[
     list[str], typer.Argument(metavar="ROLL", help="The faces, such as 653332 or 6 5 3 3 3 2.")
 ]
+HandOption = Annotated[
+    str | None,
+    typer.Option(
+        metavar="KINDS", help="With dice sets: those about to be rolled, in the order of the roll."
+    ),
+]
+SeatOption = Annotated[int, typer.Option(metavar="N", help="With dice sets: whose dice, from 0.")]
 
 
 @dataclass(frozen=True)
@@ -67,11 +74,28 @@ class RuleOptions:
         list[str] | None,
         typer.Option("--set", metavar="KEY=VALUE", help="Change a key of the rules. Repeatable."),
     ] = None
+    first: Annotated[
+        str | None,
+        typer.Option(metavar="KINDS", help="Seat 0's dice, such as odd*3,lucky. The rest are fair."),
+    ] = None
+    second: Annotated[str | None, typer.Option(metavar="KINDS", help="Seat 1's dice.")] = None
+    dice_set: Annotated[
+        str | None, typer.Option(metavar="KINDS", help="The same dice for every seat.")
+    ] = None
 
     @property
     def given(self) -> bool:
         """Whether the user named or changed the rules at all."""
-        return bool(self.settings) or {self.rules, self.goal, self.players, self.floor} != {None}
+        named = {self.rules, self.goal, self.players, self.floor} != {None}
+        return named or bool(self.settings or self.dice_sets)
+
+    @property
+    def dice_sets(self) -> list[str | None] | None:
+        if self.first is None and self.second is None:
+            return None if self.dice_set is None else [self.dice_set]
+        if self.dice_set is not None:
+            raise InputError("--dice-set is for every seat: give it, or --first and --second")
+        return [self.first, self.second]
 
     def load(self) -> "Rules":
         from farkle_solver.game.loading import DEFAULT_PRESET, load_rules
@@ -82,6 +106,7 @@ class RuleOptions:
             goal=self.goal,
             floor=self.floor,
             players=self.players,
+            dice_sets=self.dice_sets,
             settings=dict(map(read_setting, self.settings or ())),
         )
 
@@ -106,7 +131,7 @@ class TurnOptions:
     ] = 0
     seat: Annotated[
         int | None,
-        typer.Option(metavar="N", help="0 moved first. Matters only under equal_turns."),
+        typer.Option(metavar="N", help="0 moved first. It matters under equal_turns, and with dice sets."),
     ] = None
 
     def fields(self) -> dict[str, Any]:
@@ -123,6 +148,7 @@ class StateOptions(TurnOptions):
     dice: Annotated[
         int | None, typer.Option(metavar="N", help="Dice about to be rolled. By default, all.")
     ] = None
+    hand: HandOption = None
 
 
 @dataclass(frozen=True)

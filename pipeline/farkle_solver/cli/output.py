@@ -27,6 +27,7 @@ TextForm = Callable[[], "RenderableType"]
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")  # all but tab and newline
 _FORMULA = re.compile(r"\s*[=+\-@]|\t")
+_WORD = re.compile(r"\w[\w'-]*")
 _UNWRAPPED = 100_000  # columns, for text that goes to a file or a pipe
 _TINY = 1e-4  # below this, six decimals show under three digits of a chance
 
@@ -161,14 +162,18 @@ def _csv_cell(value: object) -> str:
 
 
 def _cell(value: object) -> str:
-    """Plain data as one cell. A list of numbers, such as a keep, is separated by spaces."""
+    """Plain data as one cell. A keep or a hand is separated by spaces."""
     if value is None:
         return ""
     if isinstance(value, str):
         return visible(value)
-    if isinstance(value, list) and all(isinstance(item, int | float) for item in value):
+    if isinstance(value, list) and all(map(_is_word, value)):
         return " ".join(map(_cell, value))
     return json.dumps(value)
+
+
+def _is_word(item: object) -> bool:
+    return isinstance(item, int | float) or (isinstance(item, str) and bool(_WORD.fullmatch(item)))
 
 
 def _data(value: Any) -> Any:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from farkle_solver.cli import output, points_text
-from farkle_solver.cli.options import FormatOption, RuleOptions, points_option
+from farkle_solver.cli.options import FormatOption, HandOption, RuleOptions, SeatOption, points_option
 from farkle_solver.cli.output import Format
 from farkle_solver.errors import InputError, RunError
 
@@ -81,6 +81,7 @@ _CLASHES = {
     "farkle_cost": ("streaks", "sweep", "reach"),
     "turn": ("table", "gains", "streaks", "max_rolls"),
     "dice": ("table", "gains", "streaks", "max_rolls"),
+    "hand": ("table", "gains", "streaks", "max_rolls"),
     **{view: _VIEWS[i + 1 :] for i, view in enumerate(_VIEWS)},
 }
 
@@ -96,21 +97,24 @@ def expect(
     dice: Annotated[
         int | None, typer.Option(metavar="N", help="Dice about to be rolled. By default, all.")
     ] = None,
+    hand: HandOption = None,
+    seat: SeatOption = 0,
     format: FormatOption = Format.TEXT,
 ) -> None:
     """Find the strategy for most points in a turn."""
     from farkle_solver.game.state import check_roll
     from farkle_solver.game.typed_input import read_roll
 
-    _check_together({"farkle_cost": farkle_cost, "turn": turn, "dice": dice} | vars(views))
+    held: dict[str, Any] = {"dice": dice, "hand": hand, "seat": seat}
+    _check_together({"farkle_cost": farkle_cost, "turn": turn} | held | vars(views))
     loaded = rules.load()
     if views.advise is not None:
-        check_roll(loaded, read_roll(views.advise), dice=dice)
+        check_roll(loaded, read_roll(views.advise), **held)
 
     from farkle_solver.points import expectation
 
     found = expectation.expect(
-        loaded, farkle_cost=farkle_cost or 0.0, score=score, turn=turn or 0, dice=dice
+        loaded, farkle_cost=farkle_cost or 0.0, score=score, turn=turn or 0, **held
     )
     if view := _view(found, views):
         df, text = view

@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from farkle_solver.cli import output
+from farkle_solver.cli import hands_text, output
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -34,13 +34,15 @@ def summary(found: Expectation, rules: Rules, score: int) -> str:
         lines["long run"] += ", once the entry is met"
         if score <= 0:
             lines["entry"] = f"{grid.entry_steps * grid.step:,} applies; a --score above 0 lifts it"
-    for dice, total in reversed(found.bank_at.items()):
-        lines[f"bank {_hand(dice)}"] = "never" if total is None else f"from {total:,}"
+    names, key = _hands(found.bank_at)
+    for hand, name in names.items():
+        total = found.bank_at[hand]
+        lines[f"bank {name}"] = "never" if total is None else f"from {total:,}"
     if found.endless_gain is not None:
-        lines[f"bank {_hand(rules.dice)}"] += (
+        lines[f"bank {next(iter(names.values()))}"] += (
             f": at any high total they add {found.endless_gain:,.3f}, with no risk"
         )
-    return output.labelled(lines)
+    return "\n".join([output.labelled(lines), *key])
 
 
 def reach(found: Reach) -> str:
@@ -54,6 +56,10 @@ def states(df: pd.DataFrame, column: str | None = None) -> RenderableType:
     """One column as a grid of turn totals by dice, marked with actions where there are any."""
     column = column or df.columns[2]
     cells = [_number(column, value) for value in df[column]]
+    if "hand" in df and len(set(df.hand[0])) > 1:
+        banks = df.action == "bank" if "action" in df else [None] * len(df)
+        what = {"expected": "expected total", "gain": "gain from rolling"}.get(column, column)
+        return hands_text.by_hand(map(hands_text.Cell, df.turn, df.hand, cells, banks), what)
     key = ""
     if "action" in df:
         key = "b bank, otherwise roll; * unreachable"
@@ -68,7 +74,10 @@ def states(df: pd.DataFrame, column: str | None = None) -> RenderableType:
 def advice(df: pd.DataFrame) -> RenderableType:
     if not df.keep[0]:
         return "Farkle: nothing scores."
-    name = df.columns[-1]
+    name = df.columns[4]
+    if "kinds" in df:
+        plays: Any = df.to_dict("records")
+        return hands_text.plays(plays, {name: [_number(name, worth) for worth in df[name]]})
     rows = [
         (keep, points, "bank" if action == "bank" else f"roll {left}", _number(name, worth))
         for keep, points, left, action, worth in df.itertuples(index=False)
@@ -90,30 +99,35 @@ def sweep(df: pd.DataFrame) -> RenderableType:
 
 def streaks(df: pd.DataFrame, long_run: float) -> RenderableType:
     turns = df.to_dict("records")
+    names, key = _hands(turns[0]["bank_at"])
     rows = [
         ["share of turns", *(output.chance(turn["share"]) for turn in turns)],
         ["farkle cost", *(f"{turn['farkle_cost']:,.3f}" for turn in turns)],
         ["farkle probability", *(output.chance(turn["farkle_probability"]) for turn in turns)],
         ["points banked", *(f"{turn['corrected_expected']:,.3f}" for turn in turns)],
         *(
-            [f"bank {_hand(dice)} from", *(_threshold(turn["bank_at"], dice) for turn in turns)]
-            for dice in reversed(turns[0]["bank_at"])
+            [f"bank {name} from", *(_threshold(turn["bank_at"][hand]) for turn in turns)]
+            for hand, name in names.items()
         ),
     ]
     counts = [str(turn["farkles"]) for turn in turns]
     return _with_note(
         output.table(["farkles in a row", *counts], rows, right=counts),
-        f"Together they average {long_run:,.3f} points a turn.",
+        "\n".join([*key, f"Together they average {long_run:,.3f} points a turn."]),
     )
 
 
 def lines(df: pd.DataFrame) -> RenderableType:
+    key: list[str] = []
+    if "hand" in df:
+        names, key = hands_text.named(df.hand)
+        df = df.assign(dice=names).drop(columns="hand")
     rows = [
         (fit, dice, f"{slope:.6f}", f"{intercept:,.3f}", f"{error:,.3f}", turn)
         for dice, fit, slope, intercept, error, turn in df.itertuples(index=False)
     ]
     headings = ("fit", "dice", "slope", "intercept", "worst error", "at turn")
-    return output.table(headings, rows, right=headings[1:])
+    return _with_note(output.table(headings, rows, right=headings[1:]), "\n".join(key))
 
 
 def reproduced(df: pd.DataFrame) -> RenderableType:
@@ -173,8 +187,19 @@ def _number(column: str, value: float) -> str:
     return output.chance(value) if column == "chance" else f"{value:.3f}"
 
 
-def _threshold(bank_at: Mapping[int, Any], dice: int) -> str:
-    return "never" if bank_at[dice] is None else f"{bank_at[dice]:,}"
+def _threshold(total: int | None) -> str:
+    return "never" if total is None else f"{total:,}"
+
+
+def _hands(bank_at: Mapping[Any, Any]) -> tuple[dict[Any, str], list[str]]:
+    """A name for each of its hands, from the full one down, and the lines of any key to them."""
+    from farkle_solver.game.typed_input import read_kinds
+
+    hands = list(reversed(bank_at))
+    if isinstance(hands[0], int):
+        return {dice: _hand(dice) for dice in hands}, []
+    names, key = hands_text.named(map(read_kinds, hands))
+    return dict(zip(hands, names, strict=True)), key
 
 
 def _hand(dice: int) -> str:

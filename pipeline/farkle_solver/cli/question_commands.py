@@ -5,7 +5,7 @@ import itertools
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Annotated, Any
 
-from farkle_solver.cli import output
+from farkle_solver.cli import hands_text, output
 from farkle_solver.cli.options import (
     FormatOption,
     RollArgument,
@@ -55,16 +55,19 @@ def table(
     store: StoreOption = None,
     format: FormatOption = Format.TEXT,
 ) -> None:
-    """Show every state of one turn."""
+    """Show every state of one turn.
+
+    With dice that differ, the text has a line for each hand. --hand shows one at every total.
+    """
     from farkle_solver.game.state import check_state
-    from farkle_solver.solution.questions import TableRow, check_last_total
+    from farkle_solver.solution.questions import check_last_total
 
     def check(game: "Rules") -> None:
         check_state(game, **state.fields())
         check_last_total(game, state.turn if up_to is None else up_to)
 
     rows = solution_for(rules, store, check).table_rows(up_to=up_to, **state.fields())
-    _print(TableRow, rows, format, lambda: _table_text(rows))
+    _print(rows, format, lambda: _turn_text(rows, state))
 
 
 def advise(
@@ -77,33 +80,51 @@ def advise(
     """Rank the keeps of a roll. --turn is the total before it."""
     from farkle_solver.game.state import check_roll
     from farkle_solver.game.typed_input import read_roll
-    from farkle_solver.solution.questions import Play
 
     faces = read_roll(" ".join(roll))
     solution = solution_for(rules, store, lambda game: check_roll(game, faces, **state.fields()))
     plays = solution.plays(faces, **state.fields())
-    _print(Play, plays, format, lambda: plays_text(plays))
+    _print(plays, format, lambda: plays_text(plays))
 
 
 def plays_text(plays: "Sequence[Play]") -> "RenderableType":
     if not plays[0].keep:
         return f"Farkle: nothing scores. Your chance to win is now {output.chance(plays[0].win)}."
+    wins = [output.chance(play.win) for play in plays]
+    costs = [output.chance(play.cost) if play.cost else "" for play in plays]
+    if hasattr(plays[0], "kinds"):
+        return hands_text.plays(list(map(dataclasses.asdict, plays)), {"win": wins, "cost": costs})
     rows = [
         (
             play.keep,
             play.points,
             "bank" if play.action == "bank" else f"roll {play.dice_left}",
-            output.chance(play.win),
-            output.chance(play.cost) if play.cost else "",
+            win,
+            cost,
         )
-        for play in plays
+        for play, win, cost in zip(plays, wins, costs, strict=True)
     ]
     return output.table(("keep", "points", "action", "win", "cost"), rows, right=("win", "cost"))
 
 
-def _print(kind: type, rows: Sequence[Any], format: Format, text: output.TextForm) -> None:
-    fields = [field.name for field in dataclasses.fields(kind)]
+def _print(rows: Sequence[Any], format: Format, text: output.TextForm) -> None:
+    fields = [field.name for field in dataclasses.fields(rows[0])]
     output.print_rows(map(dataclasses.asdict, rows), fields, format, text)
+
+
+def _turn_text(rows: "Sequence[TableRow]", state: StateOptions) -> "RenderableType":
+    """Dice that differ have too many hands for a grid, unless `--hand` picks one."""
+    from farkle_solver.game.typed_input import read_kinds
+    from farkle_solver.solution.questions import HandRow
+
+    named = [row for row in rows if isinstance(row, HandRow)]
+    if not named or len(set(named[0].hand)) == 1:
+        return _table_text(rows)
+    if state.hand is not None:
+        hand = sorted(read_kinds(state.hand))
+        return _table_text([row for row in named if row.hand == hand])
+    cells = (hands_text.Cell(r.turn, r.hand, output.chance(r.win), r.action == "bank") for r in named)
+    return hands_text.by_hand(cells, "chance to win", state.turn)
 
 
 def _table_text(rows: "Sequence[TableRow]") -> "RenderableType":

@@ -34,7 +34,12 @@ PENALTY = Feature("a penalty", lambda rules: rules.penalty.points, "--set penalt
 OTHER_TIE = Feature(
     'end.tie other than "leader"', lambda rules: rules.end.tie != "leader", "--set end.tie=leader"
 )
+DICE_SETS = Feature("dice sets", lambda rules: rules.dice_sets, "--set dice_sets=[]")
+SET_FOR_EACH = Feature(
+    "a dice set for each seat", lambda rules: len(rules.dice_sets) > 1, "--dice-set KINDS"
+)
 
+_BY_DICE = "it knows a hand only by its number of dice"
 _NO_FLOOR = "it is about the floor, which comes with a penalty"
 _PAIRS_OF_SCORES = "its file holds a chance for each pair of scores"
 
@@ -43,6 +48,7 @@ CLASHES = (
     Clash(
         MANY_PLAYERS, OTHER_TIE, "among several chasers, a tie stays with the first to get there"
     ),
+    Clash(MANY_PLAYERS, SET_FOR_EACH, "the seats of a ring share one way to play a turn"),
     Clash(MANY_PLAYERS, "solve --full", "only turn starts are stored", "ask `value` or `table`"),
     Clash(MANY_PLAYERS, "solve --start-from", "one pass needs no first guess", "leave it out"),
     Clash(MANY_PLAYERS, "match", "an exact match is between two policies", "use `simulate`"),
@@ -57,6 +63,14 @@ CLASHES = (
     Clash(MANY_PLAYERS, "study", "its tables and maps are over two scores", "use `fairness`"),
     Clash(MANY_PLAYERS, "export", _PAIRS_OF_SCORES, "read the store with `Solution.to_xarray`"),
     Clash(MANY_PLAYERS, "page", _PAIRS_OF_SCORES, "use `advise` and `play`"),
+    Clash(MANY_PLAYERS, "dice", "it pits one set against another"),
+    Clash(DICE_SETS, "solve --full", "only turn starts are stored", "ask `value` or `table`"),
+    Clash(DICE_SETS, "sheet", _BY_DICE, "see where each hand banks with `table` or `expect`"),
+    Clash(DICE_SETS, "compare", _BY_DICE, "ask both stores with `value`"),
+    Clash(DICE_SETS, "bounds", _BY_DICE, "check the store with `verify`"),
+    Clash(DICE_SETS, "study", _BY_DICE, "`solve` each game"),
+    Clash(DICE_SETS, "export", _BY_DICE, "read the store with `Solution.to_xarray`"),
+    Clash(DICE_SETS, "page", _BY_DICE, "use `advise` and `play`"),
 )
 
 

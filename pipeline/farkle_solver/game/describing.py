@@ -6,12 +6,13 @@ from fractions import Fraction
 from functools import cache
 
 from farkle_configs import presets
+from farkle_solver.game.dice import DiceSet, dice_sets, seats_with_a_set, spelt_kinds
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.groups import FACES
 from farkle_solver.game.keys import KEYS, StatedRules, dotted
 from farkle_solver.game.rule_files import read_rule_file, toml_value
 from farkle_solver.game.rules import FAIR_DICE, Rules, changed_keys
-from farkle_solver.game.scoring import farkle_chance
+from farkle_solver.game.odds import farkle_chance
 
 SIZE_KEYS = ("goal", "penalty.floor")
 
@@ -37,10 +38,14 @@ def label(rules: Rules, *, name: str | None = None, besides: Collection[str] = (
     Use it wherever rules are named. `name` stands in for their own, and `besides` are the keys
     whose values are shown anyway.
     """
-    values = dotted(rules) | {"penalty.floor": rules.floor}
-    idle = () if rules.penalty.points else ("penalty.floor",)
+    values = dotted(rules) | {"penalty.floor": rules.floor, "kinds": _kinds_in_use(rules, rules)}
+    idle = [] if rules.penalty.points else ["penalty.floor"]
+    idle += ["dice"] if rules.dice_sets else ["kinds"]
     keys = [key for key in _changes(rules) if key not in (*_LABELS, *besides, *idle)]
-    changes = ", ".join(f"{key}={toml_value(values[key])}" for key in keys)
+    changes = ", ".join(
+        _dice_sets(rules) if key == "dice_sets" and rules.dice_sets else f"{key}={toml_value(values[key])}"
+        for key in keys
+    )
     shown = one_line(rules.name if name is None else name) or "Unnamed rules"
     return f"{shown} ({changes})" if changes else shown
 
@@ -63,6 +68,7 @@ def describe(rules: Rules) -> str:
     labels = [label(rules, besides=SIZE_KEYS), *source]
     sections = {
         "Game": _game(rules),
+        **({"Kinds of dice": _kinds(rules)} if rules.kinds else {}),
         "Scoring": _scoring(rules),
         "A turn": _turn(rules),
         "Chance of a farkle": _odds(rules),
@@ -73,12 +79,22 @@ def describe(rules: Rules) -> str:
 
 def differences(rules: StatedRules, other: StatedRules) -> dict[str, tuple[object, object]]:
     """Both values of each dotted key in which two games differ."""
-    first, second = dotted(rules), dotted(other)
+    first, second = (dotted(r) | {"kinds": _kinds_in_use(r, rules)} for r in (rules, other))
     return {
         key: (first[key], second[key])
         for key in KEYS
         if key not in _LABELS and first[key] != second[key]
     }
+
+
+def _kinds_in_use(rules: StatedRules, game: StatedRules) -> dict[str, object]:
+    """Those of the rules' kinds that a game's dice sets name. The others make no difference."""
+    named = {kind for kinds in game.dice_sets for kind in kinds}
+    return {name: kind for name, kind in dotted(rules)["kinds"].items() if name in named}
+
+
+def _dice_sets(rules: Rules) -> str:
+    return " against ".join(spelt_kinds(each.stated) for each in dice_sets(rules))
 
 
 def _changes(rules: Rules) -> Iterable[str]:
@@ -95,16 +111,39 @@ def _presets_by_name() -> dict[str, StatedRules]:
 
 def _game(rules: Rules) -> Iterator[str]:
     grid, players = Grid.of(rules), "Two" if rules.players == 2 else rules.players
-    if len(set(rules.weights)) == 1:
+    if rules.dice_sets:
+        yield f"{players} players take turns with {rules.dice} dice."
+        for seat in seats_with_a_set(rules):
+            yield f"{_whose(rules, seat)} has {spelt_kinds(DiceSet.of(rules, seat).stated)}."
+    elif len(set(rules.weights)) == 1:
         yield f"{players} players take turns with {rules.dice} fair dice."
     else:
-        weights = _listed(f"{weight:g}" for weight in rules.weights)
+        weights = _weights(rules.weights)
         yield f"{players} players take turns with {rules.dice} dice. Faces 1 to 6 weigh {weights}."
     if rules.end.rule == "first":
         yield f"The first to bank a score of {grid.goal:,} wins."
     else:
         yield from (_last_turn if rules.players == 2 else _last_round)(rules, grid.goal)
     yield f"Scores move in steps of {grid.step:,}, and the game has {grid.states:,} states."
+
+
+def _whose(rules: Rules, seat: int) -> str:
+    return "Each player" if len(dice_sets(rules)) == 1 else f"Seat {seat}"
+
+
+def _weights(weights: Iterable[float]) -> str:
+    return _listed(f"{weight:g}" for weight in weights)
+
+
+def _kinds(rules: Rules) -> Iterator[str]:
+    """Those in play or, with no dice sets, all that may be chosen."""
+    names = _kinds_in_use(rules, rules) or rules.kinds
+    for name in names:
+        kind = rules.kinds[name]
+        joker = f", and its {kind.joker} is a joker" if kind.joker else ""
+        yield f"{name}: faces 1 to 6 weigh {_weights(kind.weights)}{joker}."
+    if any(rules.kinds[name].joker for name in names):
+        yield "A joker, J, stands for any face in a group of three or more with a plain die in it."
 
 
 def _last_turn(rules: Rules, goal: int) -> Iterator[str]:
@@ -175,9 +214,18 @@ def _turn(rules: Rules) -> Iterator[str]:
 
 
 def _odds(rules: Rules) -> Iterator[str]:
-    for dice in range(1, rules.dice + 1):
-        hand = "1 die: " if dice == 1 else f"{dice} dice:"
-        yield f"{hand} {_percent(farkle_chance(rules, dice))}"
+    for seat in seats_with_a_set(rules):
+        dice_set = DiceSet.of(rules, seat)
+        whose = f"{_whose(rules, seat)}, " * (len(dice_sets(rules)) > 1)
+        for dice in range(1, rules.dice + 1):
+            hands = [n for n in dice_set.numbers if len(dice_set.hands[n - 1]) == dice]
+            chances = sorted({farkle_chance(rules, hand, seat) for hand in hands})
+            size = "1 die: " if dice == 1 else f"{dice} dice:"
+            if len(chances) == 1:
+                yield f"{whose}{size} {_percent(chances[0])}"
+            else:
+                low, high = (f"{float(100 * chances[i]):#.4g}%" for i in (0, -1))
+                yield f"{whose}{size} {low} to {high}, by which they are"
 
 
 def _percent(chance: Fraction) -> str:

@@ -98,6 +98,11 @@ def has_last_turn(rules: Rules) -> bool:
     return bool(is_chased(rules, 0))
 
 
+def ends_with_the_round(rules: Rules) -> bool:
+    """Whether only the seats after the first to bank the goal have a last turn."""
+    return rules.end.rule == "equal_turns"
+
+
 def is_last_turn(rules: Rules, opponent: Ints) -> Answer:
     """Whether the opponent has banked the goal, so that the player is a chaser."""
     return opponent >= rules.goal

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import lru_cache
 
+from farkle_solver.game.dice import DiceSet, distinct_dice
 from farkle_solver.game.rules import Rules
 
 
@@ -16,7 +17,8 @@ class Grid:
     dice: int
     farkles: int
     players: int
-    seats: int  # that play differently: every player's under equal_turns, and otherwise 1
+    seats: int  # that play differently: all under equal_turns or with their own dice, or else 1
+    hands: int  # of those seats together
     penalty_steps: int
     min_steps: int  # the least bank above a score of 0
     entry_steps: int  # the least bank at 0 and below, never under `min_steps`
@@ -25,6 +27,7 @@ class Grid:
     @lru_cache(maxsize=64)
     def of(rules: Rules) -> "Grid":
         min_steps = max(1, rules.steps(rules.turn.min_bank))
+        seats = rules.players if rules.end.rule == "equal_turns" else len(distinct_dice(rules))
         return Grid(
             step=rules.step,
             floor=rules.floor,
@@ -32,7 +35,8 @@ class Grid:
             dice=rules.dice,
             farkles=rules.penalty.farkles if rules.penalty.points else 1,
             players=rules.players,
-            seats=rules.players if rules.end.rule == "equal_turns" else 1,
+            seats=seats,
+            hands=sum(DiceSet.of(rules, seat).full for seat in range(seats)),
             penalty_steps=rules.penalty.points // rules.step,
             min_steps=min_steps,
             entry_steps=max(min_steps, rules.steps(rules.turn.entry)),
@@ -54,8 +58,8 @@ class Grid:
         from_zero = self.goal // self.step
         above_zero = _rows(from_zero - 1, self.min_steps)
         the_rest = _rows(self.scores, self.entry_steps) - _rows(from_zero - 1, self.entry_steps)
-        around: int = self.scores ** (self.players - 1) * self.farkles**self.players * self.seats
-        return (above_zero + the_rest) * self.dice * around
+        around: int = self.scores ** (self.players - 1) * self.farkles**self.players
+        return (above_zero + the_rest) * self.hands * around
 
     def index(self, points: int) -> int:
         """A banked score's place on its axis."""

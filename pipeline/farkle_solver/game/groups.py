@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import combinations, permutations
 
+from farkle_solver.game.jokers import JOKER, with_jokers
 from farkle_solver.game.keys import Scoring
 
 Faces = tuple[int, ...]
@@ -13,9 +14,10 @@ _TIMES_THE_TRIPLE = {"add": (2, 3, 4), "double": (2, 4, 8), "none": (0, 0, 0)}
 
 def best_divisions(scoring: Scoring, faces: Faces, dice: int) -> dict[Faces, int]:
     """The points of each handful of up to `dice` of these faces that divides wholly into groups."""
-    groups = [
-        (group, points) for group, points in _groups(scoring) if points and set(group) <= {*faces}
-    ]
+    groups = [(group, points) for group, points in _groups(scoring) if points]
+    if JOKER in faces:
+        groups += [(wild, points) for group, points in groups for wild in with_jokers(group)]
+    groups = [(group, points) for group, points in groups if set(group) <= {*faces}]
     by_size: list[dict[Faces, int]] = [{(): 0}]
     for size in range(1, dice + 1):
         best: dict[Faces, int] = {}

@@ -9,7 +9,15 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Annotated, Any, Literal, get_args
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StrictBool
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StrictBool,
+    model_validator,
+)
 
 from farkle_solver.errors import InputError
 from farkle_solver.game.typed_input import as_int
@@ -19,8 +27,10 @@ from farkle_solver.toml_files import DEEPEST, MaybeThousands
 MOST_POINTS = 10**15
 MOST_PLAYERS = 20
 DEFAULT_FLOOR = -2500
+USUAL_DICE = 6
+FAIR = "fair"  # the kind that every rule set has
 # Keys that the first release does not know. At their defaults they are left out of what is stored.
-LATER_KEYS = ("players",)
+LATER_KEYS = ("players", "kinds", "dice_sets")
 
 
 @dataclass(frozen=True)
@@ -73,7 +83,7 @@ def _one_list(weights: object) -> object:
     if isinstance(weights, list | tuple) and any(isinstance(w, list | tuple) for w in weights):
         raise Mistake(
             "this is a list of lists, but all dice share their weights. Give one list of six "
-            "numbers, such as [2, 1, 1, 1, 1, 1]"
+            "numbers, such as [2, 1, 1, 1, 1, 1]. For dice that differ, use kinds and dice_sets"
         )
     return weights
 
@@ -84,6 +94,48 @@ def _six_usable(weights: tuple[float, ...]) -> tuple[float, ...]:
     return tuple(abs(weight) for weight in weights)  # -0.0 is written as 0.0
 
 
+def _kind_name(name: str) -> str:
+    if not re.fullmatch(r"\w[\w'-]{0,39}", name):
+        raise Mistake(
+            f"{name[:40]!r} cannot name a kind. Use up to 40 letters, digits and hyphens, with no "
+            "spaces, as in devils-head"
+        )
+    return name
+
+
+def _fair_stays_fair(kinds: Mapping[str, "Kind"]) -> Mapping[str, "Kind"]:
+    if FAIR in kinds and (kinds[FAIR].joker or len(set(kinds[FAIR].weights)) > 1):
+        raise Mistake(f"{FAIR} is always the fair die. Give this kind another name")
+    return dict(sorted(kinds.items()))
+
+
+def _lists(sets: object) -> object:
+    if isinstance(sets, list | tuple) and any(isinstance(kind, str) for kind in sets):
+        raise Mistake(
+            "each dice set is a list of its own, so even one set needs double brackets, as in "
+            '[["odd", "odd", "fair", "fair", "fair", "fair"]]'
+        )
+    return sets
+
+
+def _equal_lengths(sets: tuple[tuple[str, ...], ...]) -> tuple[tuple[str, ...], ...]:
+    sizes = [len(kinds) for kinds in sets]
+    if len(set(sizes)) > 1 or not all(2 <= size <= 6 for size in sizes):
+        raise Mistake(
+            f"a set has 2 to 6 dice, and all sets as many, not {' and '.join(map(str, sizes))}. "
+            f'Name each die, with "{FAIR}" for an ordinary one'
+        )
+    return sets
+
+
+def lowest_terms(weights: tuple[float, ...]) -> tuple[int, ...]:
+    """Decimals count as written: 0.1 to 0.3 is 1 to 3."""
+    exact = [Fraction(repr(weight)) for weight in weights]
+    scale = math.lcm(*(weight.denominator for weight in exact))
+    whole = [int(weight * scale) for weight in exact]
+    return tuple(weight // math.gcd(*whole) for weight in whole)
+
+
 _WHOLE = BeforeValidator(_whole)
 Points = Annotated[int, Field(strict=True, ge=0, le=MOST_POINTS), _WHOLE]
 Positive = Annotated[int, Field(strict=True, ge=1, le=MOST_POINTS), _WHOLE]
@@ -91,6 +143,7 @@ Floor = Annotated[int, Field(strict=True, ge=-MOST_POINTS, le=0), _WHOLE]
 Dice = Annotated[int, Field(strict=True, ge=2, le=6), _WHOLE]
 Players = Annotated[int, Field(strict=True, ge=2, le=MOST_PLAYERS), _WHOLE]
 Weight = Annotated[float, Field(strict=True, ge=0, allow_inf_nan=False)]
+Weights = Annotated[tuple[Weight, ...], BeforeValidator(_one_list), AfterValidator(_six_usable)]
 Text = Annotated[str, Field(strict=True, min_length=0)]  # a constraint makes it check Unicode
 Face = Annotated[int, BeforeValidator(_face)]
 Group = Annotated[str, BeforeValidator(_group)]
@@ -101,10 +154,21 @@ ENDINGS: tuple[Ending, ...] = get_args(Ending)
 _POINTS = "a whole number of points, 0 or more"
 _SWITCH = "true or false"
 _TEXT = "text in quotes"
+_WEIGHTS = "a list of six finite numbers, none negative and not all 0"
 
 
 class _Section(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+class Kind(_Section):
+    """A sort of die."""
+
+    weights: Annotated[Weights, Key("Relative chance of each face, 1 to 6", _WEIGHTS)] = (1.0,) * 6
+    joker: Annotated[
+        Annotated[int, Field(strict=True, ge=1, le=6), _WHOLE] | None,
+        Key("The face that shows a joker in place of its number", "a face from 1 to 6"),
+    ] = None
 
 
 class Scoring(_Section):
@@ -215,23 +279,46 @@ class StatedRules(_Section):
     players: Annotated[
         Players, Key("Seats at the table", f"a whole number from 2 to {MOST_PLAYERS}")
     ] = 2
-    dice: Annotated[Dice, Key("Dice in a full hand", "a whole number from 2 to 6")] = 6
+    dice: Annotated[Dice, Key("Dice in a full hand", "a whole number from 2 to 6")] = USUAL_DICE
     weights: Annotated[
-        tuple[Weight, ...],
-        BeforeValidator(_one_list),
-        AfterValidator(_six_usable),
-        Key(
-            "Relative chance of each face, 1 to 6, on every die",
-            "a list of six finite numbers, none negative and not all 0",
-        ),
+        Weights, Key("Relative chance of each face, 1 to 6, on every die", _WEIGHTS)
     ] = (1.0,) * 6
+    dice_sets: Annotated[
+        tuple[tuple[Text, ...], ...],
+        BeforeValidator(_lists),
+        AfterValidator(_equal_lengths),
+        Key(
+            "Each die's kind, in place of dice and weights",
+            "one list of kinds for all seats, or one for each seat, such as "
+            '[["odd", "odd", "fair", "fair", "fair", "fair"]]',
+        ),
+    ] = ()
+    kinds: Annotated[
+        Mapping[Annotated[Text, AfterValidator(_kind_name)], Kind],
+        AfterValidator(_fair_stays_fair),
+        Key(
+            "The sorts of dice that dice_sets may name, besides fair",
+            "a table from names to their weights and joker, such as "
+            "{ odd = { weights = [8, 2, 8, 2, 8, 2] }, wild = { joker = 1 } }",
+        ),
+    ] = {}
     scoring: Scoring
     turn: Turn = Turn()
     penalty: Penalty = Penalty()
     end: End = End()
 
+    @model_validator(mode="before")
+    @classmethod
+    def _count_dice(cls, data: Any) -> Any:
+        """A dice set says how many dice there are. Any fault in it is reported under its key."""
+        match data:
+            case {"dice_sets": [[_, _, *_] as kinds, *_]} if len(kinds) < USUAL_DICE:
+                if data.get("dice", USUAL_DICE) == USUAL_DICE:
+                    return {**data, "dice": len(kinds)}
+        return data
+
     def to_dict(self) -> dict[str, Any]:
-        """The rule set as plain JSON data. `players` is left out where it is 2."""
+        """The rule set as plain JSON data. The `LATER_KEYS` are left out at their defaults."""
         return self.model_dump(mode="json", exclude=set(LATER_KEYS) - set(self.later_keys))
 
     @property
@@ -256,11 +343,7 @@ class StatedRules(_Section):
 
     @cached_property
     def whole_weights(self) -> tuple[int, ...]:
-        """The weights in lowest whole terms. Decimals count as written: 0.1 to 0.3 is 1 to 3."""
-        exact = [Fraction(repr(weight)) for weight in self.weights]
-        scale = math.lcm(*(weight.denominator for weight in exact))
-        whole = [int(weight * scale) for weight in exact]
-        return tuple(weight // math.gcd(*whole) for weight in whole)
+        return lowest_terms(self.weights)
 
     def steps(self, points: int) -> int:
         """A goal, minimum or entry in steps. One between steps acts as the next step up."""
@@ -287,7 +370,7 @@ def _keys(model: type[BaseModel], prefix: str = "") -> Iterator[tuple[str, Key]]
             yield prefix + name, key
 
 
-KEYS = dict(_keys(StatedRules))
+KEYS, KIND_KEYS = dict(_keys(StatedRules)), dict(_keys(Kind))
 SECTIONS = tuple(dict.fromkeys(key.partition(".")[0] for key in KEYS if "." in key))
 
 
@@ -301,6 +384,8 @@ def dotted(rules: StatedRules) -> dict[str, Any]:
 def apply_settings(data: Mapping[str, Any], settings: Mapping[str, object]) -> dict[str, Any]:
     """A copy of a rule file's data with each dotted key set. Nothing is validated yet."""
     changed = copy.deepcopy(dict(data))
+    if settings.get("dice_sets"):
+        changed.pop("dice", None)
     for key, value in settings.items():
         *parents, last = str(key).split(".")
         if len(parents) >= DEEPEST:

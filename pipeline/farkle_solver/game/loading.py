@@ -2,11 +2,18 @@
 
 import logging
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from farkle_configs import presets
+from farkle_solver.errors import InputError
+from farkle_solver.game.dice import Hand
+from farkle_solver.game.keys import FAIR, StatedRules, apply_settings
 from farkle_solver.game.rule_files import read_rule_file
 from farkle_solver.game.rules import Rules, with_changes
+from farkle_solver.game.typed_input import read_kinds
+from farkle_solver.game.validation import check_kinds, validated
+
+Kinds = str | Sequence[str]
 
 DEFAULT_PRESET = "facebook"
 
@@ -23,26 +30,56 @@ def load_rules(
     goal: int | None = None,
     floor: int | None = None,
     players: int | None = None,
+    dice_sets: Sequence[Kinds | None] | None = None,
     settings: Mapping[str, object] | None = None,
 ) -> Rules:
     """Read a preset or a rule file, or start from a `Rules`.
 
     `settings` maps dotted keys, such as `"turn.entry"` or `"scoring.singles.1"`, to new values.
     `goal`, `floor` and `players` are applied after them. Only the result has to be a valid game.
+
+    `dice_sets` has one set for all seats or one for each, such as `["odd*3,lucky", None]`. Each is
+    filled up with fair dice, and None leaves a seat the dice that it has.
     """
     changes = dict(settings or {})
     for key, value in (("goal", goal), ("penalty.floor", floor), ("players", players)):
         if value is not None:
             changes.pop(key, None)  # so that it comes last
             changes[key] = value
+    data = rules.to_dict() if isinstance(rules, Rules) else read_rule_file(rules)
+    if dice_sets is not None:
+        before = validated(StatedRules, apply_settings(data, changes))
+        changes["dice_sets"] = _seated(before, dice_sets)
     if isinstance(rules, Rules):
         loaded = rules.with_settings(changes)
     else:
-        loaded = with_changes(read_rule_file(rules), changes)
+        loaded = with_changes(data, changes)
     # A `Rules` that comes back unchanged had its notes when it was first loaded.
     if loaded != rules:
         _note_idle_keys(loaded)
     return loaded
+
+
+def filled_up(rules: StatedRules, kinds: Kinds) -> Hand:
+    """A dice set of these kinds, and as many fair dice as are missing."""
+    named = read_kinds(kinds)
+    check_kinds(rules, named)
+    if len(named) > rules.dice:
+        raise InputError(
+            f"a dice set has {rules.dice} dice under these rules, and {len(named)} are named. "
+            "To choose among more, use `farkle dice --own`"
+        )
+    return named + (FAIR,) * (rules.dice - len(named))
+
+
+def _seated(rules: StatedRules, sets: Sequence[Kinds | None]) -> list[Hand]:
+    if not isinstance(sets, list | tuple):
+        raise InputError(f'dice_sets is a list of sets, such as ["odd*3", "fair"], not {sets!r}')
+    held = rules.dice_sets or [filled_up(rules, FAIR)]
+    return [
+        held[seat % len(held)] if kinds is None else filled_up(rules, kinds)
+        for seat, kinds in enumerate(sets)
+    ]
 
 
 def _note_idle_keys(rules: Rules) -> None:

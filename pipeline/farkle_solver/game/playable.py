@@ -1,19 +1,24 @@
 """Refuses rules that make no game: nobody can bank, or a turn or the game need never end.
 
-The checks walk the graph of hands, where a keep leads from one number of dice to another.
-Every keep shrinks the hand or refills it, so each cycle passes through the full hand.
+The checks walk each seat's graph of hands, and no farther than they must. Every keep shrinks the
+hand or refills it, so each cycle passes through the full hand.
 """
 
+from collections.abc import Iterator
 from fractions import Fraction
+from functools import cache
 
 from farkle_solver.errors import InputError
+from farkle_solver.game.dice import DiceSet, seats_with_a_set, spelt_kinds
 from farkle_solver.game.keys import StatedRules
-from farkle_solver.game.scoring import farkle_chance, options, score_sets
+from farkle_solver.game.odds import farkle_chance, offers, score_sets
 
 
 def check_playable(rules: StatedRules) -> None:
-    if reason := _why_nobody_banks(rules):
-        raise InputError(f"no turn can ever be banked: {reason}")
+    for seat in seats_with_a_set(rules):
+        if reason := _why_nobody_banks(rules, seat):
+            kinds = f" with {spelt_kinds(DiceSet.of(rules, seat).stated)}" * bool(rules.dice_sets)
+            raise InputError(f"no turn can ever be banked{kinds}: {reason}")
     if (cause := _why_turns_pass_the_goal(rules)) and can_roll_for_ever(rules):
         raise InputError(
             "a player can roll for ever with no risk of a farkle, and the goal does not end the "
@@ -24,19 +29,17 @@ def check_playable(rules: StatedRules) -> None:
 
 
 def can_roll_for_ever(rules: StatedRules) -> bool:
-    """Whether some way of keeping is sure to return to a full hand without a farkle."""
-    safe = {rules.dice}  # assumed, and then borne out or not by the smaller hands
+    """Whether some seat has a way of keeping that is sure to return to a full hand."""
 
-    def is_safe(dice: int) -> bool:
-        return not farkle_chance(rules, dice) and all(
-            any(dice_left in safe for _, dice_left in found.options)
-            for found in score_sets(rules, dice)
+    @cache
+    def is_safe(hand: int, seat: int) -> bool:
+        full = DiceSet.of(rules, seat).full
+        return not farkle_chance(rules, hand, seat) and all(
+            any(left == full or is_safe(left, seat) for _, left in options)
+            for options, _ in offers(rules, hand, seat)
         )
 
-    for dice in range(1, rules.dice):
-        if is_safe(dice):
-            safe.add(dice)
-    return is_safe(rules.dice)
+    return any(is_safe(DiceSet.of(rules, seat).full, seat) for seat in seats_with_a_set(rules))
 
 
 def _why_turns_pass_the_goal(rules: StatedRules) -> str | None:
@@ -45,15 +48,16 @@ def _why_turns_pass_the_goal(rules: StatedRules) -> str | None:
     return "turn.must_roll_hot_dice" if rules.turn.must_roll_hot_dice else None
 
 
-def _why_nobody_banks(rules: StatedRules) -> str | None:
-    richest = _richest_arrivals(rules)
-    if not richest:
-        return f"no roll of these {rules.dice} dice scores. Change [scoring], dice or weights"
-    if rules.dice in richest:  # hot dice: every hand is reached with totals as high as one likes
-        if rules.turn.must_roll_hot_dice and len(richest) == 1:
+def _why_nobody_banks(rules: StatedRules, seat: int) -> str | None:
+    full = DiceSet.of(rules, seat).full
+    if not any(_arrivals(rules, seat)):
+        dice = "the dice set" if rules.dice_sets else "dice or weights"
+        return f"no roll of these {rules.dice} dice scores. Change [scoring], {dice}"
+    if _has_hot_dice(rules, seat):  # then every hand is reached with totals as high as one likes
+        if rules.turn.must_roll_hot_dice and all(left == full for left in _arrivals(rules, seat)):
             return "every keep gives hot dice, which must be rolled. Unset turn.must_roll_hot_dice"
         return None
-    most = max(richest.values())
+    most, _ = _richest_turn(rules, seat)
     # Players start at 0, so the entry stands in the way of their first bank.
     for key, least in (("min_bank", rules.turn.min_bank), ("entry", rules.turn.entry)):
         if most < least:
@@ -68,41 +72,50 @@ def _why_nobody_finishes(rules: StatedRules) -> str | None:
     """A player can always pass, by rolling on to a farkle. If both gain by it, no value is right.
 
     Where turn totals have no cap, a high enough one is worth nearly a win, so finishing pays. With
-    a cap, a player who is ahead wins for sure by banking it. That leaves players who are level.
-    A penalty makes passing cost something, but not at the floor, so it earns no exception.
+    a cap, a player who is ahead wins for sure by banking it. That leaves players who are level,
+    once each has added their cap. A penalty makes passing cost something, but not at the floor, so
+    it earns no exception.
     """
     if (rules.end.rule, rules.end.tie) != ("final_turn", "chaser"):
         return None
-    if rules.dice in _richest_arrivals(rules):
+    if any(_has_hot_dice(rules, seat) for seat in seats_with_a_set(rules)):
         return None
-    most, chance = _richest_turn(rules)
-    if chance <= Fraction(1, 2):
+    caps, chances = zip(*(_richest_turn(rules, s) for s in seats_with_a_set(rules)), strict=True)
+    if (chance := sum(chances) / len(chances)) <= Fraction(1, 2):
         return None
     return (
-        f"a turn gathers at most {most} points, and a chaser matches that with a chance of "
+        f"a turn gathers at most {max(caps)} points, and a chaser matches that with a chance of "
         f'{float(chance):.0%} and wins the tie. Set end.tie to "leader" or "split"'
     )
 
 
-def _richest_turn(rules: StatedRules) -> tuple[int, Fraction]:
+def _richest_turn(rules: StatedRules, seat: int) -> tuple[int, Fraction]:
     """The most that a turn without hot dice can gather, and the best chance of gathering it."""
     best: dict[int, tuple[int, Fraction]] = {}
-    for dice in sorted({*_richest_arrivals(rules), rules.dice}):
-        sets = score_sets(rules, dice)
+    full = DiceSet.of(rules, seat).full
+    for hand in sorted({*_arrivals(rules, seat), full}):
+        sets = score_sets(rules, hand, seat)
         ends = [max((p + best[left][0], best[left][1]) for p, left in s.options) for s in sets]
         most = max((total for total, _ in ends), default=0)
         ways = [s.chance * end[1] for s, end in zip(sets, ends, strict=True) if end[0] == most]
-        best[dice] = most, sum(ways, Fraction(0)) if sets else Fraction(1)
-    return best[rules.dice]
+        best[hand] = most, sum(ways, Fraction(0)) if sets else Fraction(1)
+    return best[full]
 
 
-def _richest_arrivals(rules: StatedRules) -> dict[int, int]:
-    """The highest turn total with which keeps lead to each hand, up to the first hot dice."""
-    richest = {}
-    for points, dice_left in sorted(options(rules, rules.dice)):
-        richest[dice_left] = points
-    for dice in range(rules.dice - 1, 0, -1):
-        if dice in richest:
-            for points, dice_left in options(rules, dice):
-                richest[dice_left] = max(richest.get(dice_left, 0), richest[dice] + points)
-    return richest
+def _has_hot_dice(rules: StatedRules, seat: int) -> bool:
+    return DiceSet.of(rules, seat).full in _arrivals(rules, seat)
+
+
+def _arrivals(rules: StatedRules, seat: int) -> Iterator[int]:
+    """Each hand that keeps lead to, as it is found. Small hands go first, having few rolls."""
+    found: set[int] = set()
+
+    def from_hand(hand: int) -> Iterator[int]:
+        for options, _ in offers(rules, hand, seat):
+            for left in sorted({left for _, left in options}):
+                if left not in found:
+                    found.add(left)
+                    yield left
+                    yield from from_hand(left) if left < hand else ()
+
+    return from_hand(DiceSet.of(rules, seat).full)

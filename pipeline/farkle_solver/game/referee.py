@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from farkle_solver.game import flow
+from farkle_solver.game.dice import DiceSet, Hand
 from farkle_solver.game.groups import FACES, Faces
 from farkle_solver.game.rules import Rules
 from farkle_solver.game.scoring import Keep
@@ -25,8 +26,16 @@ def roll_dice(rules: Rules, dice: int, generator: random.Random) -> Faces:
     return tuple(sorted(generator.choices(FACES, rules.weights, k=dice)))
 
 
+def roll_hand(rules: Rules, seat: int, dice: int, hand: Hand, generator: random.Random) -> Faces:
+    """With dice sets each die is thrown on its own, and the faces are in the hand's order."""
+    if not hand:
+        return roll_dice(rules, dice, generator)
+    return tuple(generator.choices(*DiceSet.of(rules, seat).die(kind))[0] for kind in hand)
+
+
 def after_keep(state: State, move: Move) -> State:
-    return replace(state, turn=state.turn + move.keep.points, dice=move.keep.dice_left)
+    keep = move.keep
+    return replace(state, turn=state.turn + keep.points, dice=keep.dice_left, hand=keep.hand_left)
 
 
 class Referee:
@@ -35,8 +44,8 @@ class Referee:
     def __init__(self, rules: Rules) -> None:
         self.rules = rules
         self.scores, self.farkles = [0] * rules.players, [0] * rules.players  # by seat
-        self.seat, self.turn, self.dice = 0, 0, rules.dice
-        self.is_over = False
+        self.seat, self.is_over = 0, False
+        self._pick_up()
 
     @property
     def state(self) -> State:
@@ -44,7 +53,8 @@ class Referee:
         seat, after = self.seat, flow.seats_after(self.rules, self.seat)
         others = tuple(self.scores[other] for other in after)
         streaks = self.farkles[seat], self.farkles[after[0]]
-        return State(self.scores[seat], max(others), self.turn, self.dice, *streaks, seat, others)
+        scores = self.scores[seat], max(others)
+        return State(*scores, self.turn, self.dice, *streaks, seat, others, self.hand)
 
     @property
     def winner(self) -> int | None:
@@ -54,7 +64,8 @@ class Referee:
 
     def play(self, move: Move) -> None:
         """Set the dice aside, and bank if the move says so. The move must be legal."""
-        self.turn, self.dice = self.turn + move.keep.points, move.keep.dice_left
+        self.turn += move.keep.points
+        self.dice, self.hand = move.keep.dice_left, move.keep.hand_left
         if move.action == "bank":
             self._end_turn(*flow.after_bank(self.scores[self.seat], self.turn))
 
@@ -67,6 +78,10 @@ class Referee:
     def _end_turn(self, score: int, farkles: int) -> None:
         self.scores[self.seat], self.farkles[self.seat] = score, farkles
         self.is_over = flow.is_over(self.rules, self.seat, score, *self.state.others)
-        self.turn, self.dice = 0, self.rules.dice
         if not self.is_over:
             self.seat = flow.next_seat(self.rules, self.seat)
+        self._pick_up()
+
+    def _pick_up(self) -> None:
+        dice_set = DiceSet.of(self.rules, self.seat)
+        self.turn, self.dice, self.hand = 0, self.rules.dice, dice_set.named(dice_set.full)

@@ -29,17 +29,25 @@ def rule_file(rules: StatedRules) -> str:
     """TOML with every key and its meaning. It loads back to equal rules."""
     lines = [_HEADER]
     section = ""
-    for key, value in dotted(rules).items():
+    values = dotted(rules)
+    kinds = values.pop("kinds")
+    for key, value in values.items():
         parent, _, name = key.rpartition(".")
         if parent != section:
             section = parent
             lines += ["", f"[{section}]"]
-        comment = f"{KEYS[key].meaning}: {KEYS[key].allowed}."
-        lines += ["", *textwrap.wrap(comment, 88, initial_indent="# ", subsequent_indent="# ")]
+        lines += _comment(key)
         # An unstated floor stays unstated, so that it follows the step when the scoring is edited.
         unstated = value is None
         lines.append(f"# {name} = {rules.floor}" if unstated else f"{name} = {toml_value(value)}")
+    lines += [*_comment("kinds"), "[kinds]"]
+    lines += [toml_value({name: kind})[1:-1] for name, kind in kinds.items()]
     return "\n".join(lines) + "\n"
+
+
+def _comment(key: str) -> list[str]:
+    comment = f"{KEYS[key].meaning}: {KEYS[key].allowed}."
+    return ["", *textwrap.wrap(comment, 88, initial_indent="# ", subsequent_indent="# ")]
 
 
 def toml_value(value: Any) -> str:
@@ -47,11 +55,12 @@ def toml_value(value: Any) -> str:
     import tomlkit  # late, since most commands write no rules
 
     if isinstance(value, dict):
-        table = tomlkit.inline_table()
-        table.update(value)
-        return table.as_string()
+        pairs = ((tomlkit.key(k).as_string(), v) for k, v in value.items() if v is not None)
+        return "{" + ", ".join(f"{key} = {toml_value(item)}" for key, item in pairs) + "}"
     if isinstance(value, list):
-        value = [as_int(item) if item <= MOST_POINTS else item for item in value]
+        return f"[{', '.join(map(toml_value, value))}]"
+    if isinstance(value, float) and value <= MOST_POINTS:
+        value = as_int(value)
     # TOML lets the upper control characters stand, and a terminal may obey them.
     return re.sub("[\x80-\x9f]", lambda c: f"\\u{ord(c[0]):04x}", tomlkit.item(value).as_string())
 

@@ -3,12 +3,13 @@
 import hashlib
 import json
 from collections.abc import Iterable, Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, Self
 
 from pydantic import ValidationError
 
 from farkle_solver.game.combining import check_features
+from farkle_solver.game.dice import distinct_dice, dice_sets
 from farkle_solver.game.keys import KEYS, StatedRules, apply_settings, dotted
 from farkle_solver.game.playable import check_playable
 from farkle_solver.game.scoring import keep_points
@@ -30,7 +31,7 @@ class Rules(StatedRules):
     def from_dict(cls, data: Mapping[str, Any]) -> Self:
         """Read a rule file's data, or the result of `to_dict`."""
         rules = validated(cls, data)
-        if rules.name.endswith(FAIR_DICE) and len(set(rules.weights)) > 1:
+        if rules.name.endswith(FAIR_DICE) and (rules.dice_sets or len(set(rules.weights)) > 1):
             return cls.from_dict({**data, "name": rules.name.removesuffix(FAIR_DICE)})
         check_features(rules)
         check_playable(rules)
@@ -62,6 +63,9 @@ class Rules(StatedRules):
             "end": None if self.end.rule == "first" else [self.end.rule, self.end.tie],
             **self.later_keys,
         }
+        game.pop("kinds", None)  # they count only as the dice of a set, whatever their names
+        if self.dice_sets:
+            game["dice_sets"] = distinct_dice(self)
         return hashlib.sha256(json.dumps(game, sort_keys=True).encode()).hexdigest()
 
 
@@ -79,6 +83,15 @@ def with_changes(
     return rules
 
 
+@lru_cache(maxsize=32)
+def at_seat(rules: Rules, seat: int) -> Rules:
+    """The rules with this seat's dice for everyone. They serve for questions about one turn."""
+    if len(dice_sets(rules)) == 1:
+        return rules
+    data = rules.to_dict() | {"dice_sets": [rules.dice_sets[seat]]}
+    return validated(Rules, data)
+
+
 def changed_keys(rules: Rules) -> list[str]:
     """The keys that were changed since the rules were given their name."""
     return [key for key in KEYS if key in rules._changed]
@@ -93,4 +106,4 @@ def _dotted_if_valid(data: Mapping[str, Any]) -> dict[str, Any] | None:
 
 def _keys_set(settings: Iterable[str]) -> set[str]:
     """`scoring.singles.1` sets the key `scoring.singles`."""
-    return {".".join(setting.split(".")[:2]) for setting in settings}
+    return {".".join(setting.split(".")[:parts]) for setting in settings for parts in (1, 2)}

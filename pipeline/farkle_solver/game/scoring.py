@@ -1,158 +1,124 @@
-"""What a roll allows, and how likely each choice is. All of it is derived from the rules."""
+"""What a roll allows. All of it is derived from the rules."""
 
-import math
-from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from fractions import Fraction
 from functools import lru_cache
-from itertools import combinations_with_replacement
+from itertools import combinations, combinations_with_replacement
 
 from farkle_solver.errors import InputError
-from farkle_solver.game.groups import FACES, Faces, best_divisions
-from farkle_solver.game.keys import StatedRules
+from farkle_solver.game.dice import DiceSet, Hand, dice_sets
+from farkle_solver.game.groups import Faces, best_divisions
+from farkle_solver.game.keys import Scoring, StatedRules
 
-Option = tuple[int, int]
+Handfuls = Mapping[Faces, Mapping[Faces, int]]  # by sorted roll, some of its faces and their points
+Places = tuple[int, ...]
 
 
 @dataclass(frozen=True, slots=True)
 class Keep:
-    """Dice set aside. `dice_left` is the number to roll next: the full hand after hot dice."""
+    """Dice set aside. `dice_left` is the number to roll next: the full hand after hot dice.
+
+    With dice sets, `kinds` says which die shows each face, and `hand_left` which are rolled next.
+    """
 
     faces: Faces
     points: int
     dice_left: int
+    kinds: Hand = ()
+    hand_left: Hand = ()
 
 
-@dataclass(frozen=True, slots=True)
-class ScoreSet:
-    """The rolls that offer the same `(points, dice_left)` options, and their total chance."""
+def keeps(
+    rules: StatedRules, roll: Iterable[int], hand: Hand = (), seat: int | None = None
+) -> tuple[Keep, ...]:
+    """Every legal keep: more points first, then the later hand, then lower faces.
 
-    options: tuple[Option, ...]
-    chance: Fraction
-
-
-def keeps(rules: StatedRules, roll: Iterable[int]) -> tuple[Keep, ...]:
-    """Every legal keep: more points first, then more dice left, then lower faces."""
-    faces = tuple(sorted(roll))
-    found = _keeps_by_roll(rules).get(faces)
-    if found is None:
-        raise InputError(_why_impossible(rules, faces))
-    return found
+    With dice sets, the faces are in the order of the hand.
+    """
+    return _keeps(rules, tuple(roll) if rules.dice_sets else tuple(sorted(roll)), hand, seat)
 
 
-@lru_cache(maxsize=256)
-def rolls(rules: StatedRules, dice: int) -> tuple[tuple[Faces, Fraction], ...]:
-    """Each sorted roll that can come up, with its chance."""
-    total = sum(rules.whole_weights) ** dice
-    ways = _ways(rules.whole_weights, _checked(rules, dice))
-    return tuple((roll, Fraction(count, total)) for roll, count in ways.items())
+def check_roll_size(rules: StatedRules, roll: Faces) -> None:
+    if not 1 <= len(roll) <= rules.dice:
+        raise InputError(
+            f"a roll has 1 to {rules.dice} dice under these rules, and this one has {len(roll)}"
+        )
 
 
-@lru_cache(maxsize=256)
-def score_sets(rules: StatedRules, dice: int) -> tuple[ScoreSet, ...]:
-    """The distinct choices that a roll of `dice` can offer, farkles left out."""
-    by_roll = _keeps_by_roll(rules)
-    ways: Counter[tuple[Option, ...]] = Counter()
-    for roll, count in _ways(rules.whole_weights, _checked(rules, dice)).items():
-        ways[tuple(sorted({(keep.points, keep.dice_left) for keep in by_roll[roll]}))] += count
-    total = ways.total()
+@lru_cache(maxsize=16_384)
+def _keeps(rules: StatedRules, roll: Faces, hand: Hand, seat: int | None) -> tuple[Keep, ...]:
+    dice_set = DiceSet.of(rules, seat)
+    check_roll_size(rules, roll)
+    hand = hand or dice_set.alike(len(roll))
+    dice_set.check_faces(roll, hand)
+    faces, kinds = zip(*sorted(zip(roll, hand, strict=True)), strict=True)
+    found = {}
+    for kept, left, points in divisions(rules, faces):
+        after = dice_set.after(kinds[i] for i in left)
+        keep = Keep(
+            tuple(faces[i] for i in kept),
+            points,
+            len(left) or rules.dice,
+            tuple(kinds[i] for i in kept if rules.dice_sets),
+            dice_set.named(after),
+        )
+        found[keep] = -points, -after, keep.faces, keep.kinds
+    return tuple(sorted(found, key=found.__getitem__))
+
+
+@lru_cache(maxsize=4096)
+def divisions(rules: StatedRules, roll: Faces) -> tuple[tuple[Places, Places, int], ...]:
+    """Each legal way to divide a sorted roll: the places kept, those left, and the points."""
+    legal, places = legal_handfuls(rules)[roll], range(len(roll))
     return tuple(
-        ScoreSet(options, Fraction(ways[options], total)) for options in sorted(ways) if options
+        (kept, tuple(i for i in places if i not in kept), legal[faces])
+        for size in {len(handful) for handful in legal}
+        for kept, faces in zip(combinations(places, size), combinations(roll, size), strict=True)
+        if faces in legal
     )
 
 
-@lru_cache(maxsize=256)
-def farkle_chance(rules: StatedRules, dice: int) -> Fraction:
-    by_roll = _keeps_by_roll(rules)
-    ways = _ways(rules.whole_weights, _checked(rules, dice))
-    farkles = sum(count for roll, count in ways.items() if not by_roll[roll])
-    return Fraction(farkles, sum(ways.values()))
-
-
-@lru_cache(maxsize=256)
-def options(rules: StatedRules, dice: int) -> frozenset[Option]:
-    """Every `(points, dice_left)` that some roll of `dice` offers."""
-    return frozenset(option for found in score_sets(rules, dice) for option in found.options)
-
-
-def reachable(rules: StatedRules, top: int) -> set[tuple[int, int]]:
-    """The `(turn, dice)` up to a turn total of `top` that keeps lead to, and the turn start."""
-    found = {(0, rules.dice)}
-    waiting = list(found)
-    while waiting:
-        turn, dice = waiting.pop()
-        for points, dice_left in options(rules, dice):
-            state = (turn + points, dice_left)
-            if state[0] <= top and state not in found:
-                found.add(state)
-                waiting.append(state)
-    return found
+@lru_cache(maxsize=32)
+def legal_handfuls(rules: StatedRules) -> Handfuls:
+    """For each roll of any size, the faces that may be kept, whichever dice show them."""
+    within = _within(rules.scoring, _live_faces(rules), rules.dice)
+    if not rules.turn.must_take_all:
+        return within
+    return {roll: _largest(rules, found) for roll, found in within.items()}
 
 
 def keep_points(rules: StatedRules) -> dict[Faces, int]:
     """The points of every handful that can be set aside, before `must_take_all` narrows them."""
-    return {keep: points for within in _within(rules).values() for keep, points in within.items()}
+    within = _within(rules.scoring, _live_faces(rules), rules.dice)
+    return {keep: points for found in within.values() for keep, points in found.items()}
 
 
 @lru_cache(maxsize=32)
-def _within(rules: StatedRules) -> Mapping[Faces, Mapping[Faces, int]]:
-    """For each roll of any size, the handfuls in it that score, with their points."""
-    faces = _live_faces(rules.whole_weights)
-    points = best_divisions(rules.scoring, faces, rules.dice)
+def _within(scoring: Scoring, faces: Faces, most_dice: int) -> Handfuls:
+    """For each roll of any size, the handfuls in it that score."""
+    points = best_divisions(scoring, faces, most_dice)
     within: dict[Faces, dict[Faces, int]] = {(): {}}
-    for dice in range(1, rules.dice + 1):
+    for dice in range(1, most_dice + 1):
         for roll in combinations_with_replacement(faces, dice):
             # A handful is the whole roll, or lies in the roll less one die.
             found = {roll: points[roll]} if roll in points else {}
             for index in range(dice):
                 found |= within[roll[:index] + roll[index + 1 :]]
-            if not found and dice == rules.dice and rules.scoring.nothing:
-                found = {roll: rules.scoring.nothing}
+            if not found and dice == most_dice and scoring.nothing:
+                found = {roll: scoring.nothing}
             within[roll] = found
     del within[()]
     return within
 
 
-@lru_cache(maxsize=32)
-def _keeps_by_roll(rules: StatedRules) -> Mapping[Faces, tuple[Keep, ...]]:
-    return {roll: _legal(rules, len(roll), found) for roll, found in _within(rules).items()}
+def _largest(rules: StatedRules, found: Mapping[Faces, int]) -> dict[Faces, int]:
+    """The most dice, and then the most points. A tie is a choice only among dice that differ."""
+    sizes = {faces: (len(faces), points) for faces, points in sorted(found.items())}
+    most = max(sizes.values(), default=None)
+    tied = [(faces, found[faces]) for faces, size in sizes.items() if size == most]
+    return dict(tied if rules.dice_sets else tied[:1])
 
 
-def _legal(rules: StatedRules, dice: int, within: Mapping[Faces, int]) -> tuple[Keep, ...]:
-    found = [Keep(keep, points, dice - len(keep) or rules.dice) for keep, points in within.items()]
-    found.sort(key=lambda keep: (-keep.points, -keep.dice_left, keep.faces))
-    if found and rules.turn.must_take_all:
-        return (max(found, key=lambda keep: len(keep.faces)),)  # the first is the richest
-    return tuple(found)
-
-
-@lru_cache(maxsize=64)
-def _ways(weights: tuple[int, ...], dice: int) -> Mapping[Faces, int]:
-    """Each sorted roll's weight, out of `sum(weights) ** dice`."""
-    ways = {}
-    for roll in combinations_with_replacement(_live_faces(weights), dice):
-        orders = math.factorial(dice)
-        for face in set(roll):
-            orders //= math.factorial(roll.count(face))
-        ways[roll] = orders * math.prod([weights[face - 1] for face in roll])
-    return ways
-
-
-def _live_faces(weights: tuple[int, ...]) -> Faces:
-    return tuple(face for face in FACES if weights[face - 1])
-
-
-def _checked(rules: StatedRules, dice: int) -> int:
-    if not 1 <= dice <= rules.dice:
-        raise InputError(f"dice must be from 1 to {rules.dice} under these rules, not {dice}")
-    return dice
-
-
-def _why_impossible(rules: StatedRules, roll: Faces) -> str:
-    for face in roll:
-        if face not in FACES:
-            return f"a die cannot show {face!r}: faces run from 1 to 6"
-        if not rules.weights[FACES.index(face)]:
-            return f"a die cannot show {face} under these rules: its weight is 0"
-    return f"a roll has 1 to {rules.dice} dice under these rules, and this one has {len(roll)}"
+def _live_faces(rules: StatedRules) -> Faces:
+    dice = [die for dice_set in dice_sets(rules) for die in dice_set.dice]
+    return tuple(sorted({face for die in dice for face in die.sides}))

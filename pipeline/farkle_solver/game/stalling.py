@@ -11,8 +11,8 @@ import numpy as np
 
 from farkle_solver.errors import InputError
 from farkle_solver.game import flow
-from farkle_solver.game.rules import Rules
-from farkle_solver.game.scoring import farkle_chance, score_sets
+from farkle_solver.game.dice import seats_with_a_set
+from farkle_solver.game.rules import Rules, at_seat
 from farkle_solver.game.turn_model import TurnModel
 
 LEAST_BANK_CHANCE = 1e-6
@@ -21,7 +21,7 @@ LEAST_BANK_CHANCE = 1e-6
 @lru_cache(maxsize=64)
 def check_banks_often_enough(rules: Rules) -> None:
     """For a game within the limits on size."""
-    if bank_chance(rules) < LEAST_BANK_CHANCE:
+    if min(bank_chance(at_seat(rules, s)) for s in seats_with_a_set(rules)) < LEAST_BANK_CHANCE:
         raise InputError(
             "However it is played, a first turn can be banked with a chance of under "
             f"{LEAST_BANK_CHANCE:g}, which is the limit for a precise solution. Lower "
@@ -47,6 +47,8 @@ def chance_to_be_freed(rules: Rules) -> Fraction:
     """The best chance of getting from a full hand to one that may bank."""
     if not flow.must_roll(rules, rules.dice):
         return Fraction(1)
-    sets = score_sets(rules, rules.dice)
-    freed = sum(s.chance for s in sets if any(left < rules.dice for _, left in s.options))
-    return freed / (freed + farkle_chance(rules, rules.dice))
+    model = TurnModel.of(rules)
+    full = model.counted[model.full]
+    sets = np.arange(len(full.ways)).repeat(full.sizes)
+    freed = full.ways[np.unique(sets[full.next_hand != model.full])].sum()
+    return Fraction(freed, freed + full.farkles)

@@ -6,10 +6,12 @@ from typing import TypedDict, Unpack
 
 from farkle_solver.errors import InputError
 from farkle_solver.game import flow
+from farkle_solver.game.dice import DiceSet, Hand
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.rules import Rules
-from farkle_solver.game.scoring import keeps
-from farkle_solver.game.typed_input import as_int
+from farkle_solver.game.scoring import Keep, check_roll_size, keeps
+from farkle_solver.game.typed_input import as_int, read_kinds
+from farkle_solver.game.validation import check_kinds
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,7 +19,8 @@ class State:
     """The position as the player with the dice sees it. Scores are in points.
 
     `others` are the other players' scores, in playing order from the next one. `opponent` is the
-    highest of them, and in a game of two it may be given alone.
+    highest of them, and in a game of two it may be given alone. With dice sets, `hand` has the
+    kinds about to be rolled, in the order of a roll's faces.
     """
 
     score: int
@@ -28,6 +31,7 @@ class State:
     opponent_farkles: int
     seat: int
     others: tuple[int, ...] = ()
+    hand: Hand = ()
 
     def __post_init__(self) -> None:
         if len(self.others) < 2:
@@ -36,6 +40,12 @@ class State:
     def is_last_turn(self, rules: Rules) -> bool:
         """Whether the opponent has banked the goal, so that this player is a chaser."""
         return bool(flow.is_last_turn(rules, self.opponent))
+
+    def hand_number(self, rules: Rules) -> int:
+        return DiceSet.of(rules, self.seat).number(self.dice, self.hand)
+
+    def keeps(self, rules: Rules, roll: Iterable[int]) -> tuple[Keep, ...]:
+        return keeps(rules, roll, self.hand, self.seat)
 
     def may_bank(self, rules: Rules) -> bool:
         is_enough = self.turn >= flow.least_bank(rules, self.score)
@@ -50,6 +60,7 @@ class StateFields(TypedDict, total=False):
     others: Sequence[int] | None
     turn: int
     dice: int | None
+    hand: str | Sequence[str] | None
     farkles: int
     opponent_farkles: int
     seat: int | None
@@ -63,6 +74,7 @@ def check_state(
     others: Sequence[int] | None = None,
     turn: int = 0,
     dice: int | None = None,
+    hand: str | Sequence[str] | None = None,
     farkles: int = 0,
     opponent_farkles: int = 0,
     seat: int | None = None,
@@ -86,28 +98,56 @@ def check_state(
     seat = earliest if seat is None else _count("seat", seat, 0, grid.players - 1)
     if seat < earliest:
         raise InputError(_too_early(rules, opponent, earliest))
+    dice, kinds = _hand(rules, seat, dice, hand)
     return State(
         score,
         opponent,
         _points("turn", turn, 0, grid.step),
-        grid.dice if dice is None else _count("dice", dice, 1, grid.dice),
+        dice,
         _streak("farkles", farkles, grid),
         _streak("opponent_farkles", opponent_farkles, grid),
         seat,
         others,
+        kinds,
     )
 
 
 def check_roll(rules: Rules, roll: tuple[int, ...], **fields: Unpack[StateFields]) -> State:
     """The state in which this roll was made. `dice` may be left out, but not contradict it."""
-    keeps(rules, roll)
+    check_roll_size(rules, roll)
     if fields.get("dice") not in (None, len(roll)):
         raise InputError(
             f"dice is {fields['dice']}, but the roll has {len(roll)}: leave dice out, or give "
             "the whole roll"
         )
-    fields["dice"] = len(roll)
-    return check_state(rules, **fields)
+    if not rules.dice_sets or fields.get("hand") is None:
+        fields["dice"] = len(roll)
+    state = check_state(rules, **fields)
+    if state.dice != len(roll):
+        raise InputError(
+            f"the hand has {state.dice} dice, but the roll has {len(roll)}: give one kind for each "
+            "face, in the same order"
+        )
+    state.keeps(rules, roll)
+    return state
+
+
+def _hand(
+    rules: Rules, seat: int, dice: int | None, hand: str | Sequence[str] | None
+) -> tuple[int, Hand]:
+    count = rules.dice if dice is None else _count("dice", dice, 1, rules.dice)
+    if not rules.dice_sets:
+        if hand is None or (isinstance(hand, tuple) and not hand):
+            return count, ()
+        raise InputError("these rules have no dice sets: give the sets, or dice in place of hand")
+    if hand is None:
+        return count, DiceSet.of(rules, seat).alike(count)
+    kinds = read_kinds(hand)
+    check_kinds(rules, kinds)
+    DiceSet.of(rules, seat).check_hand(kinds)
+    if dice is not None and count != len(kinds):
+        raise InputError(f"dice is {count}, but the hand has {len(kinds)}: leave dice out")
+    return len(kinds), kinds
 
 
 def _others(given: object, opponent: int, grid: Grid) -> tuple[int, ...]:
@@ -139,7 +179,7 @@ def _earliest_seat(rules: Rules, others: tuple[int, ...]) -> int:
     if not flow.has_last_turn(rules):
         raise InputError(f"{_at_goal(rules, max(others))}, so the game is over: {_lower(grid)}")
     first = next(place for place, other in enumerate(others) if other >= grid.goal)
-    return len(others) - first if grid.seats > 1 else 0
+    return len(others) - first if flow.ends_with_the_round(rules) else 0
 
 
 def _too_early(rules: Rules, opponent: int, earliest: int) -> str:

@@ -6,14 +6,16 @@ score sets, and each option of a set gains some steps and leads to the next hand
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
 from farkle_solver.game import flow
-from farkle_solver.game.rules import Rules
-from farkle_solver.game.scoring import farkle_chance, score_sets
+from farkle_solver.game.counting import HandSets, SetCounter
+from farkle_solver.game.dice import DiceSet
+from farkle_solver.game.rules import Rules, at_seat
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
@@ -21,12 +23,12 @@ Integers = NDArray[np.int64]
 # The worth of having some rows and hands, which broadcast together, just after a keep.
 Worth = Callable[[Integers, Integers], Floats]
 
-_ROWS_AT_ONCE = 256  # so that their options stay in the cache
+_OPTIONS_AT_ONCE = 200_000  # so that they stay in the cache
 
 
 @dataclass(frozen=True, eq=False)
 class TurnModel:
-    """Hands are numbered from 0. Where they differ only in size, hand n has n + 1 dice."""
+    """Hands count from 0, and so are one less than their numbers in the seat's `DiceSet`."""
 
     full: int  # the hand that starts a turn, and that hot dice bring back
     dice: Integers  # [hand]
@@ -37,11 +39,12 @@ class TurnModel:
     first_option: Integers  # [set + 1] where each set's options start
     steps: Integers  # [option] of equally good options of a set, the earliest is taken
     next_hand: Integers  # [option]
+    counted: tuple[HandSets, ...]  # [hand] with the exact weights, and the set of each roll
 
     @staticmethod
-    def of(rules: Rules, seat: int = 0) -> "TurnModel":
-        """The turn of one seat."""
-        return _by_seat(rules)[seat]
+    def of(rules: Rules, seat: int | None = None) -> "TurnModel":
+        """The turn of one seat, which may be left out where all seats have one set."""
+        return _model(rules if seat is None else at_seat(rules, seat))
 
     @property
     def hands(self) -> Integers:
@@ -55,11 +58,27 @@ class TurnModel:
         span = slice(self.first_option[score_set], self.first_option[score_set + 1])
         return list(zip(self.steps[span].tolist(), self.next_hand[span].tolist(), strict=True))
 
+    def set_of_throws(self, hand: int) -> Integers:
+        """[each die's side, in base 6] the set of each throw that can come up. A farkle has -1."""
+        sets = self.counted[hand].set_of_throws()
+        return np.where(sets < 0, -1, sets + self.first_set[hand])
+
+    def reachable(self, rows: int) -> NDArray[np.bool_]:
+        """[row, hand] whether keeps lead there from the turn's start, or it is that start."""
+        found = np.zeros((rows + 1, len(self.dice)), bool)
+        found[0, self.full] = True
+        hand, steps, next_hand = self._moves
+        for row in range(rows):
+            made = found[row, hand]
+            found[np.minimum(row + steps[made], rows), next_hand[made]] = True
+        return found[:rows]
+
     def roll_worths(self, rows: Integers, worth: Worth, farkle: float) -> Floats:
         """[row, hand] the worth of rolling once and taking the best option. Rows are in steps."""
         worths = np.empty((len(rows), len(self.dice)))
-        for first in range(0, len(rows), _ROWS_AT_ONCE):
-            some = slice(first, first + _ROWS_AT_ONCE)
+        at_once = -(-_OPTIONS_AT_ONCE // len(self.steps))
+        for first in range(0, len(rows), at_once):
+            some = slice(first, first + at_once)
             options = worth(rows[some, None] + self.steps, self.next_hand)
             best = np.maximum.reduceat(options, self.first_option[:-1], axis=1)
             worths[some] = self.average(best, farkle)
@@ -74,21 +93,35 @@ class TurnModel:
         )
         return scoring + self.farkle * farkle
 
+    @cached_property
+    def _moves(self) -> Integers:
+        """[3, move] each distinct hand, steps and next hand."""
+        count, codes = len(self.dice), self.steps * len(self.dice) + self.next_hand
+        distinct = [np.unique(codes[a:b]) for a, b in pairwise(self.first_option[self.first_set])]
+        hand = self.hands.repeat([len(each) for each in distinct])
+        return np.array([hand, *np.divmod(np.concatenate(distinct), count)])
 
-@lru_cache(maxsize=32)
-def _by_seat(rules: Rules) -> tuple[TurnModel, ...]:
-    sizes = range(1, rules.dice + 1)
-    sets = [found for dice in sizes for found in score_sets(rules, dice)]
-    points, dice_left = np.array([o for found in sets for o in reversed(found.options)]).T
-    model = TurnModel(
-        full=rules.dice - 1,
-        dice=np.array(sizes),
-        may_bank=~flow.must_roll(rules, np.array(sizes)),
-        farkle=np.array([float(farkle_chance(rules, dice)) for dice in sizes]),
-        first_set=np.cumsum([0, *(len(score_sets(rules, dice)) for dice in sizes)]),
-        chances=np.array([float(found.chance) for found in sets]),
-        first_option=np.cumsum([0, *(len(found.options) for found in sets)]),
-        steps=points // rules.step,
-        next_hand=dice_left - 1,
+
+def reachable(rules: Rules, top: int, seat: int | None = None) -> set[tuple[int, int]]:
+    """The turn totals up to `top` and the hands' numbers that a turn can have."""
+    rows, hands = np.nonzero(TurnModel.of(rules, seat).reachable(top // rules.step + 1))
+    return set(zip((rows * rules.step).tolist(), (hands + 1).tolist(), strict=True))
+
+
+@lru_cache(maxsize=16)
+def _model(rules: Rules) -> TurnModel:
+    counter, dice_set = SetCounter(rules), DiceSet.of(rules)
+    counted = tuple(counter.count(dice_set, hand) for hand in dice_set.hands)
+    dice = np.array([len(hand) for hand in dice_set.hands])
+    return TurnModel(
+        full=dice_set.full - 1,
+        dice=dice,
+        may_bank=~flow.must_roll(rules, dice),
+        farkle=np.array([each.farkles / each.total for each in counted]),
+        first_set=np.cumsum([0, *(len(each.ways) for each in counted)]),
+        chances=np.concatenate([each.ways / each.total for each in counted]).astype(np.float64),
+        first_option=np.cumsum(np.concatenate([[0], *(each.sizes for each in counted)])),
+        steps=np.concatenate([each.steps for each in counted]),
+        next_hand=np.concatenate([each.next_hand for each in counted]),
+        counted=counted,
     )
-    return (model,) * rules.players

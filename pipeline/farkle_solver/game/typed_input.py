@@ -2,18 +2,20 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Set
 from contextlib import suppress
 from decimal import Decimal
 from numbers import Integral, Real
 
 from farkle_solver.errors import InputError
+from farkle_solver.game.jokers import JOKER
 from farkle_solver.toml_files import parse_toml
 
 _LONGEST = 40  # characters in a score; far more than any game needs
 _MINUS = "\N{MINUS SIGN}"
 _BETWEEN_DICE = re.compile(r"[\s,;/()\[\]{}-]")
 _GROUPED = re.compile(r"[1-9][0-9]{0,2}([,._' ])[0-9]{3}(?:\1[0-9]{3})*")
+_COUNTED = re.compile(r"(.*?) ?[*\N{MULTIPLICATION SIGN}] ?(.*)")
 _THOUSANDS = re.compile(r"([0-9]+|[0-9]*[.,][0-9]+) ?k")
 
 
@@ -26,15 +28,30 @@ def as_int(value: object) -> object:
     return int(float(value)) if float(value).is_integer() else value
 
 
-def read_roll(roll: str | Iterable[int]) -> tuple[int, ...]:
-    """The faces of `653332`, `6 5 3`, `[6, 5, 3]` or `6-5-3`, in the order given."""
+def read_roll(roll: str | Iterable[int | str]) -> tuple[int, ...]:
+    """The faces of `653332`, `6 5 3`, `[6, 5, 3]` or `6-5-3`, in the order given. J is a joker."""
     faces = _typed_faces(roll) if isinstance(roll, str) else _listed_faces(roll)
     if not faces:
         raise InputError("the roll is empty: give the faces, such as 653332")
     for face in faces:
-        if not 1 <= face <= 6:
+        if face is not JOKER and not 1 <= face <= 6:
             raise InputError(f"a die cannot show {face}: faces run from 1 to 6")
     return faces
+
+
+def read_kinds(kinds: str | Iterable[str]) -> tuple[str, ...]:
+    """The kinds in `odd*2,fair`, or in a list of such, one for each die and in the order given."""
+    if isinstance(kinds, bytes | Set | Mapping) or not isinstance(kinds, Iterable):
+        raise InputError(f'dice are text or a list of kinds, such as "odd*2,fair", not {kinds!r}')
+    found: list[str] = []
+    for text in [kinds] if isinstance(kinds, str) else kinds:
+        if not isinstance(text, str):
+            raise InputError(f'a kind of die is a name, such as "fair", not {text!r}')
+        for piece in re.split("[,;]", _plain(text).strip("[]() ")):
+            found += _counted(piece.strip("\"' "))
+    if not found:
+        raise InputError("no dice are named: give their kinds, such as odd*2,fair")
+    return tuple(found)
 
 
 def read_points(text: str) -> int:
@@ -85,6 +102,18 @@ def read_setting(text: str) -> tuple[str, object]:
     return key, typed if is_label and not isinstance(value, str) else value
 
 
+def _counted(text: str) -> list[str]:
+    if not (counted := _COUNTED.fullmatch(text)):
+        return [text] if text else []
+    kind, count = counted.groups()
+    if not (kind and re.fullmatch("[1-9][0-9]?", count)):
+        raise InputError(
+            f"cannot read {text[:_LONGEST]!r} as dice: write a kind and a count from 1 to 99, "
+            "as in odd*3"
+        )
+    return [kind] * int(count)
+
+
 def _thousands(text: str, number: str) -> int:
     if _GROUPED.fullmatch(number):
         low = int(re.sub("[.,]", "", number))
@@ -97,12 +126,12 @@ def _thousands(text: str, number: str) -> int:
 
 def _typed_faces(text: str) -> tuple[int, ...]:
     digits = _BETWEEN_DICE.sub("", _plain(text))
-    if stray := re.search("[^0-9]", digits):
+    if stray := re.search("[^0-9Jj]", digits):
         raise InputError(
             f"cannot read {text!r} as a roll: {stray[0]!r} is not a face. "
             "Write it like 653332 or 6,5,3,3,3,2"
         )
-    return tuple(map(int, digits))
+    return tuple(JOKER if face in "Jj" else int(face) for face in digits)
 
 
 def _listed_faces(roll: Iterable[object]) -> tuple[int, ...]:
@@ -110,9 +139,12 @@ def _listed_faces(roll: Iterable[object]) -> tuple[int, ...]:
         raise InputError(f'a roll is text or a list of faces, such as "653332", not {roll!r}')
     faces = []
     for face in roll:
-        if isinstance(face, bool) or not isinstance(face, Integral):
+        if face is JOKER or (isinstance(face, str) and face in ("J", "j")):
+            faces.append(JOKER)
+        elif isinstance(face, bool) or not isinstance(face, Integral):
             raise InputError(f"a die cannot show {face!r}: faces are whole numbers from 1 to 6")
-        faces.append(int(face))
+        else:
+            faces.append(int(face))
     return tuple(faces)
 
 

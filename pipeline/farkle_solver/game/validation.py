@@ -3,13 +3,15 @@
 import difflib
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
 from farkle_solver.errors import InputError
-from farkle_solver.game.keys import KEYS, MOST_POINTS, SECTIONS, Mistake, StatedRules
+from farkle_solver.game.keys import (FAIR, KEYS, KIND_KEYS, MOST_POINTS, SECTIONS, Mistake, StatedRules)
+
+KINDS_PRESET = "kingdom-come-2"
 
 Model = TypeVar("Model", bound=StatedRules)
 
@@ -20,7 +22,41 @@ def validated(model: type[Model], data: Mapping[str, Any]) -> Model:
     except ValidationError as error:
         raise InputError(_explain(error)) from None
     _check_step(rules)
+    _check_dice_sets(rules)
     return rules
+
+
+def check_kinds(rules: StatedRules, kinds: Iterable[str]) -> None:
+    known = list(dict.fromkeys([FAIR, *rules.kinds]))
+    for kind in (kind for kind in kinds if kind not in known):
+        spelt = re.sub(r"[\s_]+", "-", kind[:100].lower())
+        close = difflib.get_close_matches(spelt, known, n=1)
+        close += [name for name in known if len(spelt) > 2 and spelt in name.lower()]
+        if close:
+            hint = f"did you mean {close[0]}?"
+        elif rules.kinds:
+            hint = f"the kinds are {', '.join(known)}"
+        else:
+            hint = f"define it under [kinds], or use the rules {KINDS_PRESET}, which have many"
+        raise InputError(f"these rules have no kind of die {kind[:60]!r}: {hint}")
+
+
+def _check_dice_sets(rules: StatedRules) -> None:
+    if not rules.dice_sets:
+        return
+    if len(set(rules.weights)) > 1:
+        raise InputError(
+            "dice_sets cannot stand beside weights: delete weights, and give them to a kind under "
+            "[kinds]"
+        )
+    if rules.dice != (size := len(rules.dice_sets[0])):
+        raise InputError(f"dice is {rules.dice}, but a dice set has {size}: delete dice")
+    if len(rules.dice_sets) > rules.players:
+        raise InputError(
+            f"dice_sets has {len(rules.dice_sets)} sets for {rules.players} players: give one for "
+            "all seats, or one for each"
+        )
+    check_kinds(rules, (kind for kinds in rules.dice_sets for kind in kinds))
 
 
 def _check_step(rules: StatedRules) -> None:
@@ -47,8 +83,7 @@ def _explain(error: ValidationError) -> str:
         return _unknown_key(path)
     if not path:
         return f"rules must be a table of keys, not {_shown(value)}"
-    key = ".".join(path[:2]) if path[0] in SECTIONS else path[0]
-    allowed = KEYS[key].allowed if key in KEYS else f"a section, [{key}], with keys under it"
+    key, allowed = _key_at(path)
     if mistake := _mistake(problem):
         return f"{key}: {mistake}"
     if problem["type"] == "missing":
@@ -58,6 +93,14 @@ def _explain(error: ValidationError) -> str:
     wants_no_text = problem["type"] in ("int_type", "float_type", "bool_type")
     given = f"the text {_shown(value)}" if wants_no_text and type(value) is str else _shown(value)
     return f"{key} cannot take {given}: it must be {allowed}{_comma_hint(value)}"
+
+
+def _key_at(path: list[str]) -> tuple[str, str]:
+    """Its dotted name, and what it allows."""
+    if path[0] == "kinds" and len(path) > 2 and path[2] in KIND_KEYS:
+        return ".".join(path[:3]), KIND_KEYS[path[2]].allowed
+    key = ".".join(path[:2]) if path[0] in SECTIONS else path[0]
+    return key, KEYS[key].allowed if key in KEYS else f"a section, [{key}], with keys under it"
 
 
 def _mistake(problem: Mapping[str, Any]) -> Mistake | None:
@@ -74,6 +117,8 @@ def _comma_hint(value: object) -> str:
 
 
 def _unknown_key(path: list[str]) -> str:
+    if path[0] == "kinds":
+        return f"unknown key {'.'.join(path)!r}: a kind has only {' and '.join(KIND_KEYS)}"
     # Last parts are compared first, so that a key under the wrong section is found too.
     known = {key: key for key in (*SECTIONS, *KEYS)}
     known |= {key.rpartition(".")[2]: key for key in KEYS}

@@ -10,11 +10,12 @@ import numpy as np
 
 from farkle_solver.errors import InputError
 from farkle_solver.game import flow
+from farkle_solver.game.dice import DiceSet
+from farkle_solver.game.jokers import as_data
 from farkle_solver.game.keys import MOST_POINTS
 from farkle_solver.game.loading import load_rules
-from farkle_solver.game.rules import Rules
-from farkle_solver.game.scoring import keeps, reachable
-from farkle_solver.game.state import State, check_state
+from farkle_solver.game.rules import Rules, at_seat
+from farkle_solver.game.state import State, check_roll, check_state
 from farkle_solver.game.turn_model import TurnModel
 from farkle_solver.game.typed_input import as_int, read_roll
 from farkle_solver.points import risk
@@ -52,7 +53,7 @@ class Reach:
         rows = _rows(self._rules, up_to, self._table.steady)
         return _states(self._rules, self._table, rows, "chance")
 
-    def advise(self, roll: str | Sequence[int]) -> "pd.DataFrame":
+    def advise(self, roll: str | Sequence[int | str]) -> "pd.DataFrame":
         """Each keep of a roll with its `chance`, the safest first."""
         return _advice(self._rules, self._table, self._state, roll, "chance", 0.0)
 
@@ -65,12 +66,14 @@ class Expectation:
     what the same play banks if that cost is only pretended. `long_run` is the best average a turn
     under the rules' own penalty. `bank_at` maps each dice count to the lowest total to bank, or
     None. `endless_gain` is what a full hand that cannot farkle adds at any high total, or None.
+
+    With dice sets, `bank_at` is by hand, such as `"fair*2,odd"`, and the tables name their dice.
     """
 
     expected: float
     farkle_probability: float
     long_run: float
-    bank_at: dict[int, int | None]
+    bank_at: dict[Any, int | None]
     corrected_expected: float
     farkle_cost: float
     endless_gain: float | None
@@ -82,14 +85,14 @@ class Expectation:
         """Each state's `expected` total and `action`, and its `gain` from rolling whether or not
         that is best. By default it ends just past the total where all but a full hand bank."""
         rules = self._rules
-        last = max((at or 0 for dice, at in self.bank_at.items() if dice < rules.dice), default=0)
+        last = max(at or 0 for at in list(self.bank_at.values())[:-1])
         rows = _rows(rules, up_to, max(last // rules.step, self._least) + 1)
         shown = _states(rules, self._table, rows, "expected")
         rolled = TurnModel.of(rules).roll_worths(np.arange(rows), self._table.at, -self.farkle_cost)
         shown.insert(3, "gain", rolled[:, ::-1].ravel() - shown["turn"])
         return shown
 
-    def advise(self, roll: str | Sequence[int]) -> "pd.DataFrame":
+    def advise(self, roll: str | Sequence[int | str]) -> "pd.DataFrame":
         """Each keep of a roll with its `expected` total, best first."""
         farkle = 0.0 - self.farkle_cost
         return _advice(self._rules, self._table, self._state, roll, "expected", farkle)
@@ -121,7 +124,7 @@ class Expectation:
         """The safest way to bank at least this total, whatever it costs in points."""
         rules, state = self._rules, self._state
         table = reach_table(rules, _whole("the total", total, 1, MOST_POINTS), score=state.score)
-        chance = float(table.at(state.turn // rules.step, state.dice - 1))
+        chance = float(table.at(state.turn // rules.step, state.hand_number(rules) - 1))
         return Reach(table.steady * rules.step, chance, rules, state, table)
 
     def limited(self, max_rolls: int, *, up_to: int | None = None) -> "pd.DataFrame":
@@ -135,7 +138,7 @@ class Expectation:
         rows = _rows(self._rules, max(FITTED_UP_TO, step) if up_to is None else up_to, 0)
         if rows < 2:
             raise InputError(f"A line needs two totals: end its range at {step:,} or more.")
-        return _dataframe(self._limit(max_rolls).lines(rows))
+        return _with_hands(self._rules, _dataframe(self._limit(max_rolls).lines(rows)))
 
     @property
     def _least(self) -> int:
@@ -153,16 +156,20 @@ def expect(
     score: int = 0,
     turn: int = 0,
     dice: int | None = None,
+    hand: str | Sequence[str] | None = None,
+    seat: int = 0,
 ) -> Expectation:
     """The strategy for most points in one turn, in which a farkle costs `farkle_cost` as well.
 
     The goal plays no part, and the banked `score` decides only whether the entry applies. `turn`
-    and `dice` are the state from which to play, by default the turn's start.
+    and `dice` are the state from which to play, by default the turn's start. With dice sets, the
+    dice are those of `seat`, and `hand` names them as for `Solution.value`.
     """
     rules = load_rules(rules)
+    state = check_state(rules, score=score, turn=turn, dice=dice, hand=hand, seat=seat)
+    rules = at_seat(rules, state.seat)
     check_risk(rules)
     cost = _cost(rules, farkle_cost)
-    state = check_state(rules, score=score, turn=turn, dice=dice)
     _whole("turn", state.turn, 0, MOST_POINTS)
     long_run = risk.long_run(rules).average
     table = points_table(rules, score=state.score, farkle_cost=cost)
@@ -184,17 +191,18 @@ def expect(
 
 def _outlook(rules: Rules, state: State, costs: Sequence[float]) -> risk.Outlook:
     least = flow.least_row(rules, state.score)
-    return risk.outlook(rules, least, np.array(costs), state.turn // rules.step, state.dice - 1)
+    row, hand = state.turn // rules.step, state.hand_number(rules) - 1
+    return risk.outlook(rules, least, np.array(costs), row, hand)
 
 
 def _outlooks(found: risk.Outlook) -> "pd.DataFrame":
     return _dataframe(found._asdict() | {"corrected_expected": found.corrected_expected})
 
 
-def _bank_at(rules: Rules, table: PointsTable) -> dict[int, int | None]:
+def _bank_at(rules: Rules, table: PointsTable) -> dict[Any, int | None]:
     return {
-        column + 1: int(banks.argmax()) * rules.step if banks.any() else None
-        for column, banks in enumerate(table.banks.T)
+        DiceSet.of(rules).name(hand): int(banks.argmax()) * rules.step if banks.any() else None
+        for hand, banks in enumerate(table.banks.T, start=1)
     }
 
 
@@ -202,40 +210,49 @@ def _states(rules: Rules, table: PointsTable, rows: int, name: str) -> "pd.DataF
     every = np.arange(rows)
     values = table.at(every[:, None], TurnModel.of(rules).hands)
     actions = np.where(table.banks[np.minimum(every, table.steady)], "bank", "roll")
-    shown = _grid(rules, rows, **{name: values, "action": actions})
-    reached = reachable(rules, (rows - 1) * rules.step)
-    shown["reachable"] = [place in reached for place in zip(shown.turn, shown.dice, strict=True)]
-    return shown
+    reached = TurnModel.of(rules).reachable(rows)
+    return _grid(rules, rows, **{name: values, "action": actions, "reachable": reached})
 
 
 def _grid(rules: Rules, rows: int, **columns: Any) -> "pd.DataFrame":
     """Arrays of [row, hand] as a table, by total and then by falling dice."""
-    turns, hands = np.indices((rows, rules.dice))
+    turns, hands = np.indices((rows, DiceSet.of(rules).full))
     columns = {"turn": turns * rules.step, "dice": hands + 1} | columns
-    return _dataframe({name: column[:, ::-1].ravel() for name, column in columns.items()})
+    shown = _dataframe({name: column[:, ::-1].ravel() for name, column in columns.items()})
+    return _with_hands(rules, shown)
+
+
+def _with_hands(rules: Rules, shown: "pd.DataFrame") -> "pd.DataFrame":
+    """`dice` comes as each hand's number. With dice sets that becomes a size and a `hand`."""
+    if not rules.dice_sets:
+        return shown
+    hands = shown["dice"].map(lambda number: list(DiceSet.of(rules).named(number)))
+    return shown.assign(dice=hands.map(len), hand=hands)
 
 
 def _advice(
     rules: Rules,
     table: PointsTable,
     state: State,
-    roll: str | Sequence[int],
+    roll: str | Sequence[int | str],
     name: str,
     farkle: float,
 ) -> "pd.DataFrame":
-    faces = read_roll(roll)
+    faces, number = read_roll(roll), DiceSet.of(rules).number
+    # Only where the dice differ does the roll have to be of the state's own hand.
+    hand = state.hand if DiceSet.of(rules).is_mixed else None
     plays: list[tuple[Any, ...]] = []
-    for keep in keeps(rules, faces):
-        row = (state.turn + keep.points) // rules.step
-        action = "bank" if table.banks[min(row, table.steady), keep.dice_left - 1] else "roll"
-        worth = float(table.at(row, keep.dice_left - 1))
-        plays.append((list(keep.faces), keep.points, keep.dice_left, action, worth))
-    worths = np.array([play[-1] for play in plays])
+    for keep in check_roll(rules, faces, hand=hand).keeps(rules, faces):
+        row, column = (state.turn + keep.points) // rules.step, number(keep.dice_left, keep.hand_left) - 1
+        action = "bank" if table.banks[min(row, table.steady), column] else "roll"
+        worth, dice = float(table.at(row, column)), (list(keep.kinds), list(keep.hand_left))
+        plays.append((as_data(keep.faces), keep.points, keep.dice_left, action, worth, *dice))
+    worths = np.array([play[4] for play in plays])
     levels = [worths[as_good(worth, worths)].max() for worth in worths]
     ranked = [plays[i] for i in best_first(levels, [play[3] for play in plays])]
-    return _dataframe(
-        ranked or [([], 0, None, None, farkle)], ["keep", "points", "dice_left", "action", name]
-    )
+    columns = ["keep", "points", "dice_left", "action", name, "kinds", "hand_left"]
+    shown = _dataframe(ranked or [([], 0, None, None, farkle, [], [])], columns)
+    return shown if rules.dice_sets else shown[columns[:-2]]
 
 
 def _dataframe(data: Any, columns: list[str] | None = None) -> "pd.DataFrame":

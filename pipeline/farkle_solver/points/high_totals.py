@@ -5,18 +5,19 @@ and its worth is a straight line in the stake: the turn total plus the cost of a
 dice cannot farkle, this sums a series that never ends (Busche 2010, equations 4 to 8).
 """
 
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple
 
 from farkle_solver.errors import InputError
-from farkle_solver.game import flow
+from farkle_solver.game.odds import ScoreSet
 from farkle_solver.game.playable import can_roll_for_ever
 from farkle_solver.game.rules import Rules
-from farkle_solver.game.scoring import ScoreSet, score_sets
 from farkle_solver.game.stalling import chance_to_be_freed
+from farkle_solver.game.turn_model import TurnModel
 
 _NONE, _ALL = Fraction(0), Fraction(1)
 
@@ -30,6 +31,7 @@ class Line(NamedTuple):
 
 
 _BANK = Line(_ALL, _NONE)
+_BANKS = -1  # in an option, in place of any hand that is sure to bank
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,7 @@ def check_risk(rules: Rules) -> None:
     if can_roll_for_ever(rules):
         raise InputError(
             "a player can roll for ever with no risk of a farkle, so a turn's points have no "
-            "limit. Change [scoring] or weights to let some roll score nothing"
+            "limit. Change [scoring] or the dice to let some roll score nothing"
         )
 
 
@@ -51,23 +53,39 @@ def check_risk(rules: Rules) -> None:
 def high_totals(rules: Rules) -> HighTotals:
     """Policy iteration on the full hand's gain, through which every cycle of hands passes."""
     check_risk(rules)
-    full = Line(chance_to_be_freed(rules), _NONE, _ALL)
+    model, full = TurnModel.of(rules), Line(chance_to_be_freed(rules), _NONE, _ALL)
+    *smaller, full_sets = sets = _score_sets(rules, model)
     while True:
-        lines = {rules.dice: full}
-        for dice in range(1, rules.dice):
-            lines[dice] = max(_BANK, _roll(rules, dice, lines))
-        found = _roll(rules, rules.dice, lines)
-        if not flow.must_roll(rules, rules.dice):
+        lines = {_BANKS: _BANK, model.full: full}
+        for hand, own in enumerate(smaller):
+            lines[hand] = max(_BANK, _roll(own, lines))
+        found = _roll(full_sets, lines)
+        if model.may_bank[model.full]:
             found = max(_BANK, found)
         if found.gain == full.gain:
             break
         full = full._replace(gain=full.gain + (found.gain - full.gain) / (1 - found.hot))
-    ordered = tuple(lines[dice] for dice in range(1, rules.dice + 1))
+    ordered = tuple(lines[hand] for hand in range(len(sets)))
     return HighTotals(
-        max(_crossings(rules, lines), default=_NONE),
+        max(_crossings(sets, lines), default=_NONE),
         ordered,
         tuple(line[:2] == _BANK[:2] for line in ordered),
     )
+
+
+def _score_sets(rules: Rules, model: TurnModel) -> list[list[ScoreSet]]:
+    """By hand. Of the keeps that lead to one line only the richest counts, so most sets merge."""
+    leads_to = [_BANKS if each.farkles else hand for hand, each in enumerate(model.counted)]
+    leads_to[model.full] = model.full
+    by_hand = []
+    for hand, counted in enumerate(model.counted):
+        ways: Counter[frozenset[tuple[int, int]]] = Counter()
+        for found, count in zip(model.sets(hand), counted.ways, strict=True):
+            richest = {leads_to[to]: steps for steps, to in reversed(model.options(found))}
+            ways[frozenset((steps * rules.step, to) for to, steps in richest.items())] += count
+        total = counted.total
+        by_hand.append([ScoreSet(tuple(sorted(o)), Fraction(n, total)) for o, n in ways.items()])
+    return by_hand
 
 
 def _choices(found: ScoreSet, lines: Mapping[int, Line]) -> list[Line]:
@@ -77,16 +95,16 @@ def _choices(found: ScoreSet, lines: Mapping[int, Line]) -> list[Line]:
     ]
 
 
-def _roll(rules: Rules, dice: int, lines: Mapping[int, Line]) -> Line:
-    best = [(found.chance, max(_choices(found, lines))) for found in score_sets(rules, dice)]
+def _roll(sets: Sequence[ScoreSet], lines: Mapping[int, Line]) -> Line:
+    best = [(found.chance, max(_choices(found, lines))) for found in sets]
     return Line(*(sum((chance * line[i] for chance, line in best), _NONE) for i in range(3)))
 
 
-def _crossings(rules: Rules, lines: Mapping[int, Line]) -> Iterator[Fraction]:
+def _crossings(sets: list[list[ScoreSet]], lines: Mapping[int, Line]) -> Iterator[Fraction]:
     """The stakes at which a riskier play stops being better than the safest."""
-    for dice in lines:
-        decisions = [_choices(found, lines) for found in score_sets(rules, dice)]
-        for choices in [*decisions, [lines[dice], _roll(rules, dice, lines)]]:
+    for hand, own in enumerate(sets):
+        decisions = [_choices(found, lines) for found in own]
+        for choices in [*decisions, [lines[hand], _roll(own, lines)]]:
             best = max(choices)
             for other in choices:
                 if other.survival < best.survival:

@@ -14,7 +14,7 @@ from farkle_solver.points.table import horizon, richest_steps
 
 
 class FittedLine(NamedTuple):
-    dice: int
+    dice: int  # the hand's number
     fit: str
     slope: float
     intercept: float
@@ -25,13 +25,14 @@ class FittedLine(NamedTuple):
 class RollLimit:
     def __init__(self, rules: Rules, least: int, farkle_cost: float, rolls: int) -> None:
         self._rules = rules.with_settings({"turn.must_take_all": True})
+        self._hands = len(TurnModel.of(self._rules).hands)
         self._least, self._farkle, self._rolls = least, -farkle_cost, rolls
 
     def exact(self, rows: int) -> Floats:
         """[row, hand] the expected total."""
         beyond = min(self._rolls * richest_steps(self._rules), horizon(self._rules))
         every = np.arange(rows + beyond)
-        values = np.full((len(every), self._rules.dice), self._farkle)
+        values = np.full((len(every), self._hands), self._farkle)
         for _ in range(self._rolls):
             values, before = self._roll(every, _looked_up(values)), values
             if np.array_equal(values, before):
@@ -45,14 +46,14 @@ class RollLimit:
         found = []
         for fit, (slopes, intercepts) in fits.items():
             errors = np.abs(totals[:, None] * slopes + intercepts - exact)
-            for i in reversed(range(self._rules.dice)):
+            for i in reversed(range(self._hands)):
                 worst = errors[:, i].max(), totals[errors[:, i].argmax()]
                 found.append(FittedLine(i + 1, fit, slopes[i], intercepts[i], *worst))
         return found
 
     def _chained(self, last: int) -> Floats:
         """The article's lines: each joins two values, found from the lines for one roll fewer."""
-        line = np.array([[0.0], [self._farkle]]).repeat(self._rules.dice, axis=1)
+        line = np.array([[0.0], [self._farkle]]).repeat(self._hands, axis=1)
         for _ in range(self._rolls):
             low, high = self._roll(np.array([0, last]), _on_line(line, self._rules.step))
             line = np.array([(high - low) / (last * self._rules.step), low])

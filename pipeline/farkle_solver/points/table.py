@@ -84,7 +84,7 @@ def reach_table(rules: Rules, total: int, *, score: int = 0) -> PointsTable:
     beyond = horizon(rules) if flow.must_roll(rules, rules.dice) else 0
     chances[:least] = chances_to_reach(rules, least, beyond)[:least]
     banks = banks_where(rules, least, chances, np.ones((least + 1, 1)))
-    return PointsTable(chances, banks, least, np.zeros(rules.dice))
+    return PointsTable(chances, banks, least, np.zeros(chances.shape[1]))
 
 
 def richest_steps(rules: Rules) -> int:
@@ -130,4 +130,4 @@ def _first_rows(rules: Rules, least: int, farkle_cost: float, rows: int) -> Floa
     stretch = -(-rows // LANES)
     firsts = np.arange(LANES, dtype=np.float64) * stretch
     values = expected_totals(rules, least, np.full(LANES, float(farkle_cost)), firsts, stretch)
-    return values.reshape(-1, rules.dice)[:rows]
+    return values.reshape(-1, values.shape[-1])[:rows]

@@ -9,20 +9,20 @@ import numpy as np
 import pandas as pd
 from pandas.api.internals import create_dataframe_from_blocks  # type: ignore[import-not-found]
 
-from farkle_solver.solution.questions import Play, TableRow
+from farkle_solver.solution.questions import HandPlay, Play, TableRow
 
 _PLAY_COLUMNS = pd.Index([field.name for field in fields(Play)])
 _TEXT = pd.StringDtype(na_value=np.nan)
 
 
 def table_dataframe(rows: Sequence[TableRow]) -> pd.DataFrame:
-    return _frame(TableRow, rows).astype({"rank": "Int64"})
+    return _frame(rows).astype({"rank": "Int64"})
 
 
 def advice_dataframe(plays: Sequence[Play]) -> pd.DataFrame:
     """Built from typed blocks, by pandas' low-level API: its constructor outlasts the advice."""
-    if plays[0].action is None:
-        return _frame(Play, plays)
+    if plays[0].action is None or isinstance(plays[0], HandPlay):
+        return _frame(plays)
     keeps = np.fromiter((play.keep for play in plays), object)[None]
     counts = np.array([(play.points, play.dice_left) for play in plays], np.int64).T
     actions = pd.array([play.action for play in plays], _TEXT)
@@ -35,6 +35,6 @@ def advice_dataframe(plays: Sequence[Play]) -> pd.DataFrame:
     return df
 
 
-def _frame(kind: type, rows: Sequence[Any]) -> pd.DataFrame:
-    names = [field.name for field in fields(kind)]
+def _frame(rows: Sequence[Any]) -> pd.DataFrame:
+    names = [field.name for field in fields(rows[0])]
     return pd.DataFrame(map(attrgetter(*names), rows), columns=names)

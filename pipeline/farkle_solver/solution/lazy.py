@@ -25,11 +25,12 @@ from farkle_solver.store.location import Location
 def to_dataset(location: Location, metadata: Metadata) -> xr.Dataset:
     store = store_of(location, metadata)
     readers = {array: partial(_stored, metadata, array) for array in store.arrays(metadata.full)}
-    if isinstance(store, GameStore):
+    has_win = not metadata.rules.dice_sets
+    if isinstance(store, GameStore) and has_win:
         starts, problem = StartReader(location, metadata), Problem(metadata.rules)
         readers.setdefault(store.win, partial(_computed, starts, store.win, problem))
     arrays = {array.name: (array.dimensions, _lazy(array, read)) for array, read in readers.items()}
-    coordinates = {axis.name: np.array(axis.labels) for axis in store.coordinates(full=True)}
+    coordinates = {axis.name: np.array(axis.labels) for axis in store.coordinates(has_win)}
     return xr.Dataset(arrays, coordinates, metadata.attributes())
 
 

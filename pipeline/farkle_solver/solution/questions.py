@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from typing import Any
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -9,9 +10,12 @@ import numpy as np
 
 from farkle_solver.errors import InputError
 from farkle_solver.game import flow
+from farkle_solver.game.dice import DiceSet
+from farkle_solver.game.jokers import as_data
 from farkle_solver.game.referee import Action
 from farkle_solver.game.rules import Rules
-from farkle_solver.game.scoring import keeps, reachable
+from farkle_solver.game.scoring import Keep
+from farkle_solver.game.turn_model import reachable
 from farkle_solver.game.state import State
 from farkle_solver.game.typed_input import as_int
 from farkle_solver.solution.ring_table import RingTable
@@ -47,13 +51,28 @@ class TableRow:
 class Play:
     """A keep with its better action. `cost` is the chance of winning lost against the best."""
 
-    keep: list[int]
+    keep: list[Any]  # faces, with "J" for a joker
     points: int
     dice_left: int | None
     action: Action | None
     win: float
     lose: float
     cost: float
+
+
+@dataclass(frozen=True, slots=True)
+class HandRow(TableRow):
+    """With dice sets a row also names the kinds about to be rolled."""
+
+    hand: list[str]
+
+
+@dataclass(frozen=True, slots=True)
+class HandPlay(Play):
+    """With dice sets a play also names the die of each face kept, and the dice to roll next."""
+
+    kinds: list[str]
+    hand_left: list[str]
 
 
 class Questions:
@@ -70,7 +89,7 @@ class Questions:
         return self._tables(start, top_row(self._rules, state))
 
     def value(self, state: State) -> Value:
-        signed, action = self._cell(self.turn(state), state.turn, state.dice)
+        signed, action = self._cell(self.turn(state), state.turn, state.hand_number(self._rules))
         return Value(*_chances(signed), action)
 
     def chances(self, state: State) -> tuple[float, ...]:
@@ -78,55 +97,70 @@ class Questions:
         if not isinstance(table, RingTable):
             return own.win, own.lose
         row = min(state.turn // self._step, len(table.chances) - 1)
-        return own.win, *table.chances[row, state.dice - 1, 1:].tolist()
+        return own.win, *table.chances[row, state.hand_number(self._rules) - 1, 1:].tolist()
 
     def table(self, state: State, up_to: int | None = None) -> list[TableRow]:
         """The turn's states, by total and then by falling dice, ranked among those shown."""
         shown = last_row_shown(self._rules, state.score, state.others, state.seat)
         last = max(shown * self._step, state.turn) if up_to is None else up_to
         last = check_last_total(self._rules, last)
-        table, reached = self.turn(replace(state, turn=last)), reachable(self._rules, last)
-        hands = range(self._rules.dice, 0, -1)
+        table = self.turn(replace(state, turn=last))
+        reached, dice_set = reachable(self._rules, last, state.seat), DiceSet.of(self._rules, state.seat)
         cells = {
-            (turn, dice): self._cell(table, turn, dice)
+            (turn, hand): self._cell(table, turn, hand)
             for turn in range(0, last + 1, self._step)
-            for dice in hands
+            for hand in reversed(dice_set.numbers)
         }
         ranked = [place for place in cells if place in reached]
         rank = dict(
             zip(ranked, ranks(np.array([cells[p][0] for p in ranked])).tolist(), strict=True)
         )
         return [
-            TableRow(*place, *_chances(signed), action, place in rank, rank.get(place))
+            _row(dice_set, *place, *_chances(signed), action, place in rank, rank.get(place))
             for place, (signed, action) in cells.items()
         ]
 
     def plays(self, state: State, roll: tuple[int, ...]) -> list[Play]:
         """Every keep of a roll, best first. `state.turn` is the total before the roll."""
-        options = keeps(self._rules, roll)
-        if not options:
-            return [Play([], 0, None, None, *_chances(self.turn(state).farkle), 0.0)]
+        return [play for _, play in self.keeps(state, roll)] or [
+            self._play(Keep((), 0, 0), None, *_chances(self.turn(state).farkle), 0.0)
+        ]
+
+    def keeps(self, state: State, roll: tuple[int, ...]) -> list[tuple[Keep, Play]]:
+        """`plays`, each beside its keep. A farkle has none."""
+        if not (options := state.keeps(self._rules, roll)):
+            return []
         table = self.turn(replace(state, turn=state.turn + options[0].points))
-        cells = [self._cell(table, state.turn + keep.points, keep.dice_left) for keep in options]
+        number = DiceSet.of(self._rules, state.seat).number
+        cells = [
+            self._cell(table, state.turn + keep.points, number(keep.dice_left, keep.hand_left))
+            for keep in options
+        ]
         signed = np.array([signed for signed, _ in cells])
         rank = ranks(signed).tolist() if len(cells) > 1 else [1]
         order = best_first(rank, [action for _, action in cells])
         costs = lead(signed[order[0]], signed).tolist()
+        costs = [0.0 if level == rank[order[0]] else c for level, c in zip(rank, costs, strict=True)]
         return [
-            Play(
-                list(options[i].faces),
-                options[i].points,
-                options[i].dice_left,
-                cells[i][1],
-                *_chances(cells[i][0]),
-                0.0 if rank[i] == rank[order[0]] else costs[i],
-            )
+            (options[i], self._play(options[i], cells[i][1], *_chances(cells[i][0]), costs[i]))
             for i in order
         ]
 
-    def _cell(self, table: TurnTable, turn: int, dice: int) -> tuple[float, Action]:
-        place = min(turn // self._step, len(table.signed) - 1), dice - 1
+    def _play(self, keep: Keep, *outcome: Any) -> Play:
+        fields: Any = as_data(keep.faces), keep.points, keep.dice_left or None, *outcome
+        if self._rules.dice_sets:
+            fields += list(keep.kinds), list(keep.hand_left)
+        return (HandPlay if self._rules.dice_sets else Play)(*fields)
+
+    def _cell(self, table: TurnTable, turn: int, hand: int) -> tuple[float, Action]:
+        place = min(turn // self._step, len(table.signed) - 1), hand - 1
         return float(table.signed[place]), "bank" if table.banks[place] else "roll"
+
+
+def _row(dice_set: DiceSet, turn: int, hand: int, *outcome: Any) -> TableRow:
+    kinds = dice_set.named(hand)
+    fields: Any = (turn, len(kinds), *outcome, list(kinds)) if kinds else (turn, hand, *outcome)
+    return (HandRow if kinds else TableRow)(*fields)
 
 
 def last_row_shown(rules: Rules, score: int, others: tuple[int, ...], seat: int) -> int:

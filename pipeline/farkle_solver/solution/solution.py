@@ -29,6 +29,9 @@ class Solution:
     A state is given by the keywords `score`, `opponent`, `turn`, `dice`, `farkles`,
     `opponent_farkles` and `seat`, which default to the opening position. Scores are in points.
 
+    With dice sets, `hand` names the kinds about to be rolled, in the order of a roll's faces, and
+    `seat` says whose dice they are. A full hand is by default in the order of its dice set.
+
     With three or more players, `others` takes the place of `opponent`. The chances are then those
     of an equilibrium: they hold while everyone plays this way, and are no guarantee otherwise.
     """
@@ -121,7 +124,7 @@ class Solution:
     def table_rows(
         self, *, up_to: int | None = None, **state: Unpack[StateFields]
     ) -> list[TableRow]:
-        """The state's whole turn: a row for each turn total and number of dice.
+        """The state's whole turn: a row for each turn total and hand.
 
         It ends at the total `up_to`. By default that is where the turn's choices end, or 100 steps
         past the goal for a leader who may roll on, and never below the state's own `turn`.
@@ -134,7 +137,7 @@ class Solution:
 
         return table_dataframe(self.table_rows(up_to=up_to, **state))
 
-    def plays(self, roll: str | Sequence[int], **state: Unpack[StateFields]) -> list[Play]:
+    def plays(self, roll: str | Sequence[int | str], **state: Unpack[StateFields]) -> list[Play]:
         """Each legal keep of a roll with its better action, best first.
 
         `turn` is the total before the roll. A farkle gives one play, with no keep and no action.
@@ -142,7 +145,7 @@ class Solution:
         faces = read_roll(roll)
         return self._questions.plays(check_roll(self.rules, faces, **state), faces)
 
-    def advise(self, roll: str | Sequence[int], **state: Unpack[StateFields]) -> "pd.DataFrame":
+    def advise(self, roll: str | Sequence[int | str], **state: Unpack[StateFields]) -> "pd.DataFrame":
         """`plays`, as a table."""
         from farkle_solver.solution.dataframes import advice_dataframe
 
@@ -151,7 +154,8 @@ class Solution:
     def to_xarray(self) -> "xr.Dataset":
         """`win` for every state, with `start_win` and `start_lose`. Nothing is read until used.
 
-        With three or more players it has `start_chance` and `start_regret` in their place.
+        With three or more players it has `start_chance` and `start_regret` in their place. With
+        dice sets it has no `win`.
         """
         from farkle_solver.solution.lazy import to_dataset
 

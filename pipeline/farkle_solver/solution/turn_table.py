@@ -56,7 +56,7 @@ def turn_table(problem: Problem, starts: ReadStarts, state: State, top: int) -> 
     least = flow.least_row(rules, state.score)
     after_bank = from_chances(bank[0], -bank[1])
     bank[:, :least] = -np.inf
-    win, win_less_one = turn_values(packed_sets(rules), bank, farkle)
+    win, win_less_one = turn_values(packed_sets(rules, state.seat), bank, farkle)
     signed = from_chances(win, -win_less_one)
     banks = where_to_bank(rules, state, signed, after_bank)
     return TurnTable(signed, banks, after_bank, float(from_chances(farkle[:1], -farkle[1:])[0]))

@@ -2,28 +2,25 @@
 
 from functools import lru_cache
 
-from farkle_kernels.score_sets import ScoreSets, pack
+import numpy as np
+
+from farkle_kernels.packing import Graph, pack
+from farkle_kernels.score_sets import ScoreSets
 from farkle_solver.game.rules import Rules
 from farkle_solver.game.turn_model import TurnModel
 
 # No table has this many rows, so any richer keep leads to the same last row.
 _MOST_STEPS = 2**40
+_ROWS_WITH_GAPS = 64  # the first ones, in which a pass skips the states that no turn reaches
 
 
-@lru_cache(maxsize=32)
-def packed_sets(rules: Rules) -> ScoreSets:
-    """The tuned tables, in which a hand is named by its number of dice."""
-    model = TurnModel.of(rules)
-    dice, chances = model.dice.tolist(), model.chances.tolist()
-    sets = {
-        dice[hand]: [
-            (
-                [(min(steps, _MOST_STEPS), dice[to]) for steps, to in model.options(s)[::-1]],
-                chances[s],
-            )
-            for s in model.sets(hand)
-        ]
-        for hand in model.hands
-    }
-    farkle = dict(zip(dice, model.farkle.tolist(), strict=True))
-    return pack(sets, farkle, not model.may_bank[model.full])
+def packed_sets(rules: Rules, seat: int | None = None) -> ScoreSets:
+    """The seat may be left out where all seats have one set."""
+    return _packed(TurnModel.of(rules, seat))
+
+
+@lru_cache(maxsize=16)
+def _packed(model: TurnModel) -> ScoreSets:
+    graph = Graph(*(getattr(model, name) for name in Graph._fields))
+    graph = graph._replace(steps=np.minimum(model.steps, _MOST_STEPS))
+    return pack(graph, model.reachable(_ROWS_WITH_GAPS))

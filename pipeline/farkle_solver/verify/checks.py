@@ -19,7 +19,7 @@ from farkle_solver.verify.plain_turns import Floats, Integers, PlainTurns, Strip
 
 _SMALLEST = 1e-290  # float64 runs out of digits soon after, so smaller chances are on this scale
 _SUM_ROUNDING = 1e-15
-_BATCH_TURNS, _BATCH_ROWS = 64, 500_000
+_BATCH_TURNS, _BATCH_STATES = 64, 3_000_000
 
 
 @dataclass(frozen=True)
@@ -114,9 +114,10 @@ class Checks(BaseChecks):
         scores, opponents = array.spans(job.position)
         strip = Strip(self._worths(opponents, range(array.axis.length)), opponents.start)
         rows, hands, halves = stored.shape[5:]
-        size = min(_BATCH_TURNS, math.ceil(_BATCH_ROWS / plain.most_rows))
-        for first in range(0, len(chosen), size):
-            cells = np.unravel_index(chosen[first : first + size], stored.shape[:5])
+        size = min(_BATCH_TURNS, math.ceil(_BATCH_STATES / plain.most_states))
+        second_seat = np.searchsorted(chosen, math.prod(stored.shape[1:5]))
+        for batch in filter(len, np.split(chosen, sorted({second_seat, *range(0, len(chosen), size)}))):
+            cells = np.unravel_index(batch, stored.shape[:5])
             seat, score, opponent, own, other = cells
             turns = Turns(seat, score + scores.start, opponent + opponents.start, own, other)
             played = plain.play(turns, strip, rows)[:, :, -hands:, :halves]

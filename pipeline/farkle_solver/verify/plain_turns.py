@@ -5,7 +5,7 @@ from the rules. A worth is a pair, the chance of winning and minus that of losin
 in both halves, so one pass serves both, and neither is ever found by subtracting from 1.
 """
 
-from functools import cached_property
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +14,8 @@ from numpy.typing import NDArray
 from farkle_kernels.reference import PlainSets, plain_values
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.rules import Rules
-from farkle_solver.game.scoring import farkle_chance, score_sets
+from farkle_solver.game.dice import DiceSet, dice_sets
+from farkle_solver.game.odds import farkle_chance, score_sets
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
@@ -43,34 +44,42 @@ class Strip(NamedTuple):
 
 class PlainTurns:
     def __init__(self, rules: Rules) -> None:
-        self._rules, self._grid, self._sets = rules, Grid.of(rules), plain_sets(rules)
-        self._margin = plain_margin(rules, self._sets)
+        self._rules, self._grid = rules, Grid.of(rules)
+        seats = range(len(dice_sets(rules)))
+        self._sets = ([plain_sets(rules, seat) for seat in seats] * 2)[:2]  # by seat
+        self._margin = max(plain_margin(rules, self._sets[seat]) for seat in seats)
+        self._chase = cache(self._new_chase)
 
     def work(self, rows: int) -> int:
         """About how many options are weighed in a turn that is wanted to this many rows."""
         own = self._grid.turns // 2 + 1
-        return (max(own, rows) + self._margin if self._margin else own) * len(self._sets.options)
+        options = sum(len(sets.options) for sets in self._sets) // 2
+        return (max(own, rows) + self._margin if self._margin else own) * options
 
     @property
     def most_rows(self) -> int:
         return self._grid.turns + self._margin + 1
 
+    @property
+    def most_states(self) -> int:
+        return self.most_rows * max(len(sets.farkle) for sets in self._sets)
+
     def play(self, turns: Turns, strip: Strip, rows: int) -> Floats:
-        """The worths [turn, row, hand - 1, half] of the first `rows` rows."""
-        least = self._least(turns.score)
+        """The worths [turn, row, hand - 1, half] of the first `rows` rows, for turns of one seat."""
+        (seat,), least = set(turns.seat.tolist()), self._least(turns.score)
         top = int(max(self._grid.scores - turns.score.min(), least.max()))
         if self._margin:
             top = max(top, rows) + self._margin
         gathered = np.arange(top + 1)[:, None]
-        bank = self._after_bank(turns, strip, turns.score + gathered)
+        bank = self._after_bank(seat, turns, strip, turns.score + gathered)
         bank[gathered < least] = -np.inf
-        values = self._pass(bank, self._after_farkle(turns, strip))
+        values = self._pass(seat, bank, self._after_farkle(turns, strip))
         return values[np.minimum(np.arange(rows), top)].transpose(2, 0, 1, 3)
 
-    def _pass(self, bank: Floats, farkle: Floats) -> Floats:
+    def _pass(self, seat: int, bank: Floats, farkle: Floats) -> Floats:
         """[row, hand - 1, turn, half] from bank[row, turn, half] and farkle[turn, half]."""
-        values = plain_values(self._sets, bank.reshape(len(bank), -1), farkle.ravel())
-        return values.reshape(len(bank), self._grid.dice, -1, 2)
+        values = plain_values(self._sets[seat], bank.reshape(len(bank), -1), farkle.ravel())
+        return values.reshape(*values.shape[:2], -1, 2)
 
     def _least(self, score: Integers) -> Integers:
         grid = self._grid
@@ -85,26 +94,24 @@ class PlainTurns:
         score = np.maximum(turns.score - self._grid.penalty_steps * (farkles == 0), 0)
         return self._hand_over(turns, strip, score, farkles)
 
-    def _after_bank(self, turns: Turns, strip: Strip, score: Integers) -> Floats:
+    def _after_bank(self, seat: int, turns: Turns, strip: Strip, score: Integers) -> Floats:
         goal, rule = self._grid.scores, self._rules.end.rule
         short = self._hand_over(turns, strip, np.minimum(score, goal - 1), 0 * turns.farkles)
         reached = _WIN
-        if rule != "first":
+        if rule == "final_turn" or (rule == "equal_turns" and seat == 0):
             # A chaser whose least bank is more than the gap wins by banking at all.
             gap, least = score - turns.opponent, self._least(turns.opponent)
-            chaser = self._chase[np.maximum(gap, least), (least > gap).astype(int)]
-            chased = (turns.seat == 0) | (rule == "final_turn")
-            reached = np.where(chased[:, None], _other_side(chaser), _WIN)
+            chaser = self._chase(1 - seat)[np.maximum(gap, least), (least > gap).astype(int)]
+            reached = _other_side(chaser)
         return np.where((score < goal)[..., None], short, reached)
 
-    @cached_property
-    def _chase(self) -> Floats:
+    def _new_chase(self, seat: int) -> Floats:
         """A last turn's worth by [steps needed, whether just that many win outright, half]."""
         most = self._grid.scores + self.most_rows
         bank = np.tile(_WIN, (most + self._margin + 2, 2, 1))
         bank[:most] = _LOSS
         bank[most, 0] = _LEVEL[self._rules.end.tie]
-        return self._pass(bank, np.tile(_LOSS, (2, 1)))[most::-1, -1]
+        return self._pass(seat, bank, np.tile(_LOSS, (2, 1)))[most::-1, -1]
 
 
 def plain_margin(rules: Rules, sets: PlainSets) -> int:
@@ -124,15 +131,15 @@ def _other_side(worth: Floats) -> Floats:
     return -worth[..., ::-1]
 
 
-def plain_sets(rules: Rules) -> PlainSets:
-    hands, chances, sets = range(1, rules.dice + 1), [], []
+def plain_sets(rules: Rules, seat: int | None = None) -> PlainSets:
+    hands, chances, sets = DiceSet.of(rules, seat).numbers, [], []
     options: list[tuple[int, int]] = []
     for hand in hands:
-        for found in score_sets(rules, hand):
+        for found in score_sets(rules, hand, seat):
             chances.append(float(found.chance))
             sets.append((hand - 1, len(options), len(options) + len(found.options)))
             options += [(points // rules.step, left - 1) for points, left in found.options]
-    farkle = np.array([float(farkle_chance(rules, hand)) for hand in hands])
+    farkle = np.array([float(farkle_chance(rules, hand, seat)) for hand in hands])
     return PlainSets(
         farkle, np.array(chances), np.array(sets), np.array(options), rules.turn.must_roll_hot_dice
     )

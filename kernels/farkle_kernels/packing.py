@@ -1,0 +1,153 @@
+"""Packing a graph of hands into `ScoreSets`, with arrays, since it may have 90,000 options.
+
+While they are pruned, options are single numbers, `steps * columns + column`. A set is a row of
+them in rising order, with 0 in front where it has fewer than the longest.
+"""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from farkle_kernels.score_sets import BANK, BEST, CEILING, FARKLE, UNPRUNED, ScoreSets
+from farkle_kernels.simd import LANES, Floats, Integers
+
+# A ceiling rounds each roll's points up to one of these quantiles.
+_CEILING_QUANTILES = (0.6, 0.9, 0.99)
+
+
+class Graph(NamedTuple):
+    """Hands are in order of size, from 0. The last is the full one."""
+
+    dice: Integers  # [hand]
+    may_bank: NDArray[np.bool_]  # [hand] false for the full one at most
+    farkle: Floats  # [hand]
+    first_set: Integers  # [hand + 1]
+    chances: Floats  # [set]
+    first_option: Integers  # [set + 1]
+    steps: Integers  # [option] each set's from the richest down
+    next_hand: Integers  # [option]
+
+
+class _Sets(NamedTuple):
+    hands: Integers  # [set] the column of its hand
+    chances: Floats  # [set]
+    options: Integers  # [set, place]
+
+
+def pack(graph: Graph, reachable: NDArray[np.bool_]) -> ScoreSets:
+    """`reachable` [row, hand] says which of the first states a turn can have."""
+    full = len(graph.dice)
+    columns = (full + FARKLE + 1) | 1  # rows a power of two apart would evict each other
+    dice, is_nested = np.append(0, graph.dice), bool(graph.dice[-1] == full)
+    must_roll = 0 if graph.may_bank[-1] else full
+    hands = np.arange(1, full + 1).repeat(np.diff(graph.first_set))
+    options = graph.steps * columns + graph.next_hand + 1
+    every = _Sets(hands, graph.chances, _rows(graph, options))
+    prunings = {UNPRUNED: every, CEILING: _ceilings(graph, columns, is_nested)}
+    richest = _rows(graph, options * _is_richest(graph, is_nested and not must_roll))
+    for banking in range(dice[-1]):
+        richest = _banked(richest, columns, dice <= banking, must_roll)
+        prunings[UNPRUNED + 1 + banking] = every._replace(options=richest)
+    spans, groups, terms, chances = _grouped([prunings[k] for k in sorted(prunings)], full)
+    reach = np.zeros(full + 1, np.int64)
+    np.maximum.at(reach, graph.next_hand + 1, graph.steps)
+    gaps = np.flatnonzero(~reachable.all(axis=1)).max(initial=-1) + 1
+    return ScoreSets(
+        full,
+        columns * LANES,
+        must_roll,
+        is_nested,
+        np.append(0.0, graph.farkle),
+        reach,
+        np.insert(reachable[:gaps], BANK, False, axis=1),
+        UNPRUNED + graph.dice,
+        spans,
+        groups,
+        terms * LANES,
+        chances,
+    )
+
+
+def _rows(graph: Graph, options: Integers) -> Integers:
+    sizes = np.diff(graph.first_option)
+    rows = np.zeros((len(sizes), sizes.max()), np.int64)
+    rows[np.arange(sizes.max()) < sizes[:, None]] = options
+    return _tidied(rows)
+
+
+def _tidied(rows: Integers) -> Integers:
+    rows.sort()
+    return rows[:, rows.any(axis=0).argmax() :]
+
+
+def _is_richest(graph: Graph, full_is_best: bool) -> NDArray[np.bool_]:
+    """[option] whether it can be best, if more points never hurt."""
+    full, sets = len(graph.dice) - 1, np.arange(len(graph.chances)).repeat(np.diff(graph.first_option))
+    richest = np.zeros((len(graph.chances), full + 1), np.int64)
+    np.maximum.at(richest, (sets, graph.next_hand), graph.steps)
+    beats_hot_dice = (graph.next_hand == full) | (graph.steps > richest[sets, full] * full_is_best)
+    return np.asarray(beats_hot_dice & (graph.steps == richest[sets, graph.next_hand]))
+
+
+def _banked(options: Integers, columns: int, banks: NDArray[np.bool_], must_roll: int) -> Integers:
+    """Of the keeps into columns that bank, only the richest counts, and only if none is as rich."""
+    sets, places = np.nonzero(options)
+    steps, column = np.divmod(options[sets, places], columns)
+    banked, rolled = np.zeros((2, len(options)), np.int64)
+    np.maximum.at(banked, sets, steps * banks[column])
+    np.maximum.at(rolled, sets, steps * (~banks[column] & (column != must_roll)))
+    left = np.column_stack([options, (banked > rolled) * (banked * columns + BANK)])
+    left[sets, places] *= ~banks[column]
+    return _tidied(left)
+
+
+def _ceilings(graph: Graph, columns: int, is_nested: bool) -> _Sets:
+    """For each hand, a few sets that are worth at least as much as its own.
+
+    Where hands are nested, that holds for those of the smaller hands as well.
+    """
+    richest, best = graph.steps[graph.first_option[:-1]], len(graph.dice) + BEST
+    gains = [(richest[a:b], graph.chances[a:b]) for a, b in pairwise(graph.first_set)]
+    found = []
+    for hand, (steps, chances) in enumerate(gains, start=1):
+        if len(steps):
+            covered = gains[0 if is_nested else hand - 1 : hand]
+            quantiles = np.quantile(steps, _CEILING_QUANTILES, weights=chances + 1e-300, method="inverted_cdf")
+            cuts = np.array([0, *quantiles, max(s.max(initial=0) for s, _ in covered)], np.int64)
+            above = np.max([(s > cuts[:, None]) @ c for s, c in covered], axis=0)
+            found += zip([hand] * len(cuts), -np.diff(above), cuts[1:] * columns + best, strict=False)
+    hands, shares, options = map(np.array, zip(*found, strict=True))
+    return _Sets(hands, shares, options[:, None])
+
+
+def _grouped(prunings: list[_Sets], full: int) -> tuple[Integers, Integers, Integers, Floats]:
+    """The spans, the groups, and each term's option and chance."""
+    spans, groups, terms, chances = [], [], [], []
+    for sets in prunings:
+        hands, bounds, options, shares = _groups(sets)
+        edges = np.searchsorted(hands, np.arange(full + 2)) + sum(map(len, groups))
+        spans.append(np.column_stack([edges[:-1], edges[1:]]))
+        groups.append(bounds + sum(map(len, terms)))
+        terms.append(options)
+        chances.append(shares)
+    return np.array(spans), np.concatenate(groups), np.concatenate(terms), np.concatenate(chances)
+
+
+def _groups(sets: _Sets) -> tuple[Integers, Integers, Integers, Floats]:
+    """Each group's hand and bounds, and its terms: the shared options, then the richest ones."""
+    keys = np.column_stack([sets.hands, sets.options[:, :-1]])
+    _, firsts, which = np.unique(keys.view(f"V{keys[0].nbytes}").ravel(), True, True)
+    firsts, group = np.unique(firsts[which], return_inverse=True)  # in the order of the sets
+    richest, rank = np.unique(sets.options[:, -1], return_inverse=True)
+    ends, end = np.unique(group * len(richest) + rank, return_inverse=True)
+    shared, (end_group, end_rank) = keys[firsts, 1:], np.divmod(ends, len(richest))
+    shared_counts, end_counts = np.count_nonzero(shared, axis=1), np.bincount(end_group)
+    stops = np.cumsum(shared_counts + end_counts)
+    bounds = np.column_stack([stops - end_counts - shared_counts, stops - end_counts, stops])
+    is_end = np.tile([False, True], len(firsts)).repeat(np.diff(bounds).ravel())
+    options, chances = np.empty(stops[-1], np.int64), np.zeros(stops[-1])
+    options[~is_end], options[is_end] = shared[shared > 0], richest[end_rank]
+    chances[is_end] = np.bincount(end, sets.chances)
+    return sets.hands[firsts], bounds, options, chances

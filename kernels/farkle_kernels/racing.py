@@ -1,0 +1,81 @@
+"""The fewest turns in which a lone player can expect to reach the goal, for many dice sets at once.
+
+With E(s) those turns from a score of s, and 0 from the goal on,
+
+    E(s) = 1 - the worth of a turn in which banking t is worth -E(s + t), and a farkle -E(s)
+
+The sets share one graph of hands and differ only in its chances, so each takes a lane.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from farkle_kernels.compiling import helper, kernel
+from farkle_kernels.simd import LANES, Floats, Integers, Lanes, load, maximum, multiply, multiply_add, splat, store
+from farkle_kernels.turn import _span
+
+_LEAST_BANK_CHANCE = 1e-9
+
+
+class Race(NamedTuple):
+    """The arrays of a `TurnModel` but for its chances, and the limits of each score's turn."""
+
+    may_bank: NDArray[np.bool_]  # [hand]
+    reachable: NDArray[np.bool_]  # [row, hand]
+    first_set: Integers  # [hand + 1]
+    first_option: Integers  # [set + 1]
+    cells: Integers  # [option] where it leads: its steps times the number of hands, plus its hand
+    least: Integers  # [score] the least row that may be banked
+    top: Integers  # [score] the row that banks the goal
+
+
+def expected_turns(race: Race, chances: Floats, farkle: Floats) -> Floats:
+    """E(0) of each lane, from chances[set, lane] and farkle[hand, lane]."""
+    turns = np.zeros((len(race.top) + int(race.top.max()) + 2, LANES))
+    table = np.empty(((int(race.top.max()) + 1) * len(farkle), LANES))
+    _race(race._replace(cells=race.cells * LANES), chances, farkle, table, turns, np.empty((3, LANES)))
+    return np.asarray(turns[0])
+
+
+@kernel
+def _race(
+    race: Race, chances: Floats, farkle: Floats, table: Floats, turns: Floats, tries: Floats
+) -> None:
+    """E(s) is all but linear in the E(s) that a farkle is given, so two passes find where they meet."""
+    for score in range(len(race.top) - 1, -1, -1):
+        for lane in range(LANES):
+            tries[0, lane] = max(2 * turns[score + 1, lane] - turns[score + 2, lane], 1.0)
+        for done in range(2):
+            lost = multiply(splat(-1.0), load(tries, done * LANES))
+            worth = _pass(race, chances, farkle, table, turns, score, lost)
+            store(tries, (done + 1) * LANES, multiply_add(splat(-1.0), worth, splat(1.0)))
+        for lane in range(LANES):
+            first, second = tries[1, lane] - tries[0, lane], tries[2, lane] - tries[1, lane]
+            risk = min(max(second / first, 0.0), 1 - _LEAST_BANK_CHANCE) if abs(first) > 1e-12 else 0.0
+            turns[score, lane] = tries[1, lane] + second / (1 - risk)
+
+
+@helper
+def _pass(
+    race: Race, chances: Floats, farkle: Floats, table: Floats, turns: Floats, score: int, lost: Lanes
+) -> Lanes:
+    hands, top = len(farkle), race.top[score]
+    last, worth = top * hands * LANES, splat(0.0)
+    store(table, last, worth)
+    for row in range(top - 1, -1, -1):
+        start, bank = row * hands * LANES, multiply(splat(-1.0), load(turns, (score + row) * LANES))
+        for hand in range(hands):
+            if not race.reachable[row, hand]:
+                continue
+            worth = multiply(load(farkle, hand * LANES), lost)
+            for found in _span(race.first_set[hand], race.first_set[hand + 1]):
+                best = splat(-np.inf)
+                for option in _span(race.first_option[found], race.first_option[found + np.uint64(1)]):
+                    best = maximum(best, load(table, min(start + race.cells[option], last)))
+                worth = multiply_add(load(chances, found * np.uint64(LANES)), best, worth)
+            if race.may_bank[hand] and row >= race.least[score]:
+                worth = maximum(worth, bank)
+            store(table, start + hand * LANES, worth)
+    return worth

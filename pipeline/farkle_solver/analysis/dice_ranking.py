@@ -1,0 +1,155 @@
+"""`rank_dice`: which of the dice that a player owns to bring to the table."""
+
+import os
+import time
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from farkle_kernels.signed import to_lose, to_win
+from farkle_kernels.simd import Floats
+from farkle_solver.analysis.screening import screen
+from farkle_solver.cluster.connect import ClusterChoice
+from farkle_solver.cluster.executor import Executor
+from farkle_solver.cluster.progress import Progress, listening, report
+from farkle_solver.cluster.session import session
+from farkle_solver.errors import InputError
+from farkle_solver.game import flow
+from farkle_solver.game.combining import check_command
+from farkle_solver.game.dice import Hand, kinds_of, spelt_kinds
+from farkle_solver.game.grid import Grid
+from farkle_solver.game.keys import FAIR
+from farkle_solver.game.loading import Kinds, filled_up, load_rules
+from farkle_solver.game.playable import can_roll_for_ever
+from farkle_solver.game.rules import Rules, at_seat
+from farkle_solver.game.stalling import check_banks_often_enough
+from farkle_solver.game.typed_input import as_int, read_kinds
+from farkle_solver.game.validation import check_kinds
+from farkle_solver.points.table import points_table
+from farkle_solver.solution.solving import RulesName
+from farkle_solver.solver.in_memory import solve_in_memory
+from farkle_solver.solver.limits import check_size
+from farkle_solver.solver.problem import Problem
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from distributed import Client
+
+MOST_SETS, MOST_TOP = 100_000, 1_000
+PATIENCE = 8  # the search ends once so many solved sets in a row have missed the top
+
+
+class _Solved(NamedTuple):
+    kinds: Hand
+    win_moving_first: float
+    win_moving_second: float
+    lose: float  # over both seats, and precise however small
+
+
+def rank_dice(
+    rules: RulesName,
+    own: Kinds,
+    against: Kinds | None = None,
+    top: int = 5,
+    *,
+    client: "Client | None" = None,
+    workers: int | None = None,
+    memory_limit: str | int | None = None,
+    scheduler: str | None = None,
+    cluster: str | os.PathLike[str] | None = None,
+) -> "pd.DataFrame":
+    """The `top` dice sets that can be made of the `own` dice and fair ones, best first.
+
+    `own` and the opponent's set are kinds, such as `"odd*3,lucky"`. The opponent's is filled up
+    with fair dice. Any dice sets of the rules are ignored. The cluster is given as to `solve`.
+
+    A row has its sorted `dice`, the most `expected` points of a turn, the exact chances
+    `win_moving_first` and `win_moving_second` with best play on both sides, and the `turns` that
+    it needs to reach the goal alone. Every set is screened by those turns. The sets are then solved
+    in that order, until eight in a row miss the top. `attrs` counts the `sets` and those `solved`.
+    """
+    import pandas as pd
+
+    choice, rules = ClusterChoice(client, workers, memory_limit, scheduler, cluster), load_rules(rules)
+    check_command("dice", rules)
+    if type(count := as_int(top)) is not int or not 1 <= count <= MOST_TOP:
+        raise InputError(f"top must be a whole number from 1 to {MOST_TOP:,}, not {top!r}.")
+    sets, theirs = possible_sets(rules, own), filled_up(rules, FAIR if against is None else against)
+    check_size(_game(rules, theirs, theirs))
+    with session(choice) as executor:
+        turns = screen(rules, sets, executor)
+        solved = _solve_in_order(rules, sorted(sets, key=turns.__getitem__), theirs, count, executor)
+    rows = [
+        (list(kinds), _expected(_game(rules, kinds, theirs)), first, second, turns[kinds])
+        for kinds, first, second, _ in solved[:count]
+    ]
+    df = pd.DataFrame(rows, columns=["dice", "expected", *_Solved._fields[1:3], "turns"])
+    df.attrs = {"sets": len(sets), "solved": len(solved)}
+    return df
+
+
+def possible_sets(rules: Rules, own: Kinds) -> list[Hand]:
+    """Each is sorted. Of kinds that differ only in name, the first ones owned are taken first."""
+    owned, known = read_kinds(own), kinds_of(rules)
+    check_kinds(rules, owned)
+    alike: dict[object, list[str]] = {}
+    for kind in owned:
+        if known[kind] != known[FAIR]:
+            alike.setdefault(known[kind], []).append(kind)
+    sets: list[Hand] = [()]
+    for kinds in alike.values():
+        sets = [
+            (*some, *kinds[:count])
+            for some in sets
+            for count in range(min(len(kinds), rules.dice - len(some)) + 1)
+        ]
+        if len(sets) > MOST_SETS:
+            raise InputError(
+                f"These dice make more than {MOST_SETS:,} sets, which is the limit. Leave out "
+                "your weakest: 21 different dice are within it."
+            )
+    return [tuple(sorted(some + (FAIR,) * (rules.dice - len(some)))) for some in sets]
+
+
+def _solve_in_order(
+    rules: Rules, sets: Sequence[Hand], theirs: Hand, top: int, executor: Executor
+) -> list[_Solved]:
+    """The sets that were solved, best first."""
+    solved: list[_Solved] = []
+    end, began = min(top + PATIENCE, len(sets)), time.monotonic()
+    for done, kinds in enumerate(sets, start=1):
+        with listening(lambda _: None):
+            found = _solve(rules, kinds, theirs, executor)
+        solved = sorted([*solved, found], key=lambda each: each.lose)
+        if found in solved[:top]:
+            end = min(max(end, done + PATIENCE), len(sets))
+        report(Progress("solving the best", done / end, time.monotonic() - began, milestone=True))
+        if done == end:
+            break
+    return solved
+
+
+def _solve(rules: Rules, kinds: Hand, theirs: Hand, executor: Executor) -> _Solved:
+    """Unless the ending tells the seats apart, one solve also has the opponent moving first."""
+    openings = _openings(_game(rules, kinds, theirs), executor)
+    first, second = openings[:1], openings[-1:]
+    if flow.ends_with_the_round(rules):
+        second = _openings(_game(rules, theirs, kinds), executor)[:1]
+    lose = to_lose(first) + to_win(second)
+    return _Solved(kinds, to_win(first).item(), to_lose(second).item(), lose.item())
+
+
+def _openings(game: Rules, executor: Executor) -> Floats:
+    """Each seat's signed chance if it has the first turn."""
+    check_banks_often_enough(game)
+    zero = Grid.of(game).index(0)
+    return solve_in_memory(Problem(game), executor).signed[:, zero, zero, 0, 0]
+
+
+def _game(rules: Rules, *sets: Hand) -> Rules:
+    return rules.with_settings({"dice_sets": sets})
+
+
+def _expected(game: Rules) -> float:
+    """As `expect` gives it. Dice that can roll for ever have no limit."""
+    rules = at_seat(game, 0)
+    return float("inf") if can_roll_for_ever(rules) else float(points_table(rules).expected[0, -1])

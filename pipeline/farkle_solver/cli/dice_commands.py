@@ -1,0 +1,85 @@
+"""The command `dice`."""
+
+import dataclasses
+import shlex
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from farkle_solver.cli import output
+from farkle_solver.cli.options import ClusterOptions, FormatOption, RuleOptions
+from farkle_solver.cli.output import Format
+from farkle_solver.cli.progress import progress_bar
+from farkle_solver.cli.stopping import stopping_promptly
+from farkle_solver.errors import InputError
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from rich.console import RenderableType
+
+    from farkle_solver.game.rules import Rules
+
+
+def dice(
+    own: Annotated[
+        str, typer.Option(metavar="KINDS", help="The dice that you own, such as odd*3,lucky.")
+    ],
+    rules: RuleOptions,
+    cluster: ClusterOptions,
+    against: Annotated[
+        str, typer.Option(metavar="KINDS", help="The opponent's set, filled up with fair dice.")
+    ] = "fair",
+    top: Annotated[int, typer.Option(metavar="N", help="How many sets to show.")] = 5,
+    format: FormatOption = Format.TEXT,
+) -> None:
+    """Rank the sets that you can make of your dice.
+
+    Here the rules are by default kingdom-come-2, whose kinds `farkle rules kingdom-come-2` lists.
+    """
+    from farkle_solver.game.validation import KINDS_PRESET
+
+    if rules.dice_sets is not None:
+        raise InputError("`dice` chooses the sets itself: give only --own and --against.")
+    loaded = dataclasses.replace(rules, rules=rules.rules or KINDS_PRESET).load()
+    with stopping_promptly(), progress_bar():
+        from farkle_solver.analysis.dice_ranking import rank_dice
+
+        df = rank_dice(loaded, own, against, top, **dataclasses.asdict(cluster))
+    rows: Any = df.to_dict("records")
+    output.print_rows(rows, list(df.columns), format, lambda: _text(df, loaded, against))
+
+
+def _text(df: "pd.DataFrame", rules: "Rules", against: str) -> "RenderableType":
+    from rich.console import Group
+    from rich.text import Text
+
+    from farkle_solver.analysis.dice_ranking import PATIENCE
+    from farkle_solver.game.describing import title
+    from farkle_solver.game.dice import spelt_kinds
+    from farkle_solver.game.loading import filled_up
+
+    rows = [
+        (spelt_kinds(kinds), f"{points:,.0f}", f"{turns:.2f}", *map(output.chance, wins))
+        for kinds, points, *wins, turns in df.itertuples(index=False)
+    ]
+    theirs, sets, solved = spelt_kinds(filled_up(rules, against)), df.attrs["sets"], df.attrs["solved"]
+    notes = ["points: the most that a turn can average; turns: the fewest to the goal, on average."]
+    if solved == sets:
+        notes.append(f"The chances are exact. Every set was solved, {sets:,} in all.")
+    else:
+        notes += [
+            f"The chances are exact. All {sets:,} sets were screened by their turns, and the best",
+            f"{solved:,} solved in that order, until {PATIENCE} in a row had missed this list.",
+        ]
+    options = shlex.join(["--first", spelt_kinds(df["dice"][0]), "--second", theirs])
+    notes += ["For advice with the best set, give other commands these rules and:", f"  {options}"]
+    headings = "dice", "points", "turns", "win first", "win second"
+    return Group(
+        Text(output.visible(f"{title(rules)}. Against {theirs}:\n")),
+        output.table(headings, rows, right=headings[1:]),
+        Text("\n".join(["", *notes])),
+    )
+
+
+COMMANDS: dict[str, Callable[..., None]] = {"dice": dice}

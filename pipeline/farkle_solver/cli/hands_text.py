@@ -1,0 +1,116 @@
+"""The text forms of results with dice sets, where a turn may have 63 hands."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import groupby
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from farkle_solver.cli import output
+
+if TYPE_CHECKING:
+    from rich.console import RenderableType
+
+_LONGEST_NAME = 30  # past this, a table's hands are written with a letter for each die
+_TOTALS_SHOWN = 4
+
+
+class Cell(NamedTuple):
+    """One state of a turn."""
+
+    turn: int
+    hand: Sequence[str]
+    number: str  # as it is to be shown
+    banks: bool | None
+
+
+def kept(faces: Sequence[Any], kinds: Sequence[str]) -> str:
+    """Each kind with the faces to keep of it, such as `fair 1 5, odd 1`."""
+    dice = sorted(zip(kinds, faces, strict=True), key=lambda die: die[0])
+    return ", ".join(
+        " ".join([kind, *(str(face) for _, face in same)])
+        for kind, same in groupby(dice, lambda die: die[0])
+    )
+
+
+def plays(rows: Sequence[Mapping[str, Any]], columns: Mapping[str, Sequence[str]]) -> RenderableType:
+    """Keeps with their dice and some more columns. The first one's next hand is spelt out."""
+    from rich.console import Group
+    from rich.text import Text
+
+    from farkle_solver.game.dice import spelt_kinds
+
+    cells = [
+        (
+            kept(row["keep"], row["kinds"]),
+            row["points"],
+            "bank" if row["action"] == "bank" else f"roll {row['dice_left']}",
+            *more,
+        )
+        for row, *more in zip(rows, *columns.values(), strict=True)
+    ]
+    table = output.table(("keep", "points", "action", *columns), cells, right=columns)
+    if rows[0]["action"] == "bank":
+        return table
+    return Group(table, Text(f"The best play leaves the hand {spelt_kinds(rows[0]['hand_left'])}"))
+
+
+def by_hand(cells: Iterable[Cell], what: str, turn: int = 0) -> RenderableType:
+    """A line for each hand: the totals at which it banks, and its numbers at a few from `turn` on."""
+    from rich.console import Group
+    from rich.text import Text
+
+    hands: dict[tuple[str, ...], list[Cell]] = {}
+    for cell in cells:
+        hands.setdefault(tuple(cell.hand), []).append(cell)
+    names, key = named(hands)
+    first = next(iter(hands.values()))
+    shown = _spread([place for place, cell in enumerate(first) if cell.turn >= min(turn, first[-1].turn)])
+    has_actions = first[0].banks is not None
+    rows = [
+        [name, *[_banking(own)] * has_actions, *(own[place].number for place in shown)]
+        for name, own in zip(names, hands.values(), strict=True)
+    ]
+    totals = [f"at {first[place].turn:,}" for place in shown]
+    table = output.table(["hand", *["banks"] * has_actions, *totals], rows, right=totals)
+    notes = [*key, f"The {what} at some turn totals. CSV and JSON have them all."]
+    return Group(table, Text("\n".join(notes)))
+
+
+def named(hands: Iterable[Sequence[str]]) -> tuple[list[str], list[str]]:
+    """A name for each hand, and the lines of any key to them."""
+    from farkle_solver.game.dice import spelt_kinds
+
+    hands = list(hands)
+    names = [spelt_kinds(hand) for hand in hands]
+    if max(map(len, names)) <= _LONGEST_NAME:
+        return names, []
+    full = max(hands, key=len)
+    letters = dict(zip(dict.fromkeys(full), "ABCDEFGHIJ", strict=False))
+    key = ", ".join(f"{letter} {kind}" for kind, letter in letters.items())
+    return [_lettered(hand, full, letters) for hand in hands], [key]
+
+
+def _lettered(hand: Sequence[str], full: Sequence[str], letters: Mapping[str, str]) -> str:
+    """Each die has its own column, with a dot where it is gone."""
+    return "".join(
+        (letter * hand.count(kind)).ljust(full.count(kind), ".") for kind, letter in letters.items()
+    )
+
+
+def _spread(places: Sequence[int]) -> list[int]:
+    """The first, and some that lie ever farther apart, since low totals come up most."""
+    shares = [0, *(2**-halvings for halvings in range(_TOTALS_SHOWN - 1, 0, -1))]
+    return sorted({places[int(share * len(places))] for share in shares})
+
+
+def _banking(cells: Sequence[Cell]) -> str:
+    """Banking need not be a threshold: near the goal a hand may roll again."""
+    runs = [list(run) for banks, run in groupby(cells, lambda cell: cell.banks) if banks]
+    spans = [
+        f"from {run[0].turn:,}"
+        if run[-1] is cells[-1]
+        else " to ".join(dict.fromkeys(f"{run[end].turn:,}" for end in (0, -1)))
+        for run in runs
+    ]
+    return "; ".join(spans) or f"not by {cells[-1].turn:,}"

@@ -1,0 +1,165 @@
+"""The dice with which a seat plays, and the hands that can be left of them."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from itertools import combinations, groupby
+from typing import NamedTuple
+
+from farkle_solver.errors import InputError
+from farkle_solver.game.groups import FACES, Faces
+from farkle_solver.game.jokers import JOKER
+from farkle_solver.game.keys import FAIR, Kind, StatedRules, lowest_terms
+
+# Kinds, one for each die. States and keeps leave theirs empty where the rules have no dice sets.
+Hand = tuple[str, ...]
+
+_NAMELESS = ""  # the one kind of such rules
+
+
+class Die(NamedTuple):
+    """A kind without its name."""
+
+    faces: Faces  # of the six sides
+    weights: tuple[int, ...]  # in lowest terms
+
+    @staticmethod
+    def of(kind: Kind) -> "Die":
+        weights = lowest_terms(kind.weights)
+        return Die(tuple(JOKER if f == kind.joker and weights[f - 1] else f for f in FACES), weights)
+
+    @property
+    def chances(self) -> list[float]:
+        return [weight / sum(self.weights) for weight in self.weights]
+
+    @property
+    def sides(self) -> dict[int, int]:
+        """The weight of each face that can come up."""
+        return {face: weight for face, weight in zip(*self, strict=True) if weight}
+
+
+@dataclass(frozen=True)
+class DiceSet:
+    """Its hands are numbered from 1, by size. So where the dice are alike, hand n has n dice."""
+
+    stated: Hand  # in the order of the rules
+    dice: tuple[Die, ...]  # in that order too
+
+    @staticmethod
+    def of(rules: StatedRules, seat: int | None = None) -> "DiceSet":
+        """The seat may be left out only where all seats have one set."""
+        sets = dice_sets(rules)
+        assert seat is not None or len(sets) == 1
+        return sets[(seat or 0) % len(sets)]
+
+    @cached_property
+    def hands(self) -> tuple[Hand, ...]:
+        """Each is sorted. A keep leads to an earlier hand, or to the full one, which is last."""
+        kinds, sizes = sorted(self.stated), range(1, len(self.stated) + 1)
+        return tuple(dict.fromkeys(hand for size in sizes for hand in combinations(kinds, size)))
+
+    @property
+    def numbers(self) -> range:
+        return range(1, self.full + 1)
+
+    @property
+    def full(self) -> int:
+        return len(self.hands)
+
+    @property
+    def is_mixed(self) -> bool:
+        return self.full > len(self.stated)
+
+    def die(self, kind: str) -> Die:
+        return self.dice[self.stated.index(kind)]
+
+    def number(self, dice: int, hand: Hand) -> int:
+        """Of a state's or a keep's hand, in any order."""
+        return self._numbers[tuple(sorted(hand)) or self.alike(dice)]
+
+    def after(self, left: Iterable[str]) -> int:
+        """The number of the hand that follows a keep which leaves these dice."""
+        return self._numbers.get(tuple(sorted(left)), self.full)
+
+    def named(self, number: int) -> Hand:
+        """A hand as states and keeps give it."""
+        return tuple(filter(None, self.hands[number - 1]))
+
+    def name(self, number: int) -> int | str:
+        """A hand as results key it: by its kinds as they are typed, or else by its size."""
+        return spelt_kinds(self.named(number)) or number
+
+    def alike(self, dice: int) -> Hand:
+        """The hand of so many dice, where that says which they are."""
+        if self.is_mixed and dice != len(self.stated):
+            raise InputError(
+                f"these dice differ, so say which {dice} of {spelt_kinds(self.stated)} are rolled: "
+                f"give the hand, as in --hand {spelt_kinds(self.stated[:dice])}"
+            )
+        return self.stated[:dice]
+
+    def check_hand(self, hand: Hand) -> None:
+        held = Counter(self.stated)
+        for kind, count in Counter(hand).items():
+            if count > held[kind]:
+                raise InputError(
+                    f"the hand has {count} {kind}, but this seat's dice are "
+                    f"{spelt_kinds(self.stated)}: change the hand, or the seat"
+                )
+
+    def check_faces(self, roll: Sequence[int], hand: Hand) -> None:
+        for place, (face, kind) in enumerate(zip(roll, hand, strict=True), start=1):
+            if face not in (die := self.die(kind)).sides:
+                fault = f"cannot show {face!r}: {_why_not(die, face)}"
+                if kind == _NAMELESS:
+                    raise InputError(f"a die {fault}")
+                order = f". Type the faces in the order {','.join(hand)}" * (len({*hand}) > 1)
+                raise InputError(f"die {place} is {kind}, which {fault}{order}")
+
+    @cached_property
+    def _numbers(self) -> Mapping[Hand, int]:
+        numbers = {hand: number for number, hand in enumerate(self.hands, start=1)}
+        return numbers | {self.stated: self.full}
+
+
+@lru_cache(maxsize=64)
+def dice_sets(rules: StatedRules) -> tuple[DiceSet, ...]:
+    """One for all seats, or one for each."""
+    if not rules.dice_sets:
+        die = Die(FACES, rules.whole_weights)
+        return (DiceSet((_NAMELESS,) * rules.dice, (die,) * rules.dice),)
+    sets = dict.fromkeys(rules.dice_sets)
+    return tuple(DiceSet(kinds, tuple(map(kinds_of(rules).__getitem__, kinds))) for kinds in sets)
+
+
+def kinds_of(rules: StatedRules) -> dict[str, Die]:
+    return {name: Die.of(kind) for name, kind in {FAIR: Kind(), **rules.kinds}.items()}
+
+
+def seats_with_a_set(rules: StatedRules) -> range:
+    """Every seat or, where they share a set, the first."""
+    return range(len(dice_sets(rules)))
+
+
+def distinct_dice(rules: StatedRules) -> list[list[Die]]:
+    """Each seat's dice, whatever their names and order, or one list if those are the same."""
+    dice = [sorted(each.dice) for each in dice_sets(rules)]
+    return dice if any(each != dice[0] for each in dice) else dice[:1]
+
+
+def spelt_kinds(kinds: Iterable[str]) -> str:
+    """As they are typed, such as `odd*2,fair`. Only neighbours are counted, so the order stays."""
+    return ",".join(
+        kind if (count := len(list(run))) == 1 else f"{kind}*{count}" for kind, run in groupby(kinds)
+    )
+
+
+def _why_not(die: Die, face: int) -> str:
+    if face is JOKER:
+        return "it has no joker"
+    if face not in FACES:
+        return "faces run from 1 to 6"
+    if die.faces[face - 1] == JOKER:
+        return "that side is its joker, typed as J"
+    return "its weight is 0 under these rules"
