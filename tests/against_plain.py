@@ -16,9 +16,8 @@ def near(expected):
 def solve_in_chunks(rules, game, seed, store, client):
     """Chunks so small and uneven that slices and long penalties cross them."""
     steps = -(-len(game.scores) // (2 + seed % 3))
-    return fs.solve(
-        fs.Rules.from_dict(rules), store, client=client, full=True, tol=TOL, chunk_steps=steps
-    )
+    options = {"full": not game.dice_sets, "tol": TOL, "chunk_steps": steps}
+    return fs.solve(fs.Rules.from_dict(rules), store, client=client, **options)
 
 
 def check_starts(solution, game):

@@ -44,7 +44,8 @@ class PlainTable(PlainRules):
         else:
             bank = self._after_last_bank(seat, scores[0].tolist(), rows)
         best, banks = self._play(bank, least, bank[0])
-        return best[turn, (dice or self.dice) - 1, 0], bool(banks[turn, (dice or self.dice) - 1, 0])
+        hand = (dice or len(self.score_sets)) - 1
+        return best[turn, hand, 0], bool(banks[turn, hand, 0])
 
     def _play(self, bank, least, farkle, likely=False):
         """The outcomes of best play and whether it banks, each [total, dice - 1, turn].
@@ -52,7 +53,8 @@ class PlainTable(PlainRules):
         The outcome 0 is the player's own win. Any past the players' are only carried along.
         """
         top, turns = len(bank) - 1, np.arange(bank.shape[1])
-        best = np.repeat(bank[:, None], self.dice, axis=1)
+        full = len(self.score_sets)
+        best = np.repeat(bank[:, None], full, axis=1)
         banks = np.ones(best.shape[:-1], bool)
 
         def worth(chances):
@@ -71,7 +73,7 @@ class PlainTable(PlainRules):
                         taken = worths[rows, left - 1].argmax(axis=0)
                         outcome = best[rows[taken], left[taken] - 1, turns]
                     rolled = rolled + float(chance) * outcome
-                may_bank = (total >= least) & (dice < self.dice or not self.must_roll_hot_dice)
+                may_bank = (total >= least) & (dice < full or not self.must_roll_hot_dice)
                 stops = banks[total, dice - 1] = may_bank & (worth(bank[total]) >= worth(rolled))
                 best[total, dice - 1] = np.where(stops[:, None], bank[total], rolled)
             worths[total] = worth(best[total])

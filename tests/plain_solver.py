@@ -8,6 +8,7 @@ halves, so one maximum serves both, and nothing is subtracted from 1, so tiny ch
 their digits. Arrays of worths end in the axes (half, turn being played).
 """
 
+import functools
 import itertools
 import math
 from collections import Counter, defaultdict, namedtuple
@@ -18,7 +19,7 @@ import numpy as np
 TOLERANCE = 1e-13
 MOST_SWEEPS = 20_000
 BLOCK = 256  # turns played side by side; more would fall out of the CPU's cache
-FACES = range(1, 7)
+FACES, JOKER = range(1, 7), 7
 
 WIN = np.array([[1.0], [0.0]])
 LOSS = np.array([[0.0], [-1.0]])
@@ -75,6 +76,32 @@ def best_divisions(groups, dice):
     return {faces: points for best in by_size[1:] for faces, points in best.items()}
 
 
+def joker_points(groups):
+    """A function for the points of sorted faces with jokers among them, or 0 if they cannot score."""
+
+    def as_one_group(faces):
+        plain = [face for face in faces if face != JOKER]
+        if len(plain) < len(faces) and (len(faces) < 3 or not plain):
+            return 0
+        stand_ins = itertools.combinations_with_replacement(FACES, len(faces) - len(plain))
+        return max(groups.get(tuple(sorted([*plain, *others])), 0) for others in stand_ins)
+
+    @functools.cache
+    def points(faces):
+        best = as_one_group(faces)
+        for size in range(1, len(faces)):
+            for part in set(itertools.combinations(faces, size)):
+                if points(part) and points(without(faces, part)):
+                    best = max(best, points(part) + points(without(faces, part)))
+        return best
+
+    return points
+
+
+def without(whole, part):
+    return tuple(sorted((Counter(whole) - Counter(part)).elements()))
+
+
 class PlainRules:
     """A rule set with its defaults filled in, its scoring and its odds. Cheap to build."""
 
@@ -89,7 +116,10 @@ class PlainRules:
         self.must_roll_hot_dice = turn.get("must_roll_hot_dice", False)
         self.ending = end.get("rule", "first")
         self.tie = end.get("tie", "leader")
-        self.seats = 2 if self.ending == "equal_turns" else 1
+        self.kinds = {"fair": {}, **rules.get("kinds", {})}
+        self.dice_sets = [sorted(kinds) for kinds in rules.get("dice_sets", [])]
+        self.dice = len(self.dice_sets[0]) if self.dice_sets else self.dice
+        self.seats = 2 if self.ending == "equal_turns" or len(self.dice_sets) == 2 else 1
 
         self.step = math.gcd(*groups.values(), self.nothing, penalty.get("points", 0))
         self.goal_steps = self.steps_up(rules["goal"])
@@ -101,7 +131,13 @@ class PlainRules:
         self.scores = [self.step * score for score in range(self.floor_steps, self.goal_steps)]
 
         self._points = best_divisions(groups, self.dice)
-        self.score_sets = {dice: self._score_sets(dice) for dice in range(1, self.dice + 1)}
+        self._joker_points = joker_points(groups)
+        # Each seat's hands, and their score sets by their places in that list, from 1.
+        self.hands = [self._hands(kinds) for kinds in self.dice_sets]
+        self.sets_by_seat = [self._own_score_sets(hands) for hands in self.hands] or [
+            {dice: self._score_sets(dice) for dice in range(1, self.dice + 1)}
+        ]
+        self.score_sets = self.sets_by_seat[0]
 
     def steps_up(self, points):
         return -(-points // self.step)
@@ -133,13 +169,64 @@ class PlainRules:
             chances[tuple(sorted(options))] += orders * math.prod(map(weights.get, roll)) / total
         return dict(chances)
 
+    def own_keeps(self, dice):
+        """{the kept (face, kind) pairs, sorted: their points} of a roll of such pairs."""
+        dice = tuple(sorted(dice))
+        parts = (
+            part for size in range(len(dice)) for part in itertools.combinations(dice, size + 1)
+        )
+        legal = {part: self._joker_points(tuple(face for face, _ in part)) for part in parts}
+        legal = {part: points for part, points in legal.items() if points}
+        if not legal and self.nothing and len(dice) == self.dice:
+            legal = {dice: self.nothing}
+        if legal and self.must_take_all:
+            most = max((len(part), points) for part, points in legal.items())
+            legal = {part: points for part, points in legal.items() if (len(part), points) == most}
+        return legal
+
+    def _hands(self, kinds):
+        parts = {
+            part for size in range(self.dice) for part in itertools.combinations(kinds, size + 1)
+        }
+        return sorted(parts, key=len)
+
+    def _sides(self, name):
+        """Each side that can come up, as a (face, kind) pair, with its chance."""
+        weights, joker = self.kinds[name].get("weights", [1] * 6), self.kinds[name].get("joker")
+        return [
+            (
+                (JOKER if face == joker else face, name),
+                Fraction(weight) / sum(map(Fraction, weights)),
+            )
+            for face, weight in zip(FACES, weights, strict=True)
+            if weight
+        ]
+
+    def _own_score_sets(self, hands):
+        by_hand = {}
+        for hand in hands:
+            rolls = {(): Fraction(1)}
+            for kind in hand:
+                rolls, before = defaultdict(Fraction), rolls
+                for (roll, chance), (side, share) in itertools.product(
+                    before.items(), self._sides(kind)
+                ):
+                    rolls[tuple(sorted([*roll, side]))] += chance * share
+            chances = by_hand[hands.index(hand) + 1] = defaultdict(Fraction)
+            for roll, chance in rolls.items():
+                options = set()
+                for part, points in self.own_keeps(roll).items():
+                    left = without(hand, [kind for _, kind in part]) or hands[-1]
+                    options.add((points // self.step, hands.index(left) + 1))
+                chances[tuple(sorted(options))] += chance
+        return {number: dict(chances) for number, chances in by_hand.items()}
+
 
 class TurnPlayer:
     """Plays turns backward from their highest total, knowing nothing of the game around them."""
 
-    def __init__(self, rules):
-        self.rules = rules
-        hands = rules.score_sets
+    def __init__(self, rules, hands):
+        self.rules, self.hands = rules, hands
         offered = [option for sets in hands.values() for options in sets for option in options]
         self.option_count = len(offered)
         self.richest = max(steps for steps, _ in offered)
@@ -149,11 +236,11 @@ class TurnPlayer:
 
     def _table(self, width):
         """The score sets of `width` options: where each option leads, and chances by hand."""
-        hands = self.rules.score_sets.values()
+        hands = self.hands.values()
         sets = sorted({options for hand in hands for options in hand if len(options) == width})
         steps, dice_left = np.array(sets).T
         chances = np.array([[float(hand.get(options, 0)) for options in sets] for hand in hands])
-        return steps * self.rules.dice + dice_left - 1, chances
+        return steps * len(self.hands) + dice_left - 1, chances
 
     def play(self, bank, farkle):
         """The worths of best play and of rolling, each indexed [turn, dice - 1].
@@ -161,7 +248,7 @@ class TurnPlayer:
         `bank[turn]` is -inf where the total is too small. In its last `richest` rows, which
         are not returned, the player stops as soon as the rules allow.
         """
-        dice, rows = self.rules.dice, len(bank) - self.richest
+        dice, rows = len(self.hands), len(bank) - self.richest
         best = np.repeat(bank[:, None], dice, axis=1)
         if self.rules.must_roll_hot_dice:
             best[:rows, -1] = -np.inf
@@ -179,8 +266,8 @@ class TurnPlayer:
 
     def _forced_roll(self, bank, farkle):
         """The worth of rolling a full hand until it farkles or offers a keep that may be banked."""
-        dice = self.rules.dice
-        sets = self.rules.score_sets[dice]
+        dice = len(self.hands)
+        sets = self.hands[dice]
         lost = sets.get((), 0)
         freed = sum(sets[options] for options in sets if any(left < dice for _, left in options))
         return float(lost / (lost + freed)) * farkle + float(freed / (lost + freed)) * bank
@@ -197,6 +284,7 @@ def relative_change(old, new):
 
 class PlainGame(PlainRules):
     """A solved game. A state is `score, opponent, turn, dice, farkles, opponent_farkles, seat`.
+    With dice sets it has a `hand` of kinds in place of `dice`.
 
     `start_win` and `start_lose` hold every turn start, with the axes of a store's arrays.
     `budget` caps `work`, a count that follows the running time at about 1e9 to the second.
@@ -205,8 +293,8 @@ class PlainGame(PlainRules):
     def __init__(self, rules, budget=math.inf):
         super().__init__(rules)
         self.work, self._budget = 0, budget
-        self._player = TurnPlayer(self)
-        self._chase = np.empty((0, 2, 2))
+        self._players = [TurnPlayer(self, hands) for hands in self.sets_by_seat] * 2
+        self._chases = {player: np.empty((0, 2, 2)) for player in self._players}
         self._answers = {}
         shape = (self.seats, len(self.scores), len(self.scores), self.streak, self.streak)
         # From this guess the sweeps of a one-block game fall below and above the truth by turns,
@@ -237,7 +325,7 @@ class PlainGame(PlainRules):
     def _margins(self):
         """Ever more rows in which a leader may roll on, to be tried until they change nothing."""
         # A shorter first margin could hide behind one keep, or behind the chaser's minimum.
-        first = self._player.richest + self.entry_steps
+        first = max(player.richest for player in self._players) + self.entry_steps
         return (first * 2**doublings for doublings in itertools.count())
 
     def _solve(self):
@@ -253,6 +341,8 @@ class PlainGame(PlainRules):
         cells = np.indices(self._starts.shape[1:]).reshape(5, -1)
         cells = cells[:, np.argsort(-(cells[1] + cells[2]), kind="stable")]
         blocks = np.array_split(cells, math.ceil(cells.shape[1] / BLOCK), axis=1)
+        if len(self.dice_sets) == 2:
+            blocks = [block[:, block[0] == seat] for block in blocks for seat in (0, 1)]
         for sweeps in range(1, MOST_SWEEPS):
             before = self._starts.copy()
             for block in blocks:
@@ -274,17 +364,18 @@ class PlainGame(PlainRules):
 
     def _play(self, turns, rows):
         """The worths of best play, rolling and banking, for turn totals below `rows`."""
+        player = self._players[turns.seat[0]]
         # The constant stands for numpy's own cost for a row, whatever its width.
-        self.work += rows * (2 * len(turns.score) * self._player.option_count + 60_000)
+        self.work += rows * (2 * len(turns.score) * player.option_count + 60_000)
         if self.work > self._budget:
             raise TooSlow
-        turn = np.arange(rows + self._player.richest)[:, None]
+        turn = np.arange(rows + player.richest)[:, None]
         if np.all(turns.opponent >= self.goal_steps):
             bank, farkle = last_bank(turns.score + turn - turns.opponent, LEVEL[self.tie]), LOSS
         else:
             bank, farkle = self._after_bank(turns, turns.score + turn), self._after_farkle(turns)
         bank = np.where((turn >= self.least_bank(turns.score))[:, None], bank, -np.inf)
-        return *self._player.play(bank, farkle), bank
+        return *player.play(bank, farkle), bank
 
     def _hand_over(self, turns, score, farkles):
         """The worth of ending a turn short of the goal with this score and count of farkles."""
@@ -301,35 +392,47 @@ class PlainGame(PlainRules):
         short = self._hand_over(turns, np.minimum(score, self.goal_steps - 1), 0)
         reached = WIN
         if self.ending != "first":
-            chase = self._chase_start(score - turns.opponent, self.least_bank(turns.opponent))
+            chaser, least = self._players[1 - turns.seat[0]], self.least_bank(turns.opponent)
+            chase = self._chase_start(chaser, score - turns.opponent, least)
             reached = np.where(self.is_chased(turns.seat), other_side(chase), WIN)
         return np.where((score < self.goal_steps)[:, None], short, reached)
 
-    def _chase_start(self, gap, least):
+    def _chase_start(self, player, gap, least):
         """The chaser's worth on picking up the dice `gap` behind, with a minimum of `least`."""
         # A chaser who must bank more than the gap wins by just reaching the minimum.
         need, level_wins = np.maximum(gap, least), (least > gap).astype(int)
-        if need.max() >= len(self._chase):
-            self._chase = self._chase_table(2 * int(need.max()))
-        return np.stack([self._chase[need, half, level_wins] for half in (0, 1)], axis=-2)
+        if need.max() >= len(self._chases[player]):
+            self._chases[player] = self._chase_table(player, 2 * int(need.max()))
+        return np.stack([self._chases[player][need, half, level_wins] for half in (0, 1)], axis=-2)
 
-    def _chase_table(self, gap):
+    def _chase_table(self, player, gap):
         """Worths of a full hand by the steps still needed, under the tie rule and if level wins."""
-        lead = np.arange(gap + 1 + self._player.richest)[:, None] - gap
+        lead = np.arange(gap + 1 + player.richest)[:, None] - gap
         bank = last_bank(lead, np.hstack([LEVEL[self.tie], WIN]))
-        best, _ = self._player.play(bank, np.hstack([LOSS, LOSS]))
+        best, _ = player.play(bank, np.hstack([LOSS, LOSS]))
         return best[::-1, -1]
 
     def _worths(
-        self, score=0, opponent=0, turn=0, dice=None, farkles=0, opponent_farkles=0, seat=0
+        self,
+        score=0,
+        opponent=0,
+        turn=0,
+        dice=None,
+        farkles=0,
+        opponent_farkles=0,
+        seat=0,
+        hand=None,
     ):
-        dice = self.dice if dice is None else dice
+        full = len(self._players[seat % 2].hands)
+        if hand is not None:
+            dice = self.hands[seat % len(self.hands)].index(tuple(sorted(hand))) + 1
+        dice = full if dice is None else dice
         last_turn = opponent >= self.goal_steps * self.step and self.is_chased(1 - seat)
         valid = (
             score in self.scores
             and (opponent in self.scores or (last_turn and opponent % self.step == 0))
             and (turn >= 0 and turn % self.step == 0)
-            and (1 <= dice <= self.dice and seat in (0, 1))
+            and (1 <= dice <= full and seat in (0, 1))
             and {farkles, opponent_farkles} <= set(range(self.streak))
         )
         if not valid:
@@ -337,7 +440,7 @@ class PlainGame(PlainRules):
         score, opponent, turn = score // self.step, opponent // self.step, turn // self.step
         start = seat % self.seats, score, opponent, farkles, opponent_farkles
         best, roll, bank = self._answer(start, turn)
-        forced = self.must_roll_hot_dice and dice == self.dice
+        forced = self.must_roll_hot_dice and dice == full
         return {
             "best": best[turn, dice - 1, :, 0],
             "roll": roll[turn, dice - 1, :, 0],

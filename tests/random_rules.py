@@ -1,5 +1,6 @@
 """Seeded small rule sets and states, drawn to land often in the odd corners of the rules."""
 
+import contextlib
 import copy
 import functools
 import math
@@ -22,6 +23,33 @@ def random_game(seed):
     return _draw_until_solved(seed)[1]
 
 
+@functools.lru_cache(maxsize=8)
+def random_dice_game(seed):
+    """Rules with dice sets, and their PlainGame."""
+    rng = random.Random(seed)
+    while True:
+        rules = with_random_dice(_draw_rules(rng), rng)
+        alone = [rules | {"dice_sets": [kinds]} for kinds in rules["dice_sets"]]
+        if all(is_allowed(each) and _is_worth_trying(PlainRules(each)) for each in alone):
+            with contextlib.suppress(TooSlow):
+                return rules, PlainGame(rules, budget=2 * BUDGET)
+
+
+def with_random_dice(rules, rng, sets=(1, 2, 2)):
+    """The more dice, the fewer kinds. A kind's name says nothing of its place in a set."""
+    dice = rng.choice([2, 3, 3, 4, 4, 5, 6])
+    names = rng.sample(["a", "e", "g", "z"], {6: 1, 5: 2}.get(dice, 3))
+    kinds = {
+        name: {"weights": _draw_weights(rng), **_some(rng, 0.45, joker=rng.randint(1, 6))}
+        for name in names
+    }
+    dice_sets = [rng.choices([*names, "fair"], k=dice) for _ in range(rng.choice(sets))]
+    if len({tuple(sorted(kinds)) for kinds in dice_sets}) == 1:
+        dice_sets = dice_sets[:1]
+    plain = {key: value for key, value in rules.items() if key not in ("dice", "weights")}
+    return plain | {"kinds": kinds, "dice_sets": dice_sets}
+
+
 def random_states(game, seed, count):
     """Keyword arguments for `count` states, with totals past the goal and last turns."""
     rng = random.Random(seed)
@@ -39,25 +67,24 @@ def is_allowed(rules):
 
 def _richest_bank(plain):
     """The most steps that one turn can bank: infinite if hot dice can come round."""
+    full = len(plain.score_sets)
 
     def options(dice):
         return {option for options in plain.score_sets[dice] for option in options}
 
     @functools.cache
     def most(dice):
-        totals = [
-            math.inf if left == plain.dice else steps + most(left) for steps, left in options(dice)
-        ]
+        totals = [math.inf if left == full else steps + most(left) for steps, left in options(dice)]
         return max(totals, default=0)
 
-    only_hot_dice = all(left == plain.dice for _, left in options(plain.dice))
-    return 0 if plain.must_roll_hot_dice and only_hot_dice else most(plain.dice)
+    only_hot_dice = all(left == full for _, left in options(full))
+    return 0 if plain.must_roll_hot_dice and only_hot_dice else most(full)
 
 
 def _riskless(plain):
     """Whether some hands answer their every roll with a keep that leads to one of them."""
     safe = set(plain.score_sets)
-    for _ in range(plain.dice):
+    for _ in plain.score_sets:
         safe = {
             dice
             for dice in safe
@@ -189,7 +216,7 @@ def _draw_state(game, rng):
         opponent = game.step * (game.goal_steps + rng.randrange(6))
     to_go = max(game.goal_steps - score // game.step, game.entry_steps)
     turn = rng.choice([0, rng.randrange(to_go), rng.randrange(to_go), to_go + rng.randrange(12)])
-    return {
+    state = {
         "score": score,
         "opponent": opponent,
         "turn": game.step * turn,
@@ -198,3 +225,6 @@ def _draw_state(game, rng):
         "opponent_farkles": rng.randrange(game.streak),
         "seat": seat,
     }
+    if game.dice_sets:
+        state["hand"] = rng.sample(game.dice_sets[seat % len(game.dice_sets)], state.pop("dice"))
+    return state

@@ -84,7 +84,10 @@ def _tidied(rows: Integers) -> Integers:
 
 def _is_richest(graph: Graph, full_is_best: bool) -> NDArray[np.bool_]:
     """[option] whether it can be best, if more points never hurt."""
-    full, sets = len(graph.dice) - 1, np.arange(len(graph.chances)).repeat(np.diff(graph.first_option))
+    full, sets = (
+        len(graph.dice) - 1,
+        np.arange(len(graph.chances)).repeat(np.diff(graph.first_option)),
+    )
     richest = np.zeros((len(graph.chances), full + 1), np.int64)
     np.maximum.at(richest, (sets, graph.next_hand), graph.steps)
     beats_hot_dice = (graph.next_hand == full) | (graph.steps > richest[sets, full] * full_is_best)
@@ -114,10 +117,14 @@ def _ceilings(graph: Graph, columns: int, is_nested: bool) -> _Sets:
     for hand, (steps, chances) in enumerate(gains, start=1):
         if len(steps):
             covered = gains[0 if is_nested else hand - 1 : hand]
-            quantiles = np.quantile(steps, _CEILING_QUANTILES, weights=chances + 1e-300, method="inverted_cdf")
+            quantiles = np.quantile(
+                steps, _CEILING_QUANTILES, weights=chances + 1e-300, method="inverted_cdf"
+            )
             cuts = np.array([0, *quantiles, max(s.max(initial=0) for s, _ in covered)], np.int64)
             above = np.max([(s > cuts[:, None]) @ c for s, c in covered], axis=0)
-            found += zip([hand] * len(cuts), -np.diff(above), cuts[1:] * columns + best, strict=False)
+            found += zip(
+                [hand] * len(cuts), -np.diff(above), cuts[1:] * columns + best, strict=False
+            )
     hands, shares, options = map(np.array, zip(*found, strict=True))
     return _Sets(hands, shares, options[:, None])
 

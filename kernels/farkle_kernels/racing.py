@@ -13,7 +13,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from farkle_kernels.compiling import helper, kernel
-from farkle_kernels.simd import LANES, Floats, Integers, Lanes, load, maximum, multiply, multiply_add, splat, store
+from farkle_kernels.simd import (
+    LANES,
+    Floats,
+    Integers,
+    Lanes,
+    load,
+    maximum,
+    multiply,
+    multiply_add,
+    splat,
+    store,
+)
 from farkle_kernels.turn import _span
 
 _LEAST_BANK_CHANCE = 1e-9
@@ -35,7 +46,9 @@ def expected_turns(race: Race, chances: Floats, farkle: Floats) -> Floats:
     """E(0) of each lane, from chances[set, lane] and farkle[hand, lane]."""
     turns = np.zeros((len(race.top) + int(race.top.max()) + 2, LANES))
     table = np.empty(((int(race.top.max()) + 1) * len(farkle), LANES))
-    _race(race._replace(cells=race.cells * LANES), chances, farkle, table, turns, np.empty((3, LANES)))
+    _race(
+        race._replace(cells=race.cells * LANES), chances, farkle, table, turns, np.empty((3, LANES))
+    )
     return np.asarray(turns[0])
 
 
@@ -53,13 +66,21 @@ def _race(
             store(tries, (done + 1) * LANES, multiply_add(splat(-1.0), worth, splat(1.0)))
         for lane in range(LANES):
             first, second = tries[1, lane] - tries[0, lane], tries[2, lane] - tries[1, lane]
-            risk = min(max(second / first, 0.0), 1 - _LEAST_BANK_CHANCE) if abs(first) > 1e-12 else 0.0
+            risk = (
+                min(max(second / first, 0.0), 1 - _LEAST_BANK_CHANCE) if abs(first) > 1e-12 else 0.0
+            )
             turns[score, lane] = tries[1, lane] + second / (1 - risk)
 
 
 @helper
 def _pass(
-    race: Race, chances: Floats, farkle: Floats, table: Floats, turns: Floats, score: int, lost: Lanes
+    race: Race,
+    chances: Floats,
+    farkle: Floats,
+    table: Floats,
+    turns: Floats,
+    score: int,
+    lost: Lanes,
 ) -> Lanes:
     hands, top = len(farkle), race.top[score]
     last, worth = top * hands * LANES, splat(0.0)
@@ -72,7 +93,9 @@ def _pass(
             worth = multiply(load(farkle, hand * LANES), lost)
             for found in _span(race.first_set[hand], race.first_set[hand + 1]):
                 best = splat(-np.inf)
-                for option in _span(race.first_option[found], race.first_option[found + np.uint64(1)]):
+                for option in _span(
+                    race.first_option[found], race.first_option[found + np.uint64(1)]
+                ):
                     best = maximum(best, load(table, min(start + race.cells[option], last)))
                 worth = multiply_add(load(chances, found * np.uint64(LANES)), best, worth)
             if race.may_bank[hand] and row >= race.least[score]:

@@ -69,7 +69,10 @@ def rank_dice(
     """
     import pandas as pd
 
-    choice, rules = ClusterChoice(client, workers, memory_limit, scheduler, cluster), load_rules(rules)
+    choice, rules = (
+        ClusterChoice(client, workers, memory_limit, scheduler, cluster),
+        load_rules(rules),
+    )
     check_command("dice", rules)
     if type(count := as_int(top)) is not int or not 1 <= count <= MOST_TOP:
         raise InputError(f"top must be a whole number from 1 to {MOST_TOP:,}, not {top!r}.")
@@ -77,7 +80,9 @@ def rank_dice(
     check_size(_game(rules, theirs, theirs))
     with session(choice) as executor:
         turns = screen(rules, sets, executor)
-        solved = _solve_in_order(rules, sorted(sets, key=turns.__getitem__), theirs, count, executor)
+        solved = _solve_in_order(
+            rules, sorted(sets, key=turns.__getitem__), theirs, count, executor
+        )
     rows = [
         (list(kinds), _expected(_game(rules, kinds, theirs)), first, second, turns[kinds])
         for kinds, first, second, _ in solved[:count]

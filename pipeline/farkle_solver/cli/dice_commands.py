@@ -63,7 +63,11 @@ def _text(df: "pd.DataFrame", rules: "Rules", against: str) -> "RenderableType":
         (spelt_kinds(kinds), f"{points:,.0f}", f"{turns:.2f}", *map(output.chance, wins))
         for kinds, points, *wins, turns in df.itertuples(index=False)
     ]
-    theirs, sets, solved = spelt_kinds(filled_up(rules, against)), df.attrs["sets"], df.attrs["solved"]
+    theirs, sets, solved = (
+        spelt_kinds(filled_up(rules, against)),
+        df.attrs["sets"],
+        df.attrs["solved"],
+    )
     notes = ["points: the most that a turn can average; turns: the fewest to the goal, on average."]
     if solved == sets:
         notes.append(f"The chances are exact. Every set was solved, {sets:,} in all.")

@@ -6,8 +6,14 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from farkle_solver.cli import hands_text, output
-from farkle_solver.cli.options import FormatOption, HandOption, RollArgument, RuleOptions, SeatOption
+from farkle_solver.cli import output
+from farkle_solver.cli.options import (
+    FormatOption,
+    HandOption,
+    RollArgument,
+    RuleOptions,
+    SeatOption,
+)
 from farkle_solver.cli.output import Format
 from farkle_solver.errors import InputError
 
@@ -106,11 +112,13 @@ def _farkle_odds(rules: "Rules") -> dict[int | str, Any]:
 
 
 def _keeps_text(rules: "Rules", found: "tuple[Keep, ...]") -> "RenderableType":
+    from farkle_solver.game.describing import kept_dice
+
     if not found:
         return "Farkle: nothing in this roll scores."
     rows = [
         (
-            hands_text.kept(keep.faces, keep.kinds) if keep.kinds else keep.faces,
+            kept_dice(keep.faces, keep.kinds) if keep.kinds else keep.faces,
             keep.points,
             keep.dice_left,
             "hot dice" * (keep.dice_left == rules.dice),

@@ -24,25 +24,19 @@ class Cell(NamedTuple):
     banks: bool | None
 
 
-def kept(faces: Sequence[Any], kinds: Sequence[str]) -> str:
-    """Each kind with the faces to keep of it, such as `fair 1 5, odd 1`."""
-    dice = sorted(zip(kinds, faces, strict=True), key=lambda die: die[0])
-    return ", ".join(
-        " ".join([kind, *(str(face) for _, face in same)])
-        for kind, same in groupby(dice, lambda die: die[0])
-    )
-
-
-def plays(rows: Sequence[Mapping[str, Any]], columns: Mapping[str, Sequence[str]]) -> RenderableType:
+def plays(
+    rows: Sequence[Mapping[str, Any]], columns: Mapping[str, Sequence[str]]
+) -> RenderableType:
     """Keeps with their dice and some more columns. The first one's next hand is spelt out."""
     from rich.console import Group
     from rich.text import Text
 
+    from farkle_solver.game.describing import kept_dice
     from farkle_solver.game.dice import spelt_kinds
 
     cells = [
         (
-            kept(row["keep"], row["kinds"]),
+            kept_dice(row["keep"], row["kinds"]),
             row["points"],
             "bank" if row["action"] == "bank" else f"roll {row['dice_left']}",
             *more,
@@ -65,7 +59,9 @@ def by_hand(cells: Iterable[Cell], what: str, turn: int = 0) -> RenderableType:
         hands.setdefault(tuple(cell.hand), []).append(cell)
     names, key = named(hands)
     first = next(iter(hands.values()))
-    shown = _spread([place for place, cell in enumerate(first) if cell.turn >= min(turn, first[-1].turn)])
+    shown = _spread(
+        [place for place, cell in enumerate(first) if cell.turn >= min(turn, first[-1].turn)]
+    )
     has_actions = first[0].banks is not None
     rows = [
         [name, *[_banking(own)] * has_actions, *(own[place].number for place in shown)]

@@ -76,7 +76,9 @@ class RuleOptions:
     ] = None
     first: Annotated[
         str | None,
-        typer.Option(metavar="KINDS", help="Seat 0's dice, such as odd*3,lucky. The rest are fair."),
+        typer.Option(
+            metavar="KINDS", help="Seat 0's dice, such as odd*3,lucky. The rest are fair."
+        ),
     ] = None
     second: Annotated[str | None, typer.Option(metavar="KINDS", help="Seat 1's dice.")] = None
     dice_set: Annotated[
@@ -131,7 +133,9 @@ class TurnOptions:
     ] = 0
     seat: Annotated[
         int | None,
-        typer.Option(metavar="N", help="0 moved first. It matters under equal_turns, and with dice sets."),
+        typer.Option(
+            metavar="N", help="0 moved first. It matters under equal_turns, and with dice sets."
+        ),
     ] = None
 
     def fields(self) -> dict[str, Any]:

@@ -8,7 +8,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from farkle_solver.cli import output, points_text
-from farkle_solver.cli.options import FormatOption, HandOption, RuleOptions, SeatOption, points_option
+from farkle_solver.cli.options import (
+    FormatOption,
+    HandOption,
+    RuleOptions,
+    SeatOption,
+    points_option,
+)
 from farkle_solver.cli.output import Format
 from farkle_solver.errors import InputError, RunError
 

@@ -123,7 +123,9 @@ def _turn_text(rows: "Sequence[TableRow]", state: StateOptions) -> "RenderableTy
     if state.hand is not None:
         hand = sorted(read_kinds(state.hand))
         return _table_text([row for row in named if row.hand == hand])
-    cells = (hands_text.Cell(r.turn, r.hand, output.chance(r.win), r.action == "bank") for r in named)
+    cells = (
+        hands_text.Cell(r.turn, r.hand, output.chance(r.win), r.action == "bank") for r in named
+    )
     return hands_text.by_hand(cells, "chance to win", state.turn)
 
 

@@ -43,7 +43,9 @@ def label(rules: Rules, *, name: str | None = None, besides: Collection[str] = (
     idle += ["dice"] if rules.dice_sets else ["kinds"]
     keys = [key for key in _changes(rules) if key not in (*_LABELS, *besides, *idle)]
     changes = ", ".join(
-        _dice_sets(rules) if key == "dice_sets" and rules.dice_sets else f"{key}={toml_value(values[key])}"
+        _dice_sets(rules)
+        if key == "dice_sets" and rules.dice_sets
+        else f"{key}={toml_value(values[key])}"
         for key in keys
     )
     shown = one_line(rules.name if name is None else name) or "Unnamed rules"
@@ -60,6 +62,14 @@ def title(rules: Rules) -> str:
 def one_line(text: str) -> str:
     """A user's text with its control characters spelt out, so that no terminal obeys them."""
     return _CONTROL.sub(lambda found: f"\\x{ord(found[0]):02x}", " ".join(text.split()))
+
+
+def kept_dice(faces: Iterable[object], kinds: Iterable[str]) -> str:
+    """Each kind with the faces that it shows, such as "fair 1 5, odd 1"."""
+    shown: dict[str, list[str]] = {}
+    for face, kind in zip(faces, kinds, strict=True):
+        shown.setdefault(kind, []).append(str(face))
+    return ", ".join(" ".join([kind, *shown[kind]]) for kind in sorted(shown))
 
 
 def describe(rules: Rules) -> str:

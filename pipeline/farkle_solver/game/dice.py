@@ -27,7 +27,9 @@ class Die(NamedTuple):
     @staticmethod
     def of(kind: Kind) -> "Die":
         weights = lowest_terms(kind.weights)
-        return Die(tuple(JOKER if f == kind.joker and weights[f - 1] else f for f in FACES), weights)
+        return Die(
+            tuple(JOKER if f == kind.joker and weights[f - 1] else f for f in FACES), weights
+        )
 
     @property
     def chances(self) -> list[float]:
@@ -151,7 +153,8 @@ def distinct_dice(rules: StatedRules) -> list[list[Die]]:
 def spelt_kinds(kinds: Iterable[str]) -> str:
     """As they are typed, such as `odd*2,fair`. Only neighbours are counted, so the order stays."""
     return ",".join(
-        kind if (count := len(list(run))) == 1 else f"{kind}*{count}" for kind, run in groupby(kinds)
+        kind if (count := len(list(run))) == 1 else f"{kind}*{count}"
+        for kind, run in groupby(kinds)
     )
 
 

@@ -9,7 +9,15 @@ from typing import Any, TypeVar
 from pydantic import ValidationError
 
 from farkle_solver.errors import InputError
-from farkle_solver.game.keys import (FAIR, KEYS, KIND_KEYS, MOST_POINTS, SECTIONS, Mistake, StatedRules)
+from farkle_solver.game.keys import (
+    FAIR,
+    KEYS,
+    KIND_KEYS,
+    MOST_POINTS,
+    SECTIONS,
+    Mistake,
+    StatedRules,
+)
 
 KINDS_PRESET = "kingdom-come-2"
 

@@ -243,7 +243,10 @@ def _advice(
     hand = state.hand if DiceSet.of(rules).is_mixed else None
     plays: list[tuple[Any, ...]] = []
     for keep in check_roll(rules, faces, hand=hand).keeps(rules, faces):
-        row, column = (state.turn + keep.points) // rules.step, number(keep.dice_left, keep.hand_left) - 1
+        row, column = (
+            (state.turn + keep.points) // rules.step,
+            number(keep.dice_left, keep.hand_left) - 1,
+        )
         action = "bank" if table.banks[min(row, table.steady), column] else "roll"
         worth, dice = float(table.at(row, column)), (list(keep.kinds), list(keep.hand_left))
         plays.append((as_data(keep.faces), keep.points, keep.dice_left, action, worth, *dice))

@@ -105,7 +105,10 @@ class Questions:
         last = max(shown * self._step, state.turn) if up_to is None else up_to
         last = check_last_total(self._rules, last)
         table = self.turn(replace(state, turn=last))
-        reached, dice_set = reachable(self._rules, last, state.seat), DiceSet.of(self._rules, state.seat)
+        reached, dice_set = (
+            reachable(self._rules, last, state.seat),
+            DiceSet.of(self._rules, state.seat),
+        )
         cells = {
             (turn, hand): self._cell(table, turn, hand)
             for turn in range(0, last + 1, self._step)
@@ -140,7 +143,9 @@ class Questions:
         rank = ranks(signed).tolist() if len(cells) > 1 else [1]
         order = best_first(rank, [action for _, action in cells])
         costs = lead(signed[order[0]], signed).tolist()
-        costs = [0.0 if level == rank[order[0]] else c for level, c in zip(rank, costs, strict=True)]
+        costs = [
+            0.0 if level == rank[order[0]] else c for level, c in zip(rank, costs, strict=True)
+        ]
         return [
             (options[i], self._play(options[i], cells[i][1], *_chances(cells[i][0]), costs[i]))
             for i in order

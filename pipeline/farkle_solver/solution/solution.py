@@ -145,7 +145,9 @@ class Solution:
         faces = read_roll(roll)
         return self._questions.plays(check_roll(self.rules, faces, **state), faces)
 
-    def advise(self, roll: str | Sequence[int | str], **state: Unpack[StateFields]) -> "pd.DataFrame":
+    def advise(
+        self, roll: str | Sequence[int | str], **state: Unpack[StateFields]
+    ) -> "pd.DataFrame":
         """`plays`, as a table."""
         from farkle_solver.solution.dataframes import advice_dataframe
 

@@ -116,7 +116,9 @@ class Checks(BaseChecks):
         rows, hands, halves = stored.shape[5:]
         size = min(_BATCH_TURNS, math.ceil(_BATCH_STATES / plain.most_states))
         second_seat = np.searchsorted(chosen, math.prod(stored.shape[1:5]))
-        for batch in filter(len, np.split(chosen, sorted({second_seat, *range(0, len(chosen), size)}))):
+        for batch in filter(
+            len, np.split(chosen, sorted({second_seat, *range(0, len(chosen), size)}))
+        ):
             cells = np.unravel_index(batch, stored.shape[:5])
             seat, score, opponent, own, other = cells
             turns = Turns(seat, score + scores.start, opponent + opponents.start, own, other)

@@ -1,0 +1,92 @@
+"""Which dice to bring: the screen, and the ranking against solving every set."""
+
+import numpy as np
+import pytest
+
+import farkle_solver as fs
+from farkle_solver.analysis.dice_ranking import possible_sets
+from farkle_solver.analysis.screening import screen
+from farkle_solver.cluster.connect import ClusterChoice
+from farkle_solver.cluster.session import session
+from in_process import as_json, run
+from plain_solver import PlainRules, TurnPlayer
+
+PRESET = "kingdom-come-2"
+
+
+def test_the_sets_of_a_collection():
+    rules, twelve = (
+        fs.load_rules(PRESET),
+        "aranka,even,grimy,king,lucky,monk,odd,pie,strip,tengri,ci,weighted",
+    )
+    assert len(possible_sets(rules, twelve)) == 2510
+    assert possible_sets(rules, "ci,fair,fer") == [
+        ("fair",) * 6,
+        ("ci", *["fair"] * 5),
+        ("ci", *["fair"] * 4, "fer"),
+    ]
+    with pytest.raises(fs.InputError, match="more than 100,000 sets"):
+        fs.rank_dice(rules, list(rules.kinds))
+
+
+def fewest_turns(rules):
+    """By plain value iteration, one score at a time."""
+    plain = PlainRules(rules.to_dict())
+    player, goal = TurnPlayer(plain, plain.score_sets), plain.goal_steps
+    turns = np.zeros(2 * goal + player.richest + plain.entry_steps)
+    for score in reversed(range(goal)):
+        bank = -turns[score : goal + plain.entry_steps + player.richest, None, None].repeat(2, 1)
+        bank[: plain.least_bank(score)] = -np.inf
+        for _ in range(40):
+            turns[score] = 1 - player.play(bank, np.full((2, 1), -turns[score]))[0][0, -1, 0, 0]
+    return turns[0]
+
+
+def test_the_screen_gives_the_fewest_turns_to_the_goal(client):
+    rules = fs.load_rules(PRESET, goal=600, settings={"dice": 3, "turn.entry": 150})
+    sets = [("fair",) * 3, ("pie", "tengri", "pie"), ("odd", "devils-head", "weighted")]
+    with session(ClusterChoice(client)) as executor:
+        found = screen(rules, sets, executor)
+    expected = {kinds: fewest_turns(fs.load_rules(rules, dice_sets=[kinds])) for kinds in sets}
+    assert found == pytest.approx(expected, rel=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("own", "against", "settings"),
+    [
+        ("weighted,odd,tengri,misfortune,pie", "lucky", {"goal": 800, "dice": 3}),
+        pytest.param(
+            "favourable,odd*2,tengri,monk,king,devils-head",
+            "odd*3",
+            {"goal": 2000},
+            marks=pytest.mark.slow,
+        ),
+    ],
+)
+def test_the_screen_finds_what_solving_every_set_does(own, against, settings, client):
+    rules = fs.load_rules(PRESET, settings=settings)
+    best, every = (fs.rank_dice(rules, own, against, top, client=client) for top in (4, 1000))
+    assert best.attrs["solved"] < best.attrs["sets"] == every.attrs["solved"] == len(every)
+    assert best.equals(every.head(4))
+    assert (every.win_moving_first + every.win_moving_second).round(12).is_monotonic_decreasing
+
+
+@pytest.mark.parametrize("ending", ["first", "final_turn", "equal_turns"])
+def test_a_row_holds_the_chances_of_both_solved_games(ending, solved):
+    options = ["--goal", 300, "--set", "dice=2", "--set", f"end.rule={ending}"]
+    rows = as_json("dice", "--own", "odd", "--against", "pie,even", *options)
+    assert [row["dice"] for row in rows] == [["fair", "odd"], ["fair", "fair"]]
+    base = fs.load_rules(PRESET, goal=300, settings={"dice": 2, "end.rule": ending})
+    first, second = (
+        fs.load_rules(base, dice_sets=["fair,odd", "pie,even"][::way]) for way in (1, -1)
+    )
+    assert rows[0]["win_moving_first"] == pytest.approx(solved(first).win(), abs=1e-9)
+    assert rows[0]["win_moving_second"] == pytest.approx(solved(second).lose(), abs=1e-9)
+    assert rows[0]["expected"] == pytest.approx(fs.expect(first).expected, abs=1e-9)
+
+
+def test_the_text_says_how_the_sets_were_screened():
+    shown = run(
+        "dice", "--own", "odd*2,pie,even,king", "--top", 1, "--goal", 200, "--set", "dice=3"
+    )
+    assert "All 19 sets were screened by their turns" in shown.stdout
