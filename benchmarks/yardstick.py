@@ -17,8 +17,8 @@ from numba import njit, uint64
 from numpy.typing import NDArray
 
 from farkle_solver.game.loading import load_rules
+from farkle_solver.game.odds import farkle_chance, score_sets
 from farkle_solver.game.rules import Rules
-from farkle_solver.game.scoring import farkle_chance, score_sets
 
 # Facebook Farkle at floor -2500, from the article's section "Performance".
 ARTICLE_STATES = 423_765_000

@@ -77,7 +77,7 @@ def best_divisions(groups, dice):
 
 
 def joker_points(groups):
-    """A function for the points of sorted faces with jokers among them, or 0 if they cannot score."""
+    """A function for the points of sorted faces, jokers among them. 0 if they cannot score."""
 
     def as_one_group(faces):
         plain = [face for face in faces if face != JOKER]

@@ -7,7 +7,7 @@ import numpy as np
 from farkle_kernels.chunk import Chunk, after_farkle, turn_at
 from farkle_kernels.compiling import helper
 from farkle_kernels.order import Order
-from farkle_kernels.score_sets import BANK, COLUMNS, ROW, ScoreSets
+from farkle_kernels.score_sets import BANK, ScoreSets
 from farkle_kernels.signed import frame_of, from_frame, worth
 from farkle_kernels.simd import (
     LANES,
@@ -33,10 +33,12 @@ class Scratch(NamedTuple):
     rolled: Integers
 
 
-def new_scratch(top: int) -> Scratch:
-    origins, rolled = np.empty(LANES, np.int64), np.empty(COLUMNS, np.int64)
+def new_scratch(top: int, *seats: ScoreSets) -> Scratch:
+    """With room for the turns of any of these seats."""
+    sets = max(seats, key=lambda sets: sets.full)
+    origins, rolled = np.empty(LANES, np.int64), np.empty(sets.full + 1, np.int64)
     frames, farkles, sizes = np.zeros((3, LANES))
-    return Scratch(new_table(top), origins, frames, farkles, sizes, rolled)
+    return Scratch(new_table(sets, top), origins, frames, farkles, sizes, rolled)
 
 
 @helper
@@ -61,19 +63,19 @@ def load_lanes(
 
 
 @helper
-def fill_banks(slices: Floats, scratch: Scratch, table: Floats, top: int) -> None:
+def fill_banks(sets: ScoreSets, slices: Floats, scratch: Scratch, table: Floats, top: int) -> None:
     """Set the worth of banking in rows 0 to `top`."""
     half, shift = splat(0.5), subtract(splat(0.5), load(scratch.frames, 0))
     for row in range(top + 1):
         opponent = gather(slices, scratch.origins, row)
         bank = subtract(add(copy_sign(half, opponent), shift), opponent)  # `worth`, in lanes
-        store(table, row * ROW + BANK * LANES, bank)
+        store(table, row * sets.row + BANK * LANES, bank)
 
 
 @helper
-def forbid_banks(table: Floats, lane: int, least: int) -> None:
+def forbid_banks(sets: ScoreSets, table: Floats, lane: int, least: int) -> None:
     for row in range(least):
-        table[row * ROW + BANK * LANES + lane] = -np.inf
+        table[row * sets.row + BANK * LANES + lane] = -np.inf
 
 
 @helper
@@ -81,4 +83,4 @@ def read_lanes(
     sets: ScoreSets, scratch: Scratch, table: Floats, passed: Floats, first: int, end: int
 ) -> None:
     for lane in range(end - first):
-        passed[first + lane] = from_frame(table[sets.dice * LANES + lane], scratch.frames[lane])
+        passed[first + lane] = from_frame(table[sets.full * LANES + lane], scratch.frames[lane])

@@ -14,7 +14,7 @@ from farkle_kernels.batch import Scratch, fill_banks, forbid_banks, load_lanes, 
 from farkle_kernels.chunk import Chunk, turn_at
 from farkle_kernels.compiling import helper
 from farkle_kernels.order import Order
-from farkle_kernels.score_sets import BANK, FARKLE, ROW, ScoreSets
+from farkle_kernels.score_sets import BANK, FARKLE, ScoreSets
 from farkle_kernels.simd import (
     LANES,
     Floats,
@@ -60,21 +60,21 @@ def play_best(
     least, sparse = _highest_least(chunk, order, first, end), len(sets.reachable)
     may_slide = slide >= 0 and same_frames and least <= top <= goal <= last.goal + slide
     if may_slide:
-        table = scratch.table[origin * ROW :]
+        table = scratch.table[origin * sets.row :]
         may_slide = _last_row(sets, chunk, scratch, table, goal, top, allowed) == top
     if may_slide:
         lowest = min(max(last.unfinished + slide, least), top)
-        rows = _stale_rows(chunk, scratch, table, top, lowest, allowed)
-        fill_banks(chunk.slices, scratch, table, lowest)
+        rows = _stale_rows(sets, chunk, scratch, table, top, lowest, allowed)
+        fill_banks(sets, chunk.slices, scratch, table, lowest)
     else:
         origin, unpruned_from = chunk.new.shape[1], -1
-        table = scratch.table[origin * ROW :]
-        fill_banks(chunk.slices, scratch, table, goal)
+        table = scratch.table[origin * sets.row :]
+        fill_banks(sets, chunk.slices, scratch, table, goal)
         finer = multiply(allowed, splat(1 / _SPARE))
         rows = top = _last_row(sets, chunk, scratch, table, goal, least, finer)
     for lane in range(LANES):
         part, b, _, _, _ = turn_at(order, min(first + lane, end - 1))
-        forbid_banks(table, lane, chunk.least[part, b])
+        forbid_banks(sets, table, lane, chunk.least[part, b])
     farkle, is_orderly = load(scratch.farkles, 0), unpruned_from < rows - 1
     found = pass_rows(
         sets, table, top, rows, farkle, scratch.rolled, sparse, chunk.never_hurt, is_orderly
@@ -112,7 +112,7 @@ def _last_row(
     if sets.must_roll:
         farkle = _size(farkle)
     for row in range(goal, lowest - 1, -1):
-        stake = maximum(_size(load(table, row * ROW + BANK * LANES)), farkle)
+        stake = maximum(_size(load(table, row * sets.row + BANK * LANES)), farkle)
         if any_above(multiply(splat(chunk.survival[row]), stake), allowed):
             return min(row + 1, goal)
     return lowest
@@ -120,12 +120,18 @@ def _last_row(
 
 @helper
 def _stale_rows(
-    chunk: Chunk, scratch: Scratch, table: Floats, top: int, lowest: int, allowed: Lanes
+    sets: ScoreSets,
+    chunk: Chunk,
+    scratch: Scratch,
+    table: Floats,
+    top: int,
+    lowest: int,
+    allowed: Lanes,
 ) -> int:
     """How many rows must be passed again, given the farkle that each was last passed with."""
     farkle = load(scratch.farkles, 0)
     for row in range(top - 1, lowest - 1, -1):
-        error = _size(subtract(load(table, row * ROW + FARKLE * LANES), farkle))
+        error = _size(subtract(load(table, row * sets.row + (sets.full + FARKLE) * LANES), farkle))
         if any_above(multiply(splat(chunk.survival[row]), error), allowed):
             return row + 1
     return lowest

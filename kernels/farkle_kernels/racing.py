@@ -28,6 +28,7 @@ from farkle_kernels.simd import (
 from farkle_kernels.turn import _span
 
 _LEAST_BANK_CHANCE = 1e-9
+_NEAR, _MOST_ROUNDS = 0.05, 4  # a guess that was farther off is tried again
 
 
 class Race(NamedTuple):
@@ -56,20 +57,30 @@ def expected_turns(race: Race, chances: Floats, farkle: Floats) -> Floats:
 def _race(
     race: Race, chances: Floats, farkle: Floats, table: Floats, turns: Floats, tries: Floats
 ) -> None:
-    """E(s) is all but linear in the E(s) that a farkle is given, so two passes find where they meet."""
+    """A pass is all but linear in the E(s) of its farkle, so two passes show where they meet."""
     for score in range(len(race.top) - 1, -1, -1):
         for lane in range(LANES):
-            tries[0, lane] = max(2 * turns[score + 1, lane] - turns[score + 2, lane], 1.0)
-        for done in range(2):
-            lost = multiply(splat(-1.0), load(tries, done * LANES))
-            worth = _pass(race, chances, farkle, table, turns, score, lost)
-            store(tries, (done + 1) * LANES, multiply_add(splat(-1.0), worth, splat(1.0)))
-        for lane in range(LANES):
-            first, second = tries[1, lane] - tries[0, lane], tries[2, lane] - tries[1, lane]
-            risk = (
-                min(max(second / first, 0.0), 1 - _LEAST_BANK_CHANCE) if abs(first) > 1e-12 else 0.0
-            )
-            turns[score, lane] = tries[1, lane] + second / (1 - risk)
+            turns[score, lane] = max(2 * turns[score + 1, lane] - turns[score + 2, lane], 1.0)
+        for _ in range(_MOST_ROUNDS):
+            store(tries, 0, load(turns, score * LANES))
+            for done in range(2):
+                lost = multiply(splat(-1.0), load(tries, done * LANES))
+                worth = _pass(race, chances, farkle, table, turns, score, lost)
+                store(tries, (done + 1) * LANES, multiply_add(splat(-1.0), worth, splat(1.0)))
+            if _extrapolate(tries, turns[score]) < _NEAR:
+                break
+
+
+@helper
+def _extrapolate(tries: Floats, turns: Floats) -> float:
+    """Aitken's step from three tries in each lane. Returns the largest relative move."""
+    moved = 0.0
+    for lane in range(LANES):
+        first, second = tries[1, lane] - tries[0, lane], tries[2, lane] - tries[1, lane]
+        risk = min(max(second / first, 0.0), 1 - _LEAST_BANK_CHANCE) if abs(first) > 1e-12 else 0.0
+        turns[lane] = tries[1, lane] + second / (1 - risk)
+        moved = max(moved, abs(turns[lane] / tries[0, lane] - 1))
+    return moved
 
 
 @helper

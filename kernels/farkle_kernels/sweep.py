@@ -3,6 +3,8 @@
 Solves, bounds and matches all run this loop. They differ only in how a batch is played.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from farkle_kernels.batch import Scratch, new_scratch
@@ -13,26 +15,29 @@ from farkle_kernels.order import Order
 from farkle_kernels.policies.given_play import GivenPlay, play_given
 from farkle_kernels.score_sets import ScoreSets
 from farkle_kernels.secants import FIELDS, MOST_STEPS, start_rings, step_rings
-from farkle_kernels.simd import Floats
+from farkle_kernels.simd import Floats, Integers
 
 _ROUNDING = 4e-15
 
 
 def sweep_chunk(
-    sets: ScoreSets, chunk: Chunk, order: Order, given: GivenPlay | None = None
+    by_part: Sequence[ScoreSets], chunk: Chunk, order: Order, given: GivenPlay | None = None
 ) -> tuple[float, int]:
-    """Fill `chunk.new`, by the best play or a given one.
+    """Fill `chunk.new`, by the best play or a given one. The parts have at most two dice sets.
 
     Returns the largest relative change, and how many rows the best play passed.
     """
-    scratch = new_scratch(int(chunk.top.max()) + chunk.new.shape[1])
+    seats = by_part[0], by_part[-1]
+    seat_of = np.array([sets is not seats[0] for sets in by_part], np.int64)
+    scratch = new_scratch(int(chunk.top.max()) + chunk.new.shape[1], *seats)
     passed, secant = np.empty(len(order.turns)), np.empty((*chunk.new.shape[:3], FIELDS))
-    return _sweep(sets, chunk, order, given, scratch, passed, secant)
+    return _sweep(seats, seat_of, chunk, order, given, scratch, passed, secant)
 
 
 @kernel
 def _sweep(
-    sets: ScoreSets,
+    seats: tuple[ScoreSets, ScoreSets],
+    seat_of: Integers,
     chunk: Chunk,
     order: Order,
     given: GivenPlay | None,
@@ -48,6 +53,7 @@ def _sweep(
         unsettled = 0.0
         for step in range(MOST_STEPS):
             for batch in range(order.stages[stage], order.stages[stage + 1]):
+                sets = seats[seat_of[order.turns[order.batches[batch], 0]]]
                 if given is None:  # Numba compiles only the branch that the type of `given` takes
                     window = play_best(sets, chunk, order, scratch, passed, batch, window)
                     rows += window.passed

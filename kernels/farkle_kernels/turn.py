@@ -1,6 +1,6 @@
 """One backward pass over a batch of turns, which knows nothing of the game around them.
 
-With B(t) the worth of banking t steps and F that of a farkle, a turn with n dice in hand is worth
+With B(t) the worth of banking t steps and F that of a farkle, a turn with the hand n is worth
 
     V(t, n) = max(B(t), farkle[n] * F + sum over score sets of chance * max of V(t + steps, left))
 
@@ -11,7 +11,7 @@ worth B(top). Each lane holds one turn, in a flat table of [row, column, lane].
 import numpy as np
 
 from farkle_kernels.compiling import helper, kernel
-from farkle_kernels.score_sets import BANK, BEST, CEILING, COLUMNS, FARKLE, ROW, UNPRUNED, ScoreSets
+from farkle_kernels.score_sets import BANK, BEST, CEILING, FARKLE, UNPRUNED, ScoreSets
 from farkle_kernels.simd import (
     LANES,
     Floats,
@@ -26,11 +26,11 @@ from farkle_kernels.simd import (
 )
 
 
-def new_table(top: int) -> Floats:
+def new_table(sets: ScoreSets, top: int) -> Floats:
     """A flat table for rows 0 to `top`, on a cache line so that no load straddles two."""
-    space = np.empty((top + 1) * ROW + 8)
+    space = np.empty((top + 1) * sets.row + 8)
     start = -space.ctypes.data % 64 // 8
-    return space[start : start + (top + 1) * ROW]
+    return space[start : start + (top + 1) * sets.row]
 
 
 def turn_values(sets: ScoreSets, bank: Floats, farkle: Floats, rows: int | None = None) -> Floats:
@@ -38,10 +38,10 @@ def turn_values(sets: ScoreSets, bank: Floats, farkle: Floats, rows: int | None 
 
     The result has as many rows as `bank`, unless `rows` asks for more or fewer.
     """
-    values = np.empty((len(bank), bank.shape[1] if rows is None else rows, sets.dice))
+    values = np.empty((len(bank), bank.shape[1] if rows is None else rows, sets.full))
     # Arrays of another kind, read-only ones included, would each be compiled for anew.
     bank, farkle = (np.require(array, np.float64, ("C", "A", "W")) for array in (bank, farkle))
-    _fill_values(sets, bank, farkle, new_table(bank.shape[1] - 1), values)
+    _fill_values(sets, bank, farkle, new_table(sets, bank.shape[1] - 1), values)
     return values
 
 
@@ -50,18 +50,18 @@ def _fill_values(
     sets: ScoreSets, bank: Floats, farkle: Floats, table: Floats, values: Floats
 ) -> None:
     turns, rows = bank.shape
-    farkles, rolled = np.empty(LANES), np.empty(COLUMNS, np.int64)
+    farkles, rolled = np.empty(LANES), np.empty(sets.full + 1, np.int64)
     for first in range(0, turns, LANES):
         for lane in range(LANES):
             turn = min(first + lane, turns - 1)
             farkles[lane] = farkle[turn]
             for row in range(rows):
-                table[row * ROW + lane] = bank[turn, row]
+                table[row * sets.row + lane] = bank[turn, row]
         turn_pass(sets, table, rows - 1, load(farkles, 0), rolled, 0, False)
         for lane in range(min(LANES, turns - first)):
             for row in range(values.shape[1]):
-                start = min(row, rows - 1) * ROW + LANES + lane
-                for hand in range(sets.dice):
+                start = min(row, rows - 1) * sets.row + LANES + lane
+                for hand in range(sets.full):
                     values[first + lane, row, hand] = table[start + hand * LANES]
 
 
@@ -101,31 +101,32 @@ def pass_rows(
     The shortcuts need that in the rows above, more points never hurt and no hand beats hot dice.
     `orderly` says so of the filled rows. Returns the highest row passed without them, or -1.
     """
-    last = top * ROW + BANK * LANES
-    for column in range(1, BEST + 1):
+    last, best_at = top * sets.row + BANK * LANES, (sets.full + BEST) * LANES
+    for column in range(1, sets.full + BEST + 1):
         store(table, last + column * LANES, load(table, last))
-    for hand in range(1, sets.dice + 1):
-        rolled[hand] = _first_roll(table, hand, rows, min(rows + sets.reach[hand] + 1, top))
-    bank, best = load(table, rows * ROW + BANK * LANES), load(table, rows * ROW + BEST * LANES)
-    full, unpruned_from = load(table, rows * ROW + sets.dice * LANES), -1
+    for hand in range(1, sets.full + 1):
+        rolled[hand] = _first_roll(sets, table, hand, rows, min(rows + sets.reach[hand] + 1, top))
+    bank, best = load(table, rows * sets.row + BANK * LANES), load(table, rows * sets.row + best_at)
+    full, unpruned_from = load(table, rows * sets.row + sets.full * LANES), -1
     orderly = orderly and (never_hurt or not any_above(farkle, load(table, last)))
     for row in range(rows - 1, -1, -1):
-        start = row * ROW
+        start = row * sets.row
         unpruned_from = unpruned_from if orderly else max(unpruned_from, row)
-        pruning = _hands_that_bank(sets, rolled, row) if orderly else UNPRUNED
-        hands = sets.reachable[row] if row < sparse_rows else -1
+        pruning = pruning_at(sets, rolled, row) if orderly else UNPRUNED
+        is_sparse = row < sparse_rows
         bank_above, best_above = bank, best
         bank = best = load(table, start + BANK * LANES)
-        may_skip, all_bank = orderly and not any_above(farkle, bank), False
-        for hand in range(sets.dice, 0, -1):
-            if not hands >> hand & 1:
+        may_skip, banks = orderly and not any_above(farkle, bank), False
+        for hand in range(sets.full, 0, -1):
+            if is_sparse and not sets.reachable[row, hand]:
                 continue
-            # A hand that has just banked gets a cheap upper bound first, good for smaller ones too.
-            if may_skip and not all_bank and rolled[hand] > row + 1 and hand != sets.must_roll:
+            # A hand that has just banked gets a cheap upper bound first.
+            banks = banks and sets.is_nested
+            if may_skip and not banks and rolled[hand] > row + 1 and hand != sets.must_roll:
                 ceiling = _roll(sets, CEILING, hand, table, start, last, farkle)
-                all_bank = not any_above(ceiling, bank)
+                banks = not any_above(ceiling, bank)
             value = bank
-            if not all_bank:
+            if not banks:
                 value = _roll(sets, pruning, hand, table, start, last, farkle)
                 if any_above(value, bank):
                     rolled[hand] = row
@@ -133,33 +134,41 @@ def pass_rows(
                     value = maximum(value, bank)
                 best = maximum(best, value)
             store(table, start + hand * LANES, value)
-            if hand == sets.dice:
+            if hand == sets.full:
                 full = value
         falls = not never_hurt and any_above(bank, bank_above)
-        orderly = orderly and not falls and not (sets.must_roll == 0 and any_above(best, full))
-        if hands != -1:  # the row above bounds the hands that were passed over
+        orderly = orderly and not falls and not beats_hot_dice(sets, best, full)
+        if is_sparse:  # the row above bounds the hands that were passed over
             best = maximum(best, best_above)
-        store(table, start + BEST * LANES, best)
-        store(table, start + FARKLE * LANES, farkle)
+        store(table, start + best_at, best)
+        store(table, start + (sets.full + FARKLE) * LANES, farkle)
     return unpruned_from
 
 
 @helper
-def _first_roll(table: Floats, hand: int, first: int, end: int) -> int:
+def _first_roll(sets: ScoreSets, table: Floats, hand: int, first: int, end: int) -> int:
     """The lowest of these filled rows in which a hand rolls in some lane."""
     for row in range(first, end):
-        if any_above(load(table, row * ROW + hand * LANES), load(table, row * ROW + BANK * LANES)):
+        if any_above(
+            load(table, row * sets.row + hand * LANES), load(table, row * sets.row + BANK * LANES)
+        ):
             return row
     return 1 << 62
 
 
 @helper
-def _hands_that_bank(sets: ScoreSets, rolled: Integers, row: int) -> int:
-    """The largest k such that every keep from this row that leaves at most k dice then banks."""
+def beats_hot_dice(sets: ScoreSets, best: Lanes, full: Lanes) -> bool:
+    """Whether a hand does, although the prunings count on none doing so."""
+    return bool(sets.is_nested and sets.must_roll == 0 and any_above(best, full))
+
+
+@helper
+def pruning_at(sets: ScoreSets, rolled: Integers, row: int) -> int:
+    """By how many of the first hands bank after every keep that leaves them from this row."""
     hands = 0
-    while hands + 1 < sets.dice and rolled[hands + 1] > row + sets.reach[hands + 1]:
+    while hands + 1 < sets.full and rolled[hands + 1] > row + sets.reach[hands + 1]:
         hands += 1
-    return hands
+    return int(sets.prunings[hands])
 
 
 @helper

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 import farkle_solver as fs
-from farkle_solver.game.referee import Referee
 from farkle_solver.game.odds import rolls
+from farkle_solver.game.referee import Referee
 from farkle_solver.game.scoring import keeps
 from farkle_solver.points.table import points_table
 from farkle_solver.policies.functions import as_function

@@ -31,9 +31,9 @@ def best_pass(sets: ScoreSets, best: BestTurns, scratch: Scratch, first: int, en
         scratch.origins[lane] = best.origins[turn]
         scratch.frames[lane] = frame_of(best.own[turn])
         scratch.farkles[lane] = worth(best.farkled[turn], scratch.frames[lane])
-    fill_banks(best.slices, scratch, table, top)
+    fill_banks(sets, best.slices, scratch, table, top)
     for lane in range(LANES):
-        forbid_banks(table, lane, best.least[min(first + lane, end - 1)])
+        forbid_banks(sets, table, lane, best.least[min(first + lane, end - 1)])
     farkle = load(scratch.farkles, 0)
     turn_pass(sets, table, top, farkle, scratch.rolled, len(sets.reachable), False)
     return top

@@ -48,7 +48,7 @@ def record(
                     return count, place
                 met = decisions.met[count]
                 met[TURN], met[TOTAL], met[SET], met[PLACE] = turn, total, found, place
-                _cost(rolls, scratch, top, turn - first, total, found, decisions.costs, place)
+                _cost(sets, rolls, scratch, top, turn - first, total, found, decisions.costs, place)
                 count, place = count + 1, place + high - low
                 option, banks = choose(thresholds, turn, total, rolls.options, low, high)
                 total += rolls.options[option, 0]
@@ -58,6 +58,7 @@ def record(
 
 @helper
 def _cost(
+    sets: ScoreSets,
     rolls: Rolls,
     scratch: Scratch,
     top: int,
@@ -68,29 +69,31 @@ def _cost(
     place: int,
 ) -> None:
     table, first = scratch.table, rolls.first_option[found]
-    best = _best_keep(rolls, table, top, lane, total, found)
+    best = _best_keep(sets, rolls, table, top, lane, total, found)
     for option in range(first, rolls.first_option[found + 1]):
         reached, hand = total + rolls.options[option, 0], rolls.options[option, 1]
         rolling, banking = (
-            cell(table, top, reached, rolls.dice[hand], lane),
-            cell(table, top, reached, BANK, lane),
+            cell(sets, table, top, reached, hand + 1, lane),
+            cell(sets, table, top, reached, BANK, lane),
         )
         if rolling <= banking:  # the table holds only the better of the two
             rolling = rolls.farkle[hand] * scratch.farkles[lane]
             for after in range(rolls.first_set[hand], rolls.first_set[hand + 1]):
                 rolling += rolls.chances[after] * _best_keep(
-                    rolls, table, top, lane, reached, after
+                    sets, rolls, table, top, lane, reached, after
                 )
         costs[place + option - first, 0] = best - rolling
         costs[place + option - first, 1] = best - banking
 
 
 @helper
-def _best_keep(rolls: Rolls, table: Floats, top: int, lane: int, total: int, found: int) -> float:
+def _best_keep(
+    sets: ScoreSets, rolls: Rolls, table: Floats, top: int, lane: int, total: int, found: int
+) -> float:
     best = -np.inf
     for option in range(rolls.first_option[found], rolls.first_option[found + 1]):
         reached, hand = total + rolls.options[option, 0], rolls.options[option, 1]
-        best = max(best, cell(table, top, reached, rolls.dice[hand], lane))
+        best = max(best, cell(sets, table, top, reached, hand + 1, lane))
     return best
 
 

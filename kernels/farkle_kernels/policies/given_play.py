@@ -45,7 +45,7 @@ def play_given(
     first, end = order.batches[batch], order.batches[batch + 1]
     if given.kinds[first] == OPTIMAL:
         top, _ = load_lanes(chunk, order, scratch, first, end)
-        fill_banks(chunk.slices, scratch, scratch.table, top)
+        fill_banks(sets, chunk.slices, scratch, scratch.table, top)
         best_pass(sets, given.best, given.solved, first, end)
         follow_pass(sets, given.solved, scratch, top)
         read_lanes(sets, scratch, scratch.table, passed, first, end)

@@ -4,15 +4,15 @@ With V the solved table, and B' and F' the worths of banking and of a farkle aga
 
     W(t, n) = B'(t) where V banks, else farkle[n] * F' + sum of chance * W(V's best option)
 
-Ties go as everywhere: to banking, then to more points, then to more dice. A pruned option can win
-no tie, so the prunings of `turn` hold here too.
+Ties go as everywhere: to banking, then to more points, then to the later hand. A pruned option can
+win no tie, so the prunings of `turn` hold here too.
 """
 
 import numpy as np
 
 from farkle_kernels.batch import Scratch
 from farkle_kernels.compiling import helper
-from farkle_kernels.score_sets import BANK, ROW, UNPRUNED, ScoreSets
+from farkle_kernels.score_sets import BANK, UNPRUNED, ScoreSets
 from farkle_kernels.signed import SMALLEST
 from farkle_kernels.simd import (
     LANES,
@@ -28,7 +28,7 @@ from farkle_kernels.simd import (
     where_above,
 )
 from farkle_kernels.ties import TIE
-from farkle_kernels.turn import _hands_that_bank, _span
+from farkle_kernels.turn import _span, beats_hot_dice, pruning_at
 
 
 @helper
@@ -38,7 +38,7 @@ def follow_pass(sets: ScoreSets, solved: Scratch, followed: Scratch, top: int) -
     The solved table is used up: each cell that banks is raised a little, so that it wins ties.
     """
     keys, table, rolled = solved.table, followed.table, solved.rolled
-    frames, last = load(solved.frames, 0), top * ROW + BANK * LANES
+    frames, last = load(solved.frames, 0), top * sets.row + BANK * LANES
     # Values are at least 0 in frame 0 and at most 0 in frame 1, so these factors differ by lane.
     lower = multiply_add(frames, splat(2 * TIE), splat(1 - TIE))
     higher = multiply_add(frames, splat(-4 * TIE), splat(1 + 2 * TIE))
@@ -48,13 +48,12 @@ def follow_pass(sets: ScoreSets, solved: Scratch, followed: Scratch, top: int) -
     for hand in range(len(rolled)):
         rolled[hand] = 1 << 62
     for row in range(top - 1, -1, -1):
-        start = row * ROW
-        pruning = _hands_that_bank(sets, rolled, row) if orderly else UNPRUNED
-        hands = sets.reachable[row] if row < len(sets.reachable) else -1
+        start = row * sets.row
+        pruning = pruning_at(sets, rolled, row) if orderly else UNPRUNED
         bank_above, bank = bank, load(keys, start + BANK * LANES)
         best, raised = bank, multiply_add(bank, higher, splat(SMALLEST))
-        for hand in range(1, sets.dice + 1):
-            if not hands >> hand & 1:
+        for hand in range(1, sets.full + 1):
+            if row < len(sets.reachable) and not sets.reachable[row, hand]:
                 continue
             value, worth = load(keys, start + hand * LANES), load(table, start + BANK * LANES)
             rolling, key = multiply(value, lower), raised
@@ -67,10 +66,10 @@ def follow_pass(sets: ScoreSets, solved: Scratch, followed: Scratch, top: int) -
             store(keys, start + hand * LANES, key)
             store(table, start + hand * LANES, worth)
             best = maximum(best, value)
-            if hand == sets.dice:
+            if hand == sets.full:
                 full = value
         store(keys, start + BANK * LANES, raised)
-        hot_dice_lose = sets.must_roll == 0 and any_above(best, full)
+        hot_dice_lose = beats_hot_dice(sets, best, full)
         orderly = orderly and not any_above(bank, bank_above) and not hot_dice_lose
 
 

@@ -9,15 +9,18 @@ from farkle_kernels.simd import Floats, Integers
 
 
 class Rolls(NamedTuple):
-    """The arrays of a `TurnModel`, and the dice that give each score set."""
+    """The arrays of a `TurnModel`, and the dice that give each score set.
+
+    Hands count from 0 here, so each one's column in a turn's table is one more.
+    """
 
     full: int
-    dice: Integers  # [hand] which is also its column in a turn's table
+    dice: Integers  # [hand]
     may_bank: NDArray[np.bool_]  # [hand]
     farkle: Floats  # [hand]
     first_set: Integers  # [hand + 1]
     chances: Floats  # [set]
     first_option: Integers  # [set + 1]
     options: Integers  # [option, 2] the steps and the next hand
-    faces: Floats  # [face - 1] the chance of this face or a lower one
-    set_of: NDArray[np.int16]  # [hand, the faces less one in base 6] -1 for a farkle
+    faces: Floats  # [hand, die, side] the chance of this side or a lower one
+    set_of: NDArray[np.int32]  # [hand, its dice's sides in base 6] -1 for a farkle

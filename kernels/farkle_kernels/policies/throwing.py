@@ -7,7 +7,7 @@ from farkle_kernels.compiling import helper, kernel
 from farkle_kernels.policies.best_turns import BestTurns, best_pass
 from farkle_kernels.policies.rolls import Rolls
 from farkle_kernels.policies.thresholds import Thresholds, choose
-from farkle_kernels.score_sets import BANK, ROW, ScoreSets
+from farkle_kernels.score_sets import BANK, ScoreSets
 from farkle_kernels.simd import LANES, Floats, Integers
 from farkle_kernels.ties import TIE, beats
 
@@ -16,17 +16,17 @@ from farkle_kernels.ties import TIE, beats
 def throw(rolls: Rolls, hand: int, generator: np.random.Generator) -> int:
     """The score set of a new roll, or -1 for a farkle."""
     code = 0
-    for _ in range(rolls.dice[hand]):
+    for die in range(rolls.dice[hand]):
         luck = generator.random()
         code *= 6
-        for face in range(5):
-            code += luck >= rolls.faces[face]
+        for side in range(5):
+            code += luck >= rolls.faces[hand, die, side]
     return int(rolls.set_of[hand, code])
 
 
 @helper
-def cell(table: Floats, top: int, total: int, column: int, lane: int) -> float:
-    return float(table[min(total, top) * ROW + column * LANES + lane])
+def cell(sets: ScoreSets, table: Floats, top: int, total: int, column: int, lane: int) -> float:
+    return float(table[min(total, top) * sets.row + column * LANES + lane])
 
 
 @kernel
@@ -63,17 +63,22 @@ def play_best(
         top = best_pass(sets, best, scratch, first, end)
         for lane in range(end - first):
             for game in range(first_game[first + lane], first_game[first + lane + 1]):
-                banked[game] = play_lane(rolls, scratch.table, top, lane, generator)
+                banked[game] = play_lane(sets, rolls, scratch.table, top, lane, generator)
 
 
 @helper
 def play_lane(
-    rolls: Rolls, table: Floats, top: int, lane: int, generator: np.random.Generator
+    sets: ScoreSets,
+    rolls: Rolls,
+    table: Floats,
+    top: int,
+    lane: int,
+    generator: np.random.Generator,
 ) -> int:
     """The steps that one turn banks, with the best play of a lane of its table. 0 for a farkle."""
     total, found = 0, throw(rolls, rolls.full, generator)
     while found >= 0:
-        option, banks = _best_option(rolls, table, top, lane, total, found)
+        option, banks = _best_option(sets, rolls, table, top, lane, total, found)
         total += rolls.options[option, 0]
         if banks:
             return int(total)
@@ -83,13 +88,13 @@ def play_lane(
 
 @helper
 def _best_option(
-    rolls: Rolls, table: Floats, top: int, lane: int, total: int, found: int
+    sets: ScoreSets, rolls: Rolls, table: Floats, top: int, lane: int, total: int, found: int
 ) -> tuple[int, bool]:
     taken, taken_banks, best = 0, False, -np.inf
     for option in range(rolls.first_option[found], rolls.first_option[found + 1]):
         reached, hand = total + rolls.options[option, 0], rolls.options[option, 1]
-        value = cell(table, top, reached, rolls.dice[hand], lane)
-        bank = cell(table, top, reached, BANK, lane)
+        value = cell(sets, table, top, reached, hand + 1, lane)
+        bank = cell(sets, table, top, reached, BANK, lane)
         banks = rolls.may_bank[hand] and value - TIE * abs(value) <= bank
         if beats(value, banks, best, taken_banks):
             taken, taken_banks, best = option, banks, value

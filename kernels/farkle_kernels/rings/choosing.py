@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from farkle_kernels.compiling import helper, kernel
-from farkle_kernels.score_sets import BANK, BEST, CEILING, COLUMNS, ROW, UNPRUNED, ScoreSets
+from farkle_kernels.score_sets import BANK, BEST, CEILING, UNPRUNED, ScoreSets
 from farkle_kernels.simd import (
     LANES,
     Floats,
@@ -28,7 +28,7 @@ from farkle_kernels.simd import (
     subtract,
     where_above,
 )
-from farkle_kernels.turn import _hands_that_bank, _roll, new_table
+from farkle_kernels.turn import _roll, beats_hot_dice, new_table, pruning_at
 
 _NEVER = 1 << 62
 
@@ -51,25 +51,25 @@ class Batch(NamedTuple):
     farkle: Floats  # [lane]
     likely: Floats  # [lane] 1 or 0
     prunings: Integers  # [row]
-    rolling: Integers  # [row] a bit for each hand that rolls in some lane
+    rolling: NDArray[np.bool_]  # [row, hand] whether it rolls in some lane
     rolled: Integers  # [hand] the lowest row so far at which it does
     filled: Integers  # [hand] where its lowest value so far is
     spare: Floats  # a table like `values`, for following the play; all 0 to begin with
 
 
-def new_batch(top: int, players: int) -> Batch:
-    spare = new_table(top)
+def new_batch(sets: ScoreSets, top: int, players: int) -> Batch:
+    spare = new_table(sets, top)
     spare[:] = 0.0
     return Batch(
         np.zeros(LANES, np.int64),
-        new_table(top),
+        new_table(sets, top),
         np.zeros((top + 1) * players * LANES),
         np.empty(LANES),
         np.empty(LANES),
         np.empty(top + 1, np.int64),
-        np.empty(top + 1, np.int64),
-        np.empty(COLUMNS, np.int64),
-        np.empty(COLUMNS, np.int64),
+        np.empty((top + 1, sets.full + 1), bool),
+        np.empty(sets.full + 1, np.int64),
+        np.empty(sets.full + 1, np.int64),
         spare,
     )
 
@@ -93,13 +93,13 @@ def choose(sets: ScoreSets, turns: Turns, batch: Batch, rows: int) -> int:
     start can reach.
     """
     reach, top, banks_from = 0, 0, rows
-    for hand in range(1, sets.dice + 1):
+    for hand in range(1, sets.full + 1):
         reach = max(reach, sets.reach[hand])
     for turn in batch.turns:
         top = max(top, turns.top[turn])
         banks_from = max(banks_from, _banks_from(sets, turns, turn, banks_from))
     last = min(top, banks_from + reach)
-    _load(turns, batch, last)
+    _load(sets, turns, batch, last)
     _pass(sets, batch, last, banks_from, reach, 0 if rows else len(sets.reachable))
     return last
 
@@ -110,7 +110,7 @@ def _banks_from(sets: ScoreSets, turns: Turns, turn: int, lowest: int) -> int:
     if sets.must_roll:
         return _NEVER >> 1
     safest, likely = 1.0, turns.likely[turn]
-    for hand in range(1, sets.dice + 1):
+    for hand in range(1, sets.full + 1):
         safest = min(safest, sets.farkle[hand])
     bound = safest * turns.farkle[turn] + (0.0 if likely else 1 - safest)
     lowest = max(lowest, turns.least[turn])
@@ -121,7 +121,7 @@ def _banks_from(sets: ScoreSets, turns: Turns, turn: int, lowest: int) -> int:
 
 
 @helper
-def _load(turns: Turns, batch: Batch, last: int) -> None:
+def _load(sets: ScoreSets, turns: Turns, batch: Batch, last: int) -> None:
     """Put each turn's cells in its lane, and fill the BANK column."""
     players, zero = turns.cells.shape[1], splat(0.0)
     for lane in range(LANES):
@@ -138,46 +138,48 @@ def _load(turns: Turns, batch: Batch, last: int) -> None:
             less_one = subtract(less_one, load(batch.banked, start + player * LANES))
         own = load(batch.banked, start + (players - 1) * LANES)
         bank = where_above(load(batch.likely, 0), zero, less_one, own)
-        store(batch.values, row * ROW + BANK * LANES, bank)
+        store(batch.values, row * sets.row + BANK * LANES, bank)
     for lane in range(LANES):
         for row in range(turns.least[batch.turns[lane]]):
-            batch.values[row * ROW + BANK * LANES + lane] = -np.inf
+            batch.values[row * sets.row + BANK * LANES + lane] = -np.inf
 
 
 @helper
 def _pass(
     sets: ScoreSets, batch: Batch, last: int, banks_from: int, reach: int, sparse_rows: int
 ) -> None:
-    table, end, farkle = batch.values, last * ROW + BANK * LANES, load(batch.farkle, 0)
+    table, end, farkle = batch.values, last * sets.row + BANK * LANES, load(batch.farkle, 0)
     bank = best = load(table, end)
-    for column in range(1, BEST + 1):
-        store(table, end + column * LANES, bank)
-        batch.rolled[column], batch.filled[column] = _NEVER, end
-    batch.rolling[last] = 0
+    best_at = (sets.full + BEST) * LANES
+    store(table, end + best_at, bank)
+    for hand in range(1, sets.full + 1):
+        store(table, end + hand * LANES, bank)
+        batch.rolled[hand], batch.filled[hand], batch.rolling[last, hand] = _NEVER, end, False
     # The lowest row so far at which more points hurt, or some hand beats hot dice.
     disorder, has_fallen = _NEVER, any_above(farkle, bank)
     for row in range(last - 1, -1, -1):
-        start, orderly = row * ROW, disorder > row + reach
-        pruning = _hands_that_bank(sets, batch.rolled, row) if orderly else UNPRUNED
-        hands, rolling = sets.reachable[row] if row < sparse_rows else -1, 0
+        start, orderly = row * sets.row, disorder > row + reach
+        pruning = pruning_at(sets, batch.rolled, row) if orderly else UNPRUNED
+        is_sparse = row < sparse_rows
         bank_above, best_above = bank, best
         bank = best = load(table, start + BANK * LANES)
-        may_skip, all_bank = orderly and not any_above(farkle, bank), row >= banks_from
+        may_skip, banks = orderly and not any_above(farkle, bank), False
         if any_above(bank, bank_above):
             disorder, has_fallen = row, True
-        for hand in range(sets.dice, 0, -1):
-            if not hands >> hand & 1:
+        for hand in range(sets.full, 0, -1):
+            batch.rolling[row, hand] = False
+            if is_sparse and not sets.reachable[row, hand]:
                 continue
+            banks = row >= banks_from or (banks and sets.is_nested)
             has_banked = batch.rolled[hand] > row + 1 and hand != sets.must_roll
-            if may_skip and has_banked and not all_bank:
+            if may_skip and has_banked and not banks:
                 ceiling = _roll(sets, CEILING, hand, table, start, end, farkle)
-                all_bank = not any_above(ceiling, bank)
+                banks = not any_above(ceiling, bank)
             value = bank
-            if not all_bank:
+            if not banks:
                 value = _roll(sets, pruning, hand, table, start, end, farkle)
                 if hand == sets.must_roll or any_above(value, bank):
-                    batch.rolled[hand] = row
-                    rolling |= 1 << hand
+                    batch.rolled[hand], batch.rolling[row, hand] = row, True
                 if hand != sets.must_roll:
                     value = maximum(value, bank)
                 best = maximum(best, value)
@@ -186,12 +188,12 @@ def _pass(
                 disorder = row
             batch.filled[hand] = start + hand * LANES
             store(table, start + hand * LANES, value)
-        if sets.must_roll == 0 and any_above(best, load(table, batch.filled[sets.dice])):
+        if beats_hot_dice(sets, best, load(table, batch.filled[sets.full])):
             disorder = row
-        if hands != -1:  # the row above bounds the hands that were passed over
+        if is_sparse:  # the row above bounds the hands that were passed over
             best = maximum(best, best_above)
-        store(table, start + BEST * LANES, best)
-        batch.prunings[row], batch.rolling[row] = pruning, rolling
+        store(table, start + best_at, best)
+        batch.prunings[row] = pruning
 
 
 @helper

@@ -9,7 +9,7 @@ import numpy as np
 
 from farkle_kernels.compiling import helper
 from farkle_kernels.rings.choosing import Batch, if_rolls
-from farkle_kernels.score_sets import BANK, ROW, ScoreSets
+from farkle_kernels.score_sets import BANK, ScoreSets
 from farkle_kernels.simd import (
     LANES,
     Floats,
@@ -33,20 +33,20 @@ def find_outcomes(sets: ScoreSets, batch: Batch, last: int, outcomes: Floats) ->
     reached, players, zero = batch.spare, len(outcomes) // LANES - 1, splat(0.0)
     for player in range(players + 1):
         store(outcomes, player * LANES, zero)
-    store(reached, sets.dice * LANES, splat(1.0))
+    store(reached, sets.full * LANES, splat(1.0))
     for row in range(last + 1):
-        start = row * ROW
+        start = row * sets.row
         banks = _take(reached, start + BANK * LANES)
-        for hand in range(1, sets.dice + 1):
+        for hand in range(1, sets.full + 1):
             here = _take(reached, start + hand * LANES)
-            if not batch.rolling[row] >> hand & 1:
+            if not batch.rolling[row, hand]:
                 banks = add(banks, here)
                 continue
             banks = add(banks, if_rolls(sets, batch, start, hand, zero, here))
             here = if_rolls(sets, batch, start, hand, here, zero)
             if any_above(here, zero):
                 _add(outcomes, players * LANES, multiply(splat(sets.farkle[hand]), here))
-                _roll_on(sets, batch, row, hand, last * ROW + BANK * LANES, here)
+                _roll_on(sets, batch, row, hand, last * sets.row + BANK * LANES, here)
         for player in range(players):
             chance = load(batch.banked, (row * players + player) * LANES)
             _add(outcomes, player * LANES, multiply(banks, chance))
@@ -55,7 +55,7 @@ def find_outcomes(sets: ScoreSets, batch: Batch, last: int, outcomes: Floats) ->
 @helper
 def _roll_on(sets: ScoreSets, batch: Batch, row: int, hand: int, end: int, here: Lanes) -> None:
     """Hand the chance of each score set to its best option."""
-    values, reached, start, zero = batch.values, batch.spare, row * ROW, splat(0.0)
+    values, reached, start, zero = batch.values, batch.spare, row * sets.row, splat(0.0)
     pruning = batch.prunings[row]
     for group in _span(sets.spans[pruning, hand, 0], sets.spans[pruning, hand, 1]):
         first, middle, stop = sets.groups[group, 0], sets.groups[group, 1], sets.groups[group, 2]

@@ -73,7 +73,7 @@ def settle(sets: ScoreSets, rings: Rings) -> Floats:
         np.empty((players + 1) * LANES),
     )
     regrets = np.zeros(rings.origins.shape)
-    _settle(sets, rings, stage, new_batch(int(rings.top.max()), players), regrets)
+    _settle(sets, rings, stage, new_batch(sets, int(rings.top.max()), players), regrets)
     return regrets
 
 
@@ -147,7 +147,7 @@ def _confirm(sets: ScoreSets, stage: _Stage, batch: Batch, count: int) -> int:
         _seat(stage, batch, first, count)
         choose(sets, turns, batch, 0)
         for lane in range(min(LANES, count - first)):
-            turn, best = batch.turns[lane], batch.values[sets.dice * LANES + lane]
+            turn, best = batch.turns[lane], batch.values[sets.full * LANES + lane]
             gain = best - _reply_worth(stage, turn, turns.farkle[turn])
             if gain <= _NO_GAIN * abs(best) and stage.holds[turn, 0] < np.inf:
                 shown = (turns.farkle[turn] + _farkle(turns, turn)) / 2

@@ -7,7 +7,7 @@ import numpy as np
 
 from farkle_kernels.compiling import helper, kernel
 from farkle_kernels.rings.choosing import Batch, Turns, choose, if_rolls, new_batch
-from farkle_kernels.score_sets import BANK, ROW, ScoreSets
+from farkle_kernels.score_sets import BANK, ScoreSets
 from farkle_kernels.simd import (
     LANES,
     Floats,
@@ -29,7 +29,9 @@ def turn_chances(sets: ScoreSets, turns: Turns, farkled: Floats, rows: int, hand
     `farkled` is the cell after a farkle, in each of the turns.
     """
     chances = np.empty((len(turns.top), rows, hands, turns.cells.shape[1]))
-    _fill(sets, turns, farkled, new_batch(int(turns.top.max()), turns.cells.shape[1]), chances)
+    _fill(
+        sets, turns, farkled, new_batch(sets, int(turns.top.max()), turns.cells.shape[1]), chances
+    )
     return chances
 
 
@@ -44,7 +46,7 @@ def _fill(sets: ScoreSets, turns: Turns, farkled: Floats, batch: Batch, chances:
             _follow(sets, batch, last, player, players, splat(farkled[player]))
             for lane in range(min(LANES, count - first)):
                 for row in range(rows):
-                    start = min(row, last) * ROW + (sets.dice + 1 - hands) * LANES + lane
+                    start = min(row, last) * sets.row + (sets.full + 1 - hands) * LANES + lane
                     for hand in range(hands):
                         chances[first + lane, row, hand, player] = batch.spare[start + hand * LANES]
 
@@ -54,12 +56,12 @@ def _follow(
     sets: ScoreSets, batch: Batch, last: int, player: int, players: int, farkle: Lanes
 ) -> None:
     for row in range(last, -1, -1):
-        start, bank = row * ROW, load(batch.banked, (row * players + player) * LANES)
+        start, bank = row * sets.row, load(batch.banked, (row * players + player) * LANES)
         store(batch.spare, start + BANK * LANES, bank)
-        for hand in range(1, sets.dice + 1):
+        for hand in range(1, sets.full + 1):
             chance = bank
-            if batch.rolling[row] >> hand & 1:
-                rolled = _rolled(sets, batch, row, hand, last * ROW + BANK * LANES, farkle)
+            if batch.rolling[row, hand]:
+                rolled = _rolled(sets, batch, row, hand, last * sets.row + BANK * LANES, farkle)
                 chance = if_rolls(sets, batch, start, hand, rolled, bank)
             store(batch.spare, start + hand * LANES, chance)
 
@@ -67,7 +69,7 @@ def _follow(
 @helper
 def _rolled(sets: ScoreSets, batch: Batch, row: int, hand: int, end: int, farkle: Lanes) -> Lanes:
     """The chance on rolling, where each score set leads to its best option, or the richest such."""
-    values, chances, start, pruning = batch.values, batch.spare, row * ROW, batch.prunings[row]
+    values, chances, start, pruning = batch.values, batch.spare, row * sets.row, batch.prunings[row]
     total = multiply(splat(sets.farkle[hand]), farkle)
     for group in _span(sets.spans[pruning, hand, 0], sets.spans[pruning, hand, 1]):
         first, middle, stop = sets.groups[group, 0], sets.groups[group, 1], sets.groups[group, 2]

@@ -28,4 +28,4 @@ def play_turns(
         last = choose(sets, turns, batch, 0)
         for lane in range(min(LANES, count - first)):
             for game in range(first_game[first + lane], first_game[first + lane + 1]):
-                banked[game] = play_lane(rolls, batch.values, last, lane, generator)
+                banked[game] = play_lane(sets, rolls, batch.values, last, lane, generator)

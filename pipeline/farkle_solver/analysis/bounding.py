@@ -18,8 +18,8 @@ from farkle_solver.game.combining import check_command
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.keys import MOST_POINTS
 from farkle_solver.game.loading import load_rules
+from farkle_solver.game.odds import score_sets
 from farkle_solver.game.rules import Rules
-from farkle_solver.game.scoring import score_sets
 from farkle_solver.game.stalling import check_banks_often_enough
 from farkle_solver.game.state import State, StateFields, check_state
 from farkle_solver.solution.questions import Questions

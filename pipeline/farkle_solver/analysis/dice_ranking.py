@@ -15,7 +15,7 @@ from farkle_solver.cluster.session import session
 from farkle_solver.errors import InputError
 from farkle_solver.game import flow
 from farkle_solver.game.combining import check_command
-from farkle_solver.game.dice import Hand, kinds_of, spelt_kinds
+from farkle_solver.game.dice import Hand, kinds_of
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.keys import FAIR
 from farkle_solver.game.loading import Kinds, filled_up, load_rules

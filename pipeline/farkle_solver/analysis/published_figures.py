@@ -13,8 +13,8 @@ import numpy as np
 
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.loading import load_rules
-from farkle_solver.game.rules import Rules
 from farkle_solver.game.odds import farkle_chance
+from farkle_solver.game.rules import Rules
 from farkle_solver.game.scoring import keeps
 from farkle_solver.game.turn_model import reachable
 from farkle_solver.game.typed_input import read_roll

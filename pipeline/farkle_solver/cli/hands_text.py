@@ -50,7 +50,7 @@ def plays(
 
 
 def by_hand(cells: Iterable[Cell], what: str, turn: int = 0) -> RenderableType:
-    """A line for each hand: the totals at which it banks, and its numbers at a few from `turn` on."""
+    """A line for each hand: where it banks, and its numbers at a few totals from `turn` on."""
     from rich.console import Group
     from rich.text import Text
 

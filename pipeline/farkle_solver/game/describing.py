@@ -10,9 +10,9 @@ from farkle_solver.game.dice import DiceSet, dice_sets, seats_with_a_set, spelt_
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.groups import FACES
 from farkle_solver.game.keys import KEYS, StatedRules, dotted
+from farkle_solver.game.odds import farkle_chance
 from farkle_solver.game.rule_files import read_rule_file, toml_value
 from farkle_solver.game.rules import FAIR_DICE, Rules, changed_keys
-from farkle_solver.game.odds import farkle_chance
 
 SIZE_KEYS = ("goal", "penalty.floor")
 

@@ -150,6 +150,12 @@ def distinct_dice(rules: StatedRules) -> list[list[Die]]:
     return dice if any(each != dice[0] for each in dice) else dice[:1]
 
 
+def in_order(roll: Sequence[int], hand: Hand) -> tuple[Faces, Hand]:
+    """A roll and its hand as policies are given them: sorted by kind, and then by face."""
+    dice = sorted(zip(hand or [_NAMELESS] * len(roll), roll, strict=True))
+    return tuple(face for _, face in dice), tuple(sorted(hand))
+
+
 def spelt_kinds(kinds: Iterable[str]) -> str:
     """As they are typed, such as `odd*2,fair`. Only neighbours are counted, so the order stays."""
     return ",".join(

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from farkle_solver.game import flow
-from farkle_solver.game.dice import DiceSet, Hand
+from farkle_solver.game.dice import DiceSet, Hand, in_order
 from farkle_solver.game.groups import FACES, Faces
 from farkle_solver.game.rules import Rules
 from farkle_solver.game.scoring import Keep
@@ -27,10 +27,11 @@ def roll_dice(rules: Rules, dice: int, generator: random.Random) -> Faces:
 
 
 def roll_hand(rules: Rules, seat: int, dice: int, hand: Hand, generator: random.Random) -> Faces:
-    """With dice sets each die is thrown on its own, and the faces are in the hand's order."""
+    """With dice sets each die is thrown on its own, and the faces are `in_order`."""
     if not hand:
         return roll_dice(rules, dice, generator)
-    return tuple(generator.choices(*DiceSet.of(rules, seat).die(kind))[0] for kind in hand)
+    faces = [generator.choices(*DiceSet.of(rules, seat).die(kind))[0] for kind in hand]
+    return in_order(faces, hand)[0]
 
 
 def after_keep(state: State, move: Move) -> State:

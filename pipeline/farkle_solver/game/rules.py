@@ -9,7 +9,7 @@ from typing import Any, Self
 from pydantic import ValidationError
 
 from farkle_solver.game.combining import check_features
-from farkle_solver.game.dice import distinct_dice, dice_sets
+from farkle_solver.game.dice import dice_sets, distinct_dice
 from farkle_solver.game.keys import KEYS, StatedRules, apply_settings, dotted
 from farkle_solver.game.playable import check_playable
 from farkle_solver.game.scoring import keep_points

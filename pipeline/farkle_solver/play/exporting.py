@@ -10,8 +10,9 @@ from farkle_solver.files import FileName, check_output, write_output
 from farkle_solver.game import flow
 from farkle_solver.game.combining import check_command
 from farkle_solver.game.grid import Grid
+from farkle_solver.game.odds import rolls
 from farkle_solver.game.rules import Rules
-from farkle_solver.game.scoring import keeps, rolls
+from farkle_solver.game.scoring import keeps
 from farkle_solver.solver.limits import turn_starts
 from farkle_solver.version import __version__
 

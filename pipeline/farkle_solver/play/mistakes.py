@@ -46,4 +46,4 @@ def win_after(solution: Solution, state: State, move: Move) -> float:
         lambda rows, hands: wins[np.minimum(rows, last), hands],
         float(to_win(np.array(table.farkle))),
     )
-    return float(rolled[0, after.dice - 1])
+    return float(rolled[0, after.hand_number(solution.rules) - 1])

@@ -37,7 +37,7 @@ class Scoreboard:
         elif self._solution:
             basis = "Win chances assume that everyone plays as solved from then on."
             lines.append(textwrap.fill(f"{basis} {EQUILIBRIUM}", text.WIDTH))
-        return "\n".join([*lines, "", text.HELP] if self.people else lines)
+        return "\n".join([*lines, "", text.help_for(self._rules)] if self.people else lines)
 
     def turn_start(self) -> str:
         seat, chances = self._referee.seat, self._chances()

@@ -8,15 +8,15 @@ from dataclasses import dataclass
 from farkle_solver.errors import InputError
 from farkle_solver.game.describing import describe
 from farkle_solver.game.groups import Faces
-from farkle_solver.game.referee import Move, Referee, roll_dice
+from farkle_solver.game.referee import Move, Referee, roll_hand
 from farkle_solver.game.rules import Rules
-from farkle_solver.game.scoring import Keep, keeps
+from farkle_solver.game.scoring import Keep
 from farkle_solver.game.state import State
 from farkle_solver.play import terminal_text as text
 from farkle_solver.play.mistakes import Decision, judge
 from farkle_solver.play.scoreboard import Scoreboard
 from farkle_solver.play.seating import Player
-from farkle_solver.play.typed_moves import may_bank, read_move, spelt
+from farkle_solver.play.typed_moves import may_bank, read_move
 from farkle_solver.policies.policy import Policy
 from farkle_solver.solution.solution import Solution, questions_of
 
@@ -68,7 +68,7 @@ class TerminalGame:
         policy = self._players[self._referee.seat].policy
         while True:
             state = self._referee.state
-            roll = roll_dice(self._rules, state.dice, generator)
+            roll = roll_hand(self._rules, state.seat, state.dice, state.hand, generator)
             move = self._their_move(policy, state, roll) if policy else self._your_move(state, roll)
             if move is None:
                 self._farkle("They" if policy else "You", state)
@@ -80,7 +80,7 @@ class TerminalGame:
     def _their_move(self, policy: Policy, state: State, roll: Faces) -> Move | None:
         self._terminal.pause()
         shown = " ".join(f"[{face}]" for face in roll)
-        if not keeps(self._rules, roll):
+        if not state.keeps(self._rules, roll):
             self._say(f"  {shown}")
             return None
         move = policy.choose(state, roll)
@@ -90,8 +90,8 @@ class TerminalGame:
 
     def _your_move(self, state: State, roll: Faces) -> Move | None:
         self._terminal.pause()
-        self._say(text.drawn(roll))
-        options = keeps(self._rules, roll)
+        self._say(text.drawn(roll, state.hand))
+        options = state.keeps(self._rules, roll)
         if not options:
             return None
         self._say(f"This turn: {state.turn:,}.{self._chance(state, roll)}")
@@ -129,7 +129,7 @@ class TerminalGame:
     def _prompt(self, state: State, kept: Keep | None) -> str:
         if kept is None:
             return "Keep which? > "
-        roll = f"Keep {spelt(kept.faces)}: roll {text.dice_count(kept.dice_left)}"
+        roll = f"Keep {text.kept(kept)}: roll {text.dice_count(kept.dice_left)}"
         if may_bank(self._rules, state, kept):
             total = state.turn + kept.points
             is_short = state.is_last_turn(self._rules) and state.score + total < state.opponent
@@ -141,9 +141,9 @@ class TerminalGame:
             case "hint" | "h" | "?":
                 if not self._solution:
                     return "Hints need the solved game: leave out --no-chances."
-                return text.hint(state, questions_of(self._solution).plays(state, roll))
+                return text.hint(state, questions_of(self._solution).keeps(state, roll))
             case "help":
-                return text.HELP
+                return text.help_for(self._rules)
             case "rules":
                 return describe(self._rules)
             case "q":

@@ -2,23 +2,29 @@
 
 import textwrap
 from collections.abc import Sequence
+from itertools import zip_longest
 
+from farkle_solver.game.describing import kept_dice
+from farkle_solver.game.dice import Hand
 from farkle_solver.game.groups import Faces
+from farkle_solver.game.jokers import JOKER
 from farkle_solver.game.referee import Move
+from farkle_solver.game.rules import Rules
 from farkle_solver.game.scoring import Keep
 from farkle_solver.game.state import State
 from farkle_solver.play.mistakes import Decision
-from farkle_solver.play.typed_moves import spelt
+from farkle_solver.play.typed_moves import LETTERS, spelt
 from farkle_solver.solution.questions import Play
 
 WIDTH = 78
 MOST_MISTAKES = 5
 
-HELP = """\
+_HELP = """\
   15 r    keep a 1 and a 5, and roll the rest      hint   rank the moves
   15 b    keep them, and bank                      rules  show the rules
   b       keep the most points, and bank           help   show this again
   all r   keep all that scores, and roll           quit   end the game"""
+_BY_LETTER = "  uw r    keep the dice u and w, where dice of several kinds show a face"
 
 # Each face's three rows of pips.
 _PIPS = {
@@ -28,14 +34,27 @@ _PIPS = {
     4: ("o   o", "     ", "o   o"),
     5: ("o   o", "  o  ", "o   o"),
     6: ("o   o", "o   o", "o   o"),
+    JOKER: (" \\ / ", "- o -", " / \\ "),
 }
 
 
-def drawn(roll: Faces) -> str:
+def help_for(rules: Rules) -> str:
+    return f"{_HELP}\n{_BY_LETTER}" if rules.dice_sets else _HELP
+
+
+def drawn(roll: Faces, hand: Hand = ()) -> str:
+    """Under dice of a set stand their letters and their kinds."""
     dice = [
         ["┌───────┐", *(f"│ {row} │" for row in _PIPS[face]), f"└── {face} ──┘"] for face in roll
     ]
-    return "\n".join(" ".join(row) for row in zip(*dice, strict=True)).replace("o", "●")
+    labels = [
+        [letter, *textwrap.wrap(kind, 9)] for letter, kind in zip(LETTERS, hand, strict=False)
+    ]
+    lines = [" ".join(row).replace("o", "●") for row in zip(*dice, strict=True)]
+    lines += [
+        " ".join(f"{w:^9}" for w in row).rstrip() for row in zip_longest(*labels, fillvalue="")
+    ]
+    return "\n".join(lines)
 
 
 def percent(chance: float) -> str:
@@ -50,8 +69,14 @@ def dice_count(dice: int) -> str:
 
 
 def keeps_offered(options: Sequence[Keep]) -> str:
-    listed = ", ".join(f"{spelt(keep.faces)}={keep.points}" for keep in options)
+    listed = ", ".join(dict.fromkeys(f"{spelt(keep.faces)}={keep.points}" for keep in options))
     return textwrap.fill(f"You can keep {listed}.", WIDTH, subsequent_indent="  ")
+
+
+def kept(keep: Keep) -> str:
+    """With the dice that show the faces, unless those and the rest are all of one kind."""
+    says_which = len({*keep.kinds, *keep.hand_left}) > 1
+    return spelt(keep.faces) + f" ({kept_dice(keep.faces, keep.kinds)})" * says_which
 
 
 def move_made(state: State, move: Move) -> str:
@@ -61,18 +86,15 @@ def move_made(state: State, move: Move) -> str:
         if move.action == "bank"
         else f"roll {dice_count(keep.dice_left)}"
     )
-    return f"keep {spelt(keep.faces)} and {then}"
+    return f"keep {kept(keep)} and {then}"
 
 
-def hint(state: State, plays: Sequence[Play]) -> str:
-    moves = [
-        move_made(state, Move(Keep(tuple(p.keep), p.points, p.dice_left or 0), p.action or "roll"))
-        for p in plays
-    ]
+def hint(state: State, ranked: Sequence[tuple[Keep, Play]]) -> str:
+    moves = [move_made(state, Move(keep, play.action or "roll")) for keep, play in ranked]
     width = max(map(len, moves))
     return "\n".join(
         f"  {move:<{width}}  {percent(play.win):>7}{'' if play.cost else '  best'}"
-        for move, play in zip(moves, plays, strict=True)
+        for move, (_, play) in zip(moves, ranked, strict=True)
     )
 
 

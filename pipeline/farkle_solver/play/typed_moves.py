@@ -2,18 +2,21 @@
 
 import re
 from collections import Counter
+from collections.abc import Mapping
 
 from farkle_solver.errors import InputError
 from farkle_solver.game import flow
 from farkle_solver.game.groups import Faces
 from farkle_solver.game.referee import Action, Move, after_keep
 from farkle_solver.game.rules import Rules
-from farkle_solver.game.scoring import Keep, keeps
+from farkle_solver.game.scoring import Keep
 from farkle_solver.game.state import State
 from farkle_solver.game.typed_input import read_roll
 
+LETTERS = "uvwxyz"  # of the dice of a hand; no move or command has them
+
 _TYPED = re.compile(
-    r"(?:keep|k)?\s*(?P<dice>all|a|[^a-z]*)[\s,]*(?:and\s+)?(?P<action>roll|r|bank|b)?"
+    r"(?:keep|k)?\s*(?P<dice>all|a|[^a-ik-t]*)[\s,]*(?:and\s+)?(?P<action>roll|r|bank|b)?"
 )
 
 
@@ -36,11 +39,12 @@ def read_move(rules: Rules, state: State, roll: Faces, line: str, kept: Keep | N
     action: Action | None = None
     if typed["action"]:
         action = "bank" if typed["action"].startswith("b") else "roll"
-    options = keeps(rules, roll)
+    options = state.keeps(rules, roll)
     if typed["dice"] in ("a", "all"):
-        kept = max(options, key=lambda keep: len(keep.faces))
+        most = max(options, key=lambda keep: len(keep.faces))
+        kept = _keep(rules, state, roll, spelt(most.faces))
     elif typed["dice"].strip():
-        kept = _keep(rules, roll, typed["dice"])
+        kept = _keep(rules, state, roll, typed["dice"])
     elif kept is None and action == "bank":
         kept = next((keep for keep in options if may_bank(rules, state, keep)), options[0])
     elif kept is None:
@@ -52,16 +56,36 @@ def read_move(rules: Rules, state: State, roll: Faces, line: str, kept: Keep | N
     return Move(kept, "roll")
 
 
-def _keep(rules: Rules, roll: Faces, typed: str) -> Keep:
-    faces, options = tuple(sorted(read_roll(typed))), keeps(rules, roll)
-    for keep in options:
-        if keep.faces == faces:
-            return keep
+def _keep(rules: Rules, state: State, roll: Faces, typed: str) -> Keep:
+    options, by_letter = (
+        state.keeps(rules, roll),
+        dict(zip(LETTERS, zip(roll, state.hand, strict=False), strict=False)),
+    )
+    if letters := re.findall(f"[{LETTERS}]", typed) if state.hand else []:
+        if re.search("[0-9j]", typed) or Counter(letters) - Counter(by_letter.keys()):
+            raise InputError(f"name dice by their faces, or each by one of {''.join(by_letter)}")
+        faces, kinds = zip(*sorted(by_letter[letter] for letter in letters), strict=True)
+    else:
+        faces, kinds = tuple(sorted(read_roll(typed))), ()
+    found = [keep for keep in options if keep.faces == faces and kinds in ((), keep.kinds)]
+    if len(found) > 1:
+        choices = " or ".join(_lettered(keep, by_letter) for keep in found[:4])
+        raise InputError(f"dice of several kinds show {spelt(faces)}. Say which, as in {choices}")
+    if found:
+        return found[0]
     if Counter(faces) - Counter(roll):
         raise InputError(f"the roll {spelt(roll)} does not hold {spelt(faces)}")
     if rules.turn.must_take_all:
         raise InputError(f"these rules make you keep all that scores: {spelt(options[0].faces)}")
     raise InputError(f"{spelt(faces)} cannot be kept: every die that you keep must score")
+
+
+def _lettered(keep: Keep, by_letter: Mapping[str, tuple[int, str]]) -> str:
+    wanted, letters = Counter(zip(keep.faces, keep.kinds, strict=True)), ""
+    for letter, die in by_letter.items():
+        letters += letter * (wanted[die] > 0)
+        wanted[die] -= 1
+    return letters
 
 
 def _why_no_bank(rules: Rules, state: State, keep: Keep) -> str:

@@ -14,14 +14,15 @@ from itertools import cycle, islice
 from numpy.random import BitGenerator
 
 from farkle_solver.errors import InputError
+from farkle_solver.game.dice import Hand
 from farkle_solver.game.groups import Faces
 from farkle_solver.game.referee import Action
 from farkle_solver.game.scoring import Keep
 from farkle_solver.policies.functions import Ask
 from farkle_solver.policies.simulation import NoExactResultError
 
-# Who was asked, the turn total, the roll and its keeps, and then the move that was made.
-Answer = tuple[Ask, int, Faces, tuple[Keep, ...], Keep, Action]
+# Who was asked, the turn total, the hand, its roll and keeps, and then the move that was made.
+Answer = tuple[Ask, int, Hand, Faces, tuple[Keep, ...], Keep, Action]
 
 _GENERATORS = (random.Random, BitGenerator)
 _SAMPLE = 20_000
@@ -76,9 +77,9 @@ class Consistency:
         return self._states != before
 
     def _repeat(self, answers: Sequence[Answer]) -> None:
-        for ask, turn, roll, legal, keep, action in answers:
+        for ask, turn, hand, roll, legal, keep, action in answers:
             try:
-                is_same = ask(turn, roll, legal) == (keep, action)
+                is_same = ask(turn, hand, roll, legal) == (keep, action)
             except InputError:
                 is_same = False
             if not is_same:

@@ -12,10 +12,11 @@ import numpy as np
 
 from farkle_solver.errors import InputError
 from farkle_solver.game import flow
+from farkle_solver.game.dice import Hand
 from farkle_solver.game.groups import Faces
 from farkle_solver.game.referee import Action, Move
 from farkle_solver.game.rules import Rules
-from farkle_solver.game.scoring import Keep, keeps
+from farkle_solver.game.scoring import Keep
 from farkle_solver.game.state import State
 from farkle_solver.game.typed_input import read_roll
 from farkle_solver.policies.against_leader import AgainstLeader
@@ -26,12 +27,12 @@ from farkle_solver.policies.turn_starts import TurnStarts
 
 # What stays the same for a whole turn, and what does not.
 TURN_FIELDS = (*TurnStarts._fields[:-1], "least", "needed")
-_FIELDS = ("roll", "keeps", "turn", "dice", *TURN_FIELDS, "others", "rules")
+_FIELDS = ("roll", "keeps", "turn", "dice", "hand", *TURN_FIELDS, "others", "rules")
 
 _RETURN = 'Return one of the keeps and "roll" or "bank", as in: return keeps[0], "bank"'
 
 
-Ask = Callable[[int, Faces, tuple[Keep, ...]], tuple[Keep, Action]]
+Ask = Callable[[int, Hand, Faces, tuple[Keep, ...]], tuple[Keep, Action]]
 
 
 @maker(OWN)
@@ -77,8 +78,10 @@ def as_function(policy: Policy) -> Callable[..., Move]:
         farkles: int,
         opponent_farkles: int,
         seat: int,
+        hand: Hand,
     ) -> Move:
-        state = State(score, max(others), turn, len(roll), farkles, opponent_farkles, seat, others)
+        streaks = farkles, opponent_farkles
+        state = State(score, max(others), turn, len(roll), *streaks, seat, others, hand)
         return policy.choose(state, roll)
 
     return play
@@ -94,7 +97,7 @@ class FunctionPolicy(Policy):
 
     def choose(self, state: State, roll: Faces) -> Move:
         (ask,) = self.askers(TurnStarts.of(state))
-        return Move(*ask(state.turn, roll, keeps(self.rules, roll)))
+        return Move(*ask(state.turn, state.hand, roll, state.keeps(self.rules, roll)))
 
     def endless(self, turn: int) -> InputError:
         return InputError(
@@ -109,7 +112,7 @@ class FunctionPolicy(Policy):
             yield self.asker(dict(zip(fields, values, strict=True)), tuple(others))
 
     def asker(self, fields: Mapping[str, int], others: tuple[int, ...] = ()) -> Ask:
-        """Asks for legal moves in one turn, from its total, a roll and that roll's keeps.
+        """Asks for legal moves in one turn, from its total, a hand, its roll and that roll's keeps.
 
         `fields` holds `least` and whichever of the `TURN_FIELDS` the function reads. With two
         players, `others` may be left out.
@@ -121,10 +124,10 @@ class FunctionPolicy(Policy):
             given["others"] = others or (fields["opponent"],)
         if "rules" in reads:
             given["rules"] = self.rules
-        varying = [(i, name) for i, name in enumerate(_FIELDS[:4]) if name in reads]
+        varying = [(i, name) for i, name in enumerate(_FIELDS[:5]) if name in reads]
 
-        def ask(turn: int, roll: Faces, legal: tuple[Keep, ...]) -> tuple[Keep, Action]:
-            values = roll, legal, turn, len(roll)
+        def ask(turn: int, hand: Hand, roll: Faces, legal: tuple[Keep, ...]) -> tuple[Keep, Action]:
+            values = roll, legal, turn, len(roll), hand
             for index, name in varying:
                 given[name] = values[index]
             try:
@@ -145,7 +148,9 @@ class FunctionPolicy(Policy):
     def _refusal(
         self, fault: str, given: Mapping[str, Any], roll: Faces, remedy: str = ""
     ) -> InputError:
-        shown = {name: v for name, v in given.items() if type(v) is int or name == "others"}
+        shown = {
+            name: v for name, v in given.items() if type(v) is int or name in ("others", "hand")
+        }
         read = "".join(f", {name} {value}" for name, value in shown.items())
         where = f"on the roll {_digits(roll)}{read}"
         return InputError(f"The policy {self.name} {fault} ({where}). {remedy}".rstrip())
@@ -179,16 +184,19 @@ def _understood(answer: Any, legal: tuple[Keep, ...]) -> tuple[Keep, Action]:
         raise _IllegalError(f"returned {answer!r:.200}", _RETURN)
     keep, action = answer
     for found in legal:
-        if found is keep:
+        if found is keep or (found.kinds and isinstance(keep, Keep) and found == keep):
             return found, action
     try:
         faces = keep.faces if isinstance(keep, Keep) else tuple(sorted(read_roll(keep)))
     except InputError:
         raise _IllegalError(f"returned {answer!r:.200}", _RETURN) from None
-    for found in legal:
-        if found.faces == faces:
+    match [found for found in legal if found.faces == faces]:
+        case [found]:
             return found, action
-    choices = ", ".join(_digits(found.faces) for found in legal)
+        case [_, *_]:
+            fault = f"kept {_digits(faces)}, which dice of several kinds show"
+            raise _IllegalError(fault, _RETURN)
+    choices = ", ".join(dict.fromkeys(_digits(found.faces) for found in legal))
     raise _IllegalError(f"kept {_digits(faces)}", f"The legal keeps are {choices}.")
 
 

@@ -8,7 +8,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from farkle_kernels.batch import new_scratch
+from farkle_kernels.batch import Scratch, new_scratch
 from farkle_kernels.chunk import Chunk
 from farkle_kernels.order import Order
 from farkle_kernels.policies.best_turns import BestTurns
@@ -74,7 +74,9 @@ class MatchProblem(Problem):
         return np.pad(known, [(0, 0), (0, 0), (0, length - known.shape[2])])
 
     def sweep(self, parts: list[Part], chunk: Chunk, order: Order) -> Summary:
-        sweep_chunk(packed_sets(self.rules), chunk, order, self._given(parts, order, chunk))
+        sets = [packed_sets(self.rules, part.seat // 2) for part in parts]
+        solved = new_scratch(int(chunk.top.max()), *sets)
+        sweep_chunk(sets, chunk, order, self._given(parts, order, solved))
         wins, zero, gap = to_win(chunk.new), Grid.of(self.rules).index(0), 0.0
         if zero in parts[0].scores and zero in parts[0].opponents:
             at = zero - parts[0].scores.start
@@ -118,7 +120,7 @@ class MatchProblem(Problem):
         ends = [*first, *second]
         return [0, len(first)], np.cumsum([0, *map(len, ends)]), np.concatenate([[], *ends])
 
-    def _given(self, parts: list[Part], order: Order, chunk: Chunk) -> GivenPlay:
+    def _given(self, parts: list[Part], order: Order, solved: Scratch) -> GivenPlay:
         count, slices = len(order.turns), [np.empty(0)]
         kinds, (first_kinds, firsts, ends) = np.full(count, OPTIMAL), self._lists
         best = BestTurns(slices[0], *np.zeros((3, count), np.int64), *np.zeros((2, count)))
@@ -139,7 +141,7 @@ class MatchProblem(Problem):
             best.origins[places] += sum(map(len, slices))
             slices.append(turns.slices)
         best = best._replace(slices=np.concatenate(slices))
-        return GivenPlay(kinds, firsts, ends, best, new_scratch(int(chunk.top.max())))
+        return GivenPlay(kinds, firsts, ends, best, solved)
 
     def _kinds(self, table: Table, part: Part) -> Integers:
         grid = Grid.of(self.rules)

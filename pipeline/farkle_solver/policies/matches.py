@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass
+from functools import cache
 from typing import TYPE_CHECKING
 
 import dask
@@ -10,6 +11,7 @@ from farkle_kernels.signed import to_win
 from farkle_solver.cluster.connect import ClusterChoice
 from farkle_solver.cluster.executor import Executor
 from farkle_solver.cluster.session import session
+from farkle_solver.game.dice import dice_sets
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.rules import Rules
 from farkle_solver.policies.functions import FunctionPolicy
@@ -55,7 +57,8 @@ def match(
 ) -> Match:
     """One policy's chances against another, with no sampling, to within 1e-8.
 
-    The policies and the game are given as to `Policy.of`, and the cluster as to `solve`.
+    The policies and the game are given as to `Policy.of`, and the cluster as to `solve`. Dice sets
+    stay with their seats, so a policy has the second set when it moves second.
     """
     choice = ClusterChoice(client, workers, memory_limit, scheduler, cluster)
     return exact_match(policies_of([policy, opponent], checked_game("match", game), choice), choice)
@@ -66,21 +69,24 @@ def exact_match(policies: list[Policy], choice: ClusterChoice) -> Match:
     check_size(rules)
     reads_seat = any(isinstance(p, FunctionPolicy) and "seat" in p.reads for p in policies)
     seats = 2 if reads_seat else Grid.of(rules).seats
-    players = {policy: _player(policy, seats) for policy in dict.fromkeys(policies)}
-    own, other = (players[policy] for policy in policies)
+    player, (own, other) = cache(_player), policies
+    orders = [(own, other), (other, own)][: seats if own is not other else 1]
+    sets = len(dice_sets(rules))
+    pairs = [(player(a, seats, 0), player(b, seats, 1 % sets)) for a, b in orders]
     # The tables go to each worker once, in one task, and so Dask's advice to scatter is no use.
     with (
         dask.config.set({"distributed.admin.large-graph-warning-threshold": "2GB"}),
         session(choice) as executor,
     ):
-        first, answer = _openings(rules, (own, other), names, executor)
-        if seats == 2:
-            answer = first if own is other else _openings(rules, (other, own), names, executor)[0]
+        found = [_openings(rules, pair, names, executor) for pair in pairs]
+    first, answer = found[0][0], found[-1][0] if seats == 2 else found[0][1]
     return Match(names[0], names[1], round(first, _DECIMALS), round(1 - answer, _DECIMALS))
 
 
-def _player(policy: Policy, seats: int) -> Player:
-    return starts_of(policy.solution) if isinstance(policy, Optimal) else tabulate(policy, seats)
+def _player(policy: Policy, seats: int, seat: int) -> Player:
+    if isinstance(policy, Optimal):
+        return starts_of(policy.solution)
+    return tabulate(policy, seats, seat)
 
 
 def _openings(

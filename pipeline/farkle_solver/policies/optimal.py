@@ -3,7 +3,6 @@
 from farkle_solver.game.groups import Faces
 from farkle_solver.game.referee import Move
 from farkle_solver.game.rules import Rules
-from farkle_solver.game.scoring import keeps
 from farkle_solver.game.state import State
 from farkle_solver.policies.policy import Policy, Solved, maker
 from farkle_solver.solution.solution import Solution, questions_of
@@ -15,8 +14,7 @@ class Optimal(Policy):
         self.solution = solution
 
     def choose(self, state: State, roll: Faces) -> Move:
-        best = questions_of(self.solution).plays(state, roll)[0]
-        keep = next(keep for keep in keeps(self.rules, roll) if list(keep.faces) == best.keep)
+        keep, best = questions_of(self.solution).keeps(state, roll)[0]
         return Move(keep, best.action or "roll")
 
 

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from difflib import get_close_matches
 from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, Unpack
@@ -9,11 +10,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, Unpack
 from farkle_solver.errors import InputError
 from farkle_solver.game.combining import check_command
 from farkle_solver.game.describing import label
+from farkle_solver.game.dice import in_order
 from farkle_solver.game.groups import Faces
 from farkle_solver.game.loading import load_rules, preset_names
 from farkle_solver.game.referee import Move
 from farkle_solver.game.rules import Rules
-from farkle_solver.game.scoring import keeps
 from farkle_solver.game.state import State, StateFields, check_roll
 from farkle_solver.game.typed_input import read_roll
 from farkle_solver.solution.solution import Solution
@@ -47,15 +48,17 @@ class Policy(ABC):
         """
         return policies_of([policy], game)[0]
 
-    def move(self, roll: str | Sequence[int], **state: Unpack[StateFields]) -> Move | None:
+    def move(self, roll: str | Sequence[int | str], **state: Unpack[StateFields]) -> Move | None:
         """The policy's move, or None for a farkle. `turn` is the total before the roll."""
-        faces = tuple(sorted(read_roll(roll)))
-        checked = check_roll(self.rules, faces, **state)
-        return self.choose(checked, faces) if keeps(self.rules, faces) else None
+        typed = read_roll(roll)
+        checked = check_roll(self.rules, typed, **state)
+        faces, hand = in_order(typed, checked.hand)
+        checked = replace(checked, hand=hand)
+        return self.choose(checked, faces) if checked.keeps(self.rules, faces) else None
 
     @abstractmethod
     def choose(self, state: State, roll: Faces) -> Move:
-        """`move`, for a checked state and a sorted roll that scores. The move is always legal."""
+        """`move`, for a checked state and a scoring roll `in_order`. The move is always legal."""
 
 
 PolicyName = str | Callable[..., Any] | Policy

@@ -36,8 +36,8 @@ class RingPlayer:
         steps, banked = scores // self._rules.step, np.zeros(len(scores), np.int64)
         for chasers, position, games in self._groups(seat, steps):
             turns, first_game, order = self._turns(seat, chasers, position, steps[games])
-            some, batch = np.zeros(len(games), np.int64), new_batch(int(turns.top.max()), 2)
             sets, rolls = packed_sets(self._rules), packed_rolls(self._rules)
+            some, batch = np.zeros(len(games), np.int64), new_batch(sets, int(turns.top.max()), 2)
             play_turns(sets, rolls, turns, batch, first_game, generator, some)
             banked[games[order]] = some
         return banked * self._rules.step

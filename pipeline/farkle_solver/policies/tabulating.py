@@ -18,11 +18,13 @@ from farkle_kernels.signed import from_chances
 from farkle_kernels.simd import Floats, Integers
 from farkle_solver.cluster.progress import Progress, report
 from farkle_solver.game import flow
+from farkle_solver.game.dice import DiceSet
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.groups import Faces
+from farkle_solver.game.odds import rolls
 from farkle_solver.game.playable import can_roll_for_ever
-from farkle_solver.game.rules import Rules
-from farkle_solver.game.scoring import Keep, keeps, rolls
+from farkle_solver.game.rules import Rules, at_seat
+from farkle_solver.game.scoring import Keep, keeps
 from farkle_solver.policies.consistency import Answer, Consistency
 from farkle_solver.policies.functions import TURN_FIELDS, FunctionPolicy
 from farkle_solver.policies.policy import Policy
@@ -52,11 +54,15 @@ class Table:
     chase: Floats
 
 
-def tabulate(policy: Policy, seats: int) -> Table:
-    """For any policy but `optimal`."""
+def tabulate(policy: Policy, seats: int, dice_of: int = 0) -> Table:
+    """For any policy but `optimal`, playing the dice of one seat."""
     assert isinstance(policy, ThresholdPolicy | FunctionPolicy)
     rules, grid = policy.rules, Grid.of(policy.rules)
-    maker = _ThresholdEnds(policy) if isinstance(policy, ThresholdPolicy) else _FunctionEnds(policy)
+    maker = (
+        _ThresholdEnds(policy, dice_of)
+        if isinstance(policy, ThresholdPolicy)
+        else _FunctionEnds(policy, dice_of)
+    )
     reads, scores = policy.reads, grid.floor + grid.step * np.arange(grid.scores)
     seat = np.arange(seats if "seat" in reads else 1)
     own, other = (np.arange(grid.farkles if f in reads else 1) for f in TurnStarts._fields[2:4])
@@ -67,7 +73,7 @@ def tabulate(policy: Policy, seats: int) -> Table:
     if flow.has_last_turn(rules):
         # No policy closes a wider gap than this, but with a negligible chance.
         leaders = grid.goal + grid.step * np.arange(Problem(rules).rows_past_goal + 1)
-        chaser = np.ones_like(seat) if grid.seats == 2 else seat
+        chaser = np.ones_like(seat) if flow.ends_with_the_round(rules) else seat
         last = _kinds(maker, numbers, chaser, scores, leaders, own, np.zeros(1, int))
     ends = maker.all_ends(list(numbers))
     if flow.has_last_turn(rules):
@@ -113,11 +119,11 @@ def _with_farkle(banked: Floats) -> Floats:
 
 
 class _ThresholdEnds:
-    def __init__(self, policy: ThresholdPolicy) -> None:
-        self._policy, self._rules = policy, policy.rules
+    def __init__(self, policy: ThresholdPolicy, seat: int) -> None:
+        self._policy, self._rules, self._seat = policy, policy.rules, seat
 
     def keys(self, starts: TurnStarts) -> Integers:
-        thresholds = self._policy.thresholds(starts)
+        thresholds = self._policy.thresholds(starts, self._seat)
         return np.column_stack(
             [thresholds.tables, thresholds.totals.reshape(len(thresholds.tables), -1)]
         )
@@ -132,29 +138,31 @@ class _ThresholdEnds:
         rules, totals = self._rules, key[1:].reshape(1, -1, 3)
         needed = totals[0, :, NEEDED]
         top = needed[needed < NEVER].max() + endings.rows_past_goal(rules)
-        thresholds, banked = Thresholds(totals, key[:1], self._policy.bonuses), np.zeros(top + 1)
-        threshold_ends(packed_rolls(rules), thresholds, np.zeros((top + 1, rules.dice)), banked)
+        thresholds = Thresholds(totals, key[:1], self._policy.bonuses(self._seat))
+        banked, rolling = np.zeros(top + 1), np.zeros((top + 1, len(needed)))
+        threshold_ends(packed_rolls(rules, self._seat), thresholds, rolling, banked)
         return _with_farkle(banked)
 
 
 class _FunctionEnds:
     """Calls the function for each roll in each state that its own play reaches."""
 
-    def __init__(self, policy: FunctionPolicy) -> None:
-        rules = self._rules = policy.rules
+    def __init__(self, policy: FunctionPolicy, seat: int) -> None:
+        rules = self._rules = at_seat(policy.rules, seat)
+        self._dice_set = DiceSet.of(rules)
         self._policy, self._calls, self._consistency = policy, 0, Consistency(policy.name)
         # `least` is always here, since it decides whether a bank is legal.
         self._fields = [name for name in TURN_FIELDS if name in policy.reads or name == "least"]
         self._rolls = _distinct_rolls(rules, "roll" in policy.reads)
         # Banking any higher total is the same to a leader, and to a chaser.
-        self._top = Grid.of(rules).turns + 2 * Problem(rules).rows_past_goal + 1
+        self._top = Grid.of(rules).turns + 2 * Problem(policy.rules).rows_past_goal + 1
 
     def keys(self, starts: TurnStarts) -> Integers:
         fields = starts.fields(self._rules)
         return np.column_stack([fields[name] for name in self._fields])
 
     def check_kinds(self, count: int) -> None:
-        self._check_calls(count * len(self._rolls[self._rules.dice]))
+        self._check_calls(count * len(self._rolls[self._dice_set.full]))
 
     def all_ends(self, keys: Sequence[Key]) -> list[Floats]:
         ends, began = {}, time.monotonic()
@@ -172,22 +180,26 @@ class _FunctionEnds:
         rules, ask = self._rules, self._policy.asker(fields)
         banked: dict[int, float] = defaultdict(float)
         answers: list[Answer] = []
-        rolling, waiting, totals = {(0, rules.dice): 1.0}, [(0, rules.dice)], set()
+        full, number = self._dice_set.full, lru_cache(maxsize=None)(self._dice_set.number)
+        rolling, waiting, totals = {(0, full): 1.0}, [(0, full)], set()
         while waiting:
-            turn, dice = state = heapq.heappop(waiting)
+            turn, hand = state = heapq.heappop(waiting)
             if (here := rolling.pop(state)) < _NEGLIGIBLE:
                 continue
             totals.add(turn)
             if len(totals) > self._top + _MOST_TOTALS_PAST_GOAL and can_roll_for_ever(rules):
                 raise self._policy.endless(turn)
-            self._calls += len(self._rolls[dice])
+            self._calls += len(self._rolls[hand])
             self._check_calls(self._calls)
-            for roll, legal, chance in self._rolls[dice]:
-                keep, action = ask(turn, roll, legal)
-                answers.append((ask, turn, roll, legal, keep, action))
+            kinds = self._dice_set.named(hand)
+            for roll, legal, chance in self._rolls[hand]:
+                keep, action = ask(turn, kinds, roll, legal)
+                answers.append((ask, turn, kinds, roll, legal, keep, action))
                 if action == "bank":
                     banked[turn + keep.points] += here * chance
-                elif (state := (turn + keep.points, keep.dice_left)) in rolling:
+                elif (
+                    state := (turn + keep.points, number(keep.dice_left, keep.hand_left))
+                ) in rolling:
                     rolling[state] += here * chance
                 else:
                     rolling[state] = here * chance
@@ -211,11 +223,11 @@ def _distinct_rolls(
     rules: Rules, by_faces: bool
 ) -> dict[int, list[tuple[Faces, tuple[Keep, ...], float]]]:
     """By hand, the scoring rolls with their keeps and chances. One may stand for all that match."""
-    result = {}
-    for dice in range(1, rules.dice + 1):
+    result, dice_set = {}, DiceSet.of(rules)
+    for hand in dice_set.numbers:
         alike = defaultdict(list)
-        for roll, chance in rolls(rules, dice):
-            if legal := keeps(rules, roll):
+        for roll, chance in rolls(rules, hand):
+            if legal := keeps(rules, roll, dice_set.named(hand)):
                 alike[roll if by_faces else legal].append((roll, legal, chance))
-        result[dice] = [(*same[0][:2], float(sum(c for *_, c in same))) for same in alike.values()]
+        result[hand] = [(*same[0][:2], float(sum(c for *_, c in same))) for same in alike.values()]
     return result

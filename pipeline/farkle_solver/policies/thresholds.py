@@ -8,11 +8,11 @@ from farkle_kernels.policies.thresholds import FROM, NEEDED, NEVER, Thresholds, 
 from farkle_kernels.simd import Floats, Integers
 from farkle_solver.errors import InputError
 from farkle_solver.game import flow
+from farkle_solver.game.dice import DiceSet, seats_with_a_set
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.groups import Faces
 from farkle_solver.game.referee import Move
-from farkle_solver.game.rules import Rules
-from farkle_solver.game.scoring import keeps
+from farkle_solver.game.rules import Rules, at_seat
 from farkle_solver.game.state import State
 from farkle_solver.game.turn_model import TurnModel
 from farkle_solver.game.typed_input import read_points
@@ -24,39 +24,49 @@ from farkle_solver.solver.limits import check_size
 
 
 class ThresholdPolicy(Policy):
-    """See `farkle_kernels.policies.thresholds`. Arrays of turn starts here are flat."""
+    """See `farkle_kernels.policies.thresholds`. Arrays of turn starts here are flat.
+
+    A `seat` says whose dice are played, and a `hand` is a number in that seat's `DiceSet`.
+    """
 
     reads = frozenset({"score"})  # the fields that they depend on, before the last turn
-    bonuses: Floats  # [table, total, hand] in steps
 
     @abstractmethod
-    def fill(self, starts: TurnStarts, dice: int, totals: Integers) -> None:
-        """Set totals[turn, 3] for so many dice left. As given, they bank only what is needed."""
+    def bonuses(self, seat: int) -> Floats:
+        """[table, total, hand] in steps."""
+
+    @abstractmethod
+    def fill(self, starts: TurnStarts, seat: int, hand: int, totals: Integers) -> None:
+        """Set totals[turn, 3] for a hand that is left. As given, they bank only what is needed."""
 
     def tables(self, starts: TurnStarts) -> Integers:
         return np.zeros_like(starts.score)
 
-    def totals(self, starts: TurnStarts, dice: int) -> Integers:
+    def totals(self, starts: TurnStarts, hand: int, seat: int = 0) -> Integers:
         """The policy's own thresholds, made legal. A chaser banks only to win."""
         rules = self.rules
         totals = np.full((len(starts.score), 3), NEVER)
-        if not flow.must_roll(rules, dice):
+        if TurnModel.of(rules, seat).may_bank[hand - 1]:
             needed = flow.needed(rules, starts.score, starts.opponent) // rules.step
             totals[:, NEEDED] = needed
-            self.fill(starts, dice, totals)
+            self.fill(starts, seat, hand, totals)
             totals[:, FROM] = np.maximum(totals[:, FROM], flow.least_row(rules, starts.score))
             chasing = np.flatnonzero(flow.is_last_turn(rules, starts.opponent))
             totals[chasing, NEEDED], totals[chasing, FROM:] = needed[chasing], NEVER
         return totals
 
-    def thresholds(self, starts: TurnStarts) -> Thresholds:
-        totals = np.stack([self.totals(starts, hand + 1) for hand in range(self.rules.dice)], 1)
-        return Thresholds(totals, self.tables(starts), self.bonuses)
+    def thresholds(self, starts: TurnStarts, seat: int = 0) -> Thresholds:
+        hands = DiceSet.of(self.rules, seat).numbers
+        totals = np.stack([self.totals(starts, hand, seat) for hand in hands], 1)
+        return Thresholds(totals, self.tables(starts), self.bonuses(seat))
 
     def choose(self, state: State, roll: Faces) -> Move:
-        legal, step = keeps(self.rules, roll), self.rules.step
-        options = np.array([(keep.points // step, keep.dice_left - 1) for keep in legal])
-        thresholds = self.thresholds(TurnStarts.of(state))
+        legal, step = state.keeps(self.rules, roll), self.rules.step
+        number = DiceSet.of(self.rules, state.seat).number
+        options = np.array(
+            [(k.points // step, number(k.dice_left, k.hand_left) - 1) for k in legal]
+        )
+        thresholds = self.thresholds(TurnStarts.of(state), state.seat)
         option, banks = threshold_option(thresholds, state.turn // step, options)
         return Move(legal[option], "bank" if banks else "roll")
 
@@ -67,9 +77,11 @@ class BankAt(ThresholdPolicy):
     def __init__(self, rules: Rules, total: int) -> None:
         super().__init__(f"bank-at:{total}", rules)
         self._steps = min(rules.steps(total), NEVER)
-        self.bonuses = np.zeros((1, 1, rules.dice))
 
-    def fill(self, starts: TurnStarts, dice: int, totals: Integers) -> None:
+    def bonuses(self, seat: int) -> Floats:
+        return np.zeros((1, 1, DiceSet.of(self.rules, seat).full))
+
+    def fill(self, starts: TurnStarts, seat: int, hand: int, totals: Integers) -> None:
         totals[:, FROM] = self._steps
 
 
@@ -89,17 +101,26 @@ class Points(ThresholdPolicy):
         check_size(rules.with_settings({"players": 2}))  # one turn is as large at any table
         # No turn is followed farther than this, not even a chaser's.
         rows = Grid.of(rules).turns + 2 * endings.rows_past_goal(rules) + 1
-        tables = [points_table(rules, score=score, rows=rows) for score in (0, rules.step)]
-        totals = np.arange(max(len(table.expected) for table in tables))[:, None]
-        hands = TurnModel.of(rules).hands
-        self.bonuses = np.stack([table.at(totals, hands) / rules.step - totals for table in tables])
-        self._bank_from = np.array(
-            [np.where(t.banks.any(axis=0), t.banks.argmax(axis=0), NEVER) for t in tables]
-        )
+        by_set = [_for_points(at_seat(rules, seat), rows) for seat in seats_with_a_set(rules)]
+        self._bonuses, self._bank_from = zip(*by_set * rules.players, strict=True)
+
+    def bonuses(self, seat: int) -> Floats:
+        return np.asarray(self._bonuses[seat])
 
     def tables(self, starts: TurnStarts) -> Integers:
         """One table applies before the entry, and the other after it."""
         return (starts.score > 0).astype(np.int64)
 
-    def fill(self, starts: TurnStarts, dice: int, totals: Integers) -> None:
-        totals[:, FROM] = self._bank_from[self.tables(starts), dice - 1]
+    def fill(self, starts: TurnStarts, seat: int, hand: int, totals: Integers) -> None:
+        totals[:, FROM] = self._bank_from[seat][self.tables(starts), hand - 1]
+
+
+def _for_points(rules: Rules, rows: int) -> tuple[Floats, Integers]:
+    """The bonuses, and [table, hand] the first total to bank."""
+    tables = [points_table(rules, score=score, rows=rows) for score in (0, rules.step)]
+    totals = np.arange(max(len(table.expected) for table in tables))[:, None]
+    hands = TurnModel.of(rules).hands
+    return (
+        np.stack([table.at(totals, hands) / rules.step - totals for table in tables]),
+        np.array([np.where(t.banks.any(axis=0), t.banks.argmax(axis=0), NEVER) for t in tables]),
+    )

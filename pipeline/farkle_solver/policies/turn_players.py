@@ -10,7 +10,8 @@ from farkle_kernels.batch import new_scratch
 from farkle_kernels.policies.best_turns import BestTurns
 from farkle_kernels.policies.throwing import play_best, play_thresholds
 from farkle_kernels.simd import Integers
-from farkle_solver.game.referee import roll_dice
+from farkle_solver.game.dice import DiceSet
+from farkle_solver.game.referee import roll_hand
 from farkle_solver.game.rules import Rules
 from farkle_solver.game.scoring import keeps
 from farkle_solver.policies.against_leader import AgainstLeader
@@ -62,10 +63,10 @@ def _play_against_leader(
 def _play_best(
     rules: Rules, solved: SolvedGame, starts: TurnStarts, generator: np.random.Generator
 ) -> Integers:
-    sets, rolls = packed_sets(rules), packed_rolls(rules)
     banked = np.empty(len(starts.score), np.int64)
+    sets, rolls = packed_sets(rules, _seat(starts)), packed_rolls(rules, _seat(starts))
     for places, best in solved.groups(starts):
-        steps, scratch = np.zeros(len(places), np.int64), new_scratch(int(best.top.max()))
+        steps, scratch = np.zeros(len(places), np.int64), new_scratch(int(best.top.max()), sets)
         distinct, first_game = _runs(best)
         play_best(sets, rolls, distinct, scratch, first_game, generator, steps)
         banked[places] = steps * rules.step
@@ -84,7 +85,11 @@ def _play_thresholds(
     policy: ThresholdPolicy, starts: TurnStarts, generator: np.random.Generator
 ) -> Integers:
     steps = np.zeros(len(starts.score), np.int64)
-    play_thresholds(packed_rolls(policy.rules), policy.thresholds(starts), generator, steps)
+    rolls, thresholds = (
+        packed_rolls(policy.rules, _seat(starts)),
+        policy.thresholds(starts, _seat(starts)),
+    )
+    play_thresholds(rolls, thresholds, generator, steps)
     return steps * policy.rules.step
 
 
@@ -92,18 +97,22 @@ def _play_function(
     policy: FunctionPolicy, starts: TurnStarts, generator: np.random.Generator
 ) -> Integers:
     dice = random.Random(int(generator.integers(2**63)))
-    return np.array([_play_turn(policy, ask, dice) for ask in policy.askers(starts)])
+    return np.array([_play_turn(policy, _seat(starts), ask, dice) for ask in policy.askers(starts)])
 
 
-def _play_turn(policy: FunctionPolicy, ask: Ask, dice: random.Random) -> int:
-    rules = policy.rules
-    turn, hand = 0, rules.dice
+def _seat(starts: TurnStarts) -> int:
+    return int(starts.seat[0])
+
+
+def _play_turn(policy: FunctionPolicy, seat: int, ask: Ask, generator: random.Random) -> int:
+    rules, dice_set = policy.rules, DiceSet.of(policy.rules, seat)
+    turn, dice, hand = 0, rules.dice, dice_set.named(dice_set.full)
     for _ in range(MOST_ROLLS):
-        roll = roll_dice(rules, hand, dice)
-        if not (legal := keeps(rules, roll)):
+        roll = roll_hand(rules, seat, dice, hand, generator)
+        if not (legal := keeps(rules, roll, hand, seat)):
             return 0
-        keep, action = ask(turn, roll, legal)
-        turn, hand = turn + keep.points, keep.dice_left
+        keep, action = ask(turn, hand, roll, legal)
+        turn, dice, hand = turn + keep.points, keep.dice_left, keep.hand_left
         if action == "bank":
             return turn
     raise policy.endless(turn)

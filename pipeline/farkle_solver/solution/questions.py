@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Callable
-from typing import Any
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -15,8 +15,8 @@ from farkle_solver.game.jokers import as_data
 from farkle_solver.game.referee import Action
 from farkle_solver.game.rules import Rules
 from farkle_solver.game.scoring import Keep
-from farkle_solver.game.turn_model import reachable
 from farkle_solver.game.state import State
+from farkle_solver.game.turn_model import reachable
 from farkle_solver.game.typed_input import as_int
 from farkle_solver.solution.ring_table import RingTable
 from farkle_solver.solution.ties import best_first, lead, ranks

@@ -9,7 +9,8 @@ from farkle_kernels.simd import Floats, Integers
 from farkle_kernels.turn import turn_values
 from farkle_solver.errors import InputError
 from farkle_solver.game import flow
-from farkle_solver.game.rules import Rules
+from farkle_solver.game.dice import seats_with_a_set
+from farkle_solver.game.rules import Rules, at_seat
 from farkle_solver.solver.limits import MOST_ROWS
 from farkle_solver.solver.packing import packed_sets
 
@@ -35,14 +36,15 @@ def rows_past_goal(rules: Rules, cutoff: float = QUERY_CUTOFF) -> int:
     for each time that it gets there it farkles 1/R(x) - 1 times, and a farkle is no better than
     banking there. Ending the table at x thus changes the chance of losing by about R(x) of itself.
     """
-    rows = longest_gain(rules, cutoff) if flow.goes_past_goal(rules) else 0
-    if rows is None:
+    seats = seats_with_a_set(rules) if flow.goes_past_goal(rules) else ()
+    gains = [longest_gain(at_seat(rules, seat), cutoff) for seat in seats]
+    if None in gains:
         raise InputError(
             f"Under these rules a turn can run more than {MOST_ROWS:,} steps past the goal, "
             'which is the limit. Make farkles likelier, or use end.rule = "first" without '
             "turn.must_roll_hot_dice."
         )
-    return rows
+    return max(filter(None, gains), default=0)
 
 
 def longest_gain(rules: Rules, cutoff: float) -> int | None:
@@ -79,7 +81,7 @@ def after_goal(rules: Rules, seat: int, opponents: Integers, totals: Integers) -
         return np.zeros((len(opponents), len(totals)))
     gaps, least = totals - opponents[:, None], least_rows(rules, opponents)[:, None]
     size = max(1024, 1 << int(max(gaps.max(), least.max())).bit_length())
-    passing, reaching = _chase(rules, size)
+    passing, reaching = _chase(at_seat(rules, flow.next_seat(rules, seat)), size)
     # Where the least total that may be banked already passes the leader, it is the whole task.
     return np.asarray(np.where(gaps >= least, passing[gaps], reaching[least]))
 

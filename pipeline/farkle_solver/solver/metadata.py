@@ -7,6 +7,7 @@ from typing import Any, Self
 from farkle_solver.errors import DamagedStoreError, InputError, RunError
 from farkle_solver.game.describing import differences
 from farkle_solver.game.grid import Grid
+from farkle_solver.game.keys import LATER_KEYS
 from farkle_solver.game.rules import Rules, changed_keys, with_changes
 from farkle_solver.solver.convergence import estimated_error
 from farkle_solver.solver.layout import Layout
@@ -35,7 +36,12 @@ class Metadata:
 
     @classmethod
     def new(cls, rules: Rules, tol: float, chunk_steps: int) -> Self:
-        return cls(rules, tol, chunk_steps, format_version=1 if rules.players == 2 else 2)
+        return cls(
+            rules,
+            tol,
+            chunk_steps,
+            format_version=1 if _stored(rules).keys().isdisjoint(LATER_KEYS) else 2,
+        )
 
     @property
     def layout(self) -> Layout:
@@ -61,7 +67,7 @@ class Metadata:
             "format": FORMAT,
             "format_version": self.format_version,
             "solver_version": self.solver_version,
-            "rules": self.rules.to_dict(),
+            "rules": _stored(self.rules),
             "identity": self.rules.identity,
             "tolerance": self.tol,
             "chunk_steps": self.chunk_steps,
@@ -149,6 +155,13 @@ class Metadata:
             f"{location} holds a game of other rules: {'; '.join(keys[:4])}. "
             "Give the same rules or another store. A store that is named alone keeps its rules."
         )
+
+
+def _stored(rules: Rules) -> dict[str, Any]:
+    """Without dice sets the kinds are no part of the game, and the first format has no such key."""
+    return {
+        key: value for key, value in rules.to_dict().items() if key != "kinds" or rules.dice_sets
+    }
 
 
 def _damaged(location: Location, fault: str) -> DamagedStoreError:

@@ -13,8 +13,9 @@ from farkle_kernels.signed import from_log_odds
 from farkle_kernels.simd import Floats
 from farkle_kernels.sweep import sweep_chunk
 from farkle_solver.game import flow
+from farkle_solver.game.dice import seats_with_a_set
 from farkle_solver.game.grid import Grid
-from farkle_solver.game.rules import Rules
+from farkle_solver.game.rules import Rules, at_seat
 from farkle_solver.solver import convergence, endings
 from farkle_solver.solver.convergence import Summary, Trend
 from farkle_solver.solver.layout import Layout
@@ -62,9 +63,10 @@ class Problem:
 
     @cached_property
     def survival(self) -> Floats:
-        """[row] the best chance that a turn gains so many steps."""
+        """[row] the best chance that a turn of either seat gains so many steps."""
         rows = Grid.of(self.rules).turns + self.rows_past_goal
-        return endings.chances_to_reach(self.rules, rows)[::-1, -1].copy()
+        seats = (at_seat(self.rules, seat) for seat in seats_with_a_set(self.rules))
+        return np.asarray(np.max([endings.chances_to_reach(r, rows)[::-1, -1] for r in seats], 0))
 
     def work(self, layout: Layout, pair: Position, precision: float) -> float:
         """About the rows that a pair's pass takes."""
@@ -120,7 +122,9 @@ class Problem:
 
     def sweep(self, parts: list[Part], chunk: Chunk, order: Order) -> Summary:
         """Fill `chunk.new`."""
-        residual, _ = sweep_chunk(packed_sets(self.rules), chunk, order)
+        residual, _ = sweep_chunk(
+            [packed_sets(self.rules, part.seat) for part in parts], chunk, order
+        )
         return Summary(residual)
 
     @property

@@ -12,10 +12,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from farkle_kernels.reference import PlainSets, plain_values
-from farkle_solver.game.grid import Grid
-from farkle_solver.game.rules import Rules
 from farkle_solver.game.dice import DiceSet, dice_sets
+from farkle_solver.game.grid import Grid
 from farkle_solver.game.odds import farkle_chance, score_sets
+from farkle_solver.game.rules import Rules
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
@@ -65,7 +65,7 @@ class PlainTurns:
         return self.most_rows * max(len(sets.farkle) for sets in self._sets)
 
     def play(self, turns: Turns, strip: Strip, rows: int) -> Floats:
-        """The worths [turn, row, hand - 1, half] of the first `rows` rows, for turns of one seat."""
+        """The worths [turn, row, hand - 1, half] of the first `rows` rows of one seat's turns."""
         (seat,), least = set(turns.seat.tolist()), self._least(turns.score)
         top = int(max(self._grid.scores - turns.score.min(), least.max()))
         if self._margin:

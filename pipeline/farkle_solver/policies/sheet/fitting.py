@@ -126,7 +126,7 @@ def _sample(
         count = _ROOM_PER_TURN * len(places)
         room = Decisions(np.empty((count, 4), np.int64), np.empty((count * sizes.max(), 2)))
         scratch, thresholds = (
-            new_scratch(int(best.top.max())),
+            new_scratch(int(best.top.max()), packed_sets(rules)),
             sheet.thresholds(starts.where(places)),
         )
         count, used = record(packed_sets(rules), rolls, best, scratch, thresholds, generator, room)
@@ -147,7 +147,7 @@ def _sample(
 
 def _improved(sheet: SheetPolicy, sample: _Sample) -> SheetPolicy:
     """The sheet after each number has had one chance to move."""
-    thresholds = sheet.thresholds(sample.starts)._replace(bonuses=sheet.bonuses.copy())
+    thresholds = sheet.thresholds(sample.starts)
     # Bonuses go first. Otherwise thresholds rise to make up for them, and neither can move back.
     for column, dice in sorted(sheet.numbers, key=lambda key: (key[0] != Column.BONUS, -key[1])):
         sheet = _moved(sheet, column, dice, thresholds, sample)
@@ -178,4 +178,4 @@ def _update(sheet: SheetPolicy, dice: int, thresholds: Thresholds, sample: _Samp
     """Bring `thresholds` up to date for so many dice left, or for all if 0."""
     for changed in [dice] if dice else range(1, sheet.rules.dice + 1):
         thresholds.totals[:, changed - 1] = sheet.totals(sample.starts, changed)
-    thresholds.bonuses[:] = sheet.bonuses
+    thresholds.bonuses[:] = sheet.bonuses()

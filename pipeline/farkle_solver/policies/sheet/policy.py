@@ -6,7 +6,7 @@ from enum import StrEnum
 import numpy as np
 
 from farkle_kernels.policies.thresholds import FROM, NEEDED, NEVER, UNTIL
-from farkle_kernels.simd import Integers
+from farkle_kernels.simd import Floats, Integers
 from farkle_solver.game import flow
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.rules import Rules
@@ -47,10 +47,12 @@ class SheetPolicy(ThresholdPolicy):
     def __init__(self, rules: Rules, numbers: Numbers) -> None:
         super().__init__("sheet", rules)
         self.numbers, self._grid = numbers, Grid.of(rules)
-        sizes = range(1, rules.dice + 1)
-        self.bonuses = np.array([[[float(numbers[Column.BONUS, dice]) for dice in sizes]]])
 
-    def fill(self, starts: TurnStarts, dice: int, totals: Integers) -> None:
+    def bonuses(self, seat: int = 0) -> Floats:
+        sizes = range(1, self.rules.dice + 1)
+        return np.array([[[float(self.numbers[Column.BONUS, dice]) for dice in sizes]]])
+
+    def fill(self, starts: TurnStarts, seat: int, dice: int, totals: Integers) -> None:
         grid, numbers = self._grid, self.numbers
         to_go, theirs = ((grid.goal - points) // grid.step for points in starts[:2])
         lead = theirs - to_go
