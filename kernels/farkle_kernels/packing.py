@@ -36,6 +36,17 @@ class _Sets(NamedTuple):
     options: Integers  # [set, place]
 
 
+class _Groups(NamedTuple):
+    """As in `ScoreSets`, with offsets in columns."""
+
+    hands: Integers  # [group]
+    bounds: Integers  # [group, 3]
+    least: Integers  # [group]
+    rest: Floats  # [group]
+    options: Integers  # [term] a group's shared ones, and then the richest of each of its sets
+    chances: Floats  # [term]
+
+
 def pack(graph: Graph, reachable: NDArray[np.bool_]) -> ScoreSets:
     """`reachable` [row, hand] says which of the first states a turn can have."""
     full = len(graph.dice)
@@ -50,7 +61,7 @@ def pack(graph: Graph, reachable: NDArray[np.bool_]) -> ScoreSets:
     for banking in range(dice[-1]):
         richest = _banked(richest, columns, dice <= banking, must_roll)
         prunings[UNPRUNED + 1 + banking] = every._replace(options=richest)
-    spans, groups, terms, chances = _grouped([prunings[k] for k in sorted(prunings)], full)
+    spans, groups = _joined([_groups(prunings[k], columns, k > UNPRUNED) for k in sorted(prunings)], full)
     reach = np.zeros(full + 1, np.int64)
     np.maximum.at(reach, graph.next_hand + 1, graph.steps)
     gaps = np.flatnonzero(~reachable.all(axis=1)).max(initial=-1) + 1
@@ -64,9 +75,10 @@ def pack(graph: Graph, reachable: NDArray[np.bool_]) -> ScoreSets:
         np.insert(reachable[:gaps], BANK, False, axis=1),
         UNPRUNED + graph.dice,
         spans,
-        groups,
-        terms * LANES,
-        chances,
+        np.column_stack([groups.bounds, groups.least * LANES]),
+        groups.rest,
+        groups.options * LANES,
+        groups.chances,
     )
 
 
@@ -129,32 +141,34 @@ def _ceilings(graph: Graph, columns: int, is_nested: bool) -> _Sets:
     return _Sets(hands, shares, options[:, None])
 
 
-def _grouped(prunings: list[_Sets], full: int) -> tuple[Integers, Integers, Integers, Floats]:
-    """The spans, the groups, and each term's option and chance."""
-    spans, groups, terms, chances = [], [], [], []
-    for sets in prunings:
-        hands, bounds, options, shares = _groups(sets)
-        edges = np.searchsorted(hands, np.arange(full + 2)) + sum(map(len, groups))
+def _joined(prunings: list[_Groups], full: int) -> tuple[Integers, _Groups]:
+    """The spans, and all the prunings' groups in one list."""
+    spans, placed, groups, terms = [], [], 0, 0
+    for each in prunings:
+        edges = groups + np.searchsorted(each.hands, np.arange(full + 2))
         spans.append(np.column_stack([edges[:-1], edges[1:]]))
-        groups.append(bounds + sum(map(len, terms)))
-        terms.append(options)
-        chances.append(shares)
-    return np.array(spans), np.concatenate(groups), np.concatenate(terms), np.concatenate(chances)
+        placed.append(each._replace(bounds=each.bounds + terms))
+        groups, terms = groups + len(each.hands), terms + len(each.options)
+    return np.array(spans), _Groups(*map(np.concatenate, zip(*placed, strict=True)))
 
 
-def _groups(sets: _Sets) -> tuple[Integers, Integers, Integers, Floats]:
-    """Each group's hand and bounds, and its terms: the shared options, then the richest ones."""
+def _groups(sets: _Sets, columns: int, may_stop: bool) -> _Groups:
+    """Groups that gain alike are in order of length, so that the CPU foresees their loops' ends."""
     keys = np.column_stack([sets.hands, sets.options[:, :-1]])
-    _, firsts, which = np.unique(keys.view(f"V{keys[0].nbytes}").ravel(), True, True)
-    firsts, group = np.unique(firsts[which], return_inverse=True)  # in the order of the sets
+    _, firsts, group = np.unique(keys.view(f"V{keys[0].nbytes}").ravel(), True, True)
     richest, rank = np.unique(sets.options[:, -1], return_inverse=True)
     ends, end = np.unique(group * len(richest) + rank, return_inverse=True)
-    shared, (end_group, end_rank) = keys[firsts, 1:], np.divmod(ends, len(richest))
-    shared_counts, end_counts = np.count_nonzero(shared, axis=1), np.bincount(end_group)
-    stops = np.cumsum(shared_counts + end_counts)
-    bounds = np.column_stack([stops - end_counts - shared_counts, stops - end_counts, stops])
-    is_end = np.tile([False, True], len(firsts)).repeat(np.diff(bounds).ravel())
-    options, chances = np.empty(stops[-1], np.int64), np.zeros(stops[-1])
-    options[~is_end], options[is_end] = shared[shared > 0], richest[end_rank]
-    chances[is_end] = np.bincount(end, sets.chances)
-    return sets.hands[firsts], bounds, options, chances
+    end_group, end_rank = np.divmod(ends, len(richest))
+    counts = np.column_stack([np.count_nonzero(keys[firsts, 1:], axis=1), np.bincount(end_group)])
+    least = richest[end_rank[np.cumsum(counts[:, 1]) - counts[:, 1]]] // columns * columns * may_stop
+    order = np.lexsort((counts[:, 1], counts[:, 0], least, sets.hands[firsts]))
+    end_order = np.argsort(np.argsort(order)[end_group], kind="stable")
+    hands, shared, counts = sets.hands[firsts[order]], keys[firsts[order], 1:], counts[order].ravel()
+    edges, is_end = np.append(0, np.cumsum(counts)), np.tile([False, True], len(order)).repeat(counts)
+    options, chances = np.empty(edges[-1], np.int64), np.zeros(edges[-1])
+    options[~is_end], options[is_end] = shared[shared > 0], richest[end_rank[end_order]]
+    chances[is_end] = np.bincount(end, sets.chances)[end_order]
+    by_hand = np.split(np.bincount(group, sets.chances)[order], np.flatnonzero(np.diff(hands)) + 1)
+    rest = np.concatenate([np.cumsum(shares[::-1])[::-1] for shares in by_hand])
+    bounds = np.column_stack([edges[:-1:2], edges[1::2], edges[2::2]])
+    return _Groups(hands, bounds, least[order], rest, options, chances)

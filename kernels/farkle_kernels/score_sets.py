@@ -4,6 +4,9 @@ A score set is a chance and its options, each some steps and the next hand. Sets
 their options but the richest, so that the group's best is found once and each set then costs one
 maximum and one multiply-add. A set with a single option costs only the latter.
 
+A group's *gain* is the offset of a row that each of its sets can reach, or 0 where more points may
+hurt. A hand's groups are in that order. Once one reaches a table's last row, so do all the rest.
+
 A hand is known by its column in a turn's table. They run from 1 by size, so where the dice are
 alike, column n has n dice.
 """
@@ -33,6 +36,7 @@ class ScoreSets(NamedTuple):
     reachable: NDArray[np.bool_]  # [row, hand] whether a turn can be there; past its end, it can
     prunings: Integers  # [n] the one that holds where the first n hands bank
     spans: Integers  # [pruning, hand, 2] the first group, and the one past the last
-    groups: Integers  # [group, 3] the first shared option, the first set, and the end
+    groups: Integers  # [group, 4] the first shared option, the first set, the end, and its gain
+    rest: Floats  # [group] the chance of its sets, and of those of its hand's later groups
     offsets: Integers  # [term] where an option leads, from the start of the current row
     chances: Floats  # [term] the chance of the set that this option ends

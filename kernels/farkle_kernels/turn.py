@@ -178,6 +178,8 @@ def _roll(
     """The worth of rolling a hand, in the row that begins at `start`."""
     total = multiply_add(splat(sets.farkle[hand]), farkle, splat(0.0))
     for group in _span(sets.spans[pruning, hand, 0], sets.spans[pruning, hand, 1]):
+        if start + sets.groups[group, 3] >= last:
+            return multiply_add(splat(sets.rest[group]), load(table, last), total)
         first, middle, end = sets.groups[group, 0], sets.groups[group, 1], sets.groups[group, 2]
         if first == middle:
             for term in _span(middle, end):
