@@ -8,22 +8,37 @@ which cannot.
 from farkle_kernels.chunk import Chunk, turn_at
 from farkle_kernels.compiling import helper
 from farkle_kernels.order import Order
-from farkle_kernels.signed import difference, frame_of, from_frame, relative_change, scale_odds
+from farkle_kernels.signed import difference, frame_of, from_frame, odds_ratio, relative_change, scale_odds
 from farkle_kernels.simd import Floats
 
 _SECANT_STEPS, MOST_STEPS = 20, 30
+_STEEPEST_GUESS = 0.9
 
 _INPUT, _OUTPUT, _SLOPE, _GAP, FIELDS = range(5)  # of secant[part, b, d, field]
 
 
 @helper
 def start_rings(chunk: Chunk, order: Order, secant: Floats, first: int, end: int) -> None:
+    """Guess each turn's chance and slope from those of its neighbours in earlier stages."""
+    size = chunk.new.shape[1]
     for index in range(first, end):
         part, b, d, _, _ = turn_at(order, index)
         secant[part, b, d, _SLOPE] = 0.0
-        if b < chunk.predicted[part]:
-            drift = chunk.drift[len(chunk.new) - 1 - part, b, 0]
-            chunk.new[part, b, d, 0, 0] = scale_odds(chunk.old[part, b, d, 0, 0], drift)
+        if b >= chunk.predicted[part]:
+            continue
+        drift, gap = chunk.drift[len(chunk.new) - 1 - part, b, 0], chunk.least[part, b]
+        if max(b, d) + gap < size and chunk.old[part, b + gap, d + gap, 0, 0] != 0:
+            drift *= _drift(chunk, part, b + gap, d) / _drift(chunk, part, b + gap, d + gap)
+        if d + gap < size and chunk.old[part, b, d + gap, 0, 0] != 0:
+            secant[part, b, d, _SLOPE] = min(secant[part, b, d + gap, _SLOPE], _STEEPEST_GUESS)
+        elif b + gap < size and chunk.old[part, b + gap, d, 0, 0] != 0:
+            secant[part, b, d, _SLOPE] = min(secant[part, b + gap, d, _SLOPE], _STEEPEST_GUESS)
+        chunk.new[part, b, d, 0, 0] = scale_odds(chunk.old[part, b, d, 0, 0], drift)
+
+
+@helper
+def _drift(chunk: Chunk, part: int, b: int, d: int) -> float:
+    return odds_ratio(chunk.new[part, b, d, 0, 0], chunk.old[part, b, d, 0, 0])
 
 
 @helper
