@@ -61,7 +61,9 @@ def pack(graph: Graph, reachable: NDArray[np.bool_]) -> ScoreSets:
     for banking in range(dice[-1]):
         richest = _banked(richest, columns, dice <= banking, must_roll)
         prunings[UNPRUNED + 1 + banking] = every._replace(options=richest)
-    spans, groups = _joined([_groups(prunings[k], columns, k > UNPRUNED) for k in sorted(prunings)], full)
+    spans, groups = _joined(
+        [_groups(prunings[k], columns, k > UNPRUNED) for k in sorted(prunings)], full
+    )
     reach = np.zeros(full + 1, np.int64)
     np.maximum.at(reach, graph.next_hand + 1, graph.steps)
     gaps = np.flatnonzero(~reachable.all(axis=1)).max(initial=-1) + 1
@@ -160,11 +162,20 @@ def _groups(sets: _Sets, columns: int, may_stop: bool) -> _Groups:
     ends, end = np.unique(group * len(richest) + rank, return_inverse=True)
     end_group, end_rank = np.divmod(ends, len(richest))
     counts = np.column_stack([np.count_nonzero(keys[firsts, 1:], axis=1), np.bincount(end_group)])
-    least = richest[end_rank[np.cumsum(counts[:, 1]) - counts[:, 1]]] // columns * columns * may_stop
+    least = (
+        richest[end_rank[np.cumsum(counts[:, 1]) - counts[:, 1]]] // columns * columns * may_stop
+    )
     order = np.lexsort((counts[:, 1], counts[:, 0], least, sets.hands[firsts]))
     end_order = np.argsort(np.argsort(order)[end_group], kind="stable")
-    hands, shared, counts = sets.hands[firsts[order]], keys[firsts[order], 1:], counts[order].ravel()
-    edges, is_end = np.append(0, np.cumsum(counts)), np.tile([False, True], len(order)).repeat(counts)
+    hands, shared, counts = (
+        sets.hands[firsts[order]],
+        keys[firsts[order], 1:],
+        counts[order].ravel(),
+    )
+    edges, is_end = (
+        np.append(0, np.cumsum(counts)),
+        np.tile([False, True], len(order)).repeat(counts),
+    )
     options, chances = np.empty(edges[-1], np.int64), np.zeros(edges[-1])
     options[~is_end], options[is_end] = shared[shared > 0], richest[end_rank[end_order]]
     chances[is_end] = np.bincount(end, sets.chances)[end_order]

@@ -32,7 +32,10 @@ _NEAR, _MOST_ROUNDS = 0.05, 4  # a guess that was farther off is tried again
 
 
 class Race(NamedTuple):
-    """The arrays of a `TurnModel` but for its chances, and the limits of each score's turn."""
+    """The arrays of a `TurnModel` but for its chances, and the limits of each score's turn.
+
+    A hand's sets are in order of their richest option. Once one reaches the goal, all the rest do.
+    """
 
     may_bank: NDArray[np.bool_]  # [hand]
     reachable: NDArray[np.bool_]  # [row, hand]
@@ -103,6 +106,8 @@ def _pass(
                 continue
             worth = multiply(load(farkle, hand * LANES), lost)
             for found in _span(race.first_set[hand], race.first_set[hand + 1]):
+                if start + race.cells[race.first_option[found]] >= last:
+                    break  # the goal is worth 0
                 best = splat(-np.inf)
                 for option in _span(
                     race.first_option[found], race.first_option[found + np.uint64(1)]

@@ -8,7 +8,14 @@ which cannot.
 from farkle_kernels.chunk import Chunk, turn_at
 from farkle_kernels.compiling import helper
 from farkle_kernels.order import Order
-from farkle_kernels.signed import difference, frame_of, from_frame, odds_ratio, relative_change, scale_odds
+from farkle_kernels.signed import (
+    difference,
+    frame_of,
+    from_frame,
+    odds_ratio,
+    relative_change,
+    scale_odds,
+)
 from farkle_kernels.simd import Floats
 
 _SECANT_STEPS, MOST_STEPS = 20, 30

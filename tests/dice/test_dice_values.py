@@ -147,9 +147,9 @@ def test_a_table_has_a_line_for_each_hand(mixed):
     for row in rows[::37]:
         value = mixed.value(turn=int(row["turn"]), hand=row["hand"].split())
         assert (float(row["win"]), row["action"]) == (value.win, value.action)
-    first = min(int(r["turn"]) for r in rows if (r["hand"], r["action"]) == ("fair", "bank"))
-    (line,) = (line.split() for line in shown if line.startswith("fair "))
-    assert line[1:4] == ["from", str(first), f"{mixed.win(hand='fair'):.6f}"]
+    banks = [row["turn"] for row in rows if (row["hand"], row["action"]) == ("fair fair", "bank")]
+    (line,) = (line.split() for line in shown if line.startswith("fair*2 "))
+    assert line[1:5] == [banks[0], "to", banks[-1], f"{mixed.win(hand='fair*2'):.6f}"]
     assert len(run("table", *MIXED, "--hand", "fair").stdout.splitlines()) == len(rows) // 19 + 2
 
 

@@ -2,20 +2,23 @@
 
 import os
 import time
+from collections import deque
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
+
+from distributed import Client, Future
 
 from farkle_kernels.signed import to_lose, to_win
 from farkle_kernels.simd import Floats
 from farkle_solver.analysis.screening import screen
 from farkle_solver.cluster.connect import ClusterChoice
 from farkle_solver.cluster.executor import Executor
-from farkle_solver.cluster.progress import Progress, listening, report
+from farkle_solver.cluster.progress import Progress, report
 from farkle_solver.cluster.session import session
 from farkle_solver.errors import InputError
 from farkle_solver.game import flow
 from farkle_solver.game.combining import check_command
-from farkle_solver.game.dice import Hand, kinds_of
+from farkle_solver.game.dice import Hand, kinds_of, spelt_kinds
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.keys import FAIR
 from farkle_solver.game.loading import Kinds, filled_up, load_rules
@@ -26,13 +29,12 @@ from farkle_solver.game.typed_input import as_int, read_kinds
 from farkle_solver.game.validation import check_kinds
 from farkle_solver.points.table import points_table
 from farkle_solver.solution.solving import RulesName
-from farkle_solver.solver.in_memory import solve_in_memory
-from farkle_solver.solver.limits import check_size
+from farkle_solver.solver.estimate import layout_in_memory
+from farkle_solver.solver.in_memory import solve_in_one_task
 from farkle_solver.solver.problem import Problem
 
 if TYPE_CHECKING:
     import pandas as pd
-    from distributed import Client
 
 MOST_SETS, MOST_TOP = 100_000, 1_000
 PATIENCE = 8  # the search ends once so many solved sets in a row have missed the top
@@ -40,6 +42,7 @@ PATIENCE = 8  # the search ends once so many solved sets in a row have missed th
 
 class _Solved(NamedTuple):
     kinds: Hand
+    expected: float
     win_moving_first: float
     win_moving_second: float
     lose: float  # over both seats, and precise however small
@@ -51,7 +54,7 @@ def rank_dice(
     against: Kinds | None = None,
     top: int = 5,
     *,
-    client: "Client | None" = None,
+    client: Client | None = None,
     workers: int | None = None,
     memory_limit: str | int | None = None,
     scheduler: str | None = None,
@@ -77,17 +80,15 @@ def rank_dice(
     if type(count := as_int(top)) is not int or not 1 <= count <= MOST_TOP:
         raise InputError(f"top must be a whole number from 1 to {MOST_TOP:,}, not {top!r}.")
     sets, theirs = possible_sets(rules, own), filled_up(rules, FAIR if against is None else against)
-    check_size(_game(rules, theirs, theirs))
+    # Each thread holds both seats of a game. One that is too large is refused here.
+    layout_in_memory(_game(rules, theirs, theirs), 2 * choice.expected_threads(), choice)
     with session(choice) as executor:
         turns = screen(rules, sets, executor)
         solved = _solve_in_order(
             rules, sorted(sets, key=turns.__getitem__), theirs, count, executor
         )
-    rows = [
-        (list(kinds), _expected(_game(rules, kinds, theirs)), first, second, turns[kinds])
-        for kinds, first, second, _ in solved[:count]
-    ]
-    df = pd.DataFrame(rows, columns=["dice", "expected", *_Solved._fields[1:3], "turns"])
+    rows = [(list(each.kinds), *each[1:4], turns[each.kinds]) for each in solved[:count]]
+    df = pd.DataFrame(rows, columns=["dice", *_Solved._fields[1:4], "turns"])
     df.attrs = {"sets": len(sets), "solved": len(solved)}
     return df
 
@@ -118,36 +119,49 @@ def possible_sets(rules: Rules, own: Kinds) -> list[Hand]:
 def _solve_in_order(
     rules: Rules, sets: Sequence[Hand], theirs: Hand, top: int, executor: Executor
 ) -> list[_Solved]:
-    """The sets that were solved, best first."""
+    """The sets that were solved, best first. None is started unless the search must get to it."""
     solved: list[_Solved] = []
+    waiting: deque[Future[_Solved]] = deque()
     end, began = min(top + PATIENCE, len(sets)), time.monotonic()
-    for done, kinds in enumerate(sets, start=1):
-        with listening(lambda _: None):
-            found = _solve(rules, kinds, theirs, executor)
-        solved = sorted([*solved, found], key=lambda each: each.lose)
-        if found in solved[:top]:
-            end = min(max(end, done + PATIENCE), len(sets))
-        report(Progress("solving the best", done / end, time.monotonic() - began, milestone=True))
-        if done == end:
-            break
+    try:
+        while len(solved) < end:
+            due = sets[len(solved) + len(waiting) : min(end, len(solved) + 2 * executor.threads)]
+            waiting += (
+                executor.submit(_solve, rules, kinds, theirs, priority=-sets.index(kinds))
+                for kinds in due
+            )
+            found = executor.result(waiting[0])
+            executor.cancel([waiting.popleft()])
+            solved = sorted([*solved, found], key=lambda each: each.lose)
+            if found in solved[:top]:
+                end = min(max(end, len(solved) + PATIENCE), len(sets))
+            seconds = time.monotonic() - began
+            report(Progress("solving the best", len(solved) / end, seconds, milestone=seconds > 2))
+    finally:
+        executor.cancel(waiting)
     return solved
 
 
-def _solve(rules: Rules, kinds: Hand, theirs: Hand, executor: Executor) -> _Solved:
+def _solve(rules: Rules, kinds: Hand, theirs: Hand) -> _Solved:
     """Unless the ending tells the seats apart, one solve also has the opponent moving first."""
-    openings = _openings(_game(rules, kinds, theirs), executor)
+    openings = _openings(rules, kinds, theirs)
     first, second = openings[:1], openings[-1:]
     if flow.ends_with_the_round(rules):
-        second = _openings(_game(rules, theirs, kinds), executor)[:1]
-    lose = to_lose(first) + to_win(second)
-    return _Solved(kinds, to_win(first).item(), to_lose(second).item(), lose.item())
+        second = _openings(rules, theirs, kinds)[:1]
+    wins = to_win(first).item(), to_lose(second).item()
+    lose = (to_lose(first) + to_win(second)).item()
+    return _Solved(kinds, _expected(_game(rules, kinds, theirs)), *wins, lose)
 
 
-def _openings(game: Rules, executor: Executor) -> Floats:
+def _openings(rules: Rules, *sets: Hand) -> Floats:
     """Each seat's signed chance if it has the first turn."""
-    check_banks_often_enough(game)
-    zero = Grid.of(game).index(0)
-    return solve_in_memory(Problem(game), executor).signed[:, zero, zero, 0, 0]
+    try:
+        game = _game(rules, *sets)
+        check_banks_often_enough(game)
+        zero = Grid.of(game).index(0)
+        return solve_in_one_task(Problem(game)).signed[:, zero, zero, 0, 0]
+    except InputError as error:
+        raise InputError(f"With {' against '.join(map(spelt_kinds, sets))}: {error}") from None
 
 
 def _game(rules: Rules, *sets: Hand) -> Rules:

@@ -79,19 +79,23 @@ def _race(rules: Rules, shape: Shape) -> tuple[Race, list[tuple[Integers, Intege
     model, grid = TurnModel.of(fair), Grid.of(rules)
     scores = np.arange(grid.index(0), grid.scores)
     top = goal_rows(rules, scores)
+    sizes, richest = np.diff(model.first_option), model.steps[model.first_option[:-1]]
+    order = np.lexsort((sizes, richest, model.hands.repeat(np.diff(model.first_set))))
+    place = np.argsort(order)
+    options = np.argsort(place.repeat(sizes), kind="stable")
     race = Race(
         model.may_bank,
         model.reachable(int(top.max())),
         model.first_set,
-        model.first_option,
-        np.minimum(model.steps, top.max()) * len(model.hands) + model.next_hand,
+        np.append(0, np.cumsum(sizes[order])),
+        (np.minimum(model.steps, top.max()) * len(model.hands) + model.next_hand)[options],
         least_rows(rules, scores),
         top,
     )
     hands = []
     for hand, kinds in enumerate(DiceSet.of(fair).hands):
-        sets = model.set_of_throws(hand)
-        order = np.argsort(sets, kind="stable")
-        firsts = np.searchsorted(sets[order], model.sets(hand))
-        hands.append((np.array(kinds, np.int64), order, firsts))
+        sets = np.append(place, -1)[model.set_of_throws(hand)]
+        throws = np.argsort(sets, kind="stable")
+        firsts = np.searchsorted(sets[throws], model.sets(hand))
+        hands.append((np.array(kinds, np.int64), throws, firsts))
     return race, hands

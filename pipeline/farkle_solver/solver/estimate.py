@@ -11,6 +11,7 @@ from farkle_solver.game.rules import Rules
 from farkle_solver.solver import limits
 from farkle_solver.solver.game_store import win_axis, win_cells
 from farkle_solver.solver.layout import Layout
+from farkle_solver.solver.packing import row_cost
 from farkle_solver.solver.shelf import CACHE_BYTES
 from farkle_solver.store.location import Location
 from farkle_solver.store.sizes import size_text
@@ -185,4 +186,6 @@ def _work_seconds(rules: Rules, full: bool) -> float:
     coarse = Layout(grid, math.ceil(grid.scores / 16))
     past_goal = _USUAL_REACH * flow.goes_past_goal(rules)
     rows = _PASSES * sum(coarse.work(pair, _USUAL_REACH, past_goal) for pair in coarse.pairs())
-    return rows * _SECONDS_PER_ROW + full * win_cells(grid) * _SECONDS_PER_WIN_CELL
+    return (
+        rows * row_cost(rules) * _SECONDS_PER_ROW + full * win_cells(grid) * _SECONDS_PER_WIN_CELL
+    )

@@ -6,17 +6,27 @@ import numpy as np
 
 from farkle_kernels.packing import Graph, pack
 from farkle_kernels.score_sets import ScoreSets
+from farkle_solver.game.dice import dice_sets
 from farkle_solver.game.rules import Rules
 from farkle_solver.game.turn_model import TurnModel
 
 # No table has this many rows, so any richer keep leads to the same last row.
 _MOST_STEPS = 2**40
 _ROWS_WITH_GAPS = 64  # the first ones, in which a pass skips the states that no turn reaches
+_OPTIONS_IN_A_USUAL_ROW = 400
 
 
 def packed_sets(rules: Rules, seat: int | None = None) -> ScoreSets:
     """The seat may be left out where all seats have one set."""
     return _packed(TurnModel.of(rules, seat))
+
+
+@lru_cache(maxsize=16)
+def row_cost(rules: Rules) -> float:
+    """About how many times as long a row takes as with dice that are alike."""
+    mixed = [seat for seat, dice_set in enumerate(dice_sets(rules)) if dice_set.is_mixed]
+    options = sum(len(TurnModel.of(rules, seat).steps) for seat in mixed) / len(dice_sets(rules))
+    return 1 + options / _OPTIONS_IN_A_USUAL_ROW
 
 
 @lru_cache(maxsize=16)

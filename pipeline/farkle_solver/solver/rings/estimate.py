@@ -5,6 +5,7 @@ import math
 from farkle_solver.game import flow
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.rules import Rules
+from farkle_solver.solver.packing import row_cost
 from farkle_solver.solver.rings.layout import RingLayout, rotations
 from farkle_solver.store.chunks import Position
 
@@ -96,7 +97,7 @@ def _past_goal(rules: Rules) -> int:
 
 def _turn_seconds(rules: Rules, to_goal: float) -> float:
     rows = to_goal + _USUAL_ROWS_ROLLED_PAST_GOAL * flow.goes_past_goal(rules)
-    return _SECONDS_PER_TURN + rows * _SECONDS_PER_ROW
+    return _SECONDS_PER_TURN + rows * row_cost(rules) * _SECONDS_PER_ROW
 
 
 def _line_seconds(rules: Rules, layout: RingLayout) -> float:
