@@ -11,7 +11,7 @@ import psutil
 from benchmarks import yardstick
 from benchmarks.harness import Figure, empty_home, time_farkle
 
-USUAL = ["solves", "starting", "kernel", "comparison", "points", "matches", "page"]
+USUAL = ["solves", "starting", "kernel", "comparison", "points", "matches", "page", "dice"]
 LONG = ["growth", "largest", "scaling", "full_table", "players"]
 
 

@@ -41,7 +41,7 @@ class _Groups(NamedTuple):
 
     hands: Integers  # [group]
     bounds: Integers  # [group, 3]
-    least: Integers  # [group]
+    gains: Integers  # [group]
     rest: Floats  # [group]
     options: Integers  # [term] a group's shared ones, and then the richest of each of its sets
     chances: Floats  # [term]
@@ -61,9 +61,8 @@ def pack(graph: Graph, reachable: NDArray[np.bool_]) -> ScoreSets:
     for banking in range(dice[-1]):
         richest = _banked(richest, columns, dice <= banking, must_roll)
         prunings[UNPRUNED + 1 + banking] = every._replace(options=richest)
-    spans, groups = _joined(
-        [_groups(prunings[k], columns, k > UNPRUNED) for k in sorted(prunings)], full
-    )
+    grouped = [_groups(prunings[k], columns, k > UNPRUNED) for k in sorted(prunings)]
+    spans, groups = _joined(grouped, full)
     reach = np.zeros(full + 1, np.int64)
     np.maximum.at(reach, graph.next_hand + 1, graph.steps)
     gaps = np.flatnonzero(~reachable.all(axis=1)).max(initial=-1) + 1
@@ -77,7 +76,7 @@ def pack(graph: Graph, reachable: NDArray[np.bool_]) -> ScoreSets:
         np.insert(reachable[:gaps], BANK, False, axis=1),
         UNPRUNED + graph.dice,
         spans,
-        np.column_stack([groups.bounds, groups.least * LANES]),
+        np.column_stack([groups.bounds, groups.gains * LANES]),
         groups.rest,
         groups.options * LANES,
         groups.chances,
@@ -127,7 +126,7 @@ def _ceilings(graph: Graph, columns: int, is_nested: bool) -> _Sets:
     """
     richest, best = graph.steps[graph.first_option[:-1]], len(graph.dice) + BEST
     gains = [(richest[a:b], graph.chances[a:b]) for a, b in pairwise(graph.first_set)]
-    found = []
+    found: list[tuple[int, float, int]] = []
     for hand, (steps, chances) in enumerate(gains, start=1):
         if len(steps):
             covered = gains[0 if is_nested else hand - 1 : hand]
@@ -162,10 +161,10 @@ def _groups(sets: _Sets, columns: int, may_stop: bool) -> _Groups:
     ends, end = np.unique(group * len(richest) + rank, return_inverse=True)
     end_group, end_rank = np.divmod(ends, len(richest))
     counts = np.column_stack([np.count_nonzero(keys[firsts, 1:], axis=1), np.bincount(end_group)])
-    least = (
+    gains = (
         richest[end_rank[np.cumsum(counts[:, 1]) - counts[:, 1]]] // columns * columns * may_stop
     )
-    order = np.lexsort((counts[:, 1], counts[:, 0], least, sets.hands[firsts]))
+    order = np.lexsort((counts[:, 1], counts[:, 0], gains, sets.hands[firsts]))
     end_order = np.argsort(np.argsort(order)[end_group], kind="stable")
     hands, shared, counts = (
         sets.hands[firsts[order]],
@@ -180,6 +179,6 @@ def _groups(sets: _Sets, columns: int, may_stop: bool) -> _Groups:
     options[~is_end], options[is_end] = shared[shared > 0], richest[end_rank[end_order]]
     chances[is_end] = np.bincount(end, sets.chances)[end_order]
     by_hand = np.split(np.bincount(group, sets.chances)[order], np.flatnonzero(np.diff(hands)) + 1)
-    rest = np.concatenate([np.cumsum(shares[::-1])[::-1] for shares in by_hand])
+    rest = np.concatenate([np.cumsum(shares[::-1], dtype=np.float64)[::-1] for shares in by_hand])
     bounds = np.column_stack([edges[:-1:2], edges[1::2], edges[2::2]])
-    return _Groups(hands, bounds, least[order], rest, options, chances)
+    return _Groups(hands, bounds, gains[order], rest, options, chances)

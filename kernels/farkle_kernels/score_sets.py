@@ -40,3 +40,10 @@ class ScoreSets(NamedTuple):
     rest: Floats  # [group] the chance of its sets, and of those of its hand's later groups
     offsets: Integers  # [term] where an option leads, from the start of the current row
     chances: Floats  # [term] the chance of the set that this option ends
+
+
+class Seats(NamedTuple):
+    """The dice of a chunk's parts."""
+
+    sets: tuple[ScoreSets, ScoreSets]
+    of_part: Integers  # [part] 0 or 1

@@ -149,9 +149,8 @@ def pass_rows(
 def _first_roll(sets: ScoreSets, table: Floats, hand: int, first: int, end: int) -> int:
     """The lowest of these filled rows in which a hand rolls in some lane."""
     for row in range(first, end):
-        if any_above(
-            load(table, row * sets.row + hand * LANES), load(table, row * sets.row + BANK * LANES)
-        ):
+        start = row * sets.row
+        if any_above(load(table, start + hand * LANES), load(table, start + BANK * LANES)):
             return row
     return 1 << 62
 

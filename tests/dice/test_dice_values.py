@@ -81,7 +81,7 @@ def test_the_quick_seeds_have_jokers_zero_weights_every_ending_and_the_penalty()
     [("kingdom-come", {}), ("zilch", {"penalty.floor": -500}), ("basic", {"players": 3})],
 )
 def test_six_of_a_kind_are_as_weights(preset, settings, solved):
-    weights, settings = [3, 1, 2, 0, 2, 1], settings | {"goal": 600}
+    weights, settings = [3, 1, 2, 0, 2, 1], settings | {"goal": 400}
     by_kind = settings | {"kinds.x.weights": weights, "dice_sets": [["x"] * 6]}
     own, same = (
         solved(fs.load_rules(preset, settings=s))
@@ -93,7 +93,10 @@ def test_six_of_a_kind_are_as_weights(preset, settings, solved):
     assert own.win(turn=250, dice=3) == own.win(turn=250, hand="x*3") == same.win(turn=250, dice=3)
 
 
-@pytest.mark.parametrize("ending", ["first", "final_turn", "equal_turns"])
+@pytest.mark.parametrize(
+    "ending",
+    ["first", *(pytest.param(e, marks=pytest.mark.slow) for e in ("final_turn", "equal_turns"))],
+)
 def test_one_set_for_three_players(ending, solved, client):
     rules = {
         "goal": 200,
@@ -139,6 +142,16 @@ def test_advice_keeps_the_bad_die_and_rolls_the_good_one(mixed):
     shown = run("advise", 11234, *MIXED, *(f"--{k}={v}" for k, v in state.items())).stdout
     assert shown.splitlines()[1].split()[:5] == ["misfortune", "1", "100", "roll", "4"]
     assert shown.endswith("The best play leaves the hand fair*3,weighted\n")
+
+
+def test_a_full_roll_follows_the_set_as_typed_and_not_as_stored(mixed):
+    turned = [
+        word.replace("weighted,misfortune", "misfortune,weighted") for word in map(str, MIXED)
+    ]
+    for store in ([], ["--store", mixed.store]):
+        assert [play["kinds"] for play in as_json("advise", 122346, *turned, *store)] == [
+            ["misfortune"]
+        ]
 
 
 def test_a_table_has_a_line_for_each_hand(mixed):

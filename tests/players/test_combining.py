@@ -7,31 +7,39 @@ from pathlib import Path
 import pytest
 
 import farkle_solver as fs
-from farkle_solver.game.combining import CLASHES, Feature
+from farkle_solver.game.combining import CLASHES, DICE_SETS, MANY_PLAYERS, Feature
 from in_process import as_json, run
 
 THREE = fs.load_rules("basic", goal=300, players=3)
-OPTIONS = "--rules basic --goal 300 --players 3"
+GAMES = {
+    MANY_PLAYERS: (THREE, "--rules basic --goal 300 --players 3"),
+    DICE_SETS: (
+        fs.load_rules("kingdom-come-2", goal=300, dice_sets=["odd"]),
+        "--rules kingdom-come-2 --goal 300 --dice-set odd",
+    ),
+}
 COMMANDS = {
-    "solve --full": f"solve --full {OPTIONS}",
-    "solve --start-from": f"solve --start-from STORE {OPTIONS}",
-    "match": f"match optimal points {OPTIONS}",
-    "sheet": f"sheet {OPTIONS}",
+    "solve --full": "solve --full OPTIONS",
+    "solve --start-from": "solve --start-from STORE OPTIONS",
+    "match": "match optimal points OPTIONS",
+    "sheet": "sheet OPTIONS",
     "compare": "compare STORE STORE",
-    "bounds": f"bounds {OPTIONS}",
-    "study": "study --rules basic --players 3 --goals 300,400",
-    "export": f"export {OPTIONS}",
-    "page": f"page {OPTIONS}",
+    "bounds": "bounds OPTIONS",
+    "study": "study OPTIONS --goals 300,400",
+    "dice": "dice --own fair OPTIONS",
+    "export": "export OPTIONS",
+    "page": "page OPTIONS",
 }
 CALLS = {
-    "solve --full": lambda solution: fs.solve(THREE, full=True),
-    "solve --start-from": lambda solution: fs.solve(THREE, start_from=solution),
-    "match": lambda solution: fs.match("optimal", "points", THREE),
+    "solve --full": lambda solution: fs.solve(solution.rules, full=True),
+    "solve --start-from": lambda solution: fs.solve(solution.rules, start_from=solution),
+    "match": lambda solution: fs.match("optimal", "points", solution.rules),
     "sheet": fs.sheet,
     "compare": lambda solution: fs.compare(solution, solution),
-    "bounds": lambda solution: fs.bounds(THREE),
-    "study": lambda solution: fs.study(THREE, goals=[300, 400], output="study"),
+    "bounds": lambda solution: fs.bounds(solution.rules),
+    "study": lambda solution: fs.study(solution.rules, goals=[300, 400], output="study"),
     "export": lambda solution: fs.export(solution, "farkle.json"),
+    "dice": lambda solution: fs.rank_dice(solution.rules, "fair"),
     "page": lambda solution: fs.page(solution, "farkle.html"),
 }
 
@@ -54,15 +62,20 @@ def test_the_docs_hold_the_whole_table_and_no_more():
 
 
 @pytest.mark.parametrize(
-    "clash", [c for c in CLASHES if isinstance(c.other, str)], ids=lambda clash: clash.other
+    "clash",
+    [c for c in CLASHES if isinstance(c.other, str)],
+    ids=lambda c: f"{c.feature.name} {c.other}",
 )
 def test_a_command_and_its_function_refuse_before_any_work(clash, solved, tmp_path, monkeypatch):
-    solution = solved(THREE)
+    rules, options = GAMES[clash.feature]
+    solution = solved(rules)
+    options = options.replace("--goal 300", "") if clash.other == "study" else options
     monkeypatch.setenv("FARKLE_HOME", str(tmp_path / "home"))
     monkeypatch.chdir(tmp_path)
     with pytest.raises(fs.InputError, match=re.escape(clash.reason)) as refusal:
         CALLS[clash.other](solution)
-    words = [solution.store if word == "STORE" else word for word in COMMANDS[clash.other].split()]
+    command = COMMANDS[clash.other].replace("OPTIONS", options)
+    words = [solution.store if word == "STORE" else word for word in command.split()]
     assert str(refusal.value) in run(*words, status=2).stderr
     assert not list(tmp_path.iterdir())
 

@@ -14,7 +14,7 @@ from farkle_solver.cluster.progress import listening
 from farkle_solver.game.grid import Grid
 from farkle_solver.solver.convergence import Summary, Trend
 from farkle_solver.solver.layout import Layout
-from farkle_solver.solver.packing import packed_sets
+from farkle_solver.solver.packing import packed_seats
 from farkle_solver.solver.problem import Problem
 
 # Two dice farkle so often that a turn's table can end long before the goal.
@@ -34,7 +34,7 @@ def test_a_pass_keeps_to_its_precision_in_fewer_rows(more, precision):
                 copy = type(chunk)(*(f.copy() if isinstance(f, np.ndarray) else f for f in chunk))
                 # Early sweeps prune on trust, which would blur the comparison.
                 copy = copy._replace(precision=allowed, never_hurt=False)
-                _, rows = sweep_chunk(packed_sets(rules), copy, order)
+                _, rows = sweep_chunk(packed_seats(rules, [0] * len(copy.new)), copy, order)
                 found.append((rows, to_win(copy.new), to_lose(copy.new)))
             return super().sweep(parts, chunk, order)
 

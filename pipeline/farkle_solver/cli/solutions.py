@@ -19,9 +19,11 @@ def solution_for(
     `check` sees the rules before that, so that a slip in the question never waits for a solve.
     """
     from farkle_solver.cli.progress import progress_bar
-    from farkle_solver.solution.solving import open_solution, solution_of
+    from farkle_solver.solution.solving import open_as, open_solution, solution_of
 
     if store is not None:
+        if rules.given and rules.load().dice_sets:
+            return open_as(store, rules.load())
         return open_solution(store_for(rules, store))
     loaded = rules.load()
     if check:

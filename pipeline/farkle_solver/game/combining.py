@@ -16,7 +16,7 @@ class Feature:
 
     name: str
     is_in: Callable[[StatedRules], object]
-    dropped_by: str  # the command-line option that takes it out
+    dropped_by: str  # what to give to be rid of it: a command-line option, where there is one
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ PENALTY = Feature("a penalty", lambda rules: rules.penalty.points, "--set penalt
 OTHER_TIE = Feature(
     'end.tie other than "leader"', lambda rules: rules.end.tie != "leader", "--set end.tie=leader"
 )
-DICE_SETS = Feature("dice sets", lambda rules: rules.dice_sets, "--set dice_sets=[]")
+DICE_SETS = Feature("dice sets", lambda rules: rules.dice_sets, "rules with no dice sets")
 SET_FOR_EACH = Feature(
     "a dice set for each seat", lambda rules: len(rules.dice_sets) > 1, "--dice-set KINDS"
 )

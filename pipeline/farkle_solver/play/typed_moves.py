@@ -34,7 +34,7 @@ def read_move(rules: Rules, state: State, roll: Faces, line: str, kept: Keep | N
     `kept` is the keep chosen so far. Anything unclear or illegal raises `InputError`.
     """
     typed = _TYPED.fullmatch(line)
-    if not typed:
+    if not typed or (not state.hand and re.search("[ju-z]", line)):
         raise InputError("that is not a move. Type dice such as 15, then r or b, or type help")
     action: Action | None = None
     if typed["action"]:

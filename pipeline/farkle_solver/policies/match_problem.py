@@ -23,7 +23,7 @@ from farkle_solver.policies.simulation import NoExactResultError
 from farkle_solver.policies.solved_turns import SolvedBlock
 from farkle_solver.policies.tabulating import Table
 from farkle_solver.solver.convergence import Summary, Trend
-from farkle_solver.solver.packing import packed_sets
+from farkle_solver.solver.packing import packed_seats
 from farkle_solver.solver.problem import Part, Problem
 from farkle_solver.solver.start_reader import StartReader
 
@@ -74,9 +74,9 @@ class MatchProblem(Problem):
         return np.pad(known, [(0, 0), (0, 0), (0, length - known.shape[2])])
 
     def sweep(self, parts: list[Part], chunk: Chunk, order: Order) -> Summary:
-        sets = [packed_sets(self.rules, part.seat // 2) for part in parts]
-        solved = new_scratch(int(chunk.top.max()), *sets)
-        sweep_chunk(sets, chunk, order, self._given(parts, order, solved))
+        seats = packed_seats(self.rules, (part.seat // 2 for part in parts))
+        solved = new_scratch(int(chunk.top.max()), *seats.sets)
+        sweep_chunk(seats, chunk, order, self._given(parts, order, solved))
         wins, zero, gap = to_win(chunk.new), Grid.of(self.rules).index(0), 0.0
         if zero in parts[0].scores and zero in parts[0].opponents:
             at = zero - parts[0].scores.start

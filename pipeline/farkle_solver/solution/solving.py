@@ -115,14 +115,15 @@ def plan(
 def open_solution(store: StoreName) -> "Solution":
     """Open a finished store, read-only."""
     location = Location.of(store)
-    metadata = Metadata.read(location)
-    if not metadata.complete:
-        options = ("--tol", repr(metadata.tol)) * (metadata.tol != DEFAULT_TOL)
-        raise InputError(
-            f"{location} is unfinished, with {metadata.saved_text} saved, and gives no "
-            f"answers yet. If no solve is running, resume it with {location.command(*options)}."
-        )
-    return _answering(location, metadata)
+    return _answering(location, _finished(location))
+
+
+def open_as(store: StoreName, rules: Rules) -> "Solution":
+    """`open_solution`, but the dice have the names and the order that these rules give them."""
+    location = Location.of(store)
+    metadata = _finished(location)
+    metadata.check_rules(rules, location)
+    return _answering(location, replace(metadata, rules=rules))
 
 
 def solution_of(rules: Rules, where: "ClusterChoice | Executor | None" = None) -> "Solution":
@@ -135,6 +136,17 @@ def solution_of(rules: Rules, where: "ClusterChoice | Executor | None" = None) -
         return _answering(location, replace(metadata, rules=rules))
     log.info("These rules are not solved yet. Solving them into %s.", location)
     return solve_on(where or ClusterChoice(), rules)
+
+
+def _finished(location: Location) -> Metadata:
+    metadata = Metadata.read(location)
+    if not metadata.complete:
+        options = ("--tol", repr(metadata.tol)) * (metadata.tol != DEFAULT_TOL)
+        raise InputError(
+            f"{location} is unfinished, with {metadata.saved_text} saved, and gives no "
+            f"answers yet. If no solve is running, resume it with {location.command(*options)}."
+        )
+    return metadata
 
 
 def _check_options(rules: Rules, full: bool, start_from: object) -> None:

@@ -1,11 +1,12 @@
 """A rule set's score sets, in the form that the kernels take."""
 
+from collections.abc import Iterable
 from functools import lru_cache
 
 import numpy as np
 
 from farkle_kernels.packing import Graph, pack
-from farkle_kernels.score_sets import ScoreSets
+from farkle_kernels.score_sets import ScoreSets, Seats
 from farkle_solver.game.dice import dice_sets
 from farkle_solver.game.rules import Rules
 from farkle_solver.game.turn_model import TurnModel
@@ -19,6 +20,12 @@ _OPTIONS_IN_A_USUAL_ROW = 400
 def packed_sets(rules: Rules, seat: int | None = None) -> ScoreSets:
     """The seat may be left out where all seats have one set."""
     return _packed(TurnModel.of(rules, seat))
+
+
+def packed_seats(rules: Rules, seat_of_part: Iterable[int]) -> Seats:
+    return Seats(
+        (packed_sets(rules, 0), packed_sets(rules, 1)), np.fromiter(seat_of_part, np.int64)
+    )
 
 
 @lru_cache(maxsize=16)

@@ -20,7 +20,7 @@ from farkle_solver.solver import convergence, endings
 from farkle_solver.solver.convergence import Summary, Trend
 from farkle_solver.solver.layout import Layout
 from farkle_solver.solver.limits import DEFAULT_TOL
-from farkle_solver.solver.packing import packed_sets
+from farkle_solver.solver.packing import packed_seats
 from farkle_solver.store.chunks import Position
 
 _ROUGHEST, _ROUGHNESS = 1e-3, 1e-3  # of a pass: at most, and as a share of the change to come
@@ -122,9 +122,8 @@ class Problem:
 
     def sweep(self, parts: list[Part], chunk: Chunk, order: Order) -> Summary:
         """Fill `chunk.new`."""
-        residual, _ = sweep_chunk(
-            [packed_sets(self.rules, part.seat) for part in parts], chunk, order
-        )
+        seats = packed_seats(self.rules, (part.seat for part in parts))
+        residual, _ = sweep_chunk(seats, chunk, order)
         return Summary(residual)
 
     @property
