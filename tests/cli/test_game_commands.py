@@ -30,11 +30,11 @@ def command_that(body, *arguments, status=0):
     """Run a command with this one-line body inside the real program."""
     script = f"""
 import logging, signal
-from farkle_solver.cli import game_commands, main, output
+from farkle_solver.cli import catalogue, main, output
 from farkle_solver.cli.options import *
 from farkle_solver.errors import RunError
 def probe(rules: RuleOptions, state: StateOptions, format: FormatOption = Format.TEXT): {body}
-game_commands.COMMANDS["probe"] = probe
+catalogue.COMMANDS["probe"] = catalogue.Command(probe, "")
 main.main()
 """
     return run(sys.executable, "-c", script, "probe", *arguments, status=status)

@@ -12,6 +12,7 @@ from farkle_kernels.simd import Floats
 from farkle_solver.cluster.connect import ClusterChoice
 from farkle_solver.cluster.executor import Executor
 from farkle_solver.cluster.session import session
+from farkle_solver.display import Shown
 from farkle_solver.errors import InputError
 from farkle_solver.game import flow
 from farkle_solver.game.combining import check_command
@@ -44,7 +45,7 @@ log = logging.getLogger("farkle_solver")
 
 
 @dataclass(frozen=True)
-class Bounds:
+class Bounds(Shown):
     """A state's chance of winning, in the game with no floor, is from `lower` to `upper`."""
 
     lower: float

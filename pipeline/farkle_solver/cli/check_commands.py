@@ -1,7 +1,7 @@
 """The commands `verify` and `fairness`."""
 
 import dataclasses
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -166,6 +166,3 @@ def _seats_text(rows: Sequence[dict[str, Any]]) -> "RenderableType":
     ]
     table = output.table(("rules", "goal", "ending", *seats), cells, right=seats)
     return Group(table, EQUILIBRIUM.replace(". ", ".\n"))
-
-
-COMMANDS: dict[str, Callable[..., None]] = {"verify": verify, "fairness": fairness}

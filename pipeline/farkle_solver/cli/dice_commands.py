@@ -2,7 +2,6 @@
 
 import dataclasses
 import shlex
-from collections.abc import Callable
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -84,6 +83,3 @@ def _text(df: "pd.DataFrame", rules: "Rules", against: str) -> "RenderableType":
         output.table(headings, rows, right=headings[1:]),
         Text("\n".join(["", *notes])),
     )
-
-
-COMMANDS: dict[str, Callable[..., None]] = {"dice": dice}

@@ -1,6 +1,5 @@
 """The commands `export` and `page`."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
@@ -54,6 +53,3 @@ def _report(path: Path, format: Format) -> None:
     print_record(
         {"output": path, "bytes": size}, format, lambda: f"Wrote {path} ({size / 1e6:.2f} MB)."
     )
-
-
-COMMANDS: dict[str, Callable[..., None]] = {"export": export, "page": page}

@@ -1,7 +1,6 @@
 """The commands that need only the rules: `rules` and `score`."""
 
 import dataclasses
-from collections.abc import Callable
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -126,6 +125,3 @@ def _keeps_text(rules: "Rules", found: "tuple[Keep, ...]") -> "RenderableType":
         for keep in found
     ]
     return output.table(("keep", "points", "dice left", ""), rows)
-
-
-COMMANDS: dict[str, Callable[..., None]] = {"rules": rules, "score": score}

@@ -10,40 +10,17 @@ import logging
 import signal
 import sys
 from collections.abc import Callable
+from inspect import Parameter, signature
 from typing import Annotated, Any, NoReturn
 
 import typer
-from typer.core import TyperCommand
+from typer.core import TyperCommand, TyperGroup
 
-from farkle_solver.cli import (
-    check_commands,
-    dice_commands,
-    export_commands,
-    game_commands,
-    match_commands,
-    output,
-    play_commands,
-    points_commands,
-    question_commands,
-    solve_commands,
-    study_commands,
-)
-from farkle_solver.cli.options import expand_options
+from farkle_solver.cli import output
+from farkle_solver.cli.catalogue import COMMANDS, GROUPS
+from farkle_solver.cli.options import QuietOption, expand_options, with_parameters
 from farkle_solver.errors import InputError, RunError
 from farkle_solver.version import __version__
-
-COMMAND_MODULES = [
-    solve_commands,
-    question_commands,
-    game_commands,
-    check_commands,
-    study_commands,
-    points_commands,
-    dice_commands,
-    match_commands,
-    play_commands,
-    export_commands,
-]
 
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 200_000
@@ -74,15 +51,16 @@ def collect_garbage_rarely() -> None:
 def build_app() -> typer.Typer:
     app = typer.Typer(
         no_args_is_help=True,
-        add_completion=False,
+        cls=_Groups,
         rich_markup_mode=None,
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     )
     app.callback()(_farkle)
-    for module in COMMAND_MODULES:
-        for name, command in module.COMMANDS.items():
-            app.command(name, cls=_Command)(_with_exit_status(expand_options(command)))
+    for name, command in COMMANDS.items():
+        function = _with_exit_status(_with_quiet(expand_options(command.function)))
+        # A paragraph that begins with \b is not wrapped.
+        app.command(name, cls=_Command, epilog=f"\b\nExample:\n  {command.example}")(function)
     return app
 
 
@@ -99,6 +77,21 @@ def _farkle(
     ] = False,
 ) -> None:
     """Solve Farkle exactly, for two players or more and any house rules."""
+
+
+def _with_quiet(command: Callable[..., None]) -> Callable[..., None]:
+    @functools.wraps(command)
+    def run(quiet: bool, **arguments: Any) -> None:
+        log = logging.getLogger("farkle_solver")
+        level = log.level
+        log.setLevel(logging.WARNING if quiet else level)
+        try:
+            command(**arguments)
+        finally:
+            log.setLevel(level)
+
+    quiet = Parameter("quiet", Parameter.KEYWORD_ONLY, default=False, annotation=QuietOption)
+    return with_parameters(run, [*signature(command).parameters.values(), quiet])
 
 
 def _with_exit_status(command: Callable[..., None]) -> Callable[..., None]:
@@ -122,6 +115,19 @@ def _stop(message: str, status: int) -> NoReturn:
     if message:
         output.note(message)
     raise typer.Exit(status)
+
+
+class _Groups(TyperGroup):
+    """Lists the commands by group, each with its example."""
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        width = max(map(len, COMMANDS))
+        for heading, commands in GROUPS.items():
+            with formatter.section(heading):
+                for command in commands:
+                    summary = self.commands[command.name].get_short_help_str(100)
+                    formatter.write(f"  {command.name:{width}}  {summary}\n")
+                    formatter.write(f"  {'':{width}}    {command.example}\n")
 
 
 class _Command(TyperCommand):

@@ -3,7 +3,6 @@
 import contextlib
 import dataclasses
 import sys
-from collections.abc import Callable
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -196,6 +195,3 @@ def _seats_text(played: "SeatedSimulation", rules: "Rules") -> "RenderableType":
     ]
     headings = "seat", "policy", "win", "95% interval"
     return Group(Text(output.visible(heading)), output.table(headings, rows, right=headings[2:]))
-
-
-COMMANDS: dict[str, Callable[..., None]] = {"match": match, "simulate": simulate, "sheet": sheet}

@@ -36,7 +36,17 @@ def _points(value: str | int) -> int:
         raise typer.BadParameter(str(error)) from None
 
 
+def _presets(incomplete: str) -> list[str]:
+    """For the shell, which offers files where no preset fits."""
+    from farkle_configs import presets
+
+    return [name for name in presets() if name.startswith(incomplete)]
+
+
 FormatOption = Annotated[Format, typer.Option("--format", help="The form of the results.")]
+QuietOption = Annotated[
+    bool, typer.Option("--quiet", "-q", help="No progress or notes: only results and warnings.")
+]
 StoreOption = Annotated[
     str | None,
     typer.Option(
@@ -63,7 +73,11 @@ SeatOption = Annotated[int, typer.Option(metavar="N", help="With dice sets: whos
 class RuleOptions:
     rules: Annotated[
         str | None,
-        typer.Option(metavar="NAME|FILE", help="A preset or a rule file. By default, facebook."),
+        typer.Option(
+            metavar="NAME|FILE",
+            autocompletion=_presets,
+            help="A preset or a rule file. By default, facebook.",
+        ),
     ] = None
     goal: Annotated[int | None, points_option("The points to reach.")] = None
     players: Annotated[
@@ -182,8 +196,15 @@ def expand_options(command: Callable[..., None]) -> Callable[..., None]:
         built = {name: _take(group, arguments) for name, group in groups.items()}
         command(**arguments, **built)
 
-    run.__signature__ = inspect.Signature(flat)  # type: ignore[attr-defined]
-    run.__annotations__ = {parameter.name: parameter.annotation for parameter in flat}
+    return with_parameters(run, flat)
+
+
+def with_parameters(
+    run: Callable[..., None], parameters: list[inspect.Parameter]
+) -> Callable[..., None]:
+    """The function, which typer now takes to have these parameters."""
+    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return run
 
 

@@ -4,7 +4,6 @@ import io
 import random
 import sys
 import time
-from collections.abc import Callable
 from typing import Annotated
 
 import typer
@@ -73,6 +72,3 @@ def _ask(prompt: str) -> str:
     if not line:
         raise EOFError
     return line
-
-
-COMMANDS: dict[str, Callable[..., None]] = {"play": play}

@@ -203,6 +203,3 @@ def _flag(name: str) -> str:
 
 def _public(result: object) -> dict[str, Any]:
     return {name: value for name, value in vars(result).items() if not name.startswith("_")}
-
-
-COMMANDS: dict[str, Callable[..., None]] = {"expect": expect, "reproduce": reproduce}

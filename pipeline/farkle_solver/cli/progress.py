@@ -1,13 +1,14 @@
 """A progress bar on a terminal. Anywhere else, the run's own log lines stand."""
 
 import contextlib
+import logging
 import sys
 from collections.abc import Iterator
 
 
 @contextlib.contextmanager
 def progress_bar() -> Iterator[None]:
-    if not sys.stderr.isatty():
+    if not (sys.stderr.isatty() and logging.getLogger("farkle_solver").isEnabledFor(logging.INFO)):
         yield
         return
     from rich import progress as bars
@@ -27,10 +28,8 @@ def progress_bar() -> Iterator[None]:
     task = bar.add_task("", total=1.0, detail="")
 
     def show(progress: Progress) -> None:
-        residual = "" if progress.residual is None else f"residual {progress.residual:.1e}  "
-        left = "" if progress.seconds_left is None else f"{duration(progress.seconds_left)} left"
         bar.update(
-            task, description=progress.stage, completed=progress.fraction, detail=residual + left
+            task, description=progress.stage, completed=progress.fraction, detail=progress.detail
         )
         bar.start()
 
@@ -40,10 +39,3 @@ def progress_bar() -> Iterator[None]:
     finally:
         if bar.live.is_started:
             bar.stop()
-
-
-def duration(seconds: float) -> str:
-    """A rough time, in the unit that suits it."""
-    if seconds < 100:
-        return f"{seconds:.0f} s"
-    return f"{seconds / 60:.0f} min" if seconds < 6000 else f"{seconds / 3600:.1f} h"

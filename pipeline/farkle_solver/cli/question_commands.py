@@ -2,7 +2,7 @@
 
 import dataclasses
 import itertools
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, Any
 
 from farkle_solver.cli import hands_text, output
@@ -148,6 +148,3 @@ def _cell(row: "TableRow", coloured: bool) -> "Text":
     mark = "b" if row.action == "bank" and not coloured else ""
     text = f"{output.chance(row.win)}{'' if row.reachable else '*'}{mark}"
     return Text(text, style="red" if row.action == "bank" else "green")
-
-
-COMMANDS: dict[str, Callable[..., None]] = {"value": value, "table": table, "advise": advise}

@@ -2,7 +2,6 @@
 
 import dataclasses
 import time
-from collections.abc import Callable
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -10,7 +9,7 @@ import typer
 from farkle_solver.cli import output
 from farkle_solver.cli.options import ClusterOptions, FormatOption, RuleOptions, StoreOption
 from farkle_solver.cli.output import Format
-from farkle_solver.cli.progress import duration, progress_bar
+from farkle_solver.cli.progress import progress_bar
 from farkle_solver.cli.solutions import solution_for, store_for
 from farkle_solver.cli.stopping import RESUME, stopping_promptly
 from farkle_solver.errors import InputError
@@ -102,6 +101,7 @@ def plan(
     format: FormatOption = Format.TEXT,
 ) -> None:
     """Show what a solve needs, without running it."""
+    from farkle_solver.cluster.progress import duration
     from farkle_solver.game.describing import title
     from farkle_solver.solution import solving
     from farkle_solver.store.sizes import size_text
@@ -228,11 +228,3 @@ def _info_text(found: "StoreInfo") -> str:
         if found.regret is not None and found.unstable is not None:
             lines["regret"] = stability_text(found.regret, found.unstable)
     return f"{_with_caution(output.labelled(lines), found.rules)}\n\n{describe(found.rules)}"
-
-
-COMMANDS: dict[str, Callable[..., None]] = {
-    "solve": solve,
-    "plan": plan,
-    "info": info,
-    "list": list_,
-}

@@ -1,8 +1,8 @@
 """The commands `compare`, `study` and `bounds`."""
 
 import dataclasses
+import logging
 import math
-from collections.abc import Callable
 from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from farkle_solver.analysis.bounding import Bounds
     from farkle_solver.analysis.study_results import Study
     from farkle_solver.game.rules import Rules
+
+log = logging.getLogger("farkle_solver")
 
 StoreArgument = Annotated[str, typer.Argument(metavar="STORE", help="A path or an s3:// URL.")]
 
@@ -79,7 +81,7 @@ def study(
         )
     games = found.games.assign(store=[solution.store for solution in found.solutions])
     _print_dataframe(games, format, lambda: _study_text(found))
-    output.note(f"Wrote {', '.join(file.name for file in found.files)} in {folder}.")
+    log.info("Wrote %s in %s.", ", ".join(file.name for file in found.files), folder)
 
 
 def bounds(
@@ -202,6 +204,3 @@ def _ranking_text(rows: "pd.DataFrame") -> "RenderableType":
         ),
     ]
     return "\n".join(lines)
-
-
-COMMANDS: dict[str, Callable[..., None]] = {"compare": compare, "study": study, "bounds": bounds}

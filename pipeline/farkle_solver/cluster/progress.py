@@ -1,10 +1,12 @@
-"""What a run tells its listener. The default listener logs one plain line a sweep."""
+"""What a run tells its listener. By default: a log line a sweep, and a bar in a notebook."""
 
 import contextlib
 import logging
 from collections.abc import Callable, Iterator
 from contextvars import ContextVar
 from dataclasses import dataclass
+
+from farkle_solver.cluster.notebook_bar import NotebookBar
 
 log = logging.getLogger("farkle_solver")
 
@@ -21,15 +23,31 @@ class Progress:
     def seconds_left(self) -> float | None:
         return self.seconds * (1 - self.fraction) / self.fraction if self.fraction > 0 else None
 
+    @property
+    def detail(self) -> str:
+        """What stands beside a bar."""
+        residual = "" if self.residual is None else f"residual {self.residual:.1e}  "
+        left = "" if self.seconds_left is None else f"{duration(self.seconds_left)} left"
+        return residual + left
 
-def _log_milestones(progress: Progress) -> None:
+
+def duration(seconds: float) -> str:
+    """A rough time, in the unit that suits it."""
+    if seconds < 100:
+        return f"{seconds:.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 6000 else f"{seconds / 3600:.1f} h"
+
+
+def _by_default(progress: Progress) -> None:
+    _bar.show(progress.stage, progress.fraction, progress.detail, progress.seconds)
     if progress.milestone:
         done = f"{progress.fraction:.0%}"
         state = done if progress.residual is None else f"residual {progress.residual:.2e}"
         log.info("%s  %s  %.1f s", progress.stage, state, progress.seconds)
 
 
-_listener: ContextVar[Callable[[Progress], None]] = ContextVar("listener", default=_log_milestones)
+_bar = NotebookBar()
+_listener: ContextVar[Callable[[Progress], None]] = ContextVar("listener", default=_by_default)
 
 
 def report(progress: Progress) -> None:

@@ -8,10 +8,12 @@ from typing import Any, Self
 
 from pydantic import ValidationError
 
+from farkle_solver.display import html_table
 from farkle_solver.game.combining import check_features
 from farkle_solver.game.dice import dice_sets, distinct_dice
 from farkle_solver.game.keys import KEYS, StatedRules, apply_settings, dotted
 from farkle_solver.game.playable import check_playable
+from farkle_solver.game.rule_files import toml_value
 from farkle_solver.game.scoring import keep_points
 from farkle_solver.game.validation import validated
 
@@ -40,6 +42,13 @@ class Rules(StatedRules):
     def with_settings(self, settings: Mapping[str, object]) -> "Rules":
         """These rules with some dotted keys changed, such as `{"penalty.floor": -3000}`."""
         return with_changes(self.to_dict(), settings, self._changed)
+
+    def _repr_html_(self) -> str:
+        """The keys that are not at their defaults, as a rule file has them."""
+        stated, values = self.model_dump(exclude_defaults=True), dotted(self)
+        parts = {key: key.rpartition(".") for key in KEYS}
+        keys = [key for key, (table, _, name) in parts.items() if name in stated.get(table, stated)]
+        return html_table("Rules", {key: toml_value(values[key]) for key in keys})
 
     @cached_property
     def identity(self) -> str:

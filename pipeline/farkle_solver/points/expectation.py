@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from farkle_solver.display import Shown
 from farkle_solver.errors import InputError
 from farkle_solver.game import flow
 from farkle_solver.game.dice import DiceSet
@@ -39,7 +40,7 @@ _MOST_ROWS_SHOWN = 200  # unless more are asked for
 
 
 @dataclass(frozen=True)
-class Reach:
+class Reach(Shown):
     """The safest way to bank at least `total` in one turn, and its `chance`."""
 
     total: int
@@ -59,7 +60,7 @@ class Reach:
 
 
 @dataclass(frozen=True)
-class Expectation:
+class Expectation(Shown):
     """The strategy for most points, from `expect`.
 
     `expected` is the turn's final total, less `farkle_cost` for a farkle. `corrected_expected` is

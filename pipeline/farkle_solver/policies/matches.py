@@ -11,6 +11,7 @@ from farkle_kernels.signed import to_win
 from farkle_solver.cluster.connect import ClusterChoice
 from farkle_solver.cluster.executor import Executor
 from farkle_solver.cluster.session import session
+from farkle_solver.display import Shown
 from farkle_solver.game.dice import dice_sets
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.rules import Rules
@@ -30,7 +31,7 @@ _GAP, _DECIMALS = 1e-9, 9
 
 
 @dataclass(frozen=True)
-class Match:
+class Match(Shown):
     """The chances of `policy` against `opponent`. A split tie counts as half a win."""
 
     policy: str
@@ -42,6 +43,9 @@ class Match:
     def win(self) -> float:
         """The average over both seats."""
         return round((self.win_moving_first + self.win_moving_second) / 2, _DECIMALS)
+
+    def _shown(self) -> dict[str, object]:
+        return super()._shown() | {"win": self.win}
 
 
 def match(

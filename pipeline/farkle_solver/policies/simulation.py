@@ -12,6 +12,7 @@ import numpy as np
 
 from farkle_kernels.simd import Floats
 from farkle_solver.cluster.progress import Progress, report
+from farkle_solver.display import Shown
 from farkle_solver.errors import InputError
 from farkle_solver.game import flow
 from farkle_solver.game.rules import Rules
@@ -43,7 +44,7 @@ class NoExactResultError(InputError):
 
 
 @dataclass(frozen=True)
-class Estimate:
+class Estimate(Shown):
     """The share of games won, a split tie counting half, with Wilson's 95% interval."""
 
     games: int
@@ -60,7 +61,7 @@ class Estimate:
 
 
 @dataclass(frozen=True)
-class Simulation:
+class Simulation(Shown):
     """How `policy` fared against `opponent`. The seed repeats the games."""
 
     policy: str
@@ -71,7 +72,7 @@ class Simulation:
 
 
 @dataclass(frozen=True)
-class SeatedSimulation:
+class SeatedSimulation(Shown):
     """How each seat fared with its policy, in playing order. The seed repeats the games."""
 
     policies: tuple[str, ...]

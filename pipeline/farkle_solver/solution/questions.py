@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from farkle_solver.display import Shown
 from farkle_solver.errors import InputError
 from farkle_solver.game import flow
 from farkle_solver.game.dice import DiceSet
@@ -28,7 +29,7 @@ _ROWS_SHOWN_PAST_GOAL = 100
 
 
 @dataclass(frozen=True, slots=True)
-class Value:
+class Value(Shown):
     """`win` and `lose` are each precise, however close to 0."""
 
     win: float
@@ -48,7 +49,7 @@ class TableRow:
 
 
 @dataclass(frozen=True, slots=True)
-class Play:
+class Play(Shown):
     """A keep with its better action. `cost` is the chance of winning lost against the best."""
 
     keep: list[Any]  # faces, with "J" for a joker

@@ -5,7 +5,8 @@ from functools import partial
 from typing import TYPE_CHECKING, Unpack
 
 from farkle_kernels.signed import to_lose, to_win
-from farkle_solver.game.describing import label
+from farkle_solver.display import Shown
+from farkle_solver.game.describing import label, title
 from farkle_solver.game.rules import Rules
 from farkle_solver.game.state import StateFields, check_roll, check_state
 from farkle_solver.game.typed_input import read_roll
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
     import xarray as xr
 
 
-class Solution:
+class Solution(Shown):
     """A finished store, from `solve` or `open_solution`.
 
     A state is given by the keywords `score`, `opponent`, `turn`, `dice`, `farkles`,
@@ -47,6 +48,11 @@ class Solution:
 
     def __repr__(self) -> str:
         return f"<Solution of {label(self.rules)!r} in {self.store}>"
+
+    def _shown(self) -> dict[str, object]:
+        quality = ("sweeps", "residual") if self.rules.players == 2 else ("regret", "unstable")
+        names = ("opening", "states", *quality, "full", "store")
+        return {"rules": title(self.rules)} | {name: getattr(self, name) for name in names}
 
     def __reduce__(self) -> tuple[type, tuple[Location, Metadata]]:
         return Solution, (self._location, self._metadata)

@@ -3,7 +3,9 @@
 import logging
 from dataclasses import dataclass
 
+from farkle_solver.display import Shown
 from farkle_solver.errors import FarkleError
+from farkle_solver.game.describing import title
 from farkle_solver.game.rules import Rules
 from farkle_solver.solver.home import home
 from farkle_solver.solver.metadata import Metadata
@@ -13,7 +15,7 @@ log = logging.getLogger("farkle_solver")
 
 
 @dataclass(frozen=True)
-class StoreInfo:
+class StoreInfo(Shown):
     store: str
     rules: Rules
     complete: bool
@@ -30,6 +32,9 @@ class StoreInfo:
     error: float | None  # an estimate, relative to a chance
     regret: float | None  # as in `Solution`, once the store is complete
     unstable: int | None
+
+    def _shown(self) -> dict[str, object]:
+        return super()._shown() | {"rules": title(self.rules)}
 
 
 def store_info(store: StoreName) -> StoreInfo:

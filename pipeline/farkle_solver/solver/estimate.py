@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 from farkle_solver.cluster.connect import ClusterChoice
+from farkle_solver.display import Shown
 from farkle_solver.errors import InputError
 from farkle_solver.game import flow
 from farkle_solver.game.grid import Grid
@@ -33,7 +34,7 @@ _KEPT_SLICE_BYTES = 8_000_000  # for each thread, of one sweep
 
 
 @dataclass(frozen=True)
-class Plan:
+class Plan(Shown):
     """`memory` and `disk` are in bytes. They and `seconds` are estimates; the counts are exact."""
 
     states: int

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from farkle_solver.cluster.connect import ClusterChoice
 from farkle_solver.cluster.executor import Executor
 from farkle_solver.cluster.session import session
+from farkle_solver.display import Shown
 from farkle_solver.errors import DamagedStoreError
 from farkle_solver.solution.solution import Solution
 from farkle_solver.solver.any_store import store_of
@@ -37,7 +38,7 @@ _MOST_WORK_UNASKED, _SAMPLE_WORK, _TASK_WORK = 2e10, 2e9, 5e8
 
 
 @dataclass(frozen=True)
-class Verification:
+class Verification(Shown):
     """What `verify` found. `problems` is empty just when `ok`. What was not measured is None."""
 
     store: str

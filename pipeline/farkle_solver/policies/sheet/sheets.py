@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from farkle_solver.cluster.connect import ClusterChoice
+from farkle_solver.display import Shown
 from farkle_solver.files import FileName, check_output, write_output
 from farkle_solver.policies.matches import Match, exact_match
 from farkle_solver.policies.policy import GameName, Policy, checked_game, policies_of
@@ -20,7 +21,7 @@ _NUMERAL = re.compile(r"\d+(?:[,.]\d+)*")
 
 
 @dataclass(frozen=True)
-class Sheet:
+class Sheet(Shown):
     """The page, the policy that plays it, and how that fares against `optimal`."""
 
     text: str = field(repr=False)
@@ -32,6 +33,9 @@ class Sheet:
     def numbers(self) -> int:
         """Every numeral after the rules' name, in headings and labels too."""
         return len(_NUMERAL.findall(self.text)) - len(_NUMERAL.findall(name_of(self.policy.rules)))
+
+    def _shown(self) -> dict[str, object]:
+        return {"text": self.text, "match": self.match, "path": self.path}
 
     def __str__(self) -> str:
         return self.text
