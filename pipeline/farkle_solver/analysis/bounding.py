@@ -67,11 +67,25 @@ def bounds(
     cluster: str | os.PathLike[str] | None = None,
     **state: Unpack[StateFields],
 ) -> Bounds:
-    """Bounds on a state's chance of winning under these rules with their floor taken away.
+    """Prove bounds on a state's chance of winning under these rules with their floor taken away.
 
-    They hold for any `floor` and `tol`, and a deeper and a smaller one bring them closer. By
-    default the floor is the rules' own, lowered by as much as either score is below 0. The state
-    is given as for `Solution.win`, and the cluster as for `solve`.
+    They hold for any `floor` and `tol`, and a deeper and a smaller one bring them closer.
+
+    Args:
+        rules: A `Rules`, a preset's name or a rule file's path.
+        floor: The score at which the computation is cut off, in points. By default the rules' own,
+            lowered by as much as either score is below 0.
+        tol: Sweeps stop once no chance changes by this share of itself.
+        client, workers, memory_limit, scheduler, cluster: Where the work runs, as for `solve`.
+        **state: The state, by the keywords that `Solution` lists.
+
+    Returns:
+        The chances `lower` and `upper`.
+
+    Example:
+        >>> found = fs.bounds(fs.load_rules("facebook", goal=500), floor=-500)
+        >>> round(found.lower, 6), round(found.upper, 6)
+        ...
     """
     choice = ClusterChoice(client, workers, memory_limit, scheduler, cluster)
     rules = load_rules(rules, floor=floor)

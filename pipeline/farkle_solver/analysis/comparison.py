@@ -49,13 +49,24 @@ def compare(
     scheduler: str | None = None,
     cluster: str | os.PathLike[str] | None = None,
 ) -> pd.DataFrame:
-    """The deviation table of two solutions, or stores, whose rules differ only in the floor.
+    """How far two solutions deviate, whose rules differ only in the floor.
 
-    A row covers the turns with both scores at least `min_score` and both farkle counts at most
-    `max_farkles`. `max_relative_deviation` is the largest `2|w1 - w2| / (w1 + w2)` in any of their
-    states, and `turns_differing` counts those in which the two put a pair of reachable states in
-    opposite orders. A relative gap under 1e-9 is a tie, which agrees with either order.
-    The cluster is chosen as for `solve`.
+    Args:
+        solution, other: Each a `Solution`, or its store.
+        client, workers, memory_limit, scheduler, cluster: Where the work runs, as for `solve`.
+
+    Returns:
+        A row for the turns with both scores at least `min_score` and both farkle counts at most
+        `max_farkles`. `max_relative_deviation` is the largest `2|w1 - w2| / (w1 + w2)` in any of
+        their states, and `turns_differing` counts those in which the two put a pair of reachable
+        states in opposite orders. A relative gap under 1e-9 is a tie, which agrees with either
+        order.
+
+    Example:
+        >>> games = [fs.load_rules("facebook", goal=500, floor=floor) for floor in (0, -500)]
+        >>> table = fs.compare(*map(fs.solve, games))
+        >>> print(table["max_relative_deviation"].max().round(4))
+        ...
     """
     choice = ClusterChoice(client, workers, memory_limit, scheduler, cluster)
     opened = [s if isinstance(s, Solution) else open_solution(s) for s in (solution, other)]

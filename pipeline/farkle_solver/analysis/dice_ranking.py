@@ -60,15 +60,27 @@ def rank_dice(
     scheduler: str | None = None,
     cluster: str | os.PathLike[str] | None = None,
 ) -> "pd.DataFrame":
-    """The `top` dice sets that can be made of the `own` dice and fair ones, best first.
+    """The best dice sets that can be made of your own dice and fair ones, best first.
 
-    `own` and the opponent's set are kinds, such as `"odd*3,lucky"`. The opponent's is filled up
-    with fair dice. Any dice sets of the rules are ignored. The cluster is given as to `solve`.
+    Every set is screened by the turns that it needs to reach the goal alone. The sets are then
+    solved in that order, until eight in a row miss the top.
 
-    A row has its sorted `dice`, the most `expected` points of a turn, the exact chances
-    `win_moving_first` and `win_moving_second` with best play on both sides, and the `turns` that
-    it needs to reach the goal alone. Every set is screened by those turns. The sets are then solved
-    in that order, until eight in a row miss the top. `attrs` counts the `sets` and those `solved`.
+    Args:
+        rules: A `Rules`, a preset's name or a rule file's path. Its dice sets are ignored.
+        own: The kinds that you own, such as `"odd*3,lucky"`.
+        against: The opponent's kinds, filled up with fair dice.
+        top: How many sets to return.
+        client, workers, memory_limit, scheduler, cluster: Where the work runs, as for `solve`.
+
+    Returns:
+        For each set its sorted `dice`, the most `expected` points of a turn, the exact chances
+        `win_moving_first` and `win_moving_second` with best play on both sides, and its `turns`.
+        `attrs` counts the `sets` and those `solved`.
+
+    Example:
+        >>> ranking = fs.rank_dice(fs.load_rules("kingdom-come-2", goal=500), "weighted")
+        >>> ranking["dice"][0]
+        ['fair', 'fair', 'fair', 'fair', 'fair', 'weighted']
     """
     import pandas as pd
 

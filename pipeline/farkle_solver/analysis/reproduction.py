@@ -13,11 +13,20 @@ if TYPE_CHECKING:
 
 
 def reproduce(source: str = "", *, client: "Client | None" = None) -> pd.DataFrame:
-    """A row for each published figure, or for those whose `source` contains this text.
+    """Recompute the published figures. Their games are solved into the user's own folder.
 
-    `ok` is whether `computed` is within `tolerance` of `published`, or else is the documented
-    difference that `note` explains. The games are solved into the user's own folder, unless they
-    are there already, on `client` or a local cluster.
+    Args:
+        source: Only the sources with this text in their name. By default, all.
+        client: Where the work runs, as for `solve`.
+
+    Returns:
+        A row for each figure. `ok` is whether `computed` is within `tolerance` of `published`, or
+        else is the documented difference that `note` explains.
+
+    Example:
+        >>> figures = fs.reproduce("McKenna")
+        >>> len(figures), all(figures["ok"])
+        ...
     """
     figures = published_figures(client)
     chosen = [figure for figure in figures if source.lower() in figure.source.lower()]

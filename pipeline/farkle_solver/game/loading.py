@@ -21,6 +21,12 @@ log = logging.getLogger("farkle_solver")
 
 
 def preset_names() -> list[str]:
+    """The rule sets that ship with the package, in alphabetical order.
+
+    Example:
+        >>> fs.preset_names()[:3]
+        ['basic', 'cardgames', 'facebook']
+    """
     return list(presets())
 
 
@@ -33,13 +39,22 @@ def load_rules(
     dice_sets: Sequence[Kinds | None] | None = None,
     settings: Mapping[str, object] | None = None,
 ) -> Rules:
-    """Read a preset or a rule file, or start from a `Rules`.
+    """Read a preset or a rule file, and change it. Only the result has to be a valid game.
 
-    `settings` maps dotted keys, such as `"turn.entry"` or `"scoring.singles.1"`, to new values.
-    `goal`, `floor` and `players` are applied after them. Only the result has to be a valid game.
+    Args:
+        rules: A preset's name, a rule file's path, or a `Rules` to start from.
+        goal: The points to reach.
+        floor: The lowest score to which a penalty leads, in points.
+        players: How many play.
+        dice_sets: One set for all seats or one for each, such as `["odd*3,lucky", None]`. Each is
+            filled up with fair dice, and None leaves a seat the dice that it has.
+        settings: New values by dotted key, such as `"turn.entry"` or `"scoring.singles.1"`. `goal`,
+            `floor` and `players` are applied after them.
 
-    `dice_sets` has one set for all seats or one for each, such as `["odd*3,lucky", None]`. Each is
-    filled up with fair dice, and None leaves a seat the dice that it has.
+    Example:
+        >>> rules = fs.load_rules("facebook", goal=5000, settings={"turn.entry": 500})
+        >>> rules.goal, rules.floor, rules.turn.entry
+        (5000, -2500, 500)
     """
     changes = dict(settings or {})
     for key, value in (("goal", goal), ("penalty.floor", floor), ("players", players)):

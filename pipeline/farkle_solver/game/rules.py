@@ -21,17 +21,31 @@ FAIR_DICE = ", fair dice"  # the end of a name, which weighted dice lose
 
 
 class Rules(StatedRules):
-    """One game of Farkle. Its attributes are the keys of a rule file, as in `rules.turn.entry`.
+    """One game of Farkle. Its attributes are the keys of a rule file, in points where they count.
 
-    Build it with `from_dict` and change it with `with_settings`. Unlike pydantic's own
-    constructor and `model_copy`, they check that the game can be played.
+    Get one from `load_rules` or `from_dict`, and change it with `with_settings`. Unlike pydantic's
+    own constructor and `model_copy`, they check that the game can be played. It also has the `step`
+    of which every score is a multiple, the `floor` in force, and `to_dict()`.
+
+    Example:
+        >>> rules = fs.load_rules("facebook")
+        >>> rules.goal, rules.turn.min_bank, rules.penalty.points, rules.step
+        (10000, 300, 500, 50)
     """
 
     _changed: frozenset[str] = frozenset()
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> Self:
-        """Read a rule file's data, or the result of `to_dict`."""
+        """Rules from plain data.
+
+        Args:
+            data: A rule file's tables and keys, or the result of `to_dict`.
+
+        Example:
+            >>> fs.Rules.from_dict({"goal": 500, "scoring": {"singles": {"1": 100}}}).step
+            100
+        """
         rules = validated(cls, data)
         if rules.name.endswith(FAIR_DICE) and (rules.dice_sets or len(set(rules.weights)) > 1):
             return cls.from_dict({**data, "name": rules.name.removesuffix(FAIR_DICE)})
@@ -40,7 +54,15 @@ class Rules(StatedRules):
         return rules
 
     def with_settings(self, settings: Mapping[str, object]) -> "Rules":
-        """These rules with some dotted keys changed, such as `{"penalty.floor": -3000}`."""
+        """These rules with some keys changed.
+
+        Args:
+            settings: New values by dotted key.
+
+        Example:
+            >>> fs.load_rules("facebook").with_settings({"penalty.floor": -3000}).floor
+            -3000
+        """
         return with_changes(self.to_dict(), settings, self._changed)
 
     def _repr_html_(self) -> str:

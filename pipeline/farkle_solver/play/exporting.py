@@ -27,9 +27,20 @@ _MARK = f'{{"format":"{FORMAT}"'
 
 
 def export(solution: "Solution", output: FileName, *, force: bool = False) -> Path:
-    """Write the rules, every roll's keeps and the turn-start chances, and return the path.
+    """Write the rules, every roll's keeps and the turn-start chances as one JSON file.
 
-    An earlier export is replaced. Any other file is replaced only with `force`.
+    Args:
+        solution: The solved game.
+        output: The file's path.
+        force: Whether to replace a file that is not an earlier export.
+
+    Returns:
+        The absolute path.
+
+    Example:
+        >>> solution = fs.solve(fs.load_rules("basic", goal=1000))
+        >>> fs.export(solution, "basic.json").name
+        'basic.json'
     """
     check_export(solution.rules, output, force=force)
     return write_output(output, export_text(solution) + "\n", _MARK, force=force)

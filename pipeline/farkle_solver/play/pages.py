@@ -23,9 +23,20 @@ _WEB = files("farkle_solver.play") / "web"
 
 
 def page(solution: "Solution", output: FileName, *, force: bool = False) -> Path:
-    """Write an HTML file that advises, explores and plays with no network, and return the path.
+    """Write an HTML file that advises, explores and plays with no network.
 
-    An earlier page is replaced. Any other file is replaced only with `force`.
+    Args:
+        solution: The solved game.
+        output: The file's path.
+        force: Whether to replace a file that is not an earlier page.
+
+    Returns:
+        The absolute path.
+
+    Example:
+        >>> solution = fs.solve(fs.load_rules("basic", goal=1000))
+        >>> fs.page(solution, "basic.html").name
+        'basic.html'
     """
     rules = solution.rules
     check_page(rules, output, force=force)

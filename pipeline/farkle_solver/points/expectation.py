@@ -160,11 +160,23 @@ def expect(
     hand: str | Sequence[str] | None = None,
     seat: int = 0,
 ) -> Expectation:
-    """The strategy for most points in one turn, in which a farkle costs `farkle_cost` as well.
+    """The strategy for most points in one turn. The goal plays no part.
 
-    The goal plays no part, and the banked `score` decides only whether the entry applies. `turn`
-    and `dice` are the state from which to play, by default the turn's start. With dice sets, the
-    dice are those of `seat`, and `hand` names them as for `Solution.value`.
+    Args:
+        rules: A `Rules`, a preset's name or a rule file's path.
+        farkle_cost: The points that a farkle costs, besides the turn's own.
+        score: The banked points, which decide only whether the entry applies.
+        turn, dice, hand, seat: The state from which to play, as `Solution` explains. By default,
+            the turn's start.
+
+    Returns:
+        The `expected` points, the lowest total to `bank_at` with each hand, and methods that give
+        its tables.
+
+    Example:
+        >>> best = fs.expect("facebook")
+        >>> round(best.expected, 1), best.bank_at[5]
+        ...
     """
     rules = load_rules(rules)
     state = check_state(rules, score=score, turn=turn, dice=dice, hand=hand, seat=seat)

@@ -61,8 +61,20 @@ def match(
 ) -> Match:
     """One policy's chances against another, with no sampling, to within 1e-8.
 
-    The policies and the game are given as to `Policy.of`, and the cluster as to `solve`. Dice sets
-    stay with their seats, so a policy has the second set when it moves second.
+    Dice sets stay with their seats, so a policy has the second set when it moves second.
+
+    Args:
+        policy, opponent: Names, functions or policies, as for `Policy.of`.
+        game: A `Solution`, a `Rules`, a preset's name or a rule file's path.
+        client, workers, memory_limit, scheduler, cluster: Where the work runs, as for `solve`.
+
+    Returns:
+        The first policy's `win_moving_first`, `win_moving_second` and their average, `win`.
+
+    Example:
+        >>> rules = fs.load_rules("basic", goal=1000)
+        >>> round(fs.match("bank-at:350", "optimal", rules).win, 6)
+        ...
     """
     choice = ClusterChoice(client, workers, memory_limit, scheduler, cluster)
     return exact_match(policies_of([policy, opponent], checked_game("match", game), choice), choice)

@@ -7,9 +7,10 @@ from difflib import get_close_matches
 from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, Unpack
 
+from farkle_solver.display import Shown
 from farkle_solver.errors import InputError
 from farkle_solver.game.combining import check_command
-from farkle_solver.game.describing import label
+from farkle_solver.game.describing import label, title
 from farkle_solver.game.dice import in_order
 from farkle_solver.game.groups import Faces
 from farkle_solver.game.loading import load_rules, preset_names
@@ -30,8 +31,14 @@ Solved = Callable[[Rules], Solution]
 OWN = "FILE.py:FUNCTION or MODULE:FUNCTION"  # its maker also takes functions and `Policy` objects
 
 
-class Policy(ABC):
-    """A way to play one rule set. Get one with `Policy.of`, and ask it with `move`."""
+class Policy(Shown, ABC):
+    """A way to play one rule set. Get one with `Policy.of`, and ask it with `move`.
+
+    Example:
+        >>> policy = fs.Policy.of("bank-at:350", "basic")
+        >>> policy.name, policy.rules.goal
+        ('bank-at:350', 10000)
+    """
 
     def __init__(self, name: str, rules: Rules) -> None:
         self.name, self.rules = name, rules
@@ -39,17 +46,43 @@ class Policy(ABC):
     def __repr__(self) -> str:
         return f"<Policy {self.name} for {label(self.rules)!r}>"
 
+    def _shown(self) -> dict[str, object]:
+        return {"name": self.name, "rules": title(self.rules)}
+
     @staticmethod
     def of(policy: "PolicyName", game: GameName = "facebook") -> "Policy":
         """The policy with this name, or that plays as this function does.
 
-        `game` is a `Solution`, or else rules, a preset or a rule file. Then a policy that needs
-        a solution uses the one in the user's own folder, and solves the game if it is missing.
+        Args:
+            policy: A name such as `"optimal"`, `"points"` or `"bank-at:350"`, a function of your
+                own, or a `Policy`.
+            game: A `Solution`, a `Rules`, a preset's name or a rule file's path. Without a
+                `Solution`, a policy that needs one uses that in the user's own folder, and solves
+                the game if it is missing.
+
+        Example:
+            >>> fs.Policy.of("points", "basic").move("653332").keep.faces
+            ...
         """
         return policies_of([policy], game)[0]
 
     def move(self, roll: str | Sequence[int | str], **state: Unpack[StateFields]) -> Move | None:
-        """The policy's move, or None for a farkle. `turn` is the total before the roll."""
+        """What the policy does with a roll.
+
+        Args:
+            roll: The faces, as text such as `"653332"` or as a list.
+            **state: The state, by the keywords that `Solution` lists. `turn` is the total before
+                the roll.
+
+        Returns:
+            The `keep`, with its `faces` and `points`, and the `action` after it. None for a farkle.
+
+        Example:
+            >>> policy = fs.Policy.of("bank-at:350", "basic")
+            >>> move = policy.move("155", turn=200)
+            >>> move.keep.points, move.action
+            ...
+        """
         typed = read_roll(roll)
         checked = check_roll(self.rules, typed, **state)
         faces, hand = in_order(typed, checked.hand)

@@ -110,11 +110,28 @@ def simulate(  # type: ignore[misc]
     games: int = 100_000,
     seed: int | None = None,
 ) -> Simulation | SeatedSimulation:
-    """Play games with dice. Policies and the game are given as to `Policy.of`.
+    """Play games with dice.
 
     `simulate(policy, opponent, game)` is for two players, and plays half from each seat.
     `simulate([policy, ...], game)` takes a policy for each seat, in playing order, and they keep
-    their seats. The game is solved only if a policy needs that.
+    their seats.
+
+    Args:
+        policy, opponent: Names, functions or policies, as for `Policy.of`.
+        game: A `Solution`, a `Rules`, a preset's name or a rule file's path. It is solved only if a
+            policy needs that.
+        games: How many to play.
+        seed: The same seed gives the same games. By default, a new one, which the result has.
+
+    Returns:
+        The share of games won, `win`, and its 95% interval, `low` to `high`: in `moving_first` and
+        `moving_second`, or in each of the `seats`.
+
+    Example:
+        >>> rules = fs.load_rules("basic", goal=1000)
+        >>> played = fs.simulate("bank-at:350", "bank-at:1000", rules, games=2000, seed=1)
+        >>> played.moving_first.games, played.moving_first.low > 0.5
+        (1000, True)
     """
     check_games(games, seed)
     seed = secrets.randbelow(10**9) if seed is None else int(seed)

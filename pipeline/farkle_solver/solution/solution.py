@@ -25,16 +25,25 @@ if TYPE_CHECKING:
 
 
 class Solution(Shown):
-    """A finished store, from `solve` or `open_solution`.
+    """A finished store, from `solve` or `open_solution`. Chances run from 0 to 1.
 
-    A state is given by the keywords `score`, `opponent`, `turn`, `dice`, `farkles`,
-    `opponent_farkles` and `seat`, which default to the opening position. Scores are in points.
+    With three or more players they are those of an equilibrium: they hold while everyone plays this
+    way, and are no guarantee otherwise.
 
-    With dice sets, `hand` names the kinds about to be rolled, in the order of a roll's faces, and
-    `seat` says whose dice they are. A full hand is by default in the order of its dice set.
+    A state is given by keywords, which default to the opening:
+        score, opponent: The banked points of the player with the dice, and of the other.
+        others: In place of `opponent`: every other score, in playing order from the next player.
+        turn: The points gathered in this turn.
+        dice: How many are about to be rolled.
+        hand: With dice sets, the kinds about to be rolled, in the order of a roll's faces. A full
+            hand is by default in the order of its dice set.
+        farkles, opponent_farkles: The turns in a row that ended in a farkle.
+        seat: The player's place, from 0. With dice sets it says whose dice they are.
 
-    With three or more players, `others` takes the place of `opponent`. The chances are then those
-    of an equilibrium: they hold while everyone plays this way, and are no guarantee otherwise.
+    Example:
+        >>> solution = fs.solve(fs.load_rules("basic", goal=1000))
+        >>> round(solution.win(score=200, opponent=500, turn=300, dice=3), 6)
+        ...
     """
 
     def __init__(self, location: Location, metadata: Metadata) -> None:
@@ -59,6 +68,7 @@ class Solution(Shown):
 
     @property
     def rules(self) -> Rules:
+        """The game that was solved."""
         return self._metadata.rules
 
     @property
@@ -68,10 +78,12 @@ class Solution(Shown):
 
     @property
     def states(self) -> int:
+        """How many states the game has, stored or not."""
         return self._metadata.layout.grid.states
 
     @property
     def tol(self) -> float:
+        """The residual below which a sweep ended the solve."""
         return self._metadata.tol
 
     @property
@@ -81,10 +93,12 @@ class Solution(Shown):
 
     @property
     def sweeps(self) -> int:
+        """How many sweeps the solve took."""
         return len(self.residuals)
 
     @property
     def residual(self) -> float:
+        """The largest relative change in the last sweep."""
         return self.residuals[-1]
 
     @property
@@ -113,40 +127,109 @@ class Solution(Shown):
         return self._metadata.unstable
 
     def value(self, **state: Unpack[StateFields]) -> Value:
-        """The chances of winning and of losing, and the better action."""
+        """One state's chances, and the better action.
+
+        Args:
+            **state: The state, by the keywords that `Solution` lists.
+
+        Returns:
+            `win` and `lose`, each precise however near 0, and `action`: `"roll"` or `"bank"`.
+
+        Example:
+            >>> solution = fs.solve(fs.load_rules("basic", goal=1000))
+            >>> solution.value(turn=400, dice=2).action
+            'bank'
+        """
         return self._questions.value(check_state(self.rules, **state))
 
     def win(self, **state: Unpack[StateFields]) -> float:
+        """The chance that the player with the dice wins.
+
+        Args:
+            **state: The state, by the keywords that `Solution` lists.
+
+        Example:
+            >>> solution = fs.solve(fs.load_rules("basic", goal=1000))
+            >>> round(solution.win(opponent=500), 6)
+            ...
+        """
         return self.value(**state).win
 
     def lose(self, **state: Unpack[StateFields]) -> float:
-        """Precise where `1 - win` would be rounding noise."""
+        """The chance of not winning. It is precise where `1 - win` would be rounding noise.
+
+        Args:
+            **state: The state, by the keywords that `Solution` lists.
+
+        Example:
+            >>> solution = fs.solve(fs.load_rules("basic", goal=1000))
+            >>> round(solution.lose(score=950), 6)
+            ...
+        """
         return self.value(**state).lose
 
     def chances(self, **state: Unpack[StateFields]) -> tuple[float, ...]:
-        """Every player's chance of winning, in playing order from the one with the dice."""
+        """Every player's chance of winning, in playing order from the one with the dice.
+
+        Args:
+            **state: The state, by the keywords that `Solution` lists.
+
+        Example:
+            >>> solution = fs.solve(fs.load_rules("basic", goal=1000))
+            >>> [round(chance, 4) for chance in solution.chances()]
+            ...
+        """
         return self._questions.chances(check_state(self.rules, **state))
 
     def table_rows(
         self, *, up_to: int | None = None, **state: Unpack[StateFields]
     ) -> list[TableRow]:
-        """The state's whole turn: a row for each turn total and hand.
+        """The rows of `table` as records, which is faster.
 
-        It ends at the total `up_to`. By default that is where the turn's choices end, or 100 steps
-        past the goal for a leader who may roll on, and never below the state's own `turn`.
+        Args:
+            up_to, **state: As for `table`.
+
+        Example:
+            >>> solution = fs.solve(fs.load_rules("basic", goal=1000))
+            >>> [(row.turn, row.dice) for row in solution.table_rows(up_to=50) if row.reachable]
+            [(0, 6), (50, 5)]
         """
         return self._questions.table(check_state(self.rules, **state), up_to)
 
     def table(self, *, up_to: int | None = None, **state: Unpack[StateFields]) -> "pd.DataFrame":
-        """`table_rows`, as a table."""
+        """The state's whole turn: a row for each turn total and hand.
+
+        Args:
+            up_to: The last turn total, in points. By default that is where the turn's choices end,
+                or 100 steps past the goal for a leader who may roll on, and never below the state's
+                own `turn`.
+            **state: The state, by the keywords that `Solution` lists.
+
+        Returns:
+            The columns `turn dice win lose action reachable rank`. A state is `reachable` if legal
+            keeps lead to it, and `rank` counts up from 1 for the worst of those.
+
+        Example:
+            >>> solution = fs.solve(fs.load_rules("basic", goal=1000))
+            >>> table = solution.table().query("reachable and action == 'bank'")
+            >>> table.groupby("dice")["turn"].min().to_dict()
+            ...
+        """
         from farkle_solver.solution.dataframes import table_dataframe
 
         return table_dataframe(self.table_rows(up_to=up_to, **state))
 
     def plays(self, roll: str | Sequence[int | str], **state: Unpack[StateFields]) -> list[Play]:
-        """Each legal keep of a roll with its better action, best first.
+        """The rows of `advise` as records, which is faster.
 
-        `turn` is the total before the roll. A farkle gives one play, with no keep and no action.
+        Args:
+            roll, **state: As for `advise`.
+
+        Example:
+            >>> solution = fs.solve(fs.load_rules("basic", goal=1000))
+            >>> best = solution.plays("653332")[0]
+            >>> best.keep, best.action
+            ...
         """
         faces = read_roll(roll)
         return self._questions.plays(check_roll(self.rules, faces, **state), faces)
@@ -154,7 +237,22 @@ class Solution(Shown):
     def advise(
         self, roll: str | Sequence[int | str], **state: Unpack[StateFields]
     ) -> "pd.DataFrame":
-        """`plays`, as a table."""
+        """Each legal keep of a roll with its better action, best first.
+
+        Args:
+            roll: The faces, as text such as `"653332"` or as a list.
+            **state: The state, by the keywords that `Solution` lists. `turn` is the total before
+                the roll.
+
+        Returns:
+            The columns `keep points dice_left action win lose cost`. `cost` is the chance of
+            winning lost against the best keep. A farkle gives one row, with no keep and no action.
+
+        Example:
+            >>> solution = fs.solve(fs.load_rules("basic", goal=1000))
+            >>> solution.advise("653332")[["points", "action", "cost"]].round(4)
+            ...
+        """
         from farkle_solver.solution.dataframes import advice_dataframe
 
         return advice_dataframe(self.plays(roll, **state))

@@ -45,13 +45,27 @@ def solve(
 ) -> "Solution":
     """Solve a game, or resume, tighten, repair or expand the solution in its store.
 
-    The store is by default in the user's own folder. The work runs on `client`, on a running
-    `scheduler`, on the batch system of a `cluster` file, or else on a local cluster of `workers`
-    threads. `full` also stores every state. Sweeps stop once no chance changes by `tol` of itself.
-    They start from `start_from`, if given: a store or a solution of another floor or goal.
-
     Three or more players take one pass, so `tol` does nothing, and `full` and `start_from` are
     refused. Their chances are those of an equilibrium, and no guarantee against other play.
+
+    Args:
+        rules: A `Rules`, a preset's name or a rule file's path.
+        store: A folder or an `s3://` URL. By default, one in the user's own folder.
+        client: A Dask client to run on, which is left open. With no `client`, `scheduler` or
+            `cluster`, a local cluster is started and stopped.
+        full: Whether to store every state, and not only the turn starts.
+        tol: Sweeps stop once no chance changes by this share of itself.
+        workers: Local threads, or jobs with `cluster`.
+        memory_limit: For the whole run, in bytes or as a size such as `"2GB"`.
+        scheduler: The address of a running Dask scheduler.
+        cluster: The path of a cluster file, which describes a batch system's jobs.
+        chunk_steps: The side of a new store's chunks, in steps. By default it fits the cluster.
+        start_from: A store or a solution of another floor or goal, as the first guess.
+
+    Example:
+        >>> solution = fs.solve(fs.load_rules("basic", goal=1000))
+        >>> round(solution.win(), 6)
+        ...
     """
     rules = load_rules(rules)
     choice = ClusterChoice(client, workers, memory_limit, scheduler, cluster)
@@ -103,7 +117,20 @@ def plan(
     cluster: str | os.PathLike[str] | None = None,
     chunk_steps: int | None = None,
 ) -> "Plan":
-    """The states, chunks, memory, disk and rough time of a solve, without running it."""
+    """What a solve needs, without running it.
+
+    Args:
+        rules: A `Rules`, a preset's name or a rule file's path.
+        full, workers, memory_limit, cluster, chunk_steps: As for `solve`.
+
+    Returns:
+        The counts of `states`, `turn_starts` and `chunks`, and estimates: `memory` and `disk` in
+        bytes, and `seconds`.
+
+    Example:
+        >>> fs.plan("facebook").states
+        423765000
+    """
     from farkle_solver.solver.solve import plan_solve
 
     rules = load_rules(rules)
@@ -113,7 +140,16 @@ def plan(
 
 
 def open_solution(store: StoreName) -> "Solution":
-    """Open a finished store, read-only."""
+    """Open a finished store, read-only.
+
+    Args:
+        store: A folder or an `s3://` URL.
+
+    Example:
+        >>> solution = fs.solve(fs.load_rules("basic", goal=1000))
+        >>> fs.open_solution(solution.store).rules.goal
+        1000
+    """
     location = Location.of(store)
     return _answering(location, _finished(location))
 

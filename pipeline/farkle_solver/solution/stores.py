@@ -38,7 +38,21 @@ class StoreInfo(Shown):
 
 
 def store_info(store: StoreName) -> StoreInfo:
-    """A store's rules, state and history. It may be asked while the store is being written."""
+    """A store's rules, state and history. It may be asked while the store is being written.
+
+    Args:
+        store: A folder or an `s3://` URL.
+
+    Returns:
+        Its `rules`, whether it is `complete` and `full`, the `residuals` of its saved sweeps, its
+        `size` in bytes, and the versions that wrote it.
+
+    Example:
+        >>> solution = fs.solve(fs.load_rules("basic", goal=1000))
+        >>> info = fs.store_info(solution.store)
+        >>> info.complete, info.full
+        (True, False)
+    """
     location = Location.of(store)
     metadata = Metadata.read(location)
     return StoreInfo(
@@ -62,7 +76,15 @@ def store_info(store: StoreName) -> StoreInfo:
 
 
 def list_stores() -> list[StoreInfo]:
-    """The stores in the user's own folder. One that cannot be read is left out, with a note."""
+    """The `store_info` of each store in the user's own folder, which `FARKLE_HOME` may name.
+
+    One that cannot be read is left out, with a note.
+
+    Example:
+        >>> solution = fs.solve(fs.load_rules("basic", goal=1000))
+        >>> solution.store in [info.store for info in fs.list_stores()]
+        True
+    """
     stores = []
     for path in sorted(home().glob("*.zarr")):
         try:

@@ -66,8 +66,17 @@ def verify(
 ) -> Verification:
     """Read every chunk of a store, then recompute its chances with a plain turn pass.
 
-    With `sample`, some turns of each chunk are recomputed and not all. By default that is so for
-    big games. The work runs where it would for `solve`, and the store is not changed.
+    Args:
+        store: A folder, an `s3://` URL or a `Solution`. It is not changed.
+        sample: Whether to recompute only some turns of each chunk. By default, in big games.
+        client, workers, scheduler, cluster: Where the work runs, as for `solve`.
+
+    Returns:
+        Whether it is `ok`, the `problems` if not, and the largest relative gap found: `residual`.
+
+    Example:
+        >>> fs.verify(fs.solve(fs.load_rules("basic", goal=1000))).ok
+        True
     """
     choice = ClusterChoice(client, workers, None, scheduler, cluster)
     location = Location.of(store.store if isinstance(store, Solution) else store)

@@ -52,10 +52,21 @@ def sheet(
     scheduler: str | None = None,
     cluster: str | os.PathLike[str] | None = None,
 ) -> Sheet:
-    """Fit the page to a game, given as to `Policy.of`, and write it to `output` if there is one.
+    """Fit a strategy that takes one printed page, and match it against the best play.
 
-    A file that is not an earlier sheet is replaced only with `force`. The cluster, chosen as
-    for `solve`, runs the match and any solve that has to come first.
+    Args:
+        game: A `Solution`, a `Rules`, a preset's name or a rule file's path.
+        output: A file to write the page to.
+        force: Whether to replace a file that is not an earlier sheet.
+        client, workers, memory_limit, scheduler, cluster: Where the work runs, as for `solve`.
+
+    Returns:
+        The page's `text`, the `policy` that follows it, and its `match` against `optimal`.
+
+    Example:
+        >>> fitted = fs.sheet(fs.load_rules("basic", goal=1000))
+        >>> round(fitted.match.win, 2)
+        ...
     """
     choice = ClusterChoice(client, workers, memory_limit, scheduler, cluster)
     game = checked_game("sheet", game)
