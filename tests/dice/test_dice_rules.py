@@ -149,7 +149,7 @@ def test_kinds_as_people_type_them(typed):
         ({"kinds.fair.joker": 1}, "fair is always the fair die"),
         ({"dice_sets": ["odd", "odd"]}, "double brackets"),
         ({"dice_sets": [["odd"] * 3, ["odd"] * 4]}, "all sets as many, not 3 and 4"),
-        ({"dice_sets": [["odd"] * 7]}, "2 to 6 dice"),
+        ({"dice_sets": [["odd"] * 11]}, "1 to 10 dice"),
         ({"dice_sets": [["odd", 3]]}, "dice_sets cannot take 3"),
         ({"dice_sets": [["odd"] * 6] * 3}, "3 sets for 2 players"),
         ({"dice_sets": [["odd"] * 6], "dice": 5}, "dice is 5, but a dice set has 6"),

@@ -112,7 +112,7 @@ def test_overrides_take_numpy_integers_and_leave_the_original_alone():
         ({"goal": "10000"}, 'goal cannot take the text "10000"'),
         ({"goal": 0}, "above 0"),
         ({"goal": 10**30}, "past the limit"),
-        ({"dice": 7}, "2 to 6"),
+        ({"dice": 11}, "1 to 10"),
         ({"weights": [1, 1, 1, 1, 1, float("nan")]}, "weights cannot take nan"),
         ({"weights": [1, 1, 1, 1, 1, float("inf")]}, "weights cannot take inf"),
         ({"weights": [1, 1, 1, 1, 1, True]}, "weights cannot take true"),

@@ -95,7 +95,7 @@ def _rule_record(rules: "Rules", format: Format) -> dict[str, Any]:
         "farkle_odds": _farkle_odds(rules),
         "identity": rules.identity,
         "label": label(rules),
-        **{key: dotted(rules)[key] for key in LATER_KEYS},
+        **{key: dotted(rules)[key] for key in LATER_KEYS if key in keys or "." not in key},
     }
 
 

@@ -7,7 +7,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from farkle_solver.errors import InputError
-from farkle_solver.game.keys import StatedRules
+from farkle_solver.game.dice import dice_sets
+from farkle_solver.game.jokers import JOKER
+from farkle_solver.game.keys import USUAL_DICE, StatedRules
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,28 @@ OTHER_TIE = Feature(
 DICE_SETS = Feature("dice sets", lambda rules: rules.dice_sets, "rules with no dice sets")
 SET_FOR_EACH = Feature(
     "a dice set for each seat", lambda rules: len(rules.dice_sets) > 1, "--dice-set KINDS"
+)
+EXACT = Feature("end.exact", lambda rules: rules.end.exact, "--set end.exact=false")
+WINS = Feature("scoring.wins", lambda rules: rules.scoring.wins, "--set scoring.wins=[]")
+LAST_PAIR = Feature(
+    "scoring.last_pair",
+    lambda rules: rules.scoring.last_pair is not None,
+    "--set scoring.last_pair=false",
+)
+OPEN_SETS = Feature(
+    "turn.add_to_sets", lambda rules: rules.turn.add_to_sets, "--set turn.add_to_sets=false"
+)
+LAST_TURN = Feature("a last turn", lambda rules: rules.end.rule != "first", "--set end.rule=first")
+MANY_DICE = Feature("more than six dice", lambda rules: rules.dice > USUAL_DICE, "--set dice=6")
+JOKERS = Feature(
+    "jokers",
+    lambda rules: any(JOKER in die.sides for each in dice_sets(rules) for die in each.dice),
+    "dice with no joker",
+)
+HOUSE_RULES = Feature(
+    "end.exact, scoring.wins, scoring.last_pair or turn.add_to_sets",
+    lambda rules: any(each.is_in(rules) for each in (EXACT, WINS, LAST_PAIR, OPEN_SETS)),
+    "rules without them",
 )
 
 _BY_DICE = "it knows a hand only by its number of dice"
@@ -71,11 +95,30 @@ CLASHES = (
     Clash(DICE_SETS, "study", _BY_DICE, "`solve` each game"),
     Clash(DICE_SETS, "export", _BY_DICE, "read the store with `Solution.to_xarray`"),
     Clash(DICE_SETS, "page", _BY_DICE, "use `advise` and `play`"),
+    Clash(EXACT, LAST_TURN, "no chaser could pass a score that is just the goal"),
+    Clash(
+        EXACT,
+        "bounds",
+        "its proof needs that more points never hurt",
+        "check the store with `verify`",
+    ),
+    Clash(EXACT, "sheet", "its thresholds cannot aim at one total", "ask `table` or `advise`"),
+    Clash(OPEN_SETS, MANY_DICE, "two sets could then be open at once"),
+    Clash(OPEN_SETS, JOKERS, "a joker's face is not settled, and so neither is its set"),
+    Clash(OPEN_SETS, "sheet", _BY_DICE, "see where each hand banks with `table` or `expect`"),
+    Clash(OPEN_SETS, "compare", _BY_DICE, "ask both stores with `value`"),
+    Clash(OPEN_SETS, "study", _BY_DICE, "`solve` each game"),
+    Clash(MANY_DICE, "dice", "its screen weighs every throw of every set"),
+    Clash(HOUSE_RULES, "dice", "its screen knows none of these", "`solve` each dice set"),
+    Clash(HOUSE_RULES, "export", "its file has no place for them", "ask `value` or `table`"),
+    Clash(HOUSE_RULES, "page", "its file has no place for them", "use `advise` and `play`"),
 )
 
 
 def check_features(rules: StatedRules) -> None:
     """Refuse rules whose keys do not go together, with the nearest rules that work."""
+    if HOUSE_RULES.is_in(rules):
+        raise InputError(f"{HOUSE_RULES.name} cannot be played yet")
     found = [
         ((clash.feature, clash.other), clash.reason)
         for clash in CLASHES

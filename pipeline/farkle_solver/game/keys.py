@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
+from operator import attrgetter
 from typing import Annotated, Any, Literal, get_args
 
 from pydantic import (
@@ -27,10 +28,18 @@ from farkle_solver.toml_files import DEEPEST, MaybeThousands
 MOST_POINTS = 10**15
 MOST_PLAYERS = 20
 DEFAULT_FLOOR = -2500
-USUAL_DICE = 6
+USUAL_DICE, MOST_DICE = 6, 10
 FAIR = "fair"  # the kind that every rule set has
 # Keys that the first release does not know. At their defaults they are left out of what is stored.
-LATER_KEYS = ("players", "kinds", "dice_sets")
+LATER_KEYS = (
+    "players",
+    "kinds",
+    "dice_sets",
+    "scoring.wins",
+    "scoring.last_pair",
+    "turn.add_to_sets",
+    "end.exact",
+)
 
 
 @dataclass(frozen=True)
@@ -64,6 +73,20 @@ def _group(key: object) -> str:
     if not re.fullmatch("[1-6]{1,6}", str(key)):
         raise ValueError("not a group of faces")
     return str(key)
+
+
+def _winning_groups(groups: object) -> object:
+    """Sorted, and each once. One group may stand without its list."""
+    listed = [str(group) for group in (groups if isinstance(groups, list | tuple) else [groups])]
+    if not all(re.fullmatch(f"[1-6]{{1,{MOST_DICE}}}", group) for group in listed):
+        raise ValueError("not groups of faces")
+    if len(listed) > len(set(listed)) and max(map(len, listed)) == 1:
+        raise Mistake(f'write the faces of a group together, as in ["{"".join(listed)}"]')
+    return sorted({"".join(sorted(group)) for group in listed})
+
+
+def _whole_or_off(value: object) -> object:
+    return None if value is False or value == "none" else _whole(value)
 
 
 def _by_face(singles: Mapping[int, int]) -> Mapping[int, int]:
@@ -120,9 +143,10 @@ def _lists(sets: object) -> object:
 
 def _equal_lengths(sets: tuple[tuple[str, ...], ...]) -> tuple[tuple[str, ...], ...]:
     sizes = [len(kinds) for kinds in sets]
-    if len(set(sizes)) > 1 or not all(2 <= size <= 6 for size in sizes):
+    if len(set(sizes)) > 1 or not all(1 <= size <= MOST_DICE for size in sizes):
         raise Mistake(
-            f"a set has 2 to 6 dice, and all sets as many, not {' and '.join(map(str, sizes))}. "
+            f"a set has 1 to {MOST_DICE} dice, and all sets as many, not "
+            f"{' and '.join(map(str, sizes))}. "
             f'Name each die, with "{FAIR}" for an ordinary one'
         )
     return sets
@@ -140,7 +164,7 @@ _WHOLE = BeforeValidator(_whole)
 Points = Annotated[int, Field(strict=True, ge=0, le=MOST_POINTS), _WHOLE]
 Positive = Annotated[int, Field(strict=True, ge=1, le=MOST_POINTS), _WHOLE]
 Floor = Annotated[int, Field(strict=True, ge=-MOST_POINTS, le=0), _WHOLE]
-Dice = Annotated[int, Field(strict=True, ge=2, le=6), _WHOLE]
+Dice = Annotated[int, Field(strict=True, ge=1, le=MOST_DICE), _WHOLE]
 Players = Annotated[int, Field(strict=True, ge=2, le=MOST_PLAYERS), _WHOLE]
 Weight = Annotated[float, Field(strict=True, ge=0, allow_inf_nan=False)]
 Weights = Annotated[tuple[Weight, ...], BeforeValidator(_one_list), AfterValidator(_six_usable)]
@@ -214,6 +238,19 @@ class Scoring(_Section):
             "such as { 12345 = 500 }, with each group once",
         ),
     ] = {}
+    wins: Annotated[
+        tuple[str, ...],
+        BeforeValidator(_winning_groups),
+        Key(
+            "A roll that shows one of these groups wins the game at once",
+            f'a list of groups of up to {MOST_DICE} faces, such as ["111111"]',
+        ),
+    ] = ()
+    last_pair: Annotated[
+        Points | None,
+        BeforeValidator(_whole_or_off),
+        Key("A roll of just two dice that match, unless they score more", f"{_POINTS}, or false"),
+    ] = None
 
     def __hash__(self) -> int:
         return hash(repr(self))
@@ -222,7 +259,7 @@ class Scoring(_Section):
         fixed = () if isinstance(self.larger_sets, str) else self.larger_sets
         shapes = (self.straight, self.three_pairs, self.four_and_pair, self.two_triplets)
         tables = (*self.singles.values(), *self.combos.values())
-        return [*tables, *self.triples, *fixed, *shapes, self.nothing]
+        return [*tables, *self.triples, *fixed, *shapes, self.nothing, self.last_pair or 0]
 
 
 class Turn(_Section):
@@ -235,6 +272,9 @@ class Turn(_Section):
     ] = False
     must_roll_hot_dice: Annotated[
         StrictBool, Key("No banking with a full hand, even at the goal", _SWITCH)
+    ] = False
+    add_to_sets: Annotated[
+        StrictBool, Key("Later dice may join three or more alike that were kept", _SWITCH)
     ] = False
 
 
@@ -265,6 +305,9 @@ class End(_Section):
         Literal["leader", "chaser", "split"],
         Key("Who wins when the last turn ends level", '"leader", "chaser" or "split"'),
     ] = "leader"
+    exact: Annotated[
+        StrictBool, Key("The goal must be hit exactly, and no keep may pass it", _SWITCH)
+    ] = False
 
 
 class StatedRules(_Section):
@@ -279,7 +322,9 @@ class StatedRules(_Section):
     players: Annotated[
         Players, Key("Seats at the table", f"a whole number from 2 to {MOST_PLAYERS}")
     ] = 2
-    dice: Annotated[Dice, Key("Dice in a full hand", "a whole number from 2 to 6")] = USUAL_DICE
+    dice: Annotated[Dice, Key("Dice in a full hand", f"a whole number from 1 to {MOST_DICE}")] = (
+        USUAL_DICE
+    )
     weights: Annotated[
         Weights, Key("Relative chance of each face, 1 to 6, on every die", _WEIGHTS)
     ] = (1.0,) * 6
@@ -312,20 +357,25 @@ class StatedRules(_Section):
     def _count_dice(cls, data: Any) -> Any:
         """A dice set says how many dice there are. Any fault in it is reported under its key."""
         match data:
-            case {"dice_sets": [[_, _, *_] as kinds, *_]} if len(kinds) < USUAL_DICE:
+            case {"dice_sets": [[_, *_] as kinds, *_]} if len(kinds) <= MOST_DICE:
                 if data.get("dice", USUAL_DICE) == USUAL_DICE:
                     return {**data, "dice": len(kinds)}
         return data
 
     def to_dict(self) -> dict[str, Any]:
         """The rule set as plain JSON data. The `LATER_KEYS` are left out at their defaults."""
-        return self.model_dump(mode="json", exclude=set(LATER_KEYS) - set(self.later_keys))
+        data = self.model_dump(mode="json")
+        for key in set(LATER_KEYS) - set(self.later_keys):
+            section, _, name = key.rpartition(".")
+            del data.get(section, data)[name]
+        return data
 
     @property
     def later_keys(self) -> dict[str, Any]:
         """Those of the `LATER_KEYS` that are not at their defaults."""
-        values = {key: getattr(self, key) for key in LATER_KEYS}
-        return {k: v for k, v in values.items() if v != StatedRules.model_fields[k].default}
+        usual = StatedRules(goal=1, scoring=Scoring())
+        values = {key: attrgetter(key)(self) for key in LATER_KEYS}
+        return {key: value for key, value in values.items() if value != attrgetter(key)(usual)}
 
     @cached_property
     def step(self) -> int:

@@ -38,7 +38,7 @@ def rule_file(rules: StatedRules) -> str:
             lines += ["", f"[{section}]"]
         lines += _comment(key)
         # An unstated floor stays unstated, so that it follows the step when the scoring is edited.
-        unstated = value is None
+        unstated = value is None and key == "penalty.floor"
         lines.append(f"# {name} = {rules.floor}" if unstated else f"{name} = {toml_value(value)}")
     lines += [*_comment("kinds"), "[kinds]"]
     lines += [toml_value({name: kind})[1:-1] for name, kind in kinds.items()]
@@ -54,6 +54,8 @@ def toml_value(value: Any) -> str:
     """A key's value on one line, as a rule file and `--set` take it."""
     import tomlkit  # late, since most commands write no rules
 
+    if value is None:  # TOML has no such value
+        return "false"
     if isinstance(value, dict):
         pairs = ((tomlkit.key(k).as_string(), v) for k, v in value.items() if v is not None)
         return "{" + ", ".join(f"{key} = {toml_value(item)}" for key, item in pairs) + "}"

@@ -7,7 +7,7 @@ from typing import Any, Self
 from farkle_solver.errors import DamagedStoreError, InputError, RunError
 from farkle_solver.game.describing import differences
 from farkle_solver.game.grid import Grid
-from farkle_solver.game.keys import LATER_KEYS
+from farkle_solver.game.keys import USUAL_DICE
 from farkle_solver.game.rules import Rules, changed_keys, with_changes
 from farkle_solver.solver.convergence import estimated_error
 from farkle_solver.solver.layout import Layout
@@ -36,12 +36,8 @@ class Metadata:
 
     @classmethod
     def new(cls, rules: Rules, tol: float, chunk_steps: int) -> Self:
-        return cls(
-            rules,
-            tol,
-            chunk_steps,
-            format_version=1 if _stored(rules).keys().isdisjoint(LATER_KEYS) else 2,
-        )
+        fits_the_first = rules.later_keys.keys() <= {"kinds"} and 2 <= rules.dice <= USUAL_DICE
+        return cls(rules, tol, chunk_steps, format_version=1 if fits_the_first else 2)
 
     @property
     def layout(self) -> Layout:
