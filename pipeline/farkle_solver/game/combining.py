@@ -50,6 +50,9 @@ LAST_PAIR = Feature(
 OPEN_SETS = Feature(
     "turn.add_to_sets", lambda rules: rules.turn.add_to_sets, "--set turn.add_to_sets=false"
 )
+PIGGYBACK = Feature(
+    "turn.piggyback", lambda rules: rules.turn.piggyback, "--set turn.piggyback=false"
+)
 LAST_TURN = Feature("a last turn", lambda rules: rules.end.rule != "first", "--set end.rule=first")
 MANY_DICE = Feature("more than six dice", lambda rules: rules.dice > USUAL_DICE, "--set dice=6")
 JOKERS = Feature(
@@ -64,6 +67,7 @@ HOUSE_RULES = Feature(
 )
 
 _BY_DICE = "it knows a hand only by its number of dice"
+_NO_OFFERS = "its file has no room for the offers"
 _NO_FLOOR = "it is about the floor, which comes with a penalty"
 _PAIRS_OF_SCORES = "its file holds a chance for each pair of scores"
 
@@ -95,6 +99,21 @@ CLASHES = (
     Clash(DICE_SETS, "study", _BY_DICE, "`solve` each game"),
     Clash(DICE_SETS, "export", _BY_DICE, "read the store with `Solution.to_xarray`"),
     Clash(DICE_SETS, "page", _BY_DICE, "use `advise` and `play`"),
+    Clash(PIGGYBACK, MANY_PLAYERS, "the offers would add a fourth score to every state"),
+    Clash(PIGGYBACK, DICE_SETS, "an offer is known only by its total and its number of dice"),
+    Clash(PIGGYBACK, OPEN_SETS, "no source says whether an open set passes with the dice"),
+    Clash(
+        PIGGYBACK,
+        "bounds",
+        "its proof needs that more points never hurt",
+        "check the store with `verify`",
+    ),
+    Clash(PIGGYBACK, "sheet", "its page says nothing of offers", "ask `table` and `offer`"),
+    Clash(PIGGYBACK, "compare", "it leaves out the offers", "ask both stores with `value`"),
+    Clash(PIGGYBACK, "study", "it leaves out the offers", "`solve` each game"),
+    Clash(PIGGYBACK, "dice", "it needs dice sets"),
+    Clash(PIGGYBACK, "export", _NO_OFFERS, "read the store with `Solution.to_xarray`"),
+    Clash(PIGGYBACK, "page", _NO_OFFERS, "use `advise`, `offer` and `play`"),
     Clash(EXACT, LAST_TURN, "no chaser could pass a score that is just the goal"),
     Clash(
         EXACT,
@@ -119,6 +138,8 @@ def check_features(rules: StatedRules) -> None:
     """Refuse rules whose keys do not go together, with the nearest rules that work."""
     if HOUSE_RULES.is_in(rules):
         raise InputError(f"{HOUSE_RULES.name} cannot be played yet")
+    if PIGGYBACK.is_in(rules):
+        raise InputError(f"{PIGGYBACK.name} cannot be played yet")
     found = [
         ((clash.feature, clash.other), clash.reason)
         for clash in CLASHES

@@ -217,6 +217,10 @@ def _turn(rules: Rules) -> Iterator[str]:
     if grid.entry_steps > grid.min_steps:
         entry = grid.entry_steps * grid.step
         yield f"At a banked score of 0 or less, banking takes at least {entry:,}."
+    if rules.turn.piggyback:
+        who = " with a score above 0" * (rules.turn.piggyback == "on_board")
+        yield f"After a bank, the next player{who} may piggyback: roll the dice that were left,"
+        yield "  starting from the total that was banked. The banker keeps those points."
     yield "A roll with nothing to keep is a farkle: the turn ends and its points are lost."
     if rules.penalty.points:
         streak = f"{grid.farkles} farkles in a row cost" if grid.farkles > 1 else "It also costs"

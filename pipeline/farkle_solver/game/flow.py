@@ -40,6 +40,16 @@ def after_bank(score: Ints, total: Ints) -> tuple[Ints, Ints]:
     return score + total, 0 * score
 
 
+def has_offers(rules: Rules) -> bool:
+    """Whether a bank leaves its total and its dice for the next player to piggyback on."""
+    return bool(rules.turn.piggyback)
+
+
+def may_take(rules: Rules, score: Ints) -> Answer:
+    """Whether a player with this score may take an offer, in a last turn too."""
+    return ((score > 0) | (rules.turn.piggyback != "on_board")) & has_offers(rules)
+
+
 def after_farkle(rules: Rules, score: Ints, farkles: Ints) -> tuple[Ints, Ints]:
     """The player's score, and farkles in a row. A penalty starts that count afresh."""
     at_risk = is_at_risk(rules, farkles)
@@ -157,8 +167,11 @@ def goes_past_goal(rules: Rules, seat: int = 0, *others: int) -> bool:
 
 
 def more_points_never_hurt(rules: Rules) -> bool:
-    """Whether that is proven. Before a last turn it may pay to stay short of the goal."""
-    return not has_last_turn(rules)
+    """Whether that is proven. Before a last turn it may pay to stay short of the goal.
+
+    With offers, more points are the next player's too.
+    """
+    return not (has_last_turn(rules) or has_offers(rules))
 
 
 def _to_reach(rules: Rules, score: Ints, opponent: Ints, lead: int) -> Ints:

@@ -38,6 +38,7 @@ LATER_KEYS = (
     "scoring.wins",
     "scoring.last_pair",
     "turn.add_to_sets",
+    "turn.piggyback",
     "end.exact",
 )
 
@@ -275,6 +276,13 @@ class Turn(_Section):
     ] = False
     add_to_sets: Annotated[
         StrictBool, Key("Later dice may join three or more alike that were kept", _SWITCH)
+    ] = False
+    piggyback: Annotated[
+        StrictBool | Literal["on_board"],
+        Key(
+            "After a bank, the next player may go on from its total with its leftover dice",
+            'true, false or "on_board" (only a player whose score is above 0 may)',
+        ),
     ] = False
 
 

@@ -24,7 +24,7 @@ def check_playable(rules: StatedRules) -> None:
             "a player can roll for ever with no risk of a farkle, and the goal does not end the "
             f"turn under {cause}. Change that key, or let some roll score nothing"
         )
-    if reason := _why_nobody_finishes(rules):
+    if reason := _why_nobody_finishes(rules) or _why_nobody_offers_the_goal(rules):
         raise InputError(f"level players may both prefer never to finish the game: {reason}")
 
 
@@ -86,6 +86,21 @@ def _why_nobody_finishes(rules: StatedRules) -> str | None:
     return (
         f"a turn gathers at most {max(caps)} points, and a chaser matches that with a chance of "
         f'{float(chance):.0%} and wins the tie. Set end.tie to "leader" or "split"'
+    )
+
+
+def _why_nobody_offers_the_goal(rules: StatedRules) -> str | None:
+    """A level player who banks the goal wins only if the chaser takes the dice and farkles."""
+    if not rules.turn.piggyback or rules.end.rule != "final_turn":
+        return None
+    if rules.turn.piggyback == "on_board" and rules.steps(rules.goal) == 1:
+        return None
+    forced = DiceSet.of(rules, 0).full * rules.turn.must_roll_hot_dice
+    if any(2 * farkle_chance(rules, hand, 0) > 1 for hand in _arrivals(rules, 0) if hand != forced):
+        return None
+    return (
+        "a chaser who piggybacks needs just one roll that scores, and no dice that can be left "
+        'farkle more than half the time. Set end.rule to "first" or "equal_turns"'
     )
 
 

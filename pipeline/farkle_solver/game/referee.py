@@ -12,6 +12,7 @@ from farkle_solver.game.scoring import Keep
 from farkle_solver.game.state import State
 
 Action = Literal["roll", "bank"]
+Reply = Literal["take", "fresh"]  # to an offer
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +41,12 @@ def after_keep(state: State, move: Move) -> State:
 
 
 class Referee:
-    """Seat 0 moves first. Until `is_over`, answer each roll with `play` or `farkle`."""
+    """Seat 0 moves first. Until `is_over`, answer each roll with `play` or `farkle`.
+
+    A turn that has an `offer` may begin with `take`.
+    """
+
+    offer: State | None  # the state on taking it
 
     def __init__(self, rules: Rules) -> None:
         self.rules = rules
@@ -67,8 +73,17 @@ class Referee:
         """Set the dice aside, and bank if the move says so. The move must be legal."""
         self.turn += move.keep.points
         self.dice, self.hand = move.keep.dice_left, move.keep.hand_left
+        self.offer = None
         if move.action == "bank":
+            left = self.state
             self._end_turn(*flow.after_bank(self.scores[self.seat], self.turn))
+            if not self.is_over and flow.may_take(self.rules, self.scores[self.seat]):
+                self.offer = replace(self.state, turn=left.turn, dice=left.dice)
+
+    def take(self) -> None:
+        """Go on from the offer, in place of a fresh hand."""
+        assert self.offer
+        self.turn, self.dice, self.offer = self.offer.turn, self.offer.dice, None
 
     def farkle(self) -> int:
         """End the turn with nothing. Returns the points that a penalty took, if any."""
@@ -84,5 +99,6 @@ class Referee:
         self._pick_up()
 
     def _pick_up(self) -> None:
+        self.offer = None
         dice_set = DiceSet.of(self.rules, self.seat)
         self.turn, self.dice, self.hand = 0, self.rules.dice, dice_set.named(dice_set.full)

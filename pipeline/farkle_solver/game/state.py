@@ -132,6 +132,26 @@ def check_roll(rules: Rules, roll: tuple[int, ...], **fields: Unpack[StateFields
     return state
 
 
+def check_offer(rules: Rules, **fields: Unpack[StateFields]) -> State:
+    """The state of a player who takes the offer of `turn` points and `dice` dice."""
+    if not flow.has_offers(rules):
+        raise InputError(
+            "these rules have no offers: give rules with piggybacking, as with "
+            "--set turn.piggyback=true"
+        )
+    state = check_state(rules, **fields)
+    if not state.turn:
+        raise InputError("an offer needs its total: give turn, the points that were just banked")
+    if state.opponent_farkles:
+        raise InputError("an offer follows the opponent's bank, so opponent_farkles must be 0")
+    if not flow.may_take(rules, state.score):
+        raise InputError(
+            f'under turn.piggyback = "on_board" a player whose score is {state.score} must start '
+            "fresh: give a score above 0"
+        )
+    return state
+
+
 def _hand(
     rules: Rules, seat: int, dice: int | None, hand: str | Sequence[str] | None
 ) -> tuple[int, Hand]:
