@@ -74,8 +74,8 @@ class ThresholdPolicy(Policy):
 class BankAt(ThresholdPolicy):
     """Keeps the most points, and banks at the first legal total of at least `total`."""
 
-    def __init__(self, rules: Rules, total: int) -> None:
-        super().__init__(f"bank-at:{total}", rules)
+    def __init__(self, rules: Rules, total: int, name: str = "") -> None:
+        super().__init__(name or f"bank-at:{total}", rules)
         self._steps = min(rules.steps(total), NEVER)
 
     def bonuses(self, seat: int) -> Floats:
@@ -96,8 +96,8 @@ def _bank_at(rules: Rules, typed: str) -> BankAt:
 class Points(ThresholdPolicy):
     """The strategy for most points in a turn, ignoring the penalty."""
 
-    def __init__(self, rules: Rules) -> None:
-        super().__init__("points", rules)
+    def __init__(self, rules: Rules, name: str = "points") -> None:
+        super().__init__(name, rules)
         check_size(rules.with_settings({"players": 2}))  # one turn is as large at any table
         # No turn is followed farther than this, not even a chaser's.
         rows = Grid.of(rules).turns + 2 * endings.rows_past_goal(rules) + 1
