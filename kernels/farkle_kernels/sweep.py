@@ -9,6 +9,8 @@ from farkle_kernels.batch import Scratch, new_scratch
 from farkle_kernels.best_play import Window, play_best
 from farkle_kernels.chunk import Chunk, accept
 from farkle_kernels.compiling import helper, kernel
+from farkle_kernels.offers.following import Followed
+from farkle_kernels.offers.sweeping import Offers, follow_offered, play_offered
 from farkle_kernels.order import Order
 from farkle_kernels.policies.given_play import GivenPlay, play_given
 from farkle_kernels.score_sets import Seats
@@ -19,15 +21,21 @@ _ROUNDING = 4e-15
 
 
 def sweep_chunk(
-    seats: Seats, chunk: Chunk, order: Order, given: GivenPlay | None = None
+    seats: Seats,
+    chunk: Chunk,
+    order: Order,
+    given: GivenPlay | None = None,
+    offers: Offers | None = None,
+    followed: Followed | None = None,
 ) -> tuple[float, int]:
     """Fill `chunk.new`, by the best play or a given one.
 
+    Under piggybacking it fills `offers.made` too, and a given play is `followed`.
     Returns the largest relative change, and how many rows the best play passed.
     """
     scratch = new_scratch(int(chunk.top.max()) + chunk.new.shape[1], *seats.sets)
     passed, secant = np.empty(len(order.turns)), np.empty((*chunk.new.shape[:3], FIELDS))
-    return _sweep(seats, chunk, order, given, scratch, passed, secant)
+    return _sweep(seats, chunk, order, given, offers, followed, scratch, passed, secant)
 
 
 @kernel
@@ -36,6 +44,8 @@ def _sweep(
     chunk: Chunk,
     order: Order,
     given: GivenPlay | None,
+    offers: Offers | None,
+    followed: Followed | None,
     scratch: Scratch,
     passed: Floats,
     secant: Floats,
@@ -48,7 +58,9 @@ def _sweep(
         unsettled = 0.0
         for step in range(MOST_STEPS):
             for batch in range(order.stages[stage], order.stages[stage + 1]):
-                window = _play(seats, chunk, order, given, scratch, passed, batch, window)
+                window = _play(
+                    seats, chunk, order, given, offers, followed, scratch, passed, batch, window
+                )
                 rows += window.passed
             if chunk.settles_rings:
                 unsettled = step_rings(chunk, order, secant, passed, first, end, step)
@@ -64,6 +76,8 @@ def _play(
     chunk: Chunk,
     order: Order,
     given: GivenPlay | None,
+    offers: Offers | None,
+    followed: Followed | None,
     scratch: Scratch,
     passed: Floats,
     batch: int,
@@ -71,6 +85,12 @@ def _play(
 ) -> Window:
     """A batch's turns are all of one part."""
     sets = seats.sets[seats.of_part[order.turns[order.batches[batch], 0]]]
+    if offers is not None:
+        if followed is None:
+            play_offered(sets, offers, chunk, order, passed, batch)
+        else:
+            follow_offered(sets, offers, followed, chunk, order, passed, batch)
+        return window
     if given is None:  # Numba compiles only the branch that the type of `given` takes
         return play_best(sets, chunk, order, scratch, passed, batch, window)
     play_given(sets, given, chunk, order, scratch, passed, batch)

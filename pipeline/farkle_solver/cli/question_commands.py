@@ -1,4 +1,4 @@
-"""The commands that question a solved game: `value`, `table` and `advise`."""
+"""The commands that question a solved game: `value`, `table`, `advise` and `offer`."""
 
 import dataclasses
 import itertools
@@ -85,6 +85,28 @@ def advise(
     solution = solution_for(rules, store, lambda game: check_roll(game, faces, **state.fields()))
     plays = solution.plays(faces, **state.fields())
     _print(plays, format, lambda: plays_text(plays))
+
+
+def offer(
+    rules: RuleOptions,
+    state: StateOptions,
+    store: StoreOption = None,
+    format: FormatOption = Format.TEXT,
+) -> None:
+    """Say whether to piggyback on the dice that a bank has left.
+
+    --turn is the total that was banked, --dice those left over, and --opponent the new score.
+    """
+    from farkle_solver.game.state import check_offer
+
+    solution = solution_for(rules, store, lambda game: check_offer(game, **state.fields()))
+    found = solution.offer(**state.fields())
+    lines = {
+        "take": output.chance(found.take),
+        "fresh": output.chance(found.fresh),
+        "action": found.action,
+    }
+    output.print_record(dataclasses.asdict(found), format, lambda: output.labelled(lines))
 
 
 def plays_text(plays: "Sequence[Play]") -> "RenderableType":

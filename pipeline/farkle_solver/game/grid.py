@@ -22,6 +22,7 @@ class Grid:
     penalty_steps: int
     min_steps: int  # the least bank above a score of 0
     entry_steps: int  # the least bank at 0 and below, never under `min_steps`
+    has_offers: bool  # under piggybacking
 
     @staticmethod
     @lru_cache(maxsize=64)
@@ -40,6 +41,7 @@ class Grid:
             penalty_steps=rules.penalty.points // rules.step,
             min_steps=min_steps,
             entry_steps=max(min_steps, rules.steps(rules.turn.entry)),
+            has_offers=bool(rules.turn.piggyback),
         )
 
     @property

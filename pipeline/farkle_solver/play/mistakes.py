@@ -6,10 +6,11 @@ import numpy as np
 
 from farkle_kernels.signed import to_win
 from farkle_solver.game.groups import Faces
-from farkle_solver.game.referee import Move, after_keep
+from farkle_solver.game.referee import Move, Reply, after_keep
 from farkle_solver.game.state import State
 from farkle_solver.game.turn_model import TurnModel
 from farkle_solver.policies.optimal import Optimal
+from farkle_solver.solution.offer_table import OfferTable
 from farkle_solver.solution.solution import Solution, questions_of
 
 # The solver's own tolerance: a smaller cost may be its error, and not the player's.
@@ -27,6 +28,21 @@ class Decision:
     cost: float
 
 
+@dataclass(frozen=True)
+class OfferDecision:
+    """`state` is that of taking the offer."""
+
+    state: State
+    reply: Reply
+    cost: float
+
+
+def judge_offer(solution: Solution, state: State, reply: Reply) -> OfferDecision:
+    offer = questions_of(solution).offer(state)
+    cost = max(offer.take, offer.fresh) - (offer.take if reply == "take" else offer.fresh)
+    return OfferDecision(state, reply, cost if cost > LEAST_COST else 0.0)
+
+
 def judge(solution: Solution, state: State, roll: Faces, move: Move) -> Decision:
     best = Optimal(solution).choose(state, roll)
     cost = win_after(solution, state, best) - win_after(solution, state, move)
@@ -40,7 +56,8 @@ def win_after(solution: Solution, state: State, move: Move) -> float:
     wins, last = to_win(table.signed), len(table.signed) - 1
     row = min(after.turn // solution.rules.step, last)
     if move.action == "bank":
-        return float(to_win(table.bank)[row])
+        bank = table.bank[:, after.dice - 1] if isinstance(table, OfferTable) else table.bank
+        return float(to_win(bank)[row])
     rolled = model.roll_worths(
         np.array([row]),
         lambda rows, hands: wins[np.minimum(rows, last), hands],

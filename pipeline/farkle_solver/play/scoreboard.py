@@ -10,7 +10,7 @@ from farkle_solver.game.grid import Grid
 from farkle_solver.game.referee import Referee
 from farkle_solver.play import terminal_text as text
 from farkle_solver.play.seating import YOU, Player
-from farkle_solver.solution.solution import Solution
+from farkle_solver.solution.solution import Solution, questions_of
 
 _TIES = {0: "loses", 1: "wins", 0.5: "is a draw"}
 
@@ -68,6 +68,9 @@ class Scoreboard:
             return [""] * self._rules.players
         state = self._referee.state
         chances = self._solution.chances(**asdict(state))
+        if self._referee.offer:
+            win = max(questions_of(self._solution).offer(self._referee.offer).take, chances[0])
+            chances = win, 1 - win
         return [text.percent(chances[seat - state.seat]) for seat in range(len(chances))]
 
     def _rows(self, chances: Sequence[str]) -> list[str]:

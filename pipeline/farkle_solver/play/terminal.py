@@ -8,20 +8,22 @@ from dataclasses import dataclass
 from farkle_solver.errors import InputError
 from farkle_solver.game.describing import describe
 from farkle_solver.game.groups import Faces
-from farkle_solver.game.referee import Move, Referee, roll_hand
+from farkle_solver.game.referee import Move, Referee, Reply, roll_hand
 from farkle_solver.game.rules import Rules
 from farkle_solver.game.scoring import Keep
 from farkle_solver.game.state import State
 from farkle_solver.play import terminal_text as text
-from farkle_solver.play.mistakes import Decision, judge
+from farkle_solver.play.mistakes import Decision, OfferDecision, judge, judge_offer
 from farkle_solver.play.scoreboard import Scoreboard
 from farkle_solver.play.seating import Player
 from farkle_solver.play.typed_moves import may_bank, read_move
 from farkle_solver.policies.policy import Policy
+from farkle_solver.solution.questions import Questions
 from farkle_solver.solution.solution import Solution, questions_of
 
 # Whole words only: q is next to the 1, and a slip must never end the game.
 _QUIT = ("quit", "exit")
+_REPLIES: dict[str, Reply] = {"t": "take", "take": "take", "f": "fresh", "fresh": "fresh"}
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,8 @@ class TerminalGame:
         self._terminal, self._say = terminal, terminal.say
         self._referee = Referee(self._rules)
         self._board = Scoreboard(self._referee, players, self._solution)
-        self._decisions: dict[int, list[Decision]] = {seat: [] for seat in self._board.people}
+        self._decisions: dict[int, list[Decision | OfferDecision]]
+        self._decisions = {seat: [] for seat in self._board.people}
 
     def run(self) -> None:
         """Play until the game ends or someone leaves, and then review each person's moves."""
@@ -66,6 +69,8 @@ class TerminalGame:
     def _turn(self, generator: random.Random) -> None:
         self._say(self._board.turn_start())
         policy = self._players[self._referee.seat].policy
+        if offer := self._referee.offer:
+            self._offer(policy, offer)
         while True:
             state = self._referee.state
             roll = roll_hand(self._rules, state.seat, state.dice, state.hand, generator)
@@ -76,6 +81,24 @@ class TerminalGame:
             self._referee.play(move)
             if move.action == "bank":
                 return
+
+    def _offer(self, policy: Policy | None, offer: State) -> None:
+        if policy:
+            reply: Reply = "take" if policy.takes(offer) else "fresh"
+        else:
+            reply = self._ask_reply(offer)
+            if self._solution:
+                self._decisions[offer.seat].append(judge_offer(self._solution, offer, reply))
+        self._say(f"{'  They' if policy else 'You'} {text.reply_made(offer, reply)}.")
+        if reply == "take":
+            self._referee.take()
+
+    def _ask_reply(self, offer: State) -> Reply:
+        prompt = f"Take {text.offered(offer)} (t), or start fresh (f)? > "
+        while (line := self._ask(prompt)) not in _REPLIES:
+            answer = self._answer(line, lambda solved: text.offer_hint(solved.offer(offer)))
+            self._say(answer or "Try again: type t to take those dice, or f for a fresh hand.")
+        return _REPLIES[line]
 
     def _their_move(self, policy: Policy, state: State, roll: Faces) -> Move | None:
         self._terminal.pause()
@@ -111,10 +134,8 @@ class TerminalGame:
 
     def _ask_move(self, state: State, roll: Faces, kept: Keep | None) -> Move:
         while True:
-            line = self._terminal.ask(self._prompt(state, kept)).strip().lower()
-            if line in _QUIT:
-                raise EOFError
-            if answer := self._answer(state, roll, line):
+            line = self._ask(self._prompt(state, kept))
+            if answer := self._answer(line, lambda best: text.hint(state, best.keeps(state, roll))):
                 self._say(answer)
                 continue
             try:
@@ -136,12 +157,17 @@ class TerminalGame:
             return f"{roll} (r) or bank {total:,}{' and lose' * is_short} (b)? > "
         return f"{roll} (Enter) > "
 
-    def _answer(self, state: State, roll: Faces, line: str) -> str | None:
+    def _ask(self, prompt: str) -> str:
+        if (line := self._terminal.ask(prompt).strip().lower()) in _QUIT:
+            raise EOFError
+        return line
+
+    def _answer(self, line: str, hint: Callable[[Questions], str]) -> str | None:
         match line:
             case "hint" | "h" | "?":
                 if not self._solution:
                     return "Hints need the solved game: leave out --no-chances."
-                return text.hint(state, questions_of(self._solution).keeps(state, roll))
+                return hint(questions_of(self._solution))
             case "help":
                 return text.help_for(self._rules)
             case "rules":

@@ -8,13 +8,13 @@ from farkle_solver.game.describing import kept_dice
 from farkle_solver.game.dice import Hand
 from farkle_solver.game.groups import Faces
 from farkle_solver.game.jokers import JOKER
-from farkle_solver.game.referee import Move
+from farkle_solver.game.referee import Move, Reply
 from farkle_solver.game.rules import Rules
 from farkle_solver.game.scoring import Keep
 from farkle_solver.game.state import State
-from farkle_solver.play.mistakes import Decision
+from farkle_solver.play.mistakes import Decision, OfferDecision
 from farkle_solver.play.typed_moves import LETTERS, spelt
-from farkle_solver.solution.questions import Play
+from farkle_solver.solution.questions import Offer, Play
 
 WIDTH = 78
 MOST_MISTAKES = 5
@@ -98,7 +98,23 @@ def hint(state: State, ranked: Sequence[tuple[Keep, Play]]) -> str:
     )
 
 
-def review(decisions: Sequence[Decision]) -> str:
+def offered(state: State) -> str:
+    return f"{state.turn:,} with {dice_count(state.dice)}"
+
+
+def reply_made(state: State, reply: Reply) -> str:
+    return f"take {offered(state)}" if reply == "take" else "start fresh"
+
+
+def offer_hint(offer: Offer) -> str:
+    chances = {"take": offer.take, "fresh": offer.fresh}
+    return "\n".join(
+        f"  {reply:<5}  {percent(win):>7}{'  best' * (reply == offer.action)}"
+        for reply, win in chances.items()
+    )
+
+
+def review(decisions: Sequence[Decision | OfferDecision]) -> str:
     mistakes = sorted((d for d in decisions if d.cost), key=lambda d: -d.cost)
     if not mistakes:
         return f"Choices made: {len(decisions)}. Mistakes: none."
@@ -109,10 +125,19 @@ def review(decisions: Sequence[Decision]) -> str:
     for mistake in mistakes[:MOST_MISTAKES]:
         state = mistake.state
         others = " and ".join(f"{score:,}" for score in state.others)
+        met, played, best = _retold(mistake)
         lines += [
-            f"{percent(mistake.cost):>7}  At {state.score:,} against {others}, with "
-            f"{state.turn:,} this turn, you rolled {spelt(mistake.roll)}.",
-            f"{'':>7}  Played: {move_made(state, mistake.move)}. "
-            f"Best: {move_made(state, mistake.best)}.",
+            f"{percent(mistake.cost):>7}  At {state.score:,} against {others}, {met}.",
+            f"{'':>7}  Played: {played}. Best: {best}.",
         ]
     return "\n".join(lines)
+
+
+def _retold(mistake: Decision | OfferDecision) -> tuple[str, str, str]:
+    """What the player met, what they did, and what was best."""
+    state = mistake.state
+    if isinstance(mistake, OfferDecision):
+        best = reply_made(state, "fresh" if mistake.reply == "take" else "take")
+        return f"you were offered {offered(state)}", reply_made(state, mistake.reply), best
+    met = f"with {state.turn:,} this turn, you rolled {spelt(mistake.roll)}"
+    return met, move_made(state, mistake.move), move_made(state, mistake.best)

@@ -14,7 +14,7 @@ from farkle_solver.errors import InputError
 from farkle_solver.game import flow
 from farkle_solver.game.dice import Hand
 from farkle_solver.game.groups import Faces
-from farkle_solver.game.referee import Action, Move
+from farkle_solver.game.referee import Action, Move, Reply
 from farkle_solver.game.rules import Rules
 from farkle_solver.game.scoring import Keep
 from farkle_solver.game.state import State
@@ -27,12 +27,14 @@ from farkle_solver.policies.turn_starts import TurnStarts
 
 # What stays the same for a whole turn, and what does not.
 TURN_FIELDS = (*TurnStarts._fields[:-1], "least", "needed")
-_FIELDS = ("roll", "keeps", "turn", "dice", "hand", *TURN_FIELDS, "others", "rules")
+_FIELDS = ("roll", "keeps", "turn", "dice", "hand", *TURN_FIELDS, "others", "rules", "offered")
 
 _RETURN = 'Return one of the keeps and "roll" or "bank", as in: return keeps[0], "bank"'
+_REPLY = 'When offered is true, return "take" or "fresh".'
 
 
 Ask = Callable[[int, Hand, Faces, tuple[Keep, ...]], tuple[Keep, Action]]
+AskOffer = Callable[[int, int], bool]  # whether it takes so many points and dice
 
 
 @maker(OWN)
@@ -67,7 +69,7 @@ def load_function(name: str) -> Callable[..., Any]:
     return found  # type: ignore[no-any-return]
 
 
-def as_function(policy: Policy) -> Callable[..., Move]:
+def as_function(policy: Policy) -> Callable[..., Move | Reply]:
     """Any policy as a function that reads the whole state."""
 
     def play(
@@ -79,9 +81,13 @@ def as_function(policy: Policy) -> Callable[..., Move]:
         opponent_farkles: int,
         seat: int,
         hand: Hand,
-    ) -> Move:
+        dice: int,
+        offered: bool,
+    ) -> Move | Reply:
         streaks = farkles, opponent_farkles
-        state = State(score, max(others), turn, len(roll), *streaks, seat, others, hand)
+        state = State(score, max(others), turn, dice, *streaks, seat, others, hand)
+        if offered:
+            return "take" if policy.takes(state) else "fresh"
         return policy.choose(state, roll)
 
     return play
@@ -99,6 +105,10 @@ class FunctionPolicy(Policy):
         (ask,) = self.askers(TurnStarts.of(state))
         return Move(*ask(state.turn, state.hand, roll, state.keeps(self.rules, roll)))
 
+    def takes(self, state: State) -> bool:
+        ((fields, _),) = self.turns(TurnStarts.of(state))
+        return self.offer_asker(fields)(state.turn, state.dice)
+
     def endless(self, turn: int) -> InputError:
         return InputError(
             f"The policy {self.name} rolls on for ever: these rules let it avoid every farkle, and "
@@ -106,10 +116,14 @@ class FunctionPolicy(Policy):
         )
 
     def askers(self, starts: TurnStarts) -> Iterator[Ask]:
+        return (self.asker(*turn) for turn in self.turns(starts))
+
+    def turns(self, starts: TurnStarts) -> Iterator[tuple[dict[str, int], tuple[int, ...]]]:
+        """The arguments of `asker` for each."""
         fields = starts.fields(self.rules)
         turns = np.column_stack(list(fields.values())).tolist()
         for values, others in zip(turns, starts.others.tolist(), strict=True):
-            yield self.asker(dict(zip(fields, values, strict=True)), tuple(others))
+            yield dict(zip(fields, values, strict=True)), tuple(others)
 
     def asker(self, fields: Mapping[str, int], others: tuple[int, ...] = ()) -> Ask:
         """Asks for legal moves in one turn, from its total, a hand, its roll and that roll's keeps.
@@ -117,13 +131,8 @@ class FunctionPolicy(Policy):
         `fields` holds `least` and whichever of the `TURN_FIELDS` the function reads. With two
         players, `others` may be left out.
         """
-        reads, function = self._parameters, self._function
+        reads, function, given = self._parameters, self._function, self._given(fields, others)
         least, forced = fields["least"], self._forced
-        given: dict[str, Any] = {name: fields[name] for name in TURN_FIELDS if name in reads}
-        if "others" in reads:
-            given["others"] = others or (fields["opponent"],)
-        if "rules" in reads:
-            given["rules"] = self.rules
         varying = [(i, name) for i, name in enumerate(_FIELDS[:5]) if name in reads]
 
         def ask(turn: int, hand: Hand, roll: Faces, legal: tuple[Keep, ...]) -> tuple[Keep, Action]:
@@ -133,8 +142,7 @@ class FunctionPolicy(Policy):
             try:
                 answer = function(**given)
             except (Exception, SystemExit) as error:
-                source = getattr(getattr(function, "__code__", None), "co_filename", "")
-                raise self._refusal(f"raised {_failure(error, source)}", given, roll) from error
+                raise self._refusal(self._raised(error), given, roll) from error
             try:
                 keep, action = _understood(answer, legal)
                 if action == "bank" and (turn + keep.points < least or keep.dice_left in forced):
@@ -145,6 +153,36 @@ class FunctionPolicy(Policy):
 
         return ask
 
+    def offer_asker(self, fields: Mapping[str, int]) -> AskOffer:
+        """`asker`, for the offers that a turn may start from. Only `offered` lets it hear them."""
+        given = self._given(fields, ())
+
+        def ask(turn: int, dice: int) -> bool:
+            if "offered" not in given:
+                return False
+            values = {"roll": (), "keeps": (), "hand": (), "turn": turn, "dice": dice}
+            given.update({k: v for k, v in values.items() if k in self._parameters}, offered=True)
+            try:
+                reply = self._function(**given)
+            except (Exception, SystemExit) as error:
+                raise self._refusal(self._raised(error), given, (), _REPLY) from error
+            if not (isinstance(reply, str) and reply in ("take", "fresh")):
+                raise self._refusal(f"returned {reply!r:.200}", given, (), _REPLY)
+            return reply == "take"
+
+        return ask
+
+    def _given(self, fields: Mapping[str, int], others: tuple[int, ...]) -> dict[str, Any]:
+        """Those of its arguments that hold for a whole turn."""
+        known: dict[str, Any] = {**fields, "rules": self.rules, "offered": False}
+        if "others" in self._parameters:
+            known["others"] = others or (fields["opponent"],)
+        return {name: value for name, value in known.items() if name in self._parameters}
+
+    def _raised(self, error: BaseException) -> str:
+        source = getattr(getattr(self._function, "__code__", None), "co_filename", "")
+        return f"raised {_failure(error, source)}"
+
     def _refusal(
         self, fault: str, given: Mapping[str, Any], roll: Faces, remedy: str = ""
     ) -> InputError:
@@ -152,7 +190,7 @@ class FunctionPolicy(Policy):
             name: v for name, v in given.items() if type(v) is int or name in ("others", "hand")
         }
         read = "".join(f", {name} {value}" for name, value in shown.items())
-        where = f"on the roll {_digits(roll)}{read}"
+        where = f"on the roll {_digits(roll)}{read}" if roll else f"on an offer{read}"
         return InputError(f"The policy {self.name} {fault} ({where}). {remedy}".rstrip())
 
 

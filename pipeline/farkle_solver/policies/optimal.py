@@ -17,6 +17,9 @@ class Optimal(Policy):
         keep, best = questions_of(self.solution).keeps(state, roll)[0]
         return Move(keep, best.action or "roll")
 
+    def takes(self, state: State) -> bool:
+        return questions_of(self.solution).offer(state).action == "take"
+
 
 @maker("optimal", needs_solution=True)
 def _optimal(rules: Rules, solved: Solved) -> Optimal:

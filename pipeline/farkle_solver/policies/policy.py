@@ -14,9 +14,9 @@ from farkle_solver.game.describing import label, title
 from farkle_solver.game.dice import in_order
 from farkle_solver.game.groups import Faces
 from farkle_solver.game.loading import load_rules, preset_names
-from farkle_solver.game.referee import Move
+from farkle_solver.game.referee import Move, Reply
 from farkle_solver.game.rules import Rules
-from farkle_solver.game.state import State, StateFields, check_roll
+from farkle_solver.game.state import State, StateFields, check_offer, check_roll
 from farkle_solver.game.typed_input import read_roll
 from farkle_solver.solution.solution import Solution
 from farkle_solver.solution.solving import RulesName, solution_of
@@ -88,6 +88,26 @@ class Policy(Shown, ABC):
         faces, hand = in_order(typed, checked.hand)
         checked = replace(checked, hand=hand)
         return self.choose(checked, faces) if checked.keeps(self.rules, faces) else None
+
+    def offer(self, **state: Unpack[StateFields]) -> Reply:
+        """What the policy does with an offer, under piggybacking.
+
+        Args:
+            **state: The state, as for `Solution.offer`.
+
+        Returns:
+            `"take"` or `"fresh"`.
+
+        Example:
+            >>> rules = fs.load_rules("basic", settings={"turn.piggyback": True})
+            >>> fs.Policy.of("points", rules).offer(opponent=1000, turn=1000, dice=3)
+            'take'
+        """
+        return "take" if self.takes(check_offer(self.rules, **state)) else "fresh"
+
+    def takes(self, state: State) -> bool:
+        """`offer`, for a checked state. Unless a policy says otherwise, it starts fresh."""
+        return False
 
     @abstractmethod
     def choose(self, state: State, roll: Faces) -> Move:

@@ -13,15 +13,17 @@ from farkle_solver.errors import InputError
 from farkle_solver.game import flow
 from farkle_solver.game.dice import DiceSet
 from farkle_solver.game.jokers import as_data
-from farkle_solver.game.referee import Action
+from farkle_solver.game.referee import Action, Reply
 from farkle_solver.game.rules import Rules
 from farkle_solver.game.scoring import Keep
 from farkle_solver.game.state import State
 from farkle_solver.game.turn_model import reachable
 from farkle_solver.game.typed_input import as_int
+from farkle_solver.solution.offer_table import OfferTable
 from farkle_solver.solution.ring_table import RingTable
-from farkle_solver.solution.ties import best_first, lead, ranks
+from farkle_solver.solution.ties import best_first, lead, ranks, tied
 from farkle_solver.solution.turn_table import TurnTable, top_row
+from farkle_solver.solver.endings import rows_past_goal
 from farkle_solver.solver.limits import MOST_ROWS
 
 # How far a table goes on, unless told, for a leader who may roll past the goal.
@@ -35,6 +37,15 @@ class Value(Shown):
     win: float
     lose: float
     action: Action
+
+
+@dataclass(frozen=True, slots=True)
+class Offer(Shown):
+    """The chances of winning on taking an offer and on starting fresh, which wins a tie."""
+
+    take: float
+    fresh: float
+    action: Reply
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,9 +96,17 @@ class Questions:
 
     def turn(self, state: State) -> TurnTable:
         """The table of the state's turn, right for every total up to the state's own."""
-        streaks = state.farkles, state.opponent_farkles
-        start = State(state.score, state.opponent, 0, 0, *streaks, state.seat, state.others)
-        return self._tables(start, top_row(self._rules, state))
+        return self._tables(_turn_start(state), top_row(self._rules, state))
+
+    def offer(self, state: State) -> Offer:
+        """`state` is that of taking it."""
+        row = min(state.turn // self._step, top_row(self._rules, state))
+        top = max(top_row(self._rules, state), row + 1 + rows_past_goal(self._rules))
+        table = self._tables(_turn_start(state), top)
+        assert isinstance(table, OfferTable)
+        take, fresh = table.rolls[row, state.dice - 1], table.rolls[0, -1]
+        action: Reply = "take" if lead(take, fresh) > 0 and not tied(take, fresh) else "fresh"
+        return Offer(_chances(float(take))[0], _chances(float(fresh))[0], action)
 
     def value(self, state: State) -> Value:
         signed, action = self._cell(self.turn(state), state.turn, state.hand_number(self._rules))
@@ -161,6 +180,11 @@ class Questions:
     def _cell(self, table: TurnTable, turn: int, hand: int) -> tuple[float, Action]:
         place = min(turn // self._step, len(table.signed) - 1), hand - 1
         return float(table.signed[place]), "bank" if table.banks[place] else "roll"
+
+
+def _turn_start(state: State) -> State:
+    streaks = state.farkles, state.opponent_farkles
+    return State(state.score, state.opponent, 0, 0, *streaks, state.seat, state.others)
 
 
 def _row(dice_set: DiceSet, turn: int, hand: int, *outcome: Any) -> TableRow:

@@ -38,12 +38,12 @@ class Checkpoints:
     def finish(self, values: Values) -> Any:
         return values.chunks
 
-    def new_array(self, sweep: str) -> ChunkedArray | None:
+    def new_arrays(self, sweep: str) -> list[ChunkedArray]:
         """For the shelf of a sweep, if that is in a store."""
-        return None
+        return []
 
-    def remove_array(self, sweep: str) -> None:
-        """Once no task needs it."""
+    def remove_arrays(self, sweep: str) -> None:
+        """Once no task needs them."""
 
     def _start(self, problem: Problem, position: Position) -> Start:
         return first_guess(problem, self.layout, position), False
@@ -66,17 +66,19 @@ class StoreCheckpoints(Checkpoints):
         self.worker_check.check()
         for position, held in values.chunks.items():
             self.store.write_starts(position, fetch(held))
+        for position, held in values.offers.items():
+            self.worker_check.check()
+            self.store.offered.write(position, fetch(held))
 
-    def new_array(self, sweep: str) -> ChunkedArray | None:
-        if not self.holds_shelves:
-            return None
-        array = self.store.sweep_array(sweep)
-        array.ensure()
-        return array
+    def new_arrays(self, sweep: str) -> list[ChunkedArray]:
+        arrays = self.store.sweep_arrays(sweep) if self.holds_shelves else []
+        for array in arrays:
+            array.ensure()
+        return arrays
 
-    def remove_array(self, sweep: str) -> None:
-        if self.holds_shelves:
-            self.store.location.remove(self.store.sweep_array(sweep).name)
+    def remove_arrays(self, sweep: str) -> None:
+        for array in self.store.sweep_arrays(sweep) if self.holds_shelves else []:
+            self.store.location.remove(array.name)
 
     def _start(self, problem: Problem, position: Position) -> Start:
         """Sweeps converge from any start, so a damaged chunk costs only time."""

@@ -22,6 +22,7 @@ _SECONDS_PER_ROW = 8e-9  # as `Layout.work` counts them
 _SECONDS_PER_WIN_CELL = 40e-9
 _SCHEDULER_SECONDS_PER_TASK = 1e-3
 _START_SECONDS = 1.5
+_OFFER_ROW_COST = 6  # of a row under piggybacking, where nothing is pruned
 _PASSES = 10  # of the average turn: in sweeps with a penalty, and in secant steps without
 _USUAL_REACH = 400  # the rows past which a turn hardly ever goes
 _BASE_BYTES = 330_000_000  # Python with its libraries
@@ -31,6 +32,9 @@ _USUAL_CHUNK_STEPS, _ALIGNED_STEPS = 64, 16  # whole vectors of turns let the ta
 _LONGEST_TASK_SECONDS = 1.25
 _FEW_THREADS = 4
 _KEPT_SLICE_BYTES = 8_000_000  # for each thread, of one sweep
+_TASK_OFFER_BYTES = 160_000_000
+_HELD_OFFER_BYTES = 30_000_000  # of one sweep. More wait in the store, whatever the memory
+_RESTING_SWEEPS = 2  # whose offers stay on the shelf, for the pairs that rest
 
 
 @dataclass(frozen=True)
@@ -60,6 +64,8 @@ def make_plan(
             threads -= 1
     in_store = shelves_in_store(layout, choice.with_threads(threads))
     copies = 3 + in_store * (sweeps_in_flight(layout, threads) + 1)
+    offer_copies = 1 + in_store * (sweeps_in_flight(layout, threads) + 1 + _RESTING_SWEEPS)
+    starts_and_offers = copies * 8 * limits.turn_starts(grid) + offer_copies * _offer_bytes(layout)
     return Plan(
         states=grid.states,
         turn_starts=limits.turn_starts(grid),
@@ -68,7 +74,7 @@ def make_plan(
         win_chunks=win_axis(grid).count ** 2 if full else 0,
         workers=threads,
         memory=_memory(layout, threads, full, in_store),
-        disk=copies * 8 * limits.turn_starts(grid) + full * _win_bytes(rules),
+        disk=starts_and_offers + full * _win_bytes(rules),
         seconds=round(_START_SECONDS + _work_seconds(rules, full) / threads, 1),
     )
 
@@ -92,6 +98,8 @@ def layout_in_memory(rules: Rules, seats: int, choice: ClusterChoice) -> Layout:
 
 def shelves_in_store(layout: Layout, choice: ClusterChoice) -> bool:
     """Whether the sweeps' chunks must wait in the store, since they would not fit the memory."""
+    if _offer_bytes(layout) > _HELD_OFFER_BYTES:
+        return True
     if not choice.is_local:
         return False
     held, stored = (_memory(layout, choice.expected_threads(), False, s) for s in (False, True))
@@ -106,6 +114,8 @@ def choose_chunk_steps(rules: Rules, threads: int) -> int:
     scores = Grid.of(rules).scores
     sweep_seconds = _work_seconds(rules, False) / (_PASSES if flow.penalty(rules) else 1)
     steps = min(_USUAL_CHUNK_STEPS, scores * math.sqrt(_LONGEST_TASK_SECONDS / sweep_seconds / 2))
+    if flow.has_offers(rules):
+        steps = min(steps, math.sqrt(_TASK_OFFER_BYTES / _task_offer_bytes(Grid.of(rules), 1)))
     if threads > _FEW_THREADS:
         # With n chunks a side, a sweep adds about 12 / n² of its work to the critical path, and
         # n² tasks to the scheduler's. More chunks help only until the two meet.
@@ -172,7 +182,19 @@ def _sweeping_bytes(layout: Layout, threads: int, in_store: bool) -> int:
     slices = 2 * 8 * grid.seats * layout.chunk_steps * grid.farkles * grid.scores
     # Each sweep in flight has its values, as has the last finished. Half as much again was seen.
     held = (sweeps_in_flight(layout, threads) + 1) * values * 3 // 2
-    return (min(held, CACHE_BYTES) if in_store else held) + threads * (10_000_000 + 2 * slices)
+    offers = (sweeps_in_flight(layout, threads) + 1) * _offer_bytes(layout)
+    task = 10_000_000 + 2 * slices + _task_offer_bytes(grid, layout.chunk_steps)
+    return (min(held, CACHE_BYTES) if in_store else held + offers) + threads * task
+
+
+def _offer_bytes(layout: Layout) -> int:
+    """Of one sweep, in whole chunks."""
+    return 8 * limits.offers(layout.grid) * (layout.count + 1) // layout.count
+
+
+def _task_offer_bytes(grid: Grid, chunk_steps: int) -> int:
+    """Each side of a pair reads a line of chunks, and makes another."""
+    return grid.has_offers * 4 * 8 * chunk_steps**2 * grid.scores * grid.farkles * grid.hands
 
 
 def _win_bytes(rules: Rules) -> int:
@@ -187,6 +209,7 @@ def _work_seconds(rules: Rules, full: bool) -> float:
     coarse = Layout(grid, math.ceil(grid.scores / 16))
     past_goal = _USUAL_REACH * flow.goes_past_goal(rules)
     rows = _PASSES * sum(coarse.work(pair, _USUAL_REACH, past_goal) for pair in coarse.pairs())
+    rows *= _OFFER_ROW_COST if grid.has_offers else 1
     return (
         rows * row_cost(rules) * _SECONDS_PER_ROW + full * win_cells(grid) * _SECONDS_PER_WIN_CELL
     )

@@ -15,6 +15,7 @@ from farkle_solver.store.group import CHECKPOINT
 
 START_DIMENSIONS = ("seat", "score", "opponent", "farkles", "opponent_farkles")
 WIN_DIMENSIONS = (*START_DIMENSIONS, "turn", "dice")
+OFFER_DIMENSIONS = ("seat", "score", "opponent", "opponent_before", "farkles", "dice_left")
 
 _WIN_CHUNK_BYTES = 12_000_000
 
@@ -27,6 +28,11 @@ def labels(grid: Grid) -> dict[str, range]:
     return dict(zip(WIN_DIMENSIONS, axes, strict=True))
 
 
+def _every_label(grid: Grid) -> dict[str, range]:
+    every = labels(grid)
+    return every | {"opponent_before": every["opponent"], "dice_left": every["dice"]}
+
+
 def win_cells(grid: Grid) -> int:
     return math.prod(map(len, labels(grid).values()))
 
@@ -35,6 +41,18 @@ def win_axis(grid: Grid) -> Axis:
     """The chunks of `win` keep to one size in bytes, however long the turns are."""
     steps = math.isqrt(_WIN_CHUNK_BYTES // (8 * win_cells(grid) // grid.scores**2))
     return Axis(grid.scores, min(max(steps, 1), grid.scores))
+
+
+@dataclass(frozen=True)
+class OfferArray(ChunkedArray):
+    """A bank raises a score, so the chunks in which it would fall are never written."""
+
+    @staticmethod
+    def has(position: Position) -> bool:
+        return position[2] <= position[1]
+
+    def positions(self) -> list[Position]:
+        return list(filter(self.has, super().positions()))
 
 
 @dataclass(frozen=True)
@@ -50,6 +68,11 @@ class GameStore(BaseStore):
         return self._array("start_lose", START_DIMENSIONS, self.layout.axis)
 
     @cached_property
+    def offered(self) -> ChunkedArray:
+        """Under piggybacking: the signed chance on being offered what the opponent has banked."""
+        return self._offers("offered")
+
+    @cached_property
     def win(self) -> ChunkedArray:
         return self._array("win", WIN_DIMENSIONS, win_axis(self.layout.grid), "--full")
 
@@ -58,15 +81,23 @@ class GameStore(BaseStore):
         """Signed chances from recent sweeps. Any mix of old and new chunks is a valid start."""
         return self._array(f"{CHECKPOINT}/signed", START_DIMENSIONS, self.layout.axis)
 
-    def sweep_array(self, sweep: str) -> ChunkedArray:
-        """The signed chances of one sweep, where the memory cannot hold them."""
-        return self._array(f"{CHECKPOINT}/sweeps/{sweep}", START_DIMENSIONS, self.layout.axis)
+    def sweep_arrays(self, sweep: str) -> list[ChunkedArray]:
+        """The signed chances of one sweep, and any offers, where the memory cannot hold them."""
+        name = f"{CHECKPOINT}/sweeps/{sweep}"
+        starts = self._array(name, START_DIMENSIONS, self.layout.axis)
+        return [starts, *[self._offers(f"{name}-offered")] * self.layout.grid.has_offers]
 
     def arrays(self, full: bool = False) -> list[ChunkedArray]:
-        return [self.start_win, self.start_lose, *[self.win] * full]
+        return [
+            self.start_win,
+            self.start_lose,
+            *[self.offered] * self.layout.grid.has_offers,
+            *[self.win] * full,
+        ]
 
     def coordinates(self, full: bool) -> list[Coordinate]:
-        names, every = WIN_DIMENSIONS if full else START_DIMENSIONS, labels(self.layout.grid)
+        names = dict.fromkeys(name for array in self.arrays(full) for name in array.dimensions)
+        every = _every_label(self.layout.grid)
         return [Coordinate(self.location, name, every[name]) for name in names]
 
     def read_starts(self, position: Position) -> Floats:
@@ -86,3 +117,7 @@ class GameStore(BaseStore):
     ) -> ChunkedArray:
         shape = tuple(len(labels(self.layout.grid)[dimension]) for dimension in dimensions)
         return ChunkedArray(self.location, name, dimensions, shape, axis, 2, repair_options=repair)
+
+    def _offers(self, name: str) -> ChunkedArray:
+        shape = tuple(len(_every_label(self.layout.grid)[axis]) for axis in OFFER_DIMENSIONS)
+        return OfferArray(self.location, name, OFFER_DIMENSIONS, shape, self.layout.axis, 3)

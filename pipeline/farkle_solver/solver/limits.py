@@ -12,6 +12,7 @@ from farkle_solver.store.sizes import size_text
 
 MOST_SCORES = 25_000
 MOST_TURN_STARTS = 4_000_000_000
+MOST_OFFERS = 4_000_000_000
 MOST_FARKLES = 20
 MOST_ROWS = 100_000
 MOST_CHUNKS_A_SIDE = 1_000
@@ -27,6 +28,11 @@ LEAST_TOL = 1e-14  # rounding alone moves a chance by a few times 1e-16 in each 
 
 def turn_starts(grid: Grid) -> int:
     return int(grid.seats * (grid.scores * grid.farkles) ** grid.players)
+
+
+def offers(grid: Grid) -> int:
+    """Under piggybacking, each turn start that follows a bank has one for each total and hand."""
+    return grid.has_offers * grid.hands * grid.farkles * grid.scores**2 * (grid.scores - 1) // 2
 
 
 def ring_bytes(grid: Grid) -> int:
@@ -54,6 +60,7 @@ def check_size(rules: Rules) -> None:
         (grid.scores, MOST_SCORES, f"banked scores at a step of {grid.step:,}", smaller),
         (grid.farkles, MOST_FARKLES, "farkles in a streak", "Lower penalty.farkles."),
         (turn_starts(grid) * (grid.players == 2), MOST_TURN_STARTS, "turn starts", smaller),
+        (offers(grid), MOST_OFFERS, "offers", smaller),
         (grid.turns, MOST_SCORES, "totals in a turn", "Lower turn.min_bank and turn.entry."),
     ]
     for size, limit, what, remedy in sizes:

@@ -8,6 +8,7 @@ from typing import ClassVar
 import numpy as np
 
 from farkle_kernels.chunk import Chunk
+from farkle_kernels.offers.sweeping import Offers
 from farkle_kernels.order import Order
 from farkle_kernels.signed import from_log_odds
 from farkle_kernels.simd import Floats
@@ -20,6 +21,7 @@ from farkle_solver.solver import convergence, endings
 from farkle_solver.solver.convergence import Summary, Trend
 from farkle_solver.solver.layout import Layout
 from farkle_solver.solver.limits import DEFAULT_TOL
+from farkle_solver.solver.offer_banks import Lines, Scores, best_chase
 from farkle_solver.solver.packing import packed_seats
 from farkle_solver.store.chunks import Position
 
@@ -124,6 +126,18 @@ class Problem:
         """Fill `chunk.new`."""
         seats = packed_seats(self.rules, (part.seat for part in parts))
         residual, _ = sweep_chunk(seats, chunk, order)
+        return Summary(residual)
+
+    def chase(self, turns: Scores, rows: int) -> Lines:
+        """`after_goal` under piggybacking, where the chaser is offered dice."""
+        return best_chase(self.rules, turns, rows)
+
+    def sweep_offers(
+        self, parts: list[Part], chunk: Chunk, order: Order, offers: Offers
+    ) -> Summary:
+        """`sweep` under piggybacking. It also fills `offers.made`."""
+        seats = packed_seats(self.rules, (part.seat for part in parts))
+        residual, _ = sweep_chunk(seats, chunk, order, offers=offers)
         return Summary(residual)
 
     @property

@@ -38,13 +38,20 @@ class Shelf:
     sweep: str
     worker_check: WorkerCheck
     array: ChunkedArray | None = None
+    offers: ChunkedArray | None = None  # under piggybacking
 
     def put(self, position: Position, signed: Floats) -> Held:
-        if self.array is None:
+        return self._put(self.array, position, signed)
+
+    def put_offers(self, position: Position, signed: Floats) -> Held:
+        return self._put(self.offers, position, signed)
+
+    def _put(self, array: ChunkedArray | None, position: Position, signed: Floats) -> Held:
+        if array is None:
             return signed
         self.worker_check.check()
-        self.array.write(position, signed)
-        return Stored(self.array, position)
+        array.write(position, signed)
+        return Stored(array, position)
 
 
 def fetch(held: Held) -> Floats:

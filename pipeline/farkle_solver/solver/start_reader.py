@@ -1,6 +1,10 @@
 """Reading any block of turn-start chances from a finished store."""
 
+import threading
 from collections.abc import Callable
+from operator import attrgetter
+
+from cachetools import LRUCache, cached
 
 from farkle_kernels.simd import Floats
 from farkle_solver.solver.game_store import GameStore
@@ -9,24 +13,39 @@ from farkle_solver.store.chunks import Position
 from farkle_solver.store.location import Location
 from farkle_solver.store.reader import BlockReader
 
+_OFFER_CACHE_BYTES = 100_000_000
+
+ReadChunk = Callable[[Position], Floats]
+
+
+def with_cache(read: ReadChunk, size: int) -> ReadChunk:
+    """`size` is in bytes."""
+    cache: LRUCache[object, Floats] = LRUCache(size, attrgetter("nbytes"))
+    return cached(cache, lock=threading.Lock())(read)
+
 
 class StartReader:
-    """A store's signed turn-start chances. It can be sent to workers."""
+    """A store's signed turn-start chances, and any offers. It can be sent to workers."""
 
     def __init__(self, location: Location, metadata: Metadata) -> None:
-        self._store, self._metadata = GameStore(location, metadata.layout), metadata
+        self._store, self.metadata = GameStore(location, metadata.layout), metadata
         self._blocks = BlockReader(metadata.layout.axis, self._chunk)
+        self.offer_chunk = with_cache(self._offer_chunk, _OFFER_CACHE_BYTES)
 
     def __reduce__(self) -> tuple[Callable[..., "StartReader"], tuple[Location, Metadata]]:
-        return StartReader, (self._store.location, self._metadata)
+        return StartReader, (self._store.location, self.metadata)
 
     def __call__(self, scores: range, opponents: range) -> Floats:
         """[seat, score, opponent, farkles, opponent_farkles], by the indices of the scores."""
         return self._blocks(scores, opponents)
 
     def check_current(self) -> None:
-        self._metadata.check_current(self._store.location)
+        self.metadata.check_current(self._store.location)
 
     def _chunk(self, position: Position) -> Floats:
         self.check_current()
         return self._store.read_starts(position)
+
+    def _offer_chunk(self, position: Position) -> Floats:
+        self.check_current()
+        return self._store.offered.read(position)

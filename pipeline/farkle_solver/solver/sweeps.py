@@ -144,12 +144,12 @@ class Sweeps:
     def _new_shelf(self) -> shelf.Shelf:
         name = uuid.uuid4().hex
         self._shelves.add(name)
-        return shelf.Shelf(name, self._executor.worker_check, self._checkpoints.new_array(name))
+        return shelf.Shelf(name, self._executor.worker_check, *self._checkpoints.new_arrays(name))
 
     def _clear_shelves(self) -> None:
         needed = self._last.sources | {flying.sweep.shelf.sweep for flying in self._flight}
         for name in self._shelves - needed:
-            self._checkpoints.remove_array(name)
+            self._checkpoints.remove_arrays(name)
         self._shelves &= needed
 
     def _each_pair(

@@ -1,20 +1,21 @@
 """The pure task that sweeps a chunk with its mirror, and what it passes on."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from farkle_kernels.chunk import Chunk
-from farkle_kernels.order import sweep_order
+from farkle_kernels.order import Order, sweep_order
 from farkle_kernels.signed import from_chances, to_lose, to_win
 from farkle_kernels.simd import Floats
 from farkle_solver.cluster.worker_check import WorkerCheck
 from farkle_solver.game import flow
 from farkle_solver.game.grid import Grid
-from farkle_solver.solver import endings
+from farkle_solver.solver import endings, offer_tasks
 from farkle_solver.solver.convergence import Summary, Trend
 from farkle_solver.solver.layout import Layout, sides
+from farkle_solver.solver.offer_tasks import Handed
 from farkle_solver.solver.problem import Part, Problem
 from farkle_solver.solver.shelf import Held, Shelf, after_banks, fetch, slice_part
 from farkle_solver.store.chunks import Position
@@ -41,9 +42,10 @@ class Values:
     chunks: dict[Position, Held]
     trend: Trend
     source: str  # the sweep that made them
+    offers: Handed = field(default_factory=dict)  # for the pairs behind it, should it rest
 
     def __sizeof__(self) -> int:
-        return _bytes(*self.chunks.values())
+        return _bytes(*self.chunks.values(), *self.offers.values())
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,7 @@ class Swept:
     slices: dict[Position, tuple[Held, ...]]  # the opponent's chunks, from here to the goal
     drift: dict[Position, Floats]  # [seat, opponent, opponent_farkles]; none after a rest
     summary: Summary  # of this pair and those that `Layout.reports_to` it
+    offers: Handed  # of the pairs from here to the goal
 
     def __sizeof__(self) -> int:
         return self.values.__sizeof__() + sum(_bytes(*line) for line in self.slices.values())
@@ -92,6 +95,7 @@ def sweep_pair(
     layout, earlier = sweep.layout, [values_of(result) for result in last_sweep]
     values = next(found for found in earlier if pair in found.chunks)
     lines = {_behind(p): line for swept in toward_goal for p, line in swept.slices.items()}
+    handed = {place: held for swept in toward_goal for place, held in swept.offers.items()}
     drift: dict[Position, Floats] = {}
     summary, finest = Summary(is_whole=False), problem.precision(0.0)
     if sweep.is_whole or problem.sweeps_to_rest(values.trend):
@@ -99,12 +103,12 @@ def sweep_pair(
         ahead = {_behind(p): odds for swept in toward_goal for p, odds in swept.drift.items()}
         precision = problem.precision(0.0 if sweep.is_whole else values.trend.next_change)
         chunk, parts = _load(problem, sweep, pair, precision, old, lines, ahead)
-        summary = _pass(problem, pair, chunk, parts)
+        summary, offers = _pass(problem, sweep, pair, chunk, parts, handed)
         if problem.may_predict and not sweep.predicts and values.trend.is_slow:
             chunk.new[:] = _damped(chunk.new, chunk.old)
         new, drift = _results(problem, layout, pair, chunk)
         held = {place: sweep.shelf.put(place, signed) for place, signed in new.items()}
-        values = Values(held, values.trend.after(summary.residual), sweep.shelf.sweep)
+        values = Values(held, values.trend.after(summary.residual), sweep.shelf.sweep, offers)
         work = problem.work(layout, pair, precision)
         summary = replace(summary, is_whole=precision == finest, work=work)
     summary += Summary(
@@ -114,7 +118,8 @@ def sweep_pair(
     )
     reports = (swept.summary for swept in toward_goal if layout.reports_to(swept.pair) == pair)
     slices = {p: (slice_part(values.chunks[p[::-1]]), *lines.get(p, ())) for p in sides(pair)}
-    return Swept(pair, values, slices, drift, sum(reports, summary))
+    needed = offer_tasks.still_needed(pair, {**handed, **values.offers})
+    return Swept(pair, values, slices, drift, sum(reports, summary), needed)
 
 
 def warm_up(problem: Problem) -> None:
@@ -205,11 +210,22 @@ def _penalised(
     return starts
 
 
-def _pass(problem: Problem, pair: Position, chunk: Chunk, parts: list[Part]) -> Summary:
+def _pass(
+    problem: Problem, sweep: Sweep, pair: Position, chunk: Chunk, parts: list[Part], handed: Handed
+) -> tuple[Summary, Handed]:
+    """Fill `chunk.new`, and shelve any offers that the pair makes."""
+    layout, order = sweep.layout, _order(pair, chunk, parts)
+    if not flow.has_offers(problem.rules):
+        return problem.sweep(parts, chunk, order), {}
+    offers = offer_tasks.load(problem, layout, pair, parts, order, handed)
+    summary = problem.sweep_offers(parts, chunk, order, offers)
+    return summary, offer_tasks.put(problem, layout, pair, offers.made, sweep.shelf)
+
+
+def _order(pair: Position, chunk: Chunk, parts: list[Part]) -> Order:
     shapes = tuple((len(part.scores), len(part.opponents)) for part in parts)
     farkles, band = chunk.new.shape[3], int(chunk.least.min())
-    order = sweep_order(shapes, pair[0] == pair[1], farkles, band, not chunk.has_penalty)
-    return problem.sweep(parts, chunk, order)
+    return sweep_order(shapes, pair[0] == pair[1], farkles, band, not chunk.has_penalty)
 
 
 def _damped(new: Floats, old: Floats) -> Floats:

@@ -10,8 +10,10 @@ from farkle_kernels.turn import turn_values
 from farkle_solver.game import flow
 from farkle_solver.game.grid import Grid
 from farkle_solver.solver import endings
+from farkle_solver.solver.offer_reader import OfferReader
 from farkle_solver.solver.packing import packed_sets
 from farkle_solver.solver.problem import Problem
+from farkle_solver.solver.start_reader import StartReader
 
 # Signed chances [seat, score, opponent, farkles, opponent_farkles], by the indices of the scores.
 ReadStarts = Callable[[range, range], Floats]
@@ -57,6 +59,9 @@ def block_values(
     In frame 0 these are chances of winning, with small ones precise. In frame 1 they are
     `win - 1`, with small chances of losing precise.
     """
+    if flow.has_offers(problem.rules):
+        assert isinstance(starts, StartReader)
+        return OfferReader(starts).block_values(scores, opponents, rows, frame)
     rules, own = problem.rules, np.array(scores)
     top = int(endings.goal_rows(rules, own).max())
     if extra := endings.rows_past_goal(rules):

@@ -80,7 +80,7 @@ class SweepWriter(_Writer[GameStore]):
         if earlier:
             log.info("Resuming after sweep %d.", len(earlier))
         self._lock.confirm()
-        for plane in (store.checkpoint, store.start_win, store.start_lose):
+        for plane in (store.checkpoint, *store.arrays()):
             plane.ensure()
         # An unfinished store has no list of its arrays, and xarray then serves all that it finds.
         # So `win` is struck off the list, and deleted, before the completion mark goes.
