@@ -2,15 +2,19 @@
 
 import uuid
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 import dask.array
 import numpy as np
 import xarray as xr
+from numpy.typing import NDArray
 
 from farkle_kernels.simd import Floats
+from farkle_solver.game.turn_model import TurnModel
+from farkle_solver.solution.labels import GameDataset, attributes_of
+from farkle_solver.solution.strategy import block_bank_at, block_banks
 from farkle_solver.solver.any_store import store_of
 from farkle_solver.solver.game_store import GameStore
 from farkle_solver.solver.metadata import Metadata
@@ -21,17 +25,39 @@ from farkle_solver.store.arrays import ChunkedArray
 from farkle_solver.store.chunks import Position
 from farkle_solver.store.location import Location
 
+Read = Callable[[Position], NDArray[Any]]
+Variables = dict[str, tuple[tuple[str, ...], Any]]
+
 
 def to_dataset(location: Location, metadata: Metadata) -> xr.Dataset:
     store = store_of(location, metadata)
-    readers = {array: partial(_stored, metadata, array) for array in store.arrays(metadata.full)}
+    arrays = {a.name: _lazy(a, partial(_stored, metadata, a)) for a in store.arrays(metadata.full)}
     has_win = not metadata.rules.dice_sets
     if isinstance(store, GameStore) and has_win:
-        starts, problem = StartReader(location, metadata), Problem(metadata.rules)
-        readers.setdefault(store.win, partial(_computed, starts, store.win, problem))
-    arrays = {array.name: (array.dimensions, _lazy(array, read)) for array, read in readers.items()}
-    coordinates = {axis.name: np.array(axis.labels) for axis in store.coordinates(has_win)}
-    return xr.Dataset(arrays, coordinates, metadata.attributes())
+        computed = _states(store.win, Problem(metadata.rules), StartReader(location, metadata))
+        arrays |= {name: array for name, array in computed.items() if name not in arrays}
+    axes = {axis.name: ((axis.name,), np.array(axis.labels)) for axis in store.coordinates(has_win)}
+    return GameDataset(_labelled(arrays), _labelled(axes), metadata.attributes())
+
+
+def _states(win: ChunkedArray, problem: Problem, starts: StartReader) -> Variables:
+    """What one more pass over each turn gives, in the chunks of `win`."""
+    *turns, rows, hands = win.shape
+    by_hand = replace(win, dimensions=(*win.dimensions[:-2], "dice"), shape=(*turns, hands))
+
+    def computed(block: Callable[..., NDArray[Any]], **options: int) -> Read:
+        return partial(_computed, win, partial(block, problem, starts, **options))
+
+    return {
+        "win": _lazy(win, computed(block_values, rows=rows)),
+        "action": _lazy(win, computed(block_banks, rows=rows), np.int8),
+        "bank_at": _lazy(by_hand, computed(block_bank_at)),
+        "reachable": (win.dimensions[-2:], TurnModel.of(problem.rules).reachable(rows)),
+    }
+
+
+def _labelled(variables: Variables) -> dict[str, Any]:
+    return {name: (*variable, attributes_of(name)) for name, variable in variables.items()}
 
 
 def _stored(metadata: Metadata, array: ChunkedArray, position: Position) -> Floats:
@@ -40,20 +66,19 @@ def _stored(metadata: Metadata, array: ChunkedArray, position: Position) -> Floa
 
 
 def _computed(
-    starts: StartReader, array: ChunkedArray, problem: Problem, position: Position
-) -> Floats:
-    scores, opponents = array.spans(position)
-    return block_values(problem, starts, scores, opponents, array.shape[-2])
+    array: ChunkedArray, block: Callable[..., NDArray[Any]], position: Position
+) -> NDArray[Any]:
+    return block(*array.spans(position))
 
 
-def _lazy(array: ChunkedArray, read: Callable[[Position], Floats]) -> Any:
-    cells = _Cells(array, read)
-    return dask.array.from_array(
+def _lazy(array: ChunkedArray, read: Read, dtype: type = np.float64) -> tuple[tuple[str, ...], Any]:
+    cells = _Cells(array, read, np.dtype(dtype))
+    return array.dimensions, dask.array.from_array(
         cells,
         chunks=array.chunks,
         name=f"{array.name}-{uuid.uuid4().hex}",
         fancy=False,
-        meta=np.empty((0,) * cells.ndim),
+        meta=np.empty((0,) * cells.ndim, dtype),
         inline_array=True,
     )
 
@@ -63,8 +88,8 @@ class _Cells:
     """What Dask slices. It asks for a part of one chunk at a time."""
 
     array: ChunkedArray
-    read: Callable[[Position], Floats]
-    dtype = np.dtype(np.float64)
+    read: Read
+    dtype: np.dtype[Any]
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -74,7 +99,7 @@ class _Cells:
     def ndim(self) -> int:
         return len(self.shape)
 
-    def __getitem__(self, index: tuple[Any, ...]) -> Floats:
+    def __getitem__(self, index: tuple[Any, ...]) -> NDArray[Any]:
         side, scores = self.array.axis.chunk_steps, np.arange(self.shape[1])
         wanted = [scores[each] for each in index[1 : 1 + self.array.cut]]
         position = tuple(int(np.min(axis, initial=scores[-1])) // side for axis in wanted)
@@ -82,4 +107,4 @@ class _Cells:
         for axis in reversed(range(len(wanted))):
             chunk = chunk.take(wanted[axis] - position[axis] * side, 1 + axis)
         kept = [slice(None)] * sum(np.ndim(axis) for axis in wanted)
-        return np.asarray(chunk[index[0], *kept, *index[1 + len(wanted) :]])
+        return np.asarray(chunk[index[0], *kept, *index[1 + len(wanted) :]], self.dtype)

@@ -1,0 +1,56 @@
+"""What a Dataset's arrays mean, by the CF conventions, and a Dataset that netCDF can hold."""
+
+import json
+from typing import Any
+
+import numpy as np
+import xarray as xr
+
+_LONG_NAMES = {
+    "points": {
+        "score": "score of the player with the dice",
+        "opponent": "score of the opponent",
+        "turn": "turn total",
+        "bank_at": "lowest turn total at which to bank",
+    },
+    "1": {
+        "seat": "seat of the player with the dice",
+        "player": "player, counted from the one with the dice",
+        "farkles": "farkles in a row",
+        "opponent_farkles": "the opponent's farkles in a row",
+        "dice": "dice to roll",
+        "win": "chance of winning",
+        "start_win": "chance of winning at a turn start",
+        "start_lose": "chance of losing at a turn start",
+        "start_chance": "each player's chance of winning at a turn start",
+        "start_regret": "chance that another play would gain at a turn start",
+        "action": "better action",
+        "reachable": "whether legal keeps lead to the state",
+    },
+}
+
+
+def attributes_of(name: str) -> dict[str, Any]:
+    if name.startswith("other_"):
+        later = name.removeprefix("other_")
+        return {"long_name": f"score of the player {later} later in the order", "units": "points"}
+    (labels,) = ({"long_name": n[name], "units": u} for u, n in _LONG_NAMES.items() if name in n)
+    flags = {"flag_values": [0, 1], "flag_meanings": "roll bank"}
+    return labels | flags if name == "action" else labels
+
+
+class GameDataset(xr.Dataset):
+    """Its attributes are the store's own, though netCDF has no nested or true-or-false ones."""
+
+    __slots__ = ()
+
+    def to_netcdf(self, *arguments: Any, **options: Any) -> Any:
+        """As xarray's, with the rules as JSON text, and true and false as 1 and 0."""
+        flat = self.assign_attrs({key: _flat(value) for key, value in self.attrs.items()})
+        return xr.Dataset.to_netcdf(flat, *arguments, **options)
+
+
+def _flat(value: object) -> object:
+    if isinstance(value, dict):
+        return json.dumps(value)
+    return np.int8(value) if isinstance(value, bool) else value
