@@ -129,6 +129,20 @@ def test_a_second_writer_a_kill_and_a_repair_with_workers(rig, s3, bucket, undis
 
 
 @slow
+def test_remove_takes_a_store_and_nothing_else(rig, s3, bucket, farkle):
+    url = f"s3://{bucket}/game.zarr"
+    rig.solve(url, game=TINY, paced=False).ends()
+    for key in ("game.zarr/mine.txt", "game.zarr.old/zarr.json"):
+        s3.put_object(Bucket=bucket, Key=key, Body=b"mine")
+    before = keys(s3, bucket)
+    assert "holds mine.txt" in farkle("remove", url, status=2).stderr
+    assert keys(s3, bucket) == before
+    s3.delete_object(Bucket=bucket, Key="game.zarr/mine.txt")
+    farkle("remove", url)
+    assert keys(s3, bucket) == ["game.zarr.old/zarr.json"]
+
+
+@slow
 def test_a_dead_lock_from_another_machine_lapses(rig, s3, bucket):
     run = rig.solve(f"s3://{bucket}/game.zarr", game=TINY)
     until(lambda: "game.zarr.lock" in keys(s3, bucket))

@@ -52,6 +52,14 @@ def test_a_store_or_its_rules(endings):
     assert by_store | {"rules": "playmonster"} == by_rules
 
 
+def test_it_warns_when_no_head_start_is_fair(endings, caplog):
+    run("fairness", *SMALL)
+    assert "No head start" not in caplog.text
+    (row,) = as_json("fairness", "--rules", "basic", "--goal", 200, "--quiet")
+    assert row["win_with_head_start"] > 0.51
+    assert f"still wins {row['win_with_head_start']:.1%}" in caplog.text
+
+
 def test_an_ending_that_makes_no_game_is_left_out(caplog):
     endless = ("--rules", "basic", "--goal", 200, "--set", "weights=[1,0,0,0,1,0]")
     assert [row["ending"] for row in as_json("fairness", *endless, "--endings")] == ["first"]

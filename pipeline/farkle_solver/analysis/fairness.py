@@ -13,6 +13,8 @@ from farkle_solver.game.keys import ENDINGS
 from farkle_solver.game.rules import Rules
 from farkle_solver.solution.solution import Solution, starts_of
 
+FAIR_WITHIN = 0.01  # of an even chance
+
 log = logging.getLogger("farkle_solver")
 
 
@@ -26,6 +28,11 @@ class Fairness:
     win_with_head_start: float | None
     waives_entry: bool  # a head start is a banked score above 0, so no entry applies to it
     chances: tuple[float, ...]  # by seat
+
+    @property
+    def lacks_fair_head_start(self) -> bool:
+        win = self.win_with_head_start
+        return win is not None and abs(win - 0.5) > FAIR_WITHIN
 
 
 def fairness(solution: Solution) -> Fairness:

@@ -49,7 +49,7 @@ GROUPS = {
         Command(points_commands.expect, "--rules zilch"),
     ],
     "Studies": [
-        Command(study_commands.study, "--goal 2000 --floors -500,-1000"),
+        Command(study_commands.study, "--goal 2000 --vary turn.min_bank=0,300,500"),
         Command(study_commands.compare, "shallow.zarr deep.zarr"),
         Command(study_commands.bounds, "--goal 1000 --floor -1000"),
         Command(check_commands.fairness, "--rules kingdom-come --endings"),
@@ -61,6 +61,7 @@ GROUPS = {
         Command(solve_commands.info, "--store basic.zarr"),
         Command(solve_commands.list_, ""),
         Command(check_commands.verify, "--store basic.zarr --sample"),
+        Command(solve_commands.remove, "basic.zarr"),
     ],
     "Files to share": [
         Command(export_commands.page, "--rules basic --output basic.html"),

@@ -1,6 +1,7 @@
 """The commands `verify` and `fairness`."""
 
 import dataclasses
+import logging
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -25,6 +26,8 @@ if TYPE_CHECKING:
 
 _PROBLEMS_SHOWN = 20
 _PRESET_FOR_ENDINGS = "playmonster"
+
+log = logging.getLogger("farkle_solver")
 
 
 def verify(
@@ -113,9 +116,15 @@ def fairness(
         for game in analysis.with_each_ending(base) if expands else [base]:
             with stopping_promptly(RESUME), progress_bar():
                 solution = stored if stored and stored.rules == game else solution_of(game)
-            found = dataclasses.asdict(analysis.fairness(solution))
+            found = analysis.fairness(solution)
             shown = label(game, name=name, besides=("goal", "players", "end.rule"))
-            rows.append({"rules": shown, "goal": game.goal, **found})
+            rows.append({"rules": shown, "goal": game.goal, **dataclasses.asdict(found)})
+            if found.lacks_fair_head_start:
+                log.warning(
+                    "No head start is fair in %s, goal %s, ending %s: at the nearest, the first "
+                    "player still wins %.1f%% of games.",
+                    *(shown, f"{game.goal:,}", found.ending, 100 * rows[-1]["win_with_head_start"]),
+                )
     text = _fairness_text if len(rows[0]["chances"]) == 2 else _seats_text
     output.print_rows(rows, list(rows[0]), format, lambda: text(rows))
 

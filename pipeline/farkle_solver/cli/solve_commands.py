@@ -1,4 +1,4 @@
-"""The commands that make stores and report on them: `solve`, `plan`, `info` and `list`."""
+"""The commands about stores: `solve`, `plan`, `info`, `list` and `remove`."""
 
 import dataclasses
 import time
@@ -148,6 +148,32 @@ def list_(format: FormatOption = Format.TEXT) -> None:
     output.print_rows(
         rows, (*_INFO_FIELDS, "label", *_LATER_FIELDS), format, lambda: _list_text(stores)
     )
+
+
+def remove(
+    rules: RuleOptions,
+    named: Annotated[
+        str | None, typer.Argument(metavar="STORE", help="A path or an s3:// URL.")
+    ] = None,
+    store: StoreOption = None,
+    format: FormatOption = Format.TEXT,
+) -> None:
+    """Delete a store, given by its place or by its rules.
+
+    Nothing is deleted if the place holds anything else, or if a solve is writing there.
+    """
+    from farkle_solver.solution.removing import remove_store
+    from farkle_solver.store.sizes import size_text
+
+    if named is not None and store is not None:
+        raise InputError("The store is named twice: give STORE or --store, not both.")
+    store = store if named is None else named
+    if store is None and not rules.given:
+        raise InputError("Name the store to remove, or its --rules. `farkle list` shows your own.")
+    path = store_for(rules, store)
+    size = remove_store(path)
+    record = {"store": path, "size": size}
+    output.print_record(record, format, lambda: f"Removed {path} ({size_text(size)}).")
 
 
 _INFO_FIELDS = (

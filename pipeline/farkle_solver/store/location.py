@@ -109,7 +109,13 @@ class Location:
             if not self.files.isdir(self.url):
                 return not self.files.exists(self.url)
             names = self.files.ls(self.url, detail=False)
-        return all(re.search(f"/({_LITTER})?$", name) for name in names)
+        return all(map(is_litter, names))
+
+    def names(self) -> list[str]:
+        """Of every file within, at any depth."""
+        with self.explained():
+            paths = self.files.find(self.url)
+        return [path.removeprefix(f"{self.url.removeprefix('s3://')}/") for path in paths]
 
     def read(self, name: str) -> bytes | None:
         """A file, or None where there is none."""
@@ -199,6 +205,11 @@ class Location:
 
     def _writable(self) -> Any:
         return self.files if self.is_local else s3.writable()
+
+
+def is_litter(path: str) -> bool:
+    """Whether a file is nobody's data. S3 may also list a folder, as a name that ends in `/`."""
+    return bool(re.search(f"(^|/)({_LITTER})?$", path))
 
 
 def is_access_error(error: Exception) -> bool:

@@ -1,0 +1,55 @@
+"""Deleting a store, and nothing else."""
+
+import re
+
+from farkle_solver.errors import InputError
+from farkle_solver.solver.any_store import store_of
+from farkle_solver.solver.metadata import Metadata
+from farkle_solver.store.disk import PARTIAL
+from farkle_solver.store.group import CHECKPOINT
+from farkle_solver.store.location import Location, StoreName, is_litter
+from farkle_solver.store.lock import Lock
+
+
+def remove_store(store: StoreName) -> int:
+    """Delete a store, finished or not.
+
+    Nothing is deleted if the place holds anything else, or if a solve is writing there.
+
+    Args:
+        store: A folder or an `s3://` URL.
+
+    Returns:
+        The bytes that it took.
+
+    Example:
+        >>> solution = fs.solve(fs.load_rules("basic", goal=500), "game.zarr")
+        >>> fs.remove_store("game.zarr") > 0
+        True
+    """
+    location = Location.of(store)
+    if Metadata.find(location) is None:
+        raise InputError(f"There is no store at {location}. `farkle list` shows your own.")
+    with Lock(location):
+        folders, size = _own_folders(location), location.size()
+        # The root's zarr.json goes last, so that what a kill leaves is still known as a store.
+        for name in (*folders, ""):
+            location.remove(name)
+    return size
+
+
+def _own_folders(location: Location) -> list[str]:
+    """Those that a solve makes here, once it is known that every file is a solve's too."""
+    store = store_of(location, Metadata.read(location))
+    for array in store.arrays():
+        array.is_described()  # which refuses a copy that another program wrote
+    folders = [CHECKPOINT, *(each.name for each in (*store.arrays(True), *store.coordinates(True)))]
+    node = "|".join([rf"{CHECKPOINT}(/[^/]+)*", *folders])
+    own = re.compile(rf"zarr\.json|({node})/(zarr\.json|c(/\d+)+)({PARTIAL})?")
+    for name in location.names():
+        if not (own.fullmatch(name) or is_litter(name)):
+            raise InputError(
+                f"{location} holds {name}, which is no part of a store, so nothing was removed. "
+                "Move that away first."
+            )
+    return folders
