@@ -27,9 +27,10 @@ solve: .venv/has-solver $(EXTRAS) ## Solve a game: RULES GOAL FLOOR PLAYERS STOR
 		$(call option,floor,FLOOR) $(call option,players,PLAYERS) $(call option,store,STORE) \
 		$(if $(filter-out 0 no false,$(FULL)),--full) $(CLUSTER_OPTIONS)
 
-study: .venv/has-solver $(EXTRAS) ## Solve and compare a series: RULES FLOORS GOALS OUTPUT, and the cluster of solve
+study: .venv/has-solver $(EXTRAS) ## Solve and compare a series: RULES FLOORS GOALS VARY OUTPUT, and the cluster of solve
 	@$(BIN)/farkle study $(call option,rules,RULES) $(call option,floors,FLOORS) \
-		$(call option,goals,GOALS) $(call option,output,OUTPUT) $(CLUSTER_OPTIONS)
+		$(call option,goals,GOALS) $(call option,vary,VARY) $(call option,output,OUTPUT) \
+		$(CLUSTER_OPTIONS)
 
 test: .venv/has-test ## Run the quick tests
 	$(PYTEST) -m "not slow"

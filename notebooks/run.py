@@ -28,9 +28,13 @@ def run(path: Path, small: bool) -> None:
     NotebookClient(notebook, manager, record_timing=False).execute(cleanup_kc=True, cwd=FOLDER)
     if not small:
         for cell in (cell for cell in notebook.cells if cell.cell_type == "code"):
-            # Notes and warnings name this machine's folders.
-            cell.outputs = [output for output in cell.outputs if output.get("name") != "stderr"]
+            cell.outputs = list(filter(is_kept, cell.outputs))
         nbformat.write(notebook, path)
+
+
+def is_kept(output: nbformat.NotebookNode) -> bool:
+    """Notes and warnings name this machine's folders, and a progress bar leaves a blank."""
+    return output.get("name") != "stderr" and output.get("data") != {"text/plain": ""}
 
 
 def main() -> None:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -43,3 +44,15 @@ def test_an_installed_copy_solves(source, tmp_path):
     solved = farkle("solve", "--rules", "greed", "--store", "greed.zarr")
     assert solved["win"] == pytest.approx(0.53990306571, abs=1e-8)
     assert farkle("verify", "--store", "greed.zarr")["ok"]
+
+
+def test_the_notebooks_run_from_a_wheel(tmp_path):
+    """On small games. The wheel comes before the checkout, and the libraries are these tests'."""
+    site, wheel = tmp_path / "site", from_a_wheel(tmp_path)
+    call(sys.executable, "-m", "pip", "install", "--no-deps", "--target", site, wheel)
+    notebooks = shutil.copytree(ROOT / "notebooks", tmp_path / "notebooks")
+    python = "env", f"PYTHONPATH={site}", sys.executable
+    for package in ("farkle_solver", "farkle_kernels", "farkle_configs"):
+        found = call(*python, "-c", f"import {package} as p; print(p.__file__)", cwd=notebooks)
+        assert Path(found).is_relative_to(site)
+    call(*python, "run.py", "--small", cwd=notebooks)

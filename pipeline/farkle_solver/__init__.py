@@ -1,7 +1,7 @@
 """Solves Farkle exactly, for two players or more.
 
-The names in `__all__` are the public interface, and stay from release to release. The subpackages
-are private. Each name is imported on first use, since Dask, Zarr and Numba are slow to load.
+The names in `__all__` are the public interface, and stay from release to release. Every module but
+`plots` is private. Each name is imported on first use, since Dask, Zarr and Numba are slow to load.
 """
 
 import importlib
@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from farkle_solver.version import __version__
 
 if TYPE_CHECKING:
+    from farkle_solver import plots
     from farkle_solver.analysis.bounding import bounds
     from farkle_solver.analysis.comparison import compare
     from farkle_solver.analysis.dice_ranking import rank_dice
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     from farkle_solver.policies.policy import Policy
     from farkle_solver.policies.sheet.sheets import sheet
     from farkle_solver.policies.simulation import simulate
+    from farkle_solver.solution.removing import remove_store
     from farkle_solver.solution.solution import Solution
     from farkle_solver.solution.solving import open_solution, plan, solve
     from farkle_solver.solution.stores import list_stores, store_info
@@ -51,8 +53,10 @@ __all__ = [
     "open_solution",
     "page",
     "plan",
+    "plots",
     "preset_names",
     "rank_dice",
+    "remove_store",
     "reproduce",
     "sheet",
     "simulate",
@@ -66,6 +70,7 @@ _MODULES = {
     "errors": ["DamagedStoreError", "FarkleError", "InputError", "RunError"],
     "game.loading": ["load_rules", "preset_names"],
     "game.rules": ["Rules"],
+    "solution.removing": ["remove_store"],
     "solution.solution": ["Solution"],
     "solution.solving": ["open_solution", "plan", "solve"],
     "solution.stores": ["list_stores", "store_info"],
@@ -90,6 +95,8 @@ class _Package(ModuleType):
     """A class, since a type checker that saw a module's `__getattr__` would take any name."""
 
     def __getattr__(self, name: str) -> object:
+        if name == "plots":
+            return importlib.import_module(f"{__name__}.plots")
         if name not in _HOMES:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         return getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)

@@ -13,6 +13,7 @@ from farkle_solver.errors import InputError
 FileName = str | os.PathLike[str]
 
 _HEAD_BYTES = 512  # the mark must lie within these
+_PDF_TAIL_BYTES = 1_000_000  # but a PDF names its creator near its end
 
 
 def check_output(output: FileName, mark: str, *, force: bool = False) -> Path:
@@ -57,4 +58,8 @@ def _replace(path: Path, content: bytes) -> None:
 
 def _has_mark(path: Path, mark: str) -> bool:
     with path.open("rb") as file:
-        return mark.encode() in file.read(_HEAD_BYTES)
+        head = file.read(_HEAD_BYTES)
+        if not head.startswith(b"%PDF"):
+            return mark.encode() in head
+        file.seek(max(path.stat().st_size - _PDF_TAIL_BYTES, 0))
+        return f"/Creator ({mark})".encode() in file.read()

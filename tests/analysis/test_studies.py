@@ -8,9 +8,9 @@ import pandas as pd
 import pytest
 
 import farkle_solver as fs
-from farkle_solver.analysis import banking, falloff
+from farkle_solver.analysis import falloff
 from farkle_solver.analysis.comparison import agreement
-from farkle_solver.analysis.series import floor_games, read_series
+from farkle_solver.analysis.series import floor_games, read_series, read_varied
 from farkle_solver.cluster.connect import ClusterChoice
 from in_process import as_csv, run
 
@@ -54,6 +54,27 @@ def test_ambiguous_lists_get_a_message(typed):
         read_series(typed)
 
 
+@pytest.mark.parametrize(
+    ("typed", "values"),
+    [
+        ("0,300,500", [0, 300, 500]),
+        ("50,100", [50, 100]),
+        ("300 500; 1.5k,", [300, 500, 1500]),
+        ("500, 1,000, 1,500", [500, 1000, 1500]),
+        ("-2,500 -3,000", [-2500, -3000]),
+        ("10,000,30,000", [10_000, 30_000]),
+        ("4,5,6", [4, 5, 6]),
+        ("first, final_turn", ["first", "final_turn"]),
+        ("true,false", [True, False]),
+        ("add,[1000, 2000,3000]", ["add", [1000, 2000, 3000]]),
+        (range(2), [0, 1]),
+        (500, [500]),
+    ],
+)
+def test_values_to_vary_as_people_type_them(typed, values):
+    assert read_varied({"key": typed}) == {"key": values}
+
+
 def test_default_and_lone_floors():
     assert [game.floor for game in floor_games(SMALL, None)] == [-2500, -3000]
     assert [game.floor for game in floor_games(SMALL, "-10k")] == [-2500, -10_000]
@@ -71,6 +92,16 @@ def test_default_and_lone_floors():
         (SMALL, {"goals": "1k, 9000k"}, "the limit is"),
         (SMALL, {"goals": range(50, 5000, 50)}, "the limit is 50"),
         (SMALL, {"memory_limit": "10MB"}, "memory"),
+        (SMALL, {"floors": "-500", "vary": {"dice": [5]}}, "give one list"),
+        (SMALL, {"vary": {"turn.minbank": [0]}}, "min_bank"),
+        (SMALL, {"vary": {"turn.entry": "1,500,750"}}, "ambiguous"),
+        (SMALL, {"vary": {"turn.entry": []}}, "empty"),
+        (SMALL, {"vary": {"end.rule": "first,last"}}, "end.rule"),
+        (SMALL, {"vary": {"name": "a,b"}}, "only a label"),
+        (SMALL, {"vary": ["turn.entry"]}, "maps keys to values"),
+        (SMALL, {"vary": {"turn.entry": range(10**12)}}, "the limit is 50"),
+        (SMALL, {"plot_format": "jpg"}, "png, svg or pdf"),
+        (NO_PENALTY, {"vary": {"penalty.farkles": [2, 3]}}, "the same game"),
         (NO_PENALTY, {}, "no floor to study"),
     ],
 )
@@ -131,16 +162,6 @@ def test_the_fitted_fall_is_that_of_exact_stairs():
     frame = pd.DataFrame({"min_score": scores, "max_farkles": 2, "max_relative_deviation": stairs})
     assert falloff.fall_per_penalty(frame, SMALL) == pytest.approx(80)
     assert math.isnan(falloff.fall_per_penalty(frame.tail(30), SMALL))
-
-
-def test_banking_summaries_agree_with_the_solution(solved):
-    solution = solved(SMALL)
-    ranges = banking.banking_ranges(solution, (0, 500))["0 against 500"]
-    assert (ranges[3], ranges[2]) == ("700 to 750", "never")  # the article's Table 4
-    scores, totals = banking.first_banks(solution)
-    assert scores[10] == 500
-    assert totals[0, 10, 2] == 700
-    assert math.isnan(totals[0, 10, 1])
 
 
 def test_the_commands(farkle, tmp_path, monkeypatch):

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from farkle_kernels.simd import Integers
+from farkle_solver.game.combining import check_command
 from farkle_solver.game.rules import Rules
 from farkle_solver.points.table import points_table
 from farkle_solver.solution.solution import Solution
@@ -11,6 +12,12 @@ from farkle_solver.solution.ties import ranks
 
 # The article's tables end at 1500 points, which is this many of its steps.
 _RANKED_STEPS = 30
+
+
+def check_can_rank(rules: Rules) -> None:
+    """Refuse rules with no ranking: it is by turn total and dice, against a strategy for points."""
+    check_command("study", rules)
+    points_table(rules)
 
 
 def last_ranked_total(rules: Rules) -> int:

@@ -1,18 +1,27 @@
-"""The games of a study, from a list of floors or goals as people type it."""
+"""The games of a study, from lists of floors, goals or other values as people type them."""
 
+import itertools
+import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 from farkle_solver.errors import InputError
 from farkle_solver.game import flow
+from farkle_solver.game.keys import dotted
+from farkle_solver.game.rule_files import toml_value
 from farkle_solver.game.rules import Rules
-from farkle_solver.game.typed_input import as_int, read_points
+from farkle_solver.game.typed_input import as_int, read_points, read_setting
 from farkle_solver.solver import limits
 
 Series = str | float | Iterable[float | str]
 
 ARTICLE_FLOORS = (-2500, -3000)
 MOST_GAMES = 50
+
+# The tables have the floor already, and the ranking has other `dice`.
+_COLUMNS = {"penalty.floor": "floor", "dice": "rules.dice"}
+_GROUPS_THOUSANDS = re.compile(r"(?<![\d.])[1-9][, ]\d{3}\b|\d[, ]0\d\d\b")
 
 
 def read_series(series: Series) -> list[int]:
@@ -39,7 +48,7 @@ def floor_games(rules: Rules, floors: Series | None) -> list[Rules]:
         wanted.add(rules.floor)
     if len(wanted) < 2:
         raise InputError("A study of floors needs two different ones, such as -2500,-3000.")
-    return _games(rules, "penalty.floor", sorted(wanted, reverse=True))
+    return _games(rules, {"penalty.floor": sorted(wanted, reverse=True)})
 
 
 def goal_games(rules: Rules, goals: Series) -> list[Rules]:
@@ -47,16 +56,79 @@ def goal_games(rules: Rules, goals: Series) -> list[Rules]:
     wanted = sorted(set(read_series(goals)))
     if not wanted:
         raise InputError("The list of goals is empty: give some, such as 10k,30k.")
-    return _games(rules, "goal", wanted)
+    return _games(rules, {"goal": wanted})
 
 
-def _games(rules: Rules, key: str, values: list[int]) -> list[Rules]:
-    if len(values) > MOST_GAMES:
-        raise InputError(f"This study has {len(values)} games; the limit is {MOST_GAMES}.")
-    games = [rules.with_settings({key: value}) for value in values]
+def varied_games(rules: Rules, values: Mapping[str, list[Any]]) -> list[Rules]:
+    """The rules with each combination of these keys' values, in the order given."""
+    games = _games(rules, values)
+    if len(games) > 1 and len({game.identity for game in games}) == 1:
+        raise InputError(
+            f"Under these rules, every value of {' and '.join(values)} gives the same game. "
+            "Vary another key, or change the rules with --set."
+        )
+    return list(dict.fromkeys(games))
+
+
+def read_varied(vary: Mapping[str, Any]) -> dict[str, list[Any]]:
+    """Each key's values, from a list or from text such as `0,300,500` or `first,final_turn`."""
+    if not isinstance(vary, Mapping) or not vary:
+        raise InputError(f'vary maps keys to values, as {{"turn.entry": [0, 500]}}, not {vary!r}.')
+    found = {}
+    for key, values in vary.items():
+        if key in ("name", "source"):
+            raise InputError(f"The {key} is only a label, and changes no game. Vary another key.")
+        if isinstance(values, str):
+            found[key] = _typed_values(key, values)
+        else:
+            listed = values if isinstance(values, Iterable) else [values]
+            found[key] = list(map(as_int, itertools.islice(listed, MOST_GAMES + 1)))
+        if not found[key]:
+            raise InputError(
+                f"The list of values for {key} is empty: give some, as in {key}=V1,V2."
+            )
+    return found
+
+
+def column_of(key: str) -> str:
+    """The name under which a study's tables have a varied key."""
+    return _COLUMNS.get(key, key)
+
+
+def value_of(rules: Rules, key: str) -> object:
+    """For a table's cell. A key may lie within one of a rule file's, as `scoring.singles.1`."""
+    values = dotted(rules)
+    (outer,) = (each for each in values if f"{key}.".startswith(f"{each}."))
+    value = values[outer]
+    for part in key.split(".")[outer.count(".") + 1 :]:
+        value = value.get(part, 0)
+    return value if isinstance(value, int | str) else toml_value(value or [])
+
+
+def _games(rules: Rules, values: Mapping[str, list[Any]]) -> list[Rules]:
+    if math.prod(map(len, values.values())) > MOST_GAMES:
+        raise InputError(f"This study has too many games; the limit is {MOST_GAMES}.")
+    games = [
+        rules.with_settings(dict(zip(values, combination, strict=True)))
+        for combination in itertools.product(*values.values())
+    ]
     for game in games:
         limits.check_size(game)
     return games
+
+
+def _typed_values(key: str, text: str) -> list[Any]:
+    """Commas and spaces part the values, except in brackets and where they group thousands."""
+    if _GROUPS_THOUSANDS.search(text) and not re.search(r"[\[{]", text):
+        return read_series(text)
+    pieces, depth = [""], 0
+    for letter in text:
+        depth += (letter in "[{") - (letter in "]}")
+        if depth == 0 and re.match(r"[\s,;]", letter):
+            pieces.append("")
+        else:
+            pieces[-1] += letter
+    return [read_setting(f"{key}={piece}")[1] for piece in pieces if piece]
 
 
 def _numbers(text: str) -> list[str]:

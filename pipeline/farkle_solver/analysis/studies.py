@@ -1,18 +1,31 @@
-"""A series of floors or goals: solved on one cluster, compared, and written as tables and plots."""
+"""A series of games: solved on one cluster, compared, and written as tables and plots."""
 
 import logging
-import math
 import os
+from collections.abc import Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pandas as pd
 
-from farkle_solver.analysis import study_files
 from farkle_solver.analysis.comparison import agreement, deviations
 from farkle_solver.analysis.falloff import fall_per_penalty
-from farkle_solver.analysis.ranking import count_differences, last_ranked_total, opening_ranks
-from farkle_solver.analysis.series import Series, floor_games, goal_games
+from farkle_solver.analysis.ranking import (
+    check_can_rank,
+    count_differences,
+    last_ranked_total,
+    opening_ranks,
+)
+from farkle_solver.analysis.series import (
+    Series,
+    column_of,
+    floor_games,
+    goal_games,
+    read_varied,
+    value_of,
+    varied_games,
+)
+from farkle_solver.analysis.study_files import StudyFiles
 from farkle_solver.analysis.study_results import Study
 from farkle_solver.cluster.connect import ClusterChoice
 from farkle_solver.cluster.executor import Executor
@@ -20,13 +33,13 @@ from farkle_solver.cluster.session import session
 from farkle_solver.errors import InputError
 from farkle_solver.files import FileName
 from farkle_solver.game.combining import check_command
-from farkle_solver.game.describing import title
+from farkle_solver.game.describing import SIZE_KEYS, title
 from farkle_solver.game.loading import DEFAULT_PRESET, load_rules
 from farkle_solver.game.rules import Rules
-from farkle_solver.points.table import points_table
 from farkle_solver.solution.solution import Solution
 from farkle_solver.solution.solving import RulesName, solve_on
-from farkle_solver.solver.estimate import check_fit, make_plan
+from farkle_solver.solver.estimate import check_fit
+from farkle_solver.solver.solve import plan_solve
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -39,7 +52,9 @@ def study(
     *,
     floors: Series | None = None,
     goals: Series | None = None,
+    vary: Mapping[str, Any] | None = None,
     output: FileName | None = None,
+    plot_format: str = "png",
     force: bool = False,
     client: "Client | None" = None,
     workers: int | None = None,
@@ -47,93 +62,138 @@ def study(
     scheduler: str | None = None,
     cluster: str | os.PathLike[str] | None = None,
 ) -> Study:
-    """Solve the rules at several floors (by default -2500 and -3000) or goals, and compare them.
+    """Solve the rules at several floors, goals or values of any key, and compare the games.
 
-    Solutions in the user's own folder are reused. With `output`, tables and plots are written to
-    that folder; only `force` replaces a file that no study wrote. The cluster is as for `solve`.
+    Solutions in the user's own folder are reused.
+
+    Args:
+        rules: A `Rules`, a preset's name or a rule file's path.
+        floors: The floors, in points. With no list at all, -2500 and -3000.
+        goals: The goals instead, in points.
+        vary: Instead, the values for each of some dotted keys. Every combination is solved.
+        output: A folder to write the tables and plots to.
+        plot_format: `"png"`, `"svg"` or `"pdf"`.
+        force: Whether to replace a file that no study wrote.
+        client, workers, memory_limit, scheduler, cluster: Where the work runs, as for `solve`.
+
+    Returns:
+        The `solutions`, and DataFrames: the `games` and their `residuals`. For floors also the
+        `deviation`, with its `stairs` and its `agreement`, and otherwise the `ranking`.
+
+    Example:
+        >>> found = fs.study(fs.load_rules("basic", goal=500), vary={"turn.min_bank": [0, 300]})
+        >>> found.games[["turn.min_bank", "win"]].round(4)
+        ...
     """
-    if floors is not None and goals is not None:
-        raise InputError("A study is of floors or of goals: give one list, and run it twice.")
-    rules, kind = load_rules(rules), "floors" if goals is None else "goals"
-    check_command("study", rules)
-    games = floor_games(rules, floors) if goals is None else goal_games(rules, goals)
-    if goals is not None:
-        points_table(rules)  # rules with no strategy for points are refused before any solve
+    rules = load_rules(rules)
+    kind, varied, games = _series(rules, floors, goals, vary)
     choice = _fitted(ClusterChoice(client, workers, memory_limit, scheduler, cluster), games)
-    folder = None if output is None else study_files.prepare(output, kind, force)
+    files = None if output is None else StudyFiles.prepare(output, kind, plot_format, force)
     with session(choice) as executor:
-        solutions = _solve_in_turn(games, executor)
-        found = _of_floors(solutions, executor) if goals is None else _of_goals(solutions)
-    if folder is None:
-        return found
-    return replace(found, files=study_files.write(found, folder, kind, force))
+        solved = _Solved(_solve_in_turn(games, executor, are_neighbours=kind != "vary"), varied)
+        found = _of_floors(solved, executor) if kind == "floors" else _of_openings(solved)
+    return found if files is None else replace(found, files=files.write(found))
+
+
+def _series(
+    rules: Rules, floors: Series | None, goals: Series | None, vary: Mapping[str, Any] | None
+) -> tuple[str, tuple[str, ...], list[Rules]]:
+    """The kind of study, the keys that it varies, and its games."""
+    if sum(given is not None for given in (floors, goals, vary)) > 1:
+        raise InputError(
+            "A study is of floors or of goals, or varies other keys: give one list. To combine "
+            "them, vary goal and penalty.floor too."
+        )
+    if vary is not None:
+        values = read_varied(vary)
+        if list(values) not in (["penalty.floor"], ["goal"]):
+            return "vary", tuple(values), varied_games(rules, values)
+        floors, goals = values.get("penalty.floor"), values.get("goal")
+    check_command("study", rules)
+    if goals is None:
+        return "floors", ("penalty.floor",), floor_games(rules, floors)
+    games = goal_games(rules, goals)
+    check_can_rank(rules)
+    return "goals", ("goal",), games
 
 
 def _fitted(choice: ClusterChoice, games: list[Rules]) -> ClusterChoice:
     """A local cluster gets as many workers as the largest game leaves memory for."""
-    plans = [make_plan(game, choice) for game in games]
+    plans = [plan_solve(game, choice, False, None) for game in games]
     for plan in plans:
         check_fit(plan, choice, None)
     return choice.with_threads(min(plan.workers for plan in plans))
 
 
-def _solve_in_turn(games: list[Rules], executor: Executor) -> tuple[Solution, ...]:
-    """Each game starts from the one before, which is the next smaller."""
+def _solve_in_turn(
+    games: list[Rules], executor: Executor, are_neighbours: bool
+) -> tuple[Solution, ...]:
+    """Among floors or goals, each game starts from the one before, which is the next smaller."""
     solutions: list[Solution] = []
     for rules in games:
         log.info("%s", title(rules))
-        solutions.append(solve_on(executor, rules, start_from=solutions[-1] if solutions else None))
+        before = solutions[-1] if solutions and are_neighbours else None
+        solutions.append(solve_on(executor, rules, start_from=before))
     return tuple(solutions)
 
 
-def _of_floors(solutions: tuple[Solution, ...], executor: Executor) -> Study:
-    *shallower, deepest = solutions
-    tables = [deviations(solution, deepest, executor) for solution in shallower]
+class _Solved(NamedTuple):
+    """A study's games, which label the rows of its tables."""
+
+    solutions: tuple[Solution, ...]
+    varied: tuple[str, ...]
+
+    def study(self, findings: list[dict[str, Any]], **tables: Any) -> Study:
+        games, residuals = {}, {}
+        for s, found in zip(self.solutions, findings, strict=True):
+            solve = {"states": s.states, "sweeps": s.sweeps, "residual": s.residual}
+            games[s] = pd.DataFrame([solve | {"win": s.opening} | found])
+            residuals[s] = pd.DataFrame({"sweep": range(1, s.sweeps + 1), "residual": s.residuals})
+        return Study(
+            self.solutions, self.stack(games), self.stack(residuals), varied=self.varied, **tables
+        )
+
+    def stack(self, tables: dict[Solution, pd.DataFrame]) -> pd.DataFrame:
+        keyed = [
+            table.assign(**(key := self._key(solution.rules)))[[*key, *table]]
+            for solution, table in tables.items()
+        ]
+        return pd.concat(keyed, ignore_index=True)
+
+    def _key(self, rules: Rules) -> dict[str, Any]:
+        others = [key for key in self.varied if key not in SIZE_KEYS]
+        size = {"goal": rules.goal, "floor": rules.floor}
+        return {column_of(key): value_of(rules, key) for key in others} | size
+
+
+def _of_floors(solved: _Solved, executor: Executor) -> Study:
+    *shallower, deepest = solved.solutions
+    tables = {solution: deviations(solution, deepest, executor) for solution in shallower}
     findings = [
         {
             "fall_per_penalty": fall_per_penalty(table, deepest.rules),
             "agree_from": agreement(table)[int(table["max_farkles"].max())],
         }
-        for table in tables
+        for table in tables.values()
     ]
-    games = _games(solutions, [*findings, {"fall_per_penalty": math.nan, "agree_from": None}])
-    return Study(
-        solutions,
-        games.astype({"agree_from": "Int64"}),
-        _residuals(solutions),
-        deviation=_stack(solutions[:-1], tables),
-    )
+    found = solved.study([*findings, {}], deviation=solved.stack(tables))
+    return replace(found, games=found.games.astype({"agree_from": "Int64"}))
 
 
-def _of_goals(solutions: tuple[Solution, ...]) -> Study:
-    up_to = last_ranked_total(solutions[0].rules)
-    tables = [opening_ranks(solution, up_to) for solution in solutions]
-    games = _games(solutions, [count_differences(table) for table in tables])
-    return Study(solutions, games, _residuals(solutions), ranking=_stack(solutions, tables))
+def _of_openings(solved: _Solved) -> Study:
+    """Games of one step are ranked up to the same total."""
+    tables = {}
+    for solution in filter(_can_rank, solved.solutions):
+        alike = (s.rules for s in solved.solutions if s.rules.step == solution.rules.step)
+        tables[solution] = opening_ranks(solution, min(map(last_ranked_total, alike)))
+    findings = [count_differences(tables[s]) if s in tables else {} for s in solved.solutions]
+    return solved.study(findings, ranking=solved.stack(tables) if tables else None)
 
 
-def _games(solutions: tuple[Solution, ...], findings: list[dict[str, Any]]) -> pd.DataFrame:
-    rows = [
-        {"states": s.states, "sweeps": s.sweeps, "residual": s.residual, "win": s.opening} | found
-        for s, found in zip(solutions, findings, strict=True)
-    ]
-    return pd.DataFrame([_key(s) | row for s, row in zip(solutions, rows, strict=True)])
-
-
-def _residuals(solutions: tuple[Solution, ...]) -> pd.DataFrame:
-    tables = [
-        pd.DataFrame({"sweep": range(1, s.sweeps + 1), "residual": s.residuals}) for s in solutions
-    ]
-    return _stack(solutions, tables)
-
-
-def _stack(solutions: tuple[Solution, ...], tables: list[pd.DataFrame]) -> pd.DataFrame:
-    keyed = [
-        table.assign(**_key(solution))[[*_key(solution), *table]]
-        for solution, table in zip(solutions, tables, strict=True)
-    ]
-    return pd.concat(keyed, ignore_index=True)
-
-
-def _key(solution: Solution) -> dict[str, int]:
-    return {"goal": solution.rules.goal, "floor": solution.rules.floor}
+def _can_rank(solution: Solution) -> bool:
+    try:
+        check_can_rank(solution.rules)
+    except InputError:
+        log.info("%s is left out of the ranking, which does not take it.", title(solution.rules))
+        return False
+    return True

@@ -2,78 +2,104 @@
 
 import io
 import os
-from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from farkle_solver.analysis import plots
-from farkle_solver.analysis.study_results import Study
+from farkle_solver.analysis import study_plots
+from farkle_solver.analysis.drawing import SIZE, name_figure
+from farkle_solver.analysis.study_results import Study, rankings
 from farkle_solver.errors import InputError
 from farkle_solver.files import FileName, check_output, write_output
 
 _PLOT_MARK = "farkle-solver study"
-_GAMES = "goal,floor,states,sweeps,residual,win"
-_RESIDUALS = "goal,floor,sweep,residual"
+_MARKED_IN = {"png": "Software", "svg": "Title", "pdf": "Creator"}  # each format's metadata
+_MOST_PANELS_ACROSS = 6
 
 _HEADERS = {
-    "floors": {
-        "games": f"{_GAMES},fall_per_penalty,agree_from",
-        "residuals": _RESIDUALS,
-        "deviation": "goal,floor,min_score,max_farkles,max_relative_deviation,turns_differing",
-    },
-    "goals": {
-        "games": f"{_GAMES},states_ranked,pairs_differing,actions_differing",
-        "residuals": _RESIDUALS,
-        "ranking": "goal,floor,turn,dice,win,expected,win_action,points_action,win_rank",
-    },
+    "games": "goal,floor,states,sweeps,residual,win",
+    "residuals": "goal,floor,sweep,residual",
+    "deviation": "goal,floor,min_score,max_farkles,max_relative_deviation,turns_differing",
+    "ranking": "goal,floor,turn,dice,win,expected,win_action,points_action,win_rank",
 }
-_PLOTS: dict[str, dict[str, Callable[[Study], Figure]]] = {
-    "floors": {
-        "residuals": plots.residuals,
-        "deviation": plots.deviation,
-        "falloff": plots.falloff,
-    },
-    "goals": {"residuals": plots.residuals, "ranking": plots.ranking},
+# The tables, and then the plots.
+_KINDS = {
+    "floors": (("games", "residuals", "deviation"), ("residuals", "deviation", "falloff")),
+    "goals": (("games", "residuals", "ranking"), ("residuals", "ranking")),
+    "vary": (("games", "residuals", "ranking"), ("residuals", "ranking", "wins")),
 }
 
 
-def prepare(output: FileName, kind: str, force: bool) -> Path:
-    """The folder, made if need be, once it is known that every file in it may be written."""
-    if not os.fspath(output).strip() or "://" in os.fspath(output):
-        raise InputError(f"A study's output is a local folder, such as study, not {output!r}.")
-    folder = Path(os.path.expanduser(output))  # noqa: PTH111 (Path's own raises on an unknown user)
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(
-            f"Cannot make the folder {folder}: {error.strerror}. Choose another output."
-        ) from None
-    for name, header in _HEADERS[kind].items():
-        check_output(folder / f"{kind}_{name}.csv", header, force=force)
-    for name in _PLOTS[kind]:
-        check_output(folder / f"{kind}_{name}.png", _PLOT_MARK, force=force)
-    return folder
+@dataclass(frozen=True)
+class StudyFiles:
+    folder: Path
+    kind: str
+    plot_format: str
+    force: bool
+
+    @staticmethod
+    def prepare(output: FileName, kind: str, plot_format: str, force: bool) -> "StudyFiles":
+        """Make the folder if need be, and see that every file in it may be written."""
+        if not os.fspath(output).strip() or "://" in os.fspath(output):
+            raise InputError(f"A study's output is a local folder, such as study, not {output!r}.")
+        if (suffix := str(plot_format).lower().removeprefix(".")) not in _MARKED_IN:
+            raise InputError(f"A plot's format is png, svg or pdf, not {plot_format!r}.")
+        folder = Path(os.path.expanduser(output))  # noqa: PTH111 (Path's raises on an unknown user)
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError(
+                f"Cannot make the folder {folder}: {error.strerror}. Choose another output."
+            ) from None
+        files = StudyFiles(folder, kind, suffix, force)
+        for path, (_, mark) in files._contents.items():
+            check_output(path, mark, force=force)
+        return files
+
+    def write(self, study: Study) -> tuple[Path, ...]:
+        written = []
+        for path, (name, mark) in self._contents.items():
+            if name == "ranking" and study.ranking is None:
+                check_output(path, mark, force=self.force).unlink(missing_ok=True)  # a stale one
+            else:
+                content = _csv(study, name) if path.suffix == ".csv" else self._image(study, name)
+                written.append(write_output(path, content, mark, force=self.force))
+        return tuple(written)
+
+    @property
+    def _contents(self) -> dict[Path, tuple[str, str]]:
+        """What each file holds, and its mark."""
+        tables, plots = _KINDS[self.kind]
+        files = [(name, "csv", _HEADERS[name]) for name in tables]
+        files += [(name, self.plot_format, _PLOT_MARK) for name in plots]
+        return {self.folder / f"{self.kind}_{n}.{suffix}": (n, mark) for n, suffix, mark in files}
+
+    def _image(self, study: Study, name: str) -> bytes:
+        """Drawn without pyplot, which would keep the figure, and show it in a notebook."""
+        figure = Figure(study_plots.wins_size(study) if name == "wins" else SIZE)
+        figure.set_layout_engine("constrained")
+        if name == "ranking":
+            _draw_rankings(figure, study)
+        else:
+            getattr(study_plots, name)(study, ax=figure.add_subplot())
+        name_figure(figure, study.solutions[0].rules, study.varied)
+        image, marked = io.BytesIO(), {_MARKED_IN[self.plot_format]: _PLOT_MARK}
+        figure.savefig(image, format=self.plot_format, dpi=130, metadata=marked)
+        return image.getvalue()
 
 
-def write(study: Study, folder: Path, kind: str, force: bool) -> tuple[Path, ...]:
-    tables = [
-        write_output(
-            folder / f"{kind}_{name}.csv",
-            getattr(study, name).to_csv(index=False, lineterminator="\n"),
-            header,
-            force=force,
-        )
-        for name, header in _HEADERS[kind].items()
-    ]
-    images = [
-        write_output(folder / f"{kind}_{name}.png", _png(draw(study)), _PLOT_MARK, force=force)
-        for name, draw in _PLOTS[kind].items()
-    ]
-    return (*tables, *images)
+def _csv(study: Study, name: str) -> str:
+    return str(getattr(study, name).to_csv(index=False, lineterminator="\n"))
 
 
-def _png(figure: Figure) -> bytes:
-    image = io.BytesIO()
-    figure.savefig(image, format="png", dpi=130, metadata={"Software": _PLOT_MARK})
-    return image.getvalue()
+def _draw_rankings(figure: Figure, study: Study) -> None:
+    """A panel for each game. Goals share one strategy for points, which then comes first."""
+    panels = [(0, "points")] * (study.varied == ("goal",))
+    panels += [(game, "win") for game in rankings(study)]
+    across = min(len(panels), _MOST_PANELS_ACROSS)
+    down = -(-len(panels) // across)
+    figure.set_size_inches(1.4 + 3 * across, down * study_plots.ranking_height(study))
+    for place, (game, aim) in enumerate(panels, 1):
+        ax = figure.add_subplot(down, across, place)
+        study_plots.ranking(study, game, aim, ax=ax, colorbar=place == len(panels))

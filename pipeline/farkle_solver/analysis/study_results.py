@@ -1,27 +1,66 @@
 """What a study finds."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
 
+from farkle_solver.analysis import falloff
+from farkle_solver.analysis.series import column_of
 from farkle_solver.display import NO_MATH, Shown
+from farkle_solver.game.describing import one_line
 from farkle_solver.solution.solution import Solution
 
 
 @dataclass(frozen=True, eq=False)
 class Study(Shown):
-    """Each table begins with the `goal` and the `floor` of the game that a row is about."""
+    """Each table begins with the game that a row is about: any other key, `goal` and `floor`."""
 
     solutions: tuple[Solution, ...]
     games: pd.DataFrame  # a row for each, with its findings
     residuals: pd.DataFrame  # by sweep
     deviation: pd.DataFrame | None = None  # of floors: `compare` of each with the deepest
-    ranking: pd.DataFrame | None = None  # of goals: the opening turn, to win and for points
+    ranking: pd.DataFrame | None = None  # otherwise: the opening turn, to win and for points
     files: tuple[Path, ...] = ()
+    varied: tuple[str, ...] = ()  # the dotted keys in which the games differ
+
+    @property
+    def stairs(self) -> pd.DataFrame | None:
+        """The rows of `deviation` at both ends of each stair, as in the article's Table 8."""
+        return self._of_each_floor(lambda df: falloff.stairs(df, self.solutions[0].rules))
+
+    @property
+    def agreement(self) -> pd.DataFrame | None:
+        """The rows of `deviation` from which no turn differs, as in the article's Table 9."""
+        return self._of_each_floor(falloff.agreeing_rows)
+
+    def _of_each_floor(self, pick: Callable[[pd.DataFrame], pd.DataFrame]) -> pd.DataFrame | None:
+        if self.deviation is None:
+            return None
+        return pd.concat(pick(rows) for _, rows in self.deviation.groupby("floor", sort=False))
 
     def _repr_html_(self) -> str:
         return self.games.to_html(index=False, border=0, classes=NO_MATH) + super()._repr_html_()
 
     def _shown(self) -> dict[str, object]:
         return super()._shown() | {"solutions": len(self.solutions), "games": None}
+
+
+def game_name(study: Study, game: int) -> str:
+    """What sets one of the games apart, such as "floor -2,500"."""
+    values = {key: study.games[column_of(key)].tolist()[game] for key in study.varied}
+    words = (
+        f"{key.replace('penalty.floor', 'floor')} {value:{',' * (type(value) is int)}}"
+        for key, value in values.items()
+    )
+    return one_line(", ".join(words))
+
+
+def rankings(study: Study) -> dict[int, pd.DataFrame]:
+    """The rows of `ranking` for each game that has some, by its place among the `games`."""
+    if study.ranking is None:
+        return {}
+    keys = study.games[[column_of(key) for key in study.varied]]
+    tables = {game: keys.iloc[[game]].merge(study.ranking) for game in range(len(keys))}
+    return {game: rows for game, rows in tables.items() if len(rows)}

@@ -55,18 +55,26 @@ def study(
     goals: Annotated[
         list[str] | None, typer.Option(metavar="LIST", help="The goals instead, such as 10k,30k.")
     ] = None,
+    vary: Annotated[
+        list[str] | None,
+        typer.Option(metavar="KEY=V1,V2", help="Instead, the values of any key. Repeatable."),
+    ] = None,
     folder: Annotated[
         str, typer.Option("--output", metavar="FOLDER", help="Where tables and plots go.")
     ] = "study",
+    plot_format: Annotated[str, typer.Option(metavar="png|svg|pdf", help="Of the plots.")] = "png",
     force: Annotated[
         bool, typer.Option("--force", help="Replace files that no study wrote.")
     ] = False,
     format: FormatOption = Format.TEXT,
 ) -> None:
-    """Solve a series of floors or goals, and write tables and plots."""
-    varied, fixed = ("goal", rules.goal) if goals else ("floor", rules.floor)
-    if fixed is not None:
-        raise InputError(f"This study varies the {varied}: list them all in --{varied}s instead.")
+    """Solve a series of floors, goals or other rules, and plot them."""
+    values = _read_vary(vary) if vary else None
+    keys = values or ["goal" if goals else "penalty.floor"]
+    for key, name in {"goal": "goal", "penalty.floor": "floor", "players": "players"}.items():
+        if key in keys and getattr(rules, name) is not None:
+            option = "--vary" if vary else f"--{name}s"
+            raise InputError(f"This study varies the {name}: list them all in {option} instead.")
     loaded = rules.load()
     with stopping_promptly(RESUME), progress_bar():
         from farkle_solver.analysis import studies
@@ -75,7 +83,9 @@ def study(
             loaded,
             floors=floors or None,
             goals=goals or None,
+            vary=values,
             output=folder,
+            plot_format=plot_format,
             force=force,
             **dataclasses.asdict(cluster),
         )
@@ -105,6 +115,17 @@ def bounds(
             loaded, floor=rules.floor, tol=tol, **dataclasses.asdict(cluster), **state.fields()
         )
     output.print_record(dataclasses.asdict(found), format, lambda: _bounds_text(found))
+
+
+def _read_vary(typed: list[str]) -> dict[str, str]:
+    """A key that is given twice has the values of both."""
+    values: dict[str, list[str]] = {}
+    for text in typed:
+        key, equals, listed = (part.strip() for part in text.partition("="))
+        if not (key and equals):
+            raise InputError(f"Cannot read --vary {text!r}: write it like turn.entry=0,500.")
+        values.setdefault(key, []).append(listed)
+    return {key: "; ".join(lists) for key, lists in values.items()}
 
 
 def _print_dataframe(df: "pd.DataFrame", format: Format, text: output.TextForm) -> None:
@@ -160,11 +181,14 @@ def _deviation_text(df: "pd.DataFrame", rules: "Rules", *floors: int) -> "Render
 
 
 def _study_text(found: "Study") -> "RenderableType":
+    from farkle_solver.analysis.study_results import game_name, rankings
+
+    keys = found.games.loc[:, :"floor"]
     games = [
-        (s.rules.goal, s.rules.floor, f"{s.states:,}", s.sweeps, f"{s.opening:.12f}")
-        for s in found.solutions
+        (*key, f"{s.states:,}", s.sweeps, f"{s.opening:.12f}")
+        for key, s in zip(keys.itertuples(index=False), found.solutions, strict=True)
     ]
-    headings = "goal", "floor", "states", "sweeps", "first player wins"
+    headings = *keys.columns, "states", "sweeps", "first player wins"
     parts: list[RenderableType] = [output.table(headings, games, right=headings)]
     deepest = found.solutions[-1].rules
     if found.deviation is not None:
@@ -173,14 +197,14 @@ def _study_text(found: "Study") -> "RenderableType":
             for _, rows in found.deviation.groupby("floor", sort=False)
         ]
     if found.ranking is not None:
-        parts += [_ranking_text(rows) for _, rows in found.ranking.groupby("goal")]
+        parts += [_ranking_text(rows, game_name(found, n)) for n, rows in rankings(found).items()]
         parts.append(
             "1 is the worst state; b bank, otherwise roll; * in a pair that is ranked otherwise"
         )
     return _paragraphs(*parts)
 
 
-def _ranking_text(rows: "pd.DataFrame") -> "RenderableType":
+def _ranking_text(rows: "pd.DataFrame", game: str) -> "RenderableType":
     from farkle_solver.analysis.ranking import count_differences
 
     counts, grids = count_differences(rows), []
@@ -192,7 +216,7 @@ def _ranking_text(rows: "pd.DataFrame") -> "RenderableType":
         grids.append(grid.map(lambda cell: cell.rjust(5) if isinstance(cell, str) else " " * 5))
     dice = " ".join(f"{count:>3}  " for count in grids[0].columns)
     lines = [
-        f"Goal {rows['goal'].iloc[0]:,}: among the opening turn's first {counts['states_ranked']} "
+        f"With {game}: among the opening turn's first {counts['states_ranked']} "
         f"states, pairs ranked otherwise: {counts['pairs_differing']}; actions that differ: "
         f"{counts['actions_differing']}.",
         "",

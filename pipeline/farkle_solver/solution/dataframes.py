@@ -1,5 +1,6 @@
 """Answers as pandas tables. It is imported late, since the command line needs no pandas."""
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import fields
 from operator import attrgetter
@@ -33,6 +34,28 @@ def advice_dataframe(plays: Sequence[Play]) -> pd.DataFrame:
         [*blocks, (chances, places[4:])], pd.RangeIndex(len(plays)), _PLAY_COLUMNS.copy()
     )
     return df
+
+
+def bank_ranges(table: pd.DataFrame) -> "pd.Series[str]":
+    """A hand is named by its dice and, where the rules have them, by its kinds and its open set."""
+    rows = table.query("reachable")
+    details = [rows[name].map(_spelt) for name in ("hand", "open_set") if name in rows]
+    hands = rows.groupby([rows["dice"], *details])[["turn", "action"]]
+    return hands.apply(_ranges).sort_index(ascending=False).rename("bank")
+
+
+def _spelt(detail: Any) -> str:
+    if isinstance(detail, list):
+        return " ".join(map(str, detail))
+    return detail if isinstance(detail, str) else ""
+
+
+def _ranges(rows: pd.DataFrame) -> str:
+    runs = itertools.groupby(zip(rows["action"], rows["turn"], strict=True), lambda row: row[0])
+    banked = [[turn for _, turn in run] for action, run in runs if action == "bank"]
+    last = rows["turn"].iloc[-1]
+    spans = [f"{run[0]} up" if run[-1] == last else f"{run[0]} to {run[-1]}" for run in banked]
+    return ", ".join(spans) or "never"
 
 
 def _frame(rows: Sequence[Any]) -> pd.DataFrame:

@@ -219,6 +219,24 @@ class Solution(Shown):
 
         return table_dataframe(self.table_rows(up_to=up_to, **state))
 
+    def bank_ranges(self, **state: Unpack[StateFields]) -> "pd.Series[str]":
+        """For each hand, the reachable totals of the state's turn at which to bank.
+
+        Args:
+            **state: The state, by the keywords that `Solution` lists.
+
+        Returns:
+            Text by the number of dice, such as "300 up", "700 to 750" or "never".
+
+        Example:
+            >>> solution = fs.solve(fs.load_rules("basic", goal=1000))
+            >>> solution.bank_ranges(opponent=500).to_dict()
+            ...
+        """
+        from farkle_solver.solution.dataframes import bank_ranges
+
+        return bank_ranges(self.table(**state))
+
     def plays(self, roll: str | Sequence[int | str], **state: Unpack[StateFields]) -> list[Play]:
         """The rows of `advise` as records, which is faster.
 
@@ -258,10 +276,22 @@ class Solution(Shown):
         return advice_dataframe(self.plays(roll, **state))
 
     def to_xarray(self) -> "xr.Dataset":
-        """`win` for every state, with `start_win` and `start_lose`. Nothing is read until used.
+        """The whole game as a Dataset, with units and long names. Nothing is read until it is used.
 
-        With three or more players it has `start_chance` and `start_regret` in their place. With
-        dice sets it has no `win`.
+        It saves as it is with `to_zarr` and `to_netcdf`.
+
+        Returns:
+            `start_win` and `start_lose` for each turn start. For each state, `win` and the
+            `action`, 0 to roll and 1 to bank. Whether each turn total and number of dice is
+            `reachable`. For each turn start and number of dice, `bank_at`: the lowest total at
+            which to bank, or NaN if there is none up to the goal. With dice sets it has only the
+            turn starts, which for three or more players are `start_chance` and `start_regret`.
+
+        Example:
+            >>> solution = fs.solve(fs.load_rules("basic", goal=1000))
+            >>> turn = solution.to_xarray().sel(seat=0, score=0, opponent=500).squeeze()
+            >>> turn.bank_at.values.tolist()
+            ...
         """
         from farkle_solver.solution.lazy import to_dataset
 

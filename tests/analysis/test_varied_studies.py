@@ -1,0 +1,73 @@
+"""Studies that vary any key of the rules."""
+
+import pandas as pd
+import pytest
+
+import farkle_solver as fs
+from in_process import as_json, run
+
+TINY = fs.load_rules("basic", goal=500)
+
+
+def test_each_combination_is_its_own_game(client, solved):
+    found = fs.study(TINY, vary={"dice": [6, 5], "scoring.singles.5": [50, 100]}, client=client)
+    assert list(found.games)[:4] == ["rules.dice", "scoring.singles.5", "goal", "floor"]
+    assert found.games.iloc[:, :2].values.tolist() == [[6, 50], [6, 100], [5, 50], [5, 100]]
+    for (dice, five), rows in found.ranking.groupby(["rules.dice", "scoring.singles.5"]):
+        solution = solved(TINY.with_settings({"dice": dice, "scoring.singles.5": five}))
+        game = found.games.set_index(["rules.dice", "scoring.singles.5"]).loc[dice, five]
+        assert (game["win"], game["states_ranked"]) == (solution.opening, len(rows))
+        states = rows[["turn", "dice"]].to_dict("records")
+        assert rows["win"].tolist() == [solution.win(**state) for state in states]
+
+
+def test_varying_only_the_floor_or_the_goal_is_that_study(client):
+    rules = fs.load_rules("facebook", goal=500)
+    for key, name, values in [("penalty.floor", "floors", "0,-500"), ("goal", "goals", [500])]:
+        rules = rules.with_settings({"penalty.floor": 0})
+        varied = fs.study(rules, vary={key: values}, client=client)
+        direct = fs.study(rules, **{name: values}, client=client)
+        pd.testing.assert_frame_equal(varied.games, direct.games)
+
+
+def test_a_game_with_no_ranking_still_has_its_chance(client):
+    sets = [[], [["fair"] * 5 + ["odd"]]]
+    found = fs.study(
+        fs.load_rules("kingdom-come-2", goal=300), vary={"dice_sets": sets}, client=client
+    )
+    assert found.games["win"].tolist() == [solution.opening for solution in found.solutions]
+    assert found.ranking["dice_sets"].unique().tolist() == ["[]"]
+
+
+@pytest.mark.slow
+def test_more_players_leave_no_stale_ranking(client, tmp_path):
+    both = fs.study(TINY, vary={"players": [2, 3]}, output=tmp_path, client=client)
+    assert both.games["states_ranked"].isna().tolist() == [False, True]
+    three = fs.study(TINY, vary={"players": 3}, output=tmp_path, client=client)
+    assert three.ranking is None and len(three.files) == 4
+    assert set(tmp_path.iterdir()) == set(three.files)
+
+
+def test_the_command(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    study = "study", "--rules", "basic", "--goal", 200
+    twice = "--vary", "end.rule=first", "--vary", "end.rule = final_turn"
+    games = as_json(*study, *twice)
+    assert [game["end.rule"] for game in games] == ["first", "final_turn"]
+    written = pd.read_csv("study/vary_games.csv")
+    assert written["win"].tolist() == pytest.approx([game["win"] for game in games], rel=1e-15)
+    assert (tmp_path / "study/vary_wins.png").read_bytes().startswith(b"\x89PNG")
+    assert "turn.entry=0,500" in run(*study, "--vary", "turn.entry", status=2).stderr
+    assert "--vary instead" in run(*study, "--vary", "goal=1k", status=2).stderr
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("suffix", "start"), [("svg", b"<?xml"), ("pdf", b"%PDF")])
+def test_other_formats_replace_only_their_own_files(tmp_path, suffix, start):
+    study = "study", "--rules", "basic", "--goal", 200, "--vary", "turn.entry=0", "--output"
+    for _ in range(2):
+        assert "With turn.entry 0" in run(*study, tmp_path, "--plot-format", suffix).stdout
+    path = tmp_path / f"vary_wins.{suffix}"
+    assert path.read_bytes().startswith(start)
+    path.write_bytes(start + b" of my own")
+    assert "--force" in run(*study, tmp_path, "--plot-format", suffix, status=2).stderr

@@ -1,0 +1,54 @@
+"""Every public name explains its parameters, and has an example that prints what it says.
+
+An example has `fs` imported, runs in an empty folder, and shares its stores with the others.
+"""
+
+import doctest
+import inspect
+import re
+
+import matplotlib.pyplot as plt
+import pytest
+
+import farkle_solver as fs
+
+
+def public_names():
+    """By name: what the package exports, and the members of those classes and modules."""
+    found = {name: getattr(fs, name) for name in fs.__all__ if name != "__version__"}
+    for name, owner in list(found.items()):
+        if inspect.ismodule(owner):
+            found |= {f"{name}.{member}": getattr(owner, member) for member in owner.__all__}
+        elif inspect.isclass(owner):
+            members = [m for m in vars(owner) if not m.startswith(("_", "model_"))]
+            found |= {f"{name}.{member}": getattr(owner, member) for member in members}
+    return {k: v for k, v in found.items() if not getattr(v, "__isabstractmethod__", False)}
+
+
+PUBLIC = public_names()
+CALLED = {name: value for name, value in PUBLIC.items() if callable(value)}
+SLOW = {"rank_dice", "sheet"}
+
+
+@pytest.mark.parametrize("name", PUBLIC)
+def test_a_name_has_a_docstring_with_just_its_parameters(name):
+    text = inspect.cleandoc(PUBLIC[name].__doc__ or "")
+    assert text
+    if inspect.isroutine(PUBLIC[name]) and name in CALLED:
+        section = re.search(r"^Args:\n((?:    .*\n)+)", text + "\n", re.MULTILINE)
+        entries = re.findall(r"^    (\S[^:]*):", section[1] if section else "", re.MULTILINE)
+        explained = {word for entry in entries for word in re.findall(r"\w+", entry)}
+        assert explained == {*inspect.signature(PUBLIC[name]).parameters} - {"self"}
+
+
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=[pytest.mark.slow] * (name in SLOW)) for name in CALLED]
+)
+def test_an_example_prints_what_it_says(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    example = doctest.DocTestParser().get_doctest(CALLED[name].__doc__, {"fs": fs}, name, None, 0)
+    assert any(step.want for step in example.examples), "Give an example that shows a result."
+    runner, report = doctest.DocTestRunner(False, False, doctest.ELLIPSIS), []
+    runner.run(example, out=report.append)
+    plt.close("all")
+    assert not report, "".join(report)
