@@ -1,3 +1,4 @@
+import json
 import math
 
 import pytest
@@ -97,3 +98,38 @@ def test_games_that_never_finish_get_no_number(weights, message):
 def test_bad_counts(options):
     with pytest.raises(fs.InputError, match="whole number"):
         fs.simulate("points", "points", **options)
+
+
+def test_each_game_has_a_row():
+    def banker(keeps):
+        return keeps[0], "bank"
+
+    settings = {"end.rule": "final_turn", "end.tie": "split"}
+    rules = fs.load_rules("basic", goal=200, settings=settings)
+    played = fs.simulate(banker, "medium", rules, games=2001, seed=1, each_game=True)
+    assert played == fs.simulate(banker, "medium", rules, games=2001, seed=1)
+    rows = played.rows
+    assert list(rows) == ["game", "turns", "winner", "policy_0", "policy_1", "score_0", "score_1"]
+    assert list(rows.game) == list(range(2001))
+    assert list(rows.policy_0) == ["banker"] * 1001 + ["medium"] * 1000
+    lead = rows.score_1 - rows.score_0
+    assert (lead == 0).any()
+    assert rows.winner.equals((lead > 0).astype("Int64").mask(lead == 0))
+    assert 1 - rows.winner[:1001].astype(float).fillna(0.5).mean() == pytest.approx(
+        played.moving_first.win
+    )
+
+
+def test_the_command_prints_each_game(farkle):
+    rules = "--rules", "basic", "--goal", 300, "--players", 3
+    done = farkle("simulate", "easy", *rules, "--games", 5, "--each-game", "--format", "json")
+    rows = json.loads(done.stdout)
+    assert [row["game"] for row in rows] == [*range(5)]
+    for row in rows:
+        assert row[f"score_{row['winner']}"] >= 300
+        assert row["winner"] == (row["turns"] - 1) % 3
+
+
+def test_too_many_rows_are_refused():
+    with pytest.raises(fs.InputError, match="up to 1,000,000, not 1,000,001"):
+        fs.simulate("easy", "easy", games=1_000_001, each_game=True)

@@ -23,6 +23,7 @@ from farkle_solver.cli.stopping import stopping_promptly
 from farkle_solver.errors import InputError
 
 if TYPE_CHECKING:
+    import pandas as pd
     from rich.console import RenderableType
 
     from farkle_solver.cluster.connect import ClusterChoice
@@ -31,14 +32,15 @@ if TYPE_CHECKING:
     from farkle_solver.policies.policy import Policy
     from farkle_solver.policies.simulation import SeatedSimulation, Simulation
 
-_POLICIES = (
-    "optimal, against-leader, points, sheet, bank-at:N, FILE.py:FUNCTION or MODULE:FUNCTION."
+POLICIES = (
+    "optimal, easy, medium, hard, against-leader, points, sheet, bank-at:N, exploit:POLICY, "
+    "FILE.py:FUNCTION or MODULE:FUNCTION."
 )
 _SEATS = ("moving_first", "moving_second")
 
 
 def match(
-    policy: Annotated[str, typer.Argument(help=_POLICIES)],
+    policy: Annotated[str, typer.Argument(help=POLICIES)],
     opponent: Annotated[str, typer.Argument(help="The policy that it plays against.")],
     rules: RuleOptions,
     cluster: ClusterOptions,
@@ -76,12 +78,15 @@ def simulate(
     policies: Annotated[
         list[str],
         typer.Argument(
-            metavar="POLICY...", help=f"One for each seat in playing order, or for all: {_POLICIES}"
+            metavar="POLICY...", help=f"One for each seat in playing order, or for all: {POLICIES}"
         ),
     ],
     rules: RuleOptions,
     games: Annotated[int, points_option("The games to play.", metavar="N")] = 100_000,
     seed: Annotated[int | None, typer.Option(metavar="S", help="Repeats the dice.")] = None,
+    each_game: Annotated[
+        bool, typer.Option("--each-game", help="Give a row for each game instead.")
+    ] = False,
     store: StoreOption = None,
     format: FormatOption = Format.TEXT,
 ) -> None:
@@ -92,7 +97,10 @@ def simulate(
 
         game = game_for(rules, store)
         seated = policies * rules_of(game).players if len(policies) == 1 else policies
-        played = simulation.simulate([*seated], game, games=games, seed=seed)
+        played = simulation.simulate([*seated], game, games=games, seed=seed, each_game=each_game)
+    if played.rows is not None:
+        _print_games(played.rows.assign(seed=played.seed), format)
+        return
     rows = [
         {"seat": seat, "policy": name, **dataclasses.asdict(found), "seed": played.seed}
         for seat, (name, found) in enumerate(zip(played.policies, played.seats, strict=True))
@@ -180,6 +188,12 @@ def _text(
     rows = zip(*columns.values(), strict=True)
     table = output.table(list(columns), rows, right=list(columns)[1:])
     return Group(Text(output.visible(heading)), table)
+
+
+def _print_games(df: "pd.DataFrame", format: Format) -> None:
+    """The text is laid out by pandas, since rich is slow on so many rows."""
+    rows: Any = df.to_dict("records")
+    output.print_rows(rows, list(df.columns), format, lambda: df.to_string(index=False))
 
 
 def _seats_text(played: "SeatedSimulation", rules: "Rules") -> "RenderableType":

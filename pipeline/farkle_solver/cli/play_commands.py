@@ -22,8 +22,8 @@ def play(
         str,
         typer.Argument(
             metavar="PLAYER",
-            help="Your opponent: optimal, against-leader, sheet, points, bank-at:N, a policy of "
-            "your own, human or human:NAME.",
+            help="Your opponent: easy, medium, hard, optimal, any other policy of `match`, human "
+            "or human:NAME.",
         ),
     ] = "optimal",
     more: Annotated[

@@ -3,19 +3,19 @@
 import math
 import secrets
 import time
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from numbers import Integral
-from typing import Any, overload
+from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 
-from farkle_kernels.simd import Floats
 from farkle_solver.cluster.progress import Progress, report
 from farkle_solver.display import Shown
 from farkle_solver.errors import InputError
 from farkle_solver.game import flow
 from farkle_solver.game.rules import Rules
+from farkle_solver.policies.finished_games import FinishedGames, game_rows
 from farkle_solver.policies.policy import (
     GameName,
     Policy,
@@ -27,7 +27,10 @@ from farkle_solver.policies.policy import (
 from farkle_solver.policies.turn_players import TurnPlayer, turn_player
 from farkle_solver.policies.turn_starts import TurnStarts
 
-MOST_GAMES = 1_000_000_000
+if TYPE_CHECKING:
+    import pandas as pd
+
+MOST_GAMES, MOST_ROWS = 1_000_000_000, 1_000_000
 MOST_TURNS = 20_000  # in one game
 
 # A few games go first, so that a table that never finishes is found out soon. With more players
@@ -69,6 +72,7 @@ class Simulation(Shown):
     seed: int
     moving_first: Estimate
     moving_second: Estimate
+    rows: "pd.DataFrame | None" = field(default=None, compare=False, repr=False)
 
 
 @dataclass(frozen=True)
@@ -78,6 +82,7 @@ class SeatedSimulation(Shown):
     policies: tuple[str, ...]
     seed: int
     seats: tuple[Estimate, ...]
+    rows: "pd.DataFrame | None" = field(default=None, compare=False, repr=False)
 
 
 @overload
@@ -88,6 +93,7 @@ def simulate(
     *,
     games: int = ...,
     seed: int | None = ...,
+    each_game: bool = ...,
 ) -> Simulation: ...
 
 
@@ -99,6 +105,7 @@ def simulate(
     *,
     games: int = ...,
     seed: int | None = ...,
+    each_game: bool = ...,
 ) -> SeatedSimulation: ...
 
 
@@ -109,6 +116,7 @@ def simulate(  # type: ignore[misc]
     *,
     games: int = 100_000,
     seed: int | None = None,
+    each_game: bool = False,
 ) -> Simulation | SeatedSimulation:
     """Play games with dice.
 
@@ -122,10 +130,13 @@ def simulate(  # type: ignore[misc]
             policy needs that.
         games: How many to play.
         seed: The same seed gives the same games. By default, a new one, which the result has.
+        each_game: Whether to keep a row for each game. The limit is then 1,000,000 games.
 
     Returns:
         The share of games won, `win`, and its 95% interval, `low` to `high`: in `moving_first` and
-        `moving_second`, or in each of the `seats`.
+        `moving_second`, or in each of the `seats`. With `each_game`, the DataFrame `rows` has each
+        `game`'s `turns` (of all players together), the seat of its `winner` (none for a split tie),
+        and each seat's policy and final score in points: `policy_0`, ..., `score_0`, ...
 
     Example:
         >>> rules = fs.load_rules("basic", goal=1000)
@@ -134,11 +145,14 @@ def simulate(  # type: ignore[misc]
         (1000, True)
     """
     check_games(games, seed)
+    if each_game and games > MOST_ROWS:
+        raise InputError(f"A row for each game is given for up to {MOST_ROWS:,}, not {games:,}.")
     seed = secrets.randbelow(10**9) if seed is None else int(seed)
     if isinstance(policy, list | tuple):
         if opponent is not None and game != "facebook":
             raise InputError("A list of policies is followed by the game alone, with no opponent.")
-        return _seated(policy, loaded(game if opponent is None else opponent), games, seed)
+        game = loaded(game if opponent is None else opponent)
+        return _seated(policy, game, games, seed, each_game)
     game = loaded(game)
     if opponent is None or isinstance(opponent, list | tuple) or rules_of(game).players > 2:
         raise InputError(
@@ -147,11 +161,14 @@ def simulate(  # type: ignore[misc]
             "simulate(policy, opponent, rules)."
         )
     pair = policies_of([policy, opponent], game)
-    first, second = _play([(pair, games - games // 2), (pair[::-1], games // 2)], seed)
-    return Simulation(pair[0].name, pair[1].name, seed, first[0], second[1])
+    seatings = [(pair, games - games // 2), (pair[::-1], games // 2)]
+    (first, second), rows = _play(seatings, seed, each_game)
+    return Simulation(pair[0].name, pair[1].name, seed, first[0], second[1], rows)
 
 
-def _seated(names: Sequence[PolicyName], game: GameName, games: int, seed: int) -> SeatedSimulation:
+def _seated(
+    names: Sequence[PolicyName], game: GameName, games: int, seed: int, each_game: bool
+) -> SeatedSimulation:
     if len(names) != (players := rules_of(game).players):
         change = f", or set the players, as with --players {len(names)}" * (len(names) > 1)
         raise InputError(
@@ -159,15 +176,17 @@ def _seated(names: Sequence[PolicyName], game: GameName, games: int, seed: int) 
             f"and not {len(names)}{change}."
         )
     policies = policies_of(names, game)
-    (seats,) = _play([(policies, games)], seed)
-    return SeatedSimulation(tuple(each.name for each in policies), seed, seats)
+    (seats,), rows = _play([(policies, games)], seed, each_game)
+    return SeatedSimulation(tuple(each.name for each in policies), seed, seats, rows)
 
 
-def _play(seatings: list[tuple[list[Policy], int]], seed: int) -> Iterator[tuple[Estimate, ...]]:
-    """Each seat's result, for each order of the policies with its number of games."""
+def _play(
+    seatings: list[tuple[list[Policy], int]], seed: int, each_game: bool
+) -> tuple[list[tuple[Estimate, ...]], "pd.DataFrame | None"]:
+    """Each seat's result, for each order of the policies with its number of games, and any rows."""
     players = {policy: turn_player(policy) for policy in dict.fromkeys(seatings[0][0])}
     generator, total = np.random.default_rng(seed), sum(games for _, games in seatings)
-    played, began = 0, time.monotonic()
+    played, began, results, kept = 0, time.monotonic(), [], []
 
     def tell(in_group: float) -> None:
         report(Progress("playing", (played + in_group) / total, time.monotonic() - began))
@@ -176,9 +195,12 @@ def _play(seatings: list[tuple[list[Policy], int]], seed: int) -> Iterator[tuple
         rules, names = policies[0].rules, [each.name for each in policies]
         seated, wins = [players[each] for each in policies], np.zeros(rules.players)
         for group in _groups(games, rules.players):
-            wins += play_games(rules, seated, group, generator, names, tell)
-            played += group
-        yield tuple(Estimate.of(won, int(games)) for won in wins.tolist())
+            finished = play_games(rules, seated, group, generator, names, tell)
+            wins, played = wins + finished.shares.sum(axis=1), played + group
+            if each_game:
+                kept.append(finished)
+        results.append(tuple(Estimate.of(won, int(games)) for won in wins.tolist()))
+    return results, game_rows(kept) if each_game else None
 
 
 def check_games(games: int, seed: int | None) -> None:
@@ -201,11 +223,11 @@ def play_games(
     generator: np.random.Generator,
     names: list[str],
     tell: Callable[[float], None] = lambda played: None,
-) -> Floats:
-    """The games that each seat wins. `tell` hears roughly how many games' worth is played."""
+) -> FinishedGames:
+    """`tell` hears roughly how many games' worth is played."""
     scores, farkles = np.zeros((2, rules.players, games), np.int64)  # each [seat, game]
-    wins, own = np.zeros(rules.players), 0
-    for _ in range(MOST_TURNS):
+    finished, going, own = FinishedGames.empty(names, games), np.arange(games), 0
+    for turn in range(1, MOST_TURNS + 1):
         after = flow.seats_after(rules, own)
         others, seat = scores[after], np.full_like(scores[own], own)
         streaks = farkles[own], farkles[after[0]]
@@ -218,11 +240,13 @@ def play_games(
         )
         is_over = flow.is_over(rules, seat, scores[own], *others)
         shares = flow.final_shares(rules, scores[own, is_over], *others[:, is_over])
-        wins[[own, *after]] += np.sum(shares, axis=1)
+        ended, going = going[is_over], going[~is_over]
+        finished.turns[ended], finished.scores[:, ended] = turn, scores[:, is_over]
+        finished.shares[np.ix_([own, *after], ended)] = shares
         scores, farkles, own = scores[:, ~is_over], farkles[:, ~is_over], after[0]
         tell(games - np.clip(1 - scores.max(axis=0) / rules.goal, 0, 1).sum())
         if not scores.size:
-            return wins
+            return finished
     raise InputError(
         f"A game between {' and '.join(names)} had not finished after {MOST_TURNS:,} turns, "
         "which is the limit. Let one of them bank sooner."
