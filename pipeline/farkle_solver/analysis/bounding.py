@@ -85,7 +85,7 @@ def bounds(
     Example:
         >>> found = fs.bounds(fs.load_rules("facebook", goal=500), floor=-500)
         >>> round(found.lower, 6), round(found.upper, 6)
-        ...
+        (0.698154, 0.698177)
     """
     choice = ClusterChoice(client, workers, memory_limit, scheduler, cluster)
     rules = load_rules(rules, floor=floor)

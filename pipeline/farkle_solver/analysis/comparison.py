@@ -66,7 +66,7 @@ def compare(
         >>> games = [fs.load_rules("facebook", goal=500, floor=floor) for floor in (0, -500)]
         >>> table = fs.compare(*map(fs.solve, games))
         >>> print(table["max_relative_deviation"].max().round(4))
-        ...
+        0.2007
     """
     choice = ClusterChoice(client, workers, memory_limit, scheduler, cluster)
     opened = [s if isinstance(s, Solution) else open_solution(s) for s in (solution, other)]

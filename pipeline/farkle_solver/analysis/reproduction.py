@@ -26,7 +26,7 @@ def reproduce(source: str = "", *, client: "Client | None" = None) -> pd.DataFra
     Example:
         >>> figures = fs.reproduce("McKenna")
         >>> len(figures), all(figures["ok"])
-        ...
+        (110, True)
     """
     figures = published_figures(client)
     chosen = [figure for figure in figures if source.lower() in figure.source.lower()]

@@ -81,9 +81,12 @@ def study(
         `deviation`, with its `stairs` and its `agreement`, and otherwise the `ranking`.
 
     Example:
-        >>> found = fs.study(fs.load_rules("basic", goal=500), vary={"turn.min_bank": [0, 300]})
-        >>> found.games[["turn.min_bank", "win"]].round(4)
-        ...
+        >>> rules = fs.load_rules("basic", goal=500)
+        >>> found = fs.study(rules, vary={"scoring.singles.5": [50, 100]})
+        >>> found.games[["scoring.singles.5", "win"]].round(4)
+           scoring.singles.5     win
+        0                 50  0.6756
+        1                100  0.7475
     """
     rules = load_rules(rules)
     kind, varied, games = _series(rules, floors, goals, vary)

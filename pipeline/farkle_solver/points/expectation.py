@@ -176,7 +176,7 @@ def expect(
     Example:
         >>> best = fs.expect("facebook")
         >>> round(best.expected, 1), best.bank_at[5]
-        ...
+        (548.7, 3050)
     """
     rules = load_rules(rules)
     state = check_state(rules, score=score, turn=turn, dice=dice, hand=hand, seat=seat)

@@ -74,7 +74,7 @@ def match(
     Example:
         >>> rules = fs.load_rules("basic", goal=1000)
         >>> round(fs.match("bank-at:350", "optimal", rules).win, 6)
-        ...
+        0.379615
     """
     choice = ClusterChoice(client, workers, memory_limit, scheduler, cluster)
     return exact_match(policies_of([policy, opponent], checked_game("match", game), choice), choice)

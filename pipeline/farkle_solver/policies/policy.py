@@ -62,7 +62,7 @@ class Policy(Shown, ABC):
 
         Example:
             >>> fs.Policy.of("points", "basic").move("653332").keep.faces
-            ...
+            (3, 3, 3, 5)
         """
         return policies_of([policy], game)[0]
 
@@ -81,7 +81,7 @@ class Policy(Shown, ABC):
             >>> policy = fs.Policy.of("bank-at:350", "basic")
             >>> move = policy.move("155", turn=200)
             >>> move.keep.points, move.action
-            ...
+            (200, 'bank')
         """
         typed = read_roll(roll)
         checked = check_roll(self.rules, typed, **state)

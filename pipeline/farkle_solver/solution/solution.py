@@ -43,7 +43,7 @@ class Solution(Shown):
     Example:
         >>> solution = fs.solve(fs.load_rules("basic", goal=1000))
         >>> round(solution.win(score=200, opponent=500, turn=300, dice=3), 6)
-        ...
+        0.386245
     """
 
     def __init__(self, location: Location, metadata: Metadata) -> None:
@@ -151,7 +151,7 @@ class Solution(Shown):
         Example:
             >>> solution = fs.solve(fs.load_rules("basic", goal=1000))
             >>> round(solution.win(opponent=500), 6)
-            ...
+            0.391743
         """
         return self.value(**state).win
 
@@ -164,7 +164,7 @@ class Solution(Shown):
         Example:
             >>> solution = fs.solve(fs.load_rules("basic", goal=1000))
             >>> round(solution.lose(score=950), 6)
-            ...
+            0.007903
         """
         return self.value(**state).lose
 
@@ -177,7 +177,7 @@ class Solution(Shown):
         Example:
             >>> solution = fs.solve(fs.load_rules("basic", goal=1000))
             >>> [round(chance, 4) for chance in solution.chances()]
-            ...
+            [0.6024, 0.3976]
         """
         return self._questions.chances(check_state(self.rules, **state))
 
@@ -213,7 +213,7 @@ class Solution(Shown):
             >>> solution = fs.solve(fs.load_rules("basic", goal=1000))
             >>> table = solution.table().query("reachable and action == 'bank'")
             >>> table.groupby("dice")["turn"].min().to_dict()
-            ...
+            {1: 300, 2: 300, 3: 400, 4: 700}
         """
         from farkle_solver.solution.dataframes import table_dataframe
 
@@ -231,7 +231,7 @@ class Solution(Shown):
         Example:
             >>> solution = fs.solve(fs.load_rules("basic", goal=1000))
             >>> solution.bank_ranges(opponent=500).to_dict()
-            ...
+            {6: 'never', 5: 'never', 4: 'never', 3: '650 to 750', 2: '600 to 850', 1: '700 up'}
         """
         from farkle_solver.solution.dataframes import bank_ranges
 
@@ -247,7 +247,7 @@ class Solution(Shown):
             >>> solution = fs.solve(fs.load_rules("basic", goal=1000))
             >>> best = solution.plays("653332")[0]
             >>> best.keep, best.action
-            ...
+            ([5], 'roll')
         """
         faces = read_roll(roll)
         return self._questions.plays(check_roll(self.rules, faces, **state), faces)
@@ -269,7 +269,10 @@ class Solution(Shown):
         Example:
             >>> solution = fs.solve(fs.load_rules("basic", goal=1000))
             >>> solution.advise("653332")[["points", "action", "cost"]].round(4)
-            ...
+               points action    cost
+            0      50   roll  0.0000
+            1     350   bank  0.0076
+            2     300   roll  0.0142
         """
         from farkle_solver.solution.dataframes import advice_dataframe
 
@@ -291,7 +294,7 @@ class Solution(Shown):
             >>> solution = fs.solve(fs.load_rules("basic", goal=1000))
             >>> turn = solution.to_xarray().sel(seat=0, score=0, opponent=500).squeeze()
             >>> turn.bank_at.values.tolist()
-            ...
+            [700.0, 600.0, 650.0, 1000.0, 1000.0, 1000.0]
         """
         from farkle_solver.solution.lazy import to_dataset
 

@@ -65,7 +65,7 @@ def solve(
     Example:
         >>> solution = fs.solve(fs.load_rules("basic", goal=1000))
         >>> round(solution.win(), 6)
-        ...
+        0.60239
     """
     rules = load_rules(rules)
     choice = ClusterChoice(client, workers, memory_limit, scheduler, cluster)

@@ -66,7 +66,7 @@ def sheet(
     Example:
         >>> fitted = fs.sheet(fs.load_rules("basic", goal=1000))
         >>> round(fitted.match.win, 2)
-        ...
+        0.5
     """
     choice = ClusterChoice(client, workers, memory_limit, scheduler, cluster)
     game = checked_game("sheet", game)
