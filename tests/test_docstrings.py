@@ -12,6 +12,9 @@ import pytest
 
 import farkle_solver as fs
 
+HOOKS = {"Policy.choose", "Policy.takes"}  # for the package's own subclasses to fill in
+SLOW = {"bounds", "compare", "plots", "rank_dice", "sheet", "study", "verify"}
+
 
 def public_names():
     """By name: what the package exports, and the members of those classes and modules."""
@@ -22,12 +25,11 @@ def public_names():
         elif inspect.isclass(owner):
             members = [m for m in vars(owner) if not m.startswith(("_", "model_"))]
             found |= {f"{name}.{member}": getattr(owner, member) for member in members}
-    return {k: v for k, v in found.items() if not getattr(v, "__isabstractmethod__", False)}
+    return {name: value for name, value in found.items() if name not in HOOKS}
 
 
 PUBLIC = public_names()
 CALLED = {name: value for name, value in PUBLIC.items() if callable(value)}
-SLOW = {"rank_dice", "sheet"}
 
 
 @pytest.mark.parametrize("name", PUBLIC)
@@ -42,7 +44,11 @@ def test_a_name_has_a_docstring_with_just_its_parameters(name):
 
 
 @pytest.mark.parametrize(
-    "name", [pytest.param(name, marks=[pytest.mark.slow] * (name in SLOW)) for name in CALLED]
+    "name",
+    [
+        pytest.param(name, marks=[pytest.mark.slow] * (name.split(".")[0] in SLOW))
+        for name in CALLED
+    ],
 )
 def test_an_example_prints_what_it_says(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

@@ -21,6 +21,7 @@ def test_each_combination_is_its_own_game(client, solved):
         assert rows["win"].tolist() == [solution.win(**state) for state in states]
 
 
+@pytest.mark.slow
 def test_varying_only_the_floor_or_the_goal_is_that_study(client):
     rules = fs.load_rules("facebook", goal=500)
     for key, name, values in [("penalty.floor", "floors", "0,-500"), ("goal", "goals", [500])]:
@@ -30,6 +31,7 @@ def test_varying_only_the_floor_or_the_goal_is_that_study(client):
         pd.testing.assert_frame_equal(varied.games, direct.games)
 
 
+@pytest.mark.slow
 def test_a_game_with_no_ranking_still_has_its_chance(client):
     sets = [[], [["fair"] * 5 + ["odd"]]]
     found = fs.study(

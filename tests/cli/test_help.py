@@ -1,5 +1,6 @@
 """`--help` with its examples, shell completion and `--quiet`."""
 
+import logging
 import os
 import shlex
 import subprocess
@@ -38,6 +39,7 @@ def test_the_examples_run_in_their_order(tmp_path, monkeypatch, client):
         assert run(*shlex.split(command.example)[1:]).stdout
 
 
+@pytest.mark.slow
 def test_bash_completes_commands_options_and_presets(tmp_path):
     (tmp_path / "farkle").write_text(f'#!/bin/sh\nexec "{sys.executable}" -m farkle_solver "$@"\n')
     (tmp_path / "farkle").chmod(0o755)
@@ -53,11 +55,11 @@ def test_bash_completes_commands_options_and_presets(tmp_path):
     assert printed.splitlines() == ["remove", "--vary", "zilch"]
 
 
-def test_quiet_leaves_results_and_warnings(farkle, solved):
+def test_quiet_leaves_results_and_warnings(solved, caplog):
     solved(fs.load_rules("basic", goal=500))
     solve = "solve", "--rules", "basic", "--goal", 500, "--floor", -100
-    loud, quiet = farkle(*solve), farkle(*solve, "--quiet")
-    warning, note = loud.stderr.splitlines()
-    assert "already solved" in note
-    assert quiet.stderr.splitlines() == [warning]
-    assert quiet.stdout.splitlines()[:3] == loud.stdout.splitlines()[:3]
+    caplog.set_level(logging.INFO, "farkle_solver")  # as the program sets it
+    quiet = run(*solve, "--quiet").stdout
+    assert [record.levelname for record in caplog.records] == ["WARNING"]
+    assert run(*solve).stdout.splitlines()[:3] == quiet.splitlines()[:3]
+    assert "already solved" in caplog.messages[-1]
