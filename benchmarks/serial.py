@@ -4,15 +4,14 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from farkle_solver.cluster.worker_check import WorkerCheck
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.loading import load_rules
-from farkle_solver.solver import convergence, tasks
+from farkle_solver.solver import tasks
 from farkle_solver.solver.convergence import Summary
 from farkle_solver.solver.estimate import choose_chunk_steps
+from farkle_solver.solver.in_memory import LAST_PAIR, serial_tasks
 from farkle_solver.solver.layout import Layout
 from farkle_solver.solver.problem import Problem
-from farkle_solver.solver.shelf import Shelf
 from farkle_solver.store.chunks import Position
 
 
@@ -34,23 +33,10 @@ def article_sweeps() -> Iterator[TimedSweep]:
 def timed_sweeps(problem: Problem, layout: Layout) -> Iterator[TimedSweep]:
     """Those of a whole solve."""
     tasks.warm_up(problem)
-    last = {pair: tasks.guessed_values(problem, layout, pair) for pair in layout.pairs()}
-    residuals: list[float] = []
-    is_whole = False
-    while True:
-        shelf = Shelf(str(len(residuals)), WorkerCheck())
-        sweep = tasks.Sweep(layout, shelf, convergence.may_predict(residuals), is_whole)
-        swept: dict[Position, tasks.Swept] = {}
-        seconds = {}
-        for pair in layout.pairs():
-            old = [last[other] for other in layout.from_last_sweep(pair)]
-            ahead = [swept[other] for other in layout.toward_goal(pair)]
-            began = time.thread_time()
-            swept[pair] = tasks.sweep_pair(problem, sweep, pair, old, ahead)
-            seconds[pair] = time.thread_time() - began
-        last, summary = {pair: each.values for pair, each in swept.items()}, swept[0, 0].summary
-        residuals.append(summary.residual)
-        yield TimedSweep(seconds, summary)
-        if problem.is_solved(summary, residuals):
-            return
-        (is_whole,) = summary.next_sweeps(1)
+    seconds, began = {}, time.thread_time()
+    for swept in serial_tasks(problem, layout):
+        seconds[swept.pair] = time.thread_time() - began
+        if swept.pair == LAST_PAIR:
+            yield TimedSweep(seconds, swept.summary)
+            seconds = {}
+        began = time.thread_time()

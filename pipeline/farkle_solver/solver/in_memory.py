@@ -1,6 +1,6 @@
 """Solving a problem that needs no store, such as a match or the bounds, on the same pipeline."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,6 +19,8 @@ from farkle_solver.solver.problem import Problem
 from farkle_solver.solver.shelf import Shelf
 from farkle_solver.solver.sweeps import Sweeps
 from farkle_solver.store.chunks import Position
+
+LAST_PAIR = (0, 0)  # of a sweep, whose summary is that of them all
 
 _CHUNK_STEPS = 96  # the larger a chunk, the fuller its vectors
 
@@ -40,8 +42,17 @@ def solve_in_memory(problem: Problem, executor: Executor) -> Outcome:
 
 
 def solve_in_one_task(problem: Problem) -> Outcome:
-    """With the same sweeps, one pair after another. Many small games are quickest side by side."""
-    layout = Layout(Grid.of(problem.rules), _CHUNK_STEPS)
+    """For small games, many of which are quickest side by side."""
+    layout, values, residuals = Layout(Grid.of(problem.rules), _CHUNK_STEPS), {}, []
+    for swept in serial_tasks(problem, layout):
+        values[swept.pair] = swept.values
+        if swept.pair == LAST_PAIR:
+            residuals.append(swept.summary.residual)
+    return _outcome(layout, map(Checkpoints(layout).finish, values.values()), residuals)
+
+
+def serial_tasks(problem: Problem, layout: Layout) -> Iterator[tasks.Swept]:
+    """The result of each task of a whole solve, run one after another with no cluster."""
     last = {pair: tasks.guessed_values(problem, layout, pair) for pair in layout.pairs()}
     residuals: list[float] = []
     is_whole = False
@@ -53,10 +64,12 @@ def solve_in_one_task(problem: Problem) -> Outcome:
             old = [last[other] for other in layout.from_last_sweep(pair)]
             ahead = [swept[other] for other in layout.toward_goal(pair)]
             swept[pair] = tasks.sweep_pair(problem, sweep, pair, old, ahead)
-        last, summary = {pair: each.values for pair, each in swept.items()}, swept[0, 0].summary
+            yield swept[pair]
+        last = {pair: each.values for pair, each in swept.items()}
+        summary = swept[LAST_PAIR].summary
         residuals.append(summary.residual)
         if problem.is_solved(summary, residuals):
-            return _outcome(layout, map(Checkpoints(layout).finish, last.values()), residuals)
+            return
         (is_whole,) = summary.next_sweeps(1)
 
 
