@@ -137,6 +137,11 @@ def test_kinds_as_people_type_them(typed):
     assert read_kinds(typed) == ("odd", "odd", "fair")
 
 
+def test_kinds_with_only_spaces_between_them_are_told_of_commas():
+    with pytest.raises(fs.InputError, match="as in odd,lucky"):
+        own("odd lucky")
+
+
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
@@ -180,6 +185,9 @@ def test_bad_kinds_and_sets(settings, message):
     [
         ("score 1 --first Devil's_Head", "did you mean devils-head?"),
         ("score 1 --first antiochus", "did you mean saint-antiochus?"),
+        ("score 1 --first saint", "did you mean saint-antiochus?"),
+        ("score 1 --first Ci_die", "did you mean ci?"),
+        ("score 1 --first Trinity", "did you mean trinity?"),
         ("score 1 --first odd*7", "6 dice under these rules, and 7 are named"),
         ("score 1 --first odd*0", "a count from 1 to 99"),
         ("score 1 --first ,", "no dice are named"),

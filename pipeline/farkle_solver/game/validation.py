@@ -37,16 +37,22 @@ def validated(model: type[Model], data: Mapping[str, Any]) -> Model:
 def check_kinds(rules: StatedRules, kinds: Iterable[str]) -> None:
     known = list(dict.fromkeys([FAIR, *rules.kinds]))
     for kind in (kind for kind in kinds if kind not in known):
-        spelt = re.sub(r"[\s_]+", "-", kind[:100].lower())
-        close = difflib.get_close_matches(spelt, known, n=1)
-        close += [name for name in known if len(spelt) > 2 and spelt in name.lower()]
-        if close:
+        if len(several := kind.split()) > 1 and set(several) <= set(known):
+            hint = f"put commas between the kinds, as in {','.join(several[:10])}"
+        elif close := _close_kinds(kind[:100], known):
             hint = f"did you mean {close[0]}?"
         elif rules.kinds:
             hint = f"the kinds are {', '.join(known)}"
         else:
             hint = f"define it under [kinds], or use the rules {KINDS_PRESET}, which have many"
         raise InputError(f"these rules have no kind of die {kind[:60]!r}: {hint}")
+
+
+def _close_kinds(typed: str, known: list[str]) -> list[str]:
+    """The likeliest first. People also type a game's own names, such as "Odd die"."""
+    spelt = re.sub("-dic?e$", "", re.sub(r"[\s_]+", "-", typed.lower()))
+    within = [name for name in known if len(spelt) > 3 and spelt in name.lower()]
+    return sorted(within, key=len) + difflib.get_close_matches(spelt, known, n=1)
 
 
 def _check_dice_sets(rules: StatedRules) -> None:
