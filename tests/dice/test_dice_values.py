@@ -166,6 +166,26 @@ def test_a_table_has_a_line_for_each_hand(mixed):
     assert len(run("table", *MIXED, "--hand", "fair").stdout.splitlines()) == len(rows) // 19 + 2
 
 
+def test_a_head_start_evens_out_the_dice(mixed):
+    (row,) = as_json("fairness", *MIXED)
+    wins = {points: mixed.win(opponent=points) for points in range(0, 1000, 50)}
+    assert row["head_start"] == min(wins, key=lambda points: abs(wins[points] - 0.5)) > 0
+
+
+def test_a_solve_starts_only_from_a_store_of_the_same_dice(mixed, tmp_path, client):
+    rules = mixed.rules.with_settings({"goal": 600})
+    started = fs.solve(rules, tmp_path / "s", client=client, start_from=mixed)
+    assert started.win(seat=1) == near(mixed.win(score=400, opponent=400, seat=1))
+    swapped = rules.with_settings({"dice_sets": rules.dice_sets[::-1]})
+    with pytest.raises(fs.InputError, match="dice_sets is"):
+        fs.solve(swapped, tmp_path / "t", client=client, start_from=mixed)
+
+
+def test_dear_rows_do_not_shrink_the_chunks_below_a_vector():
+    rules = fs.load_rules(PRESET, dice_sets=["weighted,lucky,odd,even,king", "pie,monk,ci,strip"])
+    assert fs.plan(rules, workers=2).chunk_steps >= 16
+
+
 def test_only_dice_sets_need_the_second_format(mixed, tmp_path, client):
     assert fs.store_info(mixed.store).format_version == 2
     assert fs.open_solution(mixed.store).rules == mixed.rules

@@ -114,6 +114,7 @@ def choose_chunk_steps(rules: Rules, threads: int) -> int:
     scores = Grid.of(rules).scores
     sweep_seconds = _work_seconds(rules, False) / (_PASSES if flow.penalty(rules) else 1)
     steps = min(_USUAL_CHUNK_STEPS, scores * math.sqrt(_LONGEST_TASK_SECONDS / sweep_seconds / 2))
+    steps = max(steps, _ALIGNED_STEPS)  # however dear its rows, or most lanes would be empty
     if flow.has_offers(rules):
         steps = min(steps, math.sqrt(_TASK_OFFER_BYTES / _task_offer_bytes(Grid.of(rules), 1)))
     if threads > _FEW_THREADS:
