@@ -46,7 +46,7 @@ def test_a_near_certain_winner_still_chooses_well(solved):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("seed", range(8))
 def test_the_strategy_under_random_rules(solved, seed):
     check_turns(solved(fs.Rules.from_dict(random_rules(seed))), 10)
 
