@@ -39,7 +39,7 @@ def floors(client):
 )
 def test_any_name_is_drawn_without_a_warning(settings, shown):
     figure = Figure((7, 1))
-    name_figure(figure, fs.load_rules(goal=1000, settings=settings))
+    name_figure(figure, fs.load_rules(goal=1000, settings=settings), ["goal"])
     figure.savefig(io.BytesIO(), format="png", dpi=20)
     assert figure.get_suptitle() == shown
 

@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 
 import farkle_solver as fs
+from farkle_solver.analysis.series import value_of, varied_games
 from in_process import as_json, run
 
 TINY = fs.load_rules("basic", goal=500)
@@ -19,6 +20,14 @@ def test_each_combination_is_its_own_game(client, solved):
         assert (game["win"], game["states_ranked"]) == (solution.opening, len(rows))
         states = rows[["turn", "dice"]].to_dict("records")
         assert rows["win"].tolist() == [solution.win(**state) for state in states]
+
+
+def test_rows_are_told_apart_by_their_keys():
+    floors = {"penalty.points": [0, 500, 500], "penalty.floor": [-500, -1000]}
+    games = [[value_of(game, key) for key in floors] for game in varied_games(TINY, floors)]
+    assert games == [[0, 0], [500, -500], [500, -1000]]  # with no penalty there is no floor
+    for key, values in {"scoring.combos.432": [0, 100], "turn": [{}, {"entry": 100}]}.items():
+        assert len({value_of(game, key) for game in varied_games(TINY, {key: values})}) == 2
 
 
 @pytest.mark.slow

@@ -36,7 +36,7 @@ def axes_for(
 
 def name_figure(figure: Figure, rules: Rules, varied: Collection[str] = ()) -> None:
     """The game's name and changes, less the `varied` keys, which the plot itself shows."""
-    besides = (*describing.SIZE_KEYS, *varied)
+    besides = {".".join(key.split(".")[:parts]) for key in varied for parts in (1, 2)}
     game = describing.label(rules, name=_drawable(rules.name), besides=besides)
     letters = int(figure.get_figwidth() * _LETTERS_AN_INCH)
     figure.suptitle(textwrap.fill(game, letters, max_lines=4), parse_math=False)

@@ -8,7 +8,6 @@ from typing import Any
 
 from farkle_solver.errors import InputError
 from farkle_solver.game import flow
-from farkle_solver.game.keys import dotted
 from farkle_solver.game.rule_files import toml_value
 from farkle_solver.game.rules import Rules
 from farkle_solver.game.typed_input import as_int, read_points, read_setting
@@ -67,7 +66,7 @@ def varied_games(rules: Rules, values: Mapping[str, list[Any]]) -> list[Rules]:
             f"Under these rules, every value of {' and '.join(values)} gives the same game. "
             "Vary another key, or change the rules with --set."
         )
-    return list(dict.fromkeys(games))
+    return list({tuple(value_of(game, key) for key in values): game for game in games}.values())
 
 
 def read_varied(vary: Mapping[str, Any]) -> dict[str, list[Any]]:
@@ -96,12 +95,12 @@ def column_of(key: str) -> str:
 
 
 def value_of(rules: Rules, key: str) -> object:
-    """For a table's cell. A key may lie within one of a rule file's, as `scoring.singles.1`."""
-    values = dotted(rules)
-    (outer,) = (each for each in values if f"{key}.".startswith(f"{each}."))
-    value = values[outer]
-    for part in key.split(".")[outer.count(".") + 1 :]:
-        value = value.get(part, 0)
+    """For a table's cell. Where the rules spell a key's last part otherwise, its whole table."""
+    if key == "penalty.floor":
+        return rules.floor
+    value = rules.model_dump(mode="json")
+    for part in key.split("."):
+        value = value.get(part, value) if isinstance(value, dict) else value
     return value if isinstance(value, int | str) else toml_value(value or [])
 
 

@@ -39,7 +39,7 @@ def attributes_of(name: str) -> dict[str, Any]:
     return labels | flags if name == "action" else labels
 
 
-class GameDataset(xr.Dataset):
+class GameDataset(xr.Dataset):  # type: ignore[no-untyped-call]
     """Its attributes are the store's own, though netCDF has no nested or true-or-false ones."""
 
     __slots__ = ()

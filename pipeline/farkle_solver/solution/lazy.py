@@ -1,7 +1,7 @@
 """Every state of a solved game as an xarray Dataset, read or computed only when asked for."""
 
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -56,7 +56,7 @@ def _states(win: ChunkedArray, problem: Problem, starts: StartReader) -> Variabl
     }
 
 
-def _labelled(variables: Variables) -> dict[str, Any]:
+def _labelled(variables: Mapping[str, tuple[Any, Any]]) -> dict[str, Any]:
     return {name: (*variable, attributes_of(name)) for name, variable in variables.items()}
 
 
