@@ -13,7 +13,7 @@ import numpy as np
 from plain_solver import PlainRules
 
 NEGLIGIBLE = 1e-13
-MOST_ROUNDS = 30
+MOST_ROUNDS, MOST_TRIES = 30, 1000
 
 
 class PlainTable(PlainRules):
@@ -43,14 +43,18 @@ class PlainTable(PlainRules):
             bank = self._after_bank(np.array([seat % self.seats]), scores, rows)
         else:
             bank = self._after_last_bank(seat, scores[0].tolist(), rows)
-        best, banks = self._play(bank, least, bank[0])
+        best, banks = self._play(bank, least, bank[0], to_go=self._to_go(scores))
         hand = (dice or len(self.score_sets)) - 1
         return best[turn, hand, 0], bool(banks[turn, hand, 0])
 
-    def _play(self, bank, least, farkle, likely=False):
+    def _to_go(self, scores):
+        return self.goal_steps - scores[:, 0] if self.exact else np.inf
+
+    def _play(self, bank, least, farkle, likely=False, won=None, to_go=np.inf):
         """The outcomes of best play and whether it banks, each [total, dice - 1, turn].
 
         The outcome 0 is the player's own win. Any past the players' are only carried along.
+        `won` are the outcomes of a winning roll, and `to_go` the totals that hit an exact goal.
         """
         top, turns = len(bank) - 1, np.arange(bank.shape[1])
         full = len(self.score_sets)
@@ -62,31 +66,44 @@ class PlainTable(PlainRules):
             return np.where(likely, -losing, chances[..., 0])
 
         worths = worth(best)
-        for total in reversed(range(top)):
+        won = np.eye(bank.shape[-1])[0] if won is None else won
+
+        def play_row(total):
             for dice, sets in self.score_sets.items():
-                rolled = 0.0
+                rolled = float(1 - sum(sets.values())) * won
                 for options, chance in sets.items():
                     outcome = farkle
                     if options:
                         steps, left = np.array(options[::-1]).T
                         rows = np.minimum(total + steps, top)
-                        taken = worths[rows, left - 1].argmax(axis=0)
+                        legal = total + steps[:, None] <= to_go
+                        taken = np.where(legal, worths[rows, left - 1], -np.inf).argmax(axis=0)
                         outcome = best[rows[taken], left[taken] - 1, turns]
+                        outcome = np.where(legal.any(axis=0)[:, None], outcome, farkle)
                     rolled = rolled + float(chance) * outcome
                 may_bank = (total >= least) & (dice < full or not self.must_roll_hot_dice)
-                stops = banks[total, dice - 1] = may_bank & (worth(bank[total]) >= worth(rolled))
+                stops = may_bank & (worth(bank[total]) >= worth(rolled)) | (total >= to_go)
+                banks[total, dice - 1] = stops
                 best[total, dice - 1] = np.where(stops[:, None], bank[total], rolled)
             worths[total] = worth(best[total])
+
+        for total in reversed(range(top)):
+            # A keep for no points leads to its own row, which is tried until it holds.
+            for _ in range(MOST_TRIES if self.last_pair == 0 else 1):
+                before = best[total].copy()
+                play_row(total)
+                if np.array_equal(before, best[total]):
+                    break
         return best, banks
 
     def _margin(self):
-        if self.ending == "first" and not self.must_roll_hot_dice:
+        if self.exact or (self.ending == "first" and not self.must_roll_hot_dice):
             return 0
         return next(filter(None, (self.longest_turn(2**power) for power in itertools.count(4))))
 
     def longest_turn(self, rows):
         """The most steps that a turn gains, but for a negligible chance. 0 if past `rows`."""
-        best, _ = self._play(np.ones((rows + 1, 1, 1)), rows, np.zeros((1, 1)))
+        best, _ = self._play(np.ones((rows + 1, 1, 1)), rows, np.zeros((1, 1)), won=0.0)
         lasts = best.max(axis=(1, 2, 3))
         return int(np.sum(lasts >= NEGLIGIBLE)) if lasts[0] < NEGLIGIBLE else 0
 
@@ -107,10 +124,11 @@ class PlainTable(PlainRules):
         bank = self._after_bank(seat, scores, rows)
         # Outcomes: the chances, then the part of them that comes from banking, then a farkle.
         bank = np.concatenate([bank, bank, 0 * bank[..., :1]], axis=-1)
+        won, to_go = np.append(np.tile(np.eye(players)[0], 2), 0.0), self._to_go(scores)
         values = np.tile(np.eye(players)[0], (len(starts), 1))
         for _ in range(MOST_ROUNDS):
             farkle = np.hstack([np.roll(values[after], 1, 1), 0 * values, 1 + 0 * values[:, :1]])
-            reply = self._play(bank, least, farkle, values[:, 0] > 0.5)[0][0, -1]
+            reply = self._play(bank, least, farkle, values[:, 0] > 0.5, won, to_go)[0][0, -1]
             moved = np.abs(reply[:, :players] - values) > 1e-12 * values
             if not moved.any():
                 break

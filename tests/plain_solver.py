@@ -116,12 +116,16 @@ class PlainRules:
         self.must_roll_hot_dice = turn.get("must_roll_hot_dice", False)
         self.ending = end.get("rule", "first")
         self.tie = end.get("tie", "leader")
+        self.exact, self.add_to_sets = end.get("exact", False), turn.get("add_to_sets", False)
+        self.wins = [Counter(map(int, group)) for group in scoring.get("wins", [])]
+        self.last_pair, self._groups = scoring.get("last_pair"), groups
         self.kinds = {"fair": {}, **rules.get("kinds", {})}
         self.dice_sets = [sorted(kinds) for kinds in rules.get("dice_sets", [])]
         self.dice = len(self.dice_sets[0]) if self.dice_sets else self.dice
         self.seats = 2 if self.ending == "equal_turns" or len(self.dice_sets) == 2 else 1
 
-        self.step = math.gcd(*groups.values(), self.nothing, penalty.get("points", 0))
+        others = self.nothing, self.last_pair or 0, penalty.get("points", 0)
+        self.step = math.gcd(*groups.values(), *others)
         self.goal_steps = self.steps_up(rules["goal"])
         self.min_bank_steps = max(1, self.steps_up(turn.get("min_bank", 0)))
         self.entry_steps = max(self.min_bank_steps, self.steps_up(turn.get("entry", 0)))
@@ -134,10 +138,24 @@ class PlainRules:
         self._joker_points = joker_points(groups)
         # Each seat's hands, and their score sets by their places in that list, from 1.
         self.hands = [self._hands(kinds) for kinds in self.dice_sets]
-        self.sets_by_seat = [self._own_score_sets(hands) for hands in self.hands] or [
+        if not self.dice_sets and (self.wins or self.add_to_sets or self.last_pair is not None):
+            self.kinds[""] = {"weights": self.weights}
+            self.hands = [self._hands([""] * self.dice)]
+        self.open_hands = [self._with_open_sets(hands) for hands in self.hands]
+        self.sets_by_seat = [self._own_score_sets(hands) for hands in self.open_hands] or [
             {dice: self._score_sets(dice) for dice in range(1, self.dice + 1)}
         ]
-        self.score_sets = self.sets_by_seat[0]
+        self.score_sets = self.sets_by_seat[0]  # what their chances lack is that of a winning roll
+
+    def hand_number(self, seat=0, dice=None, hand=None, open_set=""):
+        if not self.hands:
+            return self.dice if dice is None else dice
+        hands = self.open_hands[seat % len(self.hands)]
+        kinds = hands[-1][0][:dice] if hand is None else tuple(sorted(hand))
+        return hands.index((kinds, tuple(map(int, open_set)))) + 1
+
+    def shows_win(self, faces):
+        return any(group <= Counter(faces) for group in self.wins)
 
     def steps_up(self, points):
         return -(-points // self.step)
@@ -169,20 +187,54 @@ class PlainRules:
             chances[tuple(sorted(options))] += orders * math.prod(map(weights.get, roll)) / total
         return dict(chances)
 
-    def own_keeps(self, dice):
+    def own_keeps(self, dice, open_set=()):
         """{the kept (face, kind) pairs, sorted: their points} of a roll of such pairs."""
         dice = tuple(sorted(dice))
         parts = (
             part for size in range(len(dice)) for part in itertools.combinations(dice, size + 1)
         )
-        legal = {part: self._joker_points(tuple(face for face, _ in part)) for part in parts}
+        legal = {
+            part: self._worth(tuple(face for face, _ in part), open_set) for part in set(parts)
+        }
         legal = {part: points for part, points in legal.items() if points}
         if not legal and self.nothing and len(dice) == self.dice:
             legal = {dice: self.nothing}
+        if self.last_pair is not None and len(dice) == 2 and dice[0][0] == dice[1][0] != JOKER:
+            legal[dice] = max(legal.get(dice, 0), self.last_pair)
         if legal and self.must_take_all:
             most = max((len(part), points) for part, points in legal.items())
             legal = {part: points for part, points in legal.items() if (len(part), points) == most}
+            legal = legal if self.dice_sets else dict([min(legal.items())])
         return legal
+
+    def _worth(self, faces, open_set):
+        """The best of scoring these faces alone, and of joining some to the open set."""
+        best = self._joker_points(faces)
+        for count in range(1, faces.count(open_set[0]) + 1 if open_set else 0):
+            joining = open_set[:1] * count
+            gain = self._groups.get(open_set + joining, 0) - self._groups.get(open_set, 0)
+            rest = without(faces, joining)
+            if gain > 0 and (not rest or self._joker_points(rest)):
+                best = max(best, gain + (self._joker_points(rest) if rest else 0))
+        return best
+
+    def _with_open_sets(self, hands):
+        """Each hand beside every set that could be open with it, or (). The full one stays last."""
+        return [
+            (hand, open_set)
+            for hand in hands
+            for count in [*range(3, self.dice - len(hand) + 1 if self.add_to_sets else 0), 0]
+            for open_set in dict.fromkeys((face,) * count for face in FACES)
+        ]
+
+    def after_keep(self, hand, open_set, part):
+        """The kinds left and the open set, or None for hot dice."""
+        if not (left := without(hand, [kind for _, kind in part])):
+            return None
+        faces = [face for face, _ in part]
+        if open_set:
+            return left, open_set + open_set[:1] * faces.count(open_set[0])
+        return left, tuple(face for face in faces if faces.count(face) > 2 and self.add_to_sets)
 
     def _hands(self, kinds):
         parts = {
@@ -204,7 +256,7 @@ class PlainRules:
 
     def _own_score_sets(self, hands):
         by_hand = {}
-        for hand in hands:
+        for hand, open_set in hands:
             rolls = {(): Fraction(1)}
             for kind in hand:
                 rolls, before = defaultdict(Fraction), rolls
@@ -212,11 +264,13 @@ class PlainRules:
                     before.items(), self._sides(kind)
                 ):
                     rolls[tuple(sorted([*roll, side]))] += chance * share
-            chances = by_hand[hands.index(hand) + 1] = defaultdict(Fraction)
+            chances = by_hand[hands.index((hand, open_set)) + 1] = defaultdict(Fraction)
             for roll, chance in rolls.items():
+                if self.shows_win(face for face, _ in roll):
+                    continue
                 options = set()
-                for part, points in self.own_keeps(roll).items():
-                    left = without(hand, [kind for _, kind in part]) or hands[-1]
+                for part, points in self.own_keeps(roll, open_set).items():
+                    left = self.after_keep(hand, open_set, part) or hands[-1]
                     options.add((points // self.step, hands.index(left) + 1))
                 chances[tuple(sorted(options))] += chance
         return {number: dict(chances) for number, chances in by_hand.items()}
@@ -231,6 +285,8 @@ class TurnPlayer:
         self.option_count = len(offered)
         self.richest = max(steps for steps, _ in offered)
         self.farkle_chance = np.array([[float(sets.get((), 0))] for sets in hands.values()])
+        self.win_chance = np.array([[float(1 - sum(sets.values()))] for sets in hands.values()])
+        self.has_free_keeps = any(steps == 0 for steps, _ in offered)
         widths = {len(options) for sets in hands.values() for options in sets} - {0}
         self.tables = [self._table(width) for width in sorted(widths)]
 
@@ -242,11 +298,12 @@ class TurnPlayer:
         chances = np.array([[float(hand.get(options, 0)) for options in sets] for hand in hands])
         return steps * len(self.hands) + dice_left - 1, chances
 
-    def play(self, bank, farkle):
+    def play(self, bank, farkle, to_go=None):
         """The worths of best play and of rolling, each indexed [turn, dice - 1].
 
         `bank[turn]` is -inf where the total is too small. In its last `richest` rows, which
-        are not returned, the player stops as soon as the rules allow.
+        are not returned, the player stops as soon as the rules allow. `to_go` are the totals that
+        hit an exact goal.
         """
         dice, rows = len(self.hands), len(bank) - self.richest
         best = np.repeat(bank[:, None], dice, axis=1)
@@ -256,21 +313,36 @@ class TurnPlayer:
         roll = np.empty_like(best[:rows])
         cells = best.reshape(len(bank) * dice, -1)
         farkled = self.farkle_chance * farkle.ravel()
-        for turn in reversed(range(rows)):
-            above, total = cells[turn * dice :], farkled.copy()
-            for leads_to, chances in self.tables:
-                total += chances @ above.take(leads_to, axis=0).max(axis=0)
-            roll[turn] = total.reshape(dice, 2, -1)
-            np.maximum(best[turn], roll[turn], out=best[turn])
+        farkled += self.win_chance * np.broadcast_to(WIN, farkle.shape).ravel()
+        for turn in reversed(range(len(bank))):
+            stop, before = best[turn].copy(), None
+            if turn < rows:  # a keep for no points leads to this row, which is tried until it holds
+                best[turn] = LOSS
+            while turn < rows and not np.array_equal(before, best[turn]):
+                above, total, before = cells[turn * dice :], farkled.copy(), best[turn].copy()
+                for leads_to, chances in self.tables:
+                    taken = above.take(leads_to, axis=0).max(axis=0)
+                    if to_go is not None:
+                        taken = np.where(taken > -np.inf, taken, farkle.ravel())
+                    total += chances @ taken
+                roll[turn] = total.reshape(dice, 2, -1)
+                np.maximum(stop, roll[turn], out=best[turn])
+                if not self.has_free_keeps:
+                    break
+            if to_go is not None:
+                best[turn] = np.where(
+                    turn < to_go, best[turn], np.where(turn > to_go, -np.inf, WIN)
+                )
         return best[:rows], roll
 
     def _forced_roll(self, bank, farkle):
         """The worth of rolling a full hand until it farkles or offers a keep that may be banked."""
         dice = len(self.hands)
         sets = self.hands[dice]
-        lost = sets.get((), 0)
+        lost, won = sets.get((), 0), 1 - sum(sets.values())
         freed = sum(sets[options] for options in sets if any(left < dice for _, left in options))
-        return float(lost / (lost + freed)) * farkle + float(freed / (lost + freed)) * bank
+        lost, won, freed = (float(each / (lost + won + freed)) for each in (lost, won, freed))
+        return lost * farkle + won * WIN + freed * bank
 
 
 def other_side(worth):
@@ -284,7 +356,7 @@ def relative_change(old, new):
 
 class PlainGame(PlainRules):
     """A solved game. A state is `score, opponent, turn, dice, farkles, opponent_farkles, seat`.
-    With dice sets it has a `hand` of kinds in place of `dice`.
+    With dice sets it has a `hand` of kinds in place of `dice`, and it may have an `open_set`.
 
     `start_win` and `start_lose` hold every turn start, with the axes of a store's arrays.
     `budget` caps `work`, a count that follows the running time at about 1e9 to the second.
@@ -375,7 +447,8 @@ class PlainGame(PlainRules):
         else:
             bank, farkle = self._after_bank(turns, turns.score + turn), self._after_farkle(turns)
         bank = np.where((turn >= self.least_bank(turns.score))[:, None], bank, -np.inf)
-        return *player.play(bank, farkle), bank
+        to_go = self.goal_steps - turns.score if self.exact else None
+        return *player.play(bank, farkle, to_go), bank
 
     def _hand_over(self, turns, score, farkles):
         """The worth of ending a turn short of the goal with this score and count of farkles."""
@@ -422,11 +495,10 @@ class PlainGame(PlainRules):
         opponent_farkles=0,
         seat=0,
         hand=None,
+        open_set="",
     ):
         full = len(self._players[seat % 2].hands)
-        if hand is not None:
-            dice = self.hands[seat % len(self.hands)].index(tuple(sorted(hand))) + 1
-        dice = full if dice is None else dice
+        dice = self.hand_number(seat, dice, hand, open_set)
         last_turn = opponent >= self.goal_steps * self.step and self.is_chased(1 - seat)
         valid = (
             score in self.scores

@@ -59,6 +59,7 @@ def play_best(
     origin, top, unpruned_from = last.origin - slide, last.top + slide, last.unpruned_from + slide
     least, sparse = _highest_least(chunk, order, first, end), len(sets.reachable)
     may_slide = slide >= 0 and same_frames and least <= top <= goal <= last.goal + slide
+    may_slide = may_slide and not (sets.can_win or sets.past_goal)  # their last rows are no banks
     if may_slide:
         table = scratch.table[origin * sets.row :]
         may_slide = _last_row(sets, chunk, scratch, table, goal, top, allowed) == top

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from farkle_kernels.score_sets import BANK, BEST, CEILING, FARKLE, UNPRUNED, ScoreSets
+from farkle_kernels.score_sets import BANK, BEST, CEILING, FARKLE, OVER, UNPRUNED, ScoreSets
 from farkle_kernels.simd import LANES, Floats, Integers
 
 # A ceiling rounds each roll's points up to one of these quantiles.
@@ -47,11 +47,14 @@ class _Groups(NamedTuple):
     chances: Floats  # [term]
 
 
-def pack(graph: Graph, reachable: NDArray[np.bool_]) -> ScoreSets:
+def pack(graph: Graph, reachable: NDArray[np.bool_], can_win: bool, past_goal: int) -> ScoreSets:
     """`reachable` [row, hand] says which of the first states a turn can have."""
     full = len(graph.dice)
-    columns = (full + FARKLE + 1) | 1  # rows a power of two apart would evict each other
-    dice, is_nested = np.append(0, graph.dice), bool(graph.dice[-1] == full)
+    columns = full + (OVER if past_goal else FARKLE) + 1
+    columns |= 1  # rows a power of two apart would evict each other
+    # A last pair can make two dice safer than three.
+    is_nested = bool(graph.dice[-1] == full and np.all(np.diff(graph.farkle) <= 0))
+    dice = np.append(0, graph.dice)
     must_roll = 0 if graph.may_bank[-1] else full
     hands = np.arange(1, full + 1).repeat(np.diff(graph.first_set))
     options = graph.steps * columns + graph.next_hand + 1
@@ -71,6 +74,8 @@ def pack(graph: Graph, reachable: NDArray[np.bool_]) -> ScoreSets:
         columns * LANES,
         must_roll,
         is_nested,
+        can_win,
+        past_goal,
         np.append(0.0, graph.farkle),
         reach,
         np.insert(reachable[:gaps], BANK, False, axis=1),
@@ -124,7 +129,8 @@ def _ceilings(graph: Graph, columns: int, is_nested: bool) -> _Sets:
 
     Where hands are nested, that holds for those of the smaller hands as well.
     """
-    richest, best = graph.steps[graph.first_option[:-1]], len(graph.dice) + BEST
+    richest = np.maximum(graph.steps[graph.first_option[:-1]], 1)  # a row's own BEST comes last
+    best = len(graph.dice) + BEST
     gains = [(richest[a:b], graph.chances[a:b]) for a, b in pairwise(graph.first_set)]
     found: list[tuple[int, float, int]] = []
     for hand, (steps, chances) in enumerate(gains, start=1):

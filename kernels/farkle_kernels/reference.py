@@ -1,62 +1,82 @@
 """The turn pass as its equation reads, to check the fast one: every option of every state.
 
-    V(t, n) = max(B(t), farkle[n] * F + sum over score sets of chance * max of V(t + steps, left))
+    V(t, n) = max(B(t), farkle[n] * F + wins[n] * W + sum of chance * max of V(t + steps, left))
 
-It takes nothing from the other kernels, and assumes nothing about the worths.
+It takes nothing from the other kernels, and assumes nothing about the worths. Hands go from the
+full one down, since a keep for no points leads to it.
 """
 
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from farkle_kernels.compiling import kernel
 
+Floats = NDArray[np.float64]
+
 
 class PlainSets(NamedTuple):
-    farkle: NDArray[np.float64]  # [hand - 1] the chance of a farkle
-    chances: NDArray[np.float64]  # [set]
-    sets: NDArray[np.int64]  # [set, 3] its hand - 1, its first option and the end of its options
-    options: NDArray[np.int64]  # [option, 2] steps, and dice left - 1
+    farkle: Floats  # [hand - 1] the chance of a farkle
+    wins: Floats  # [hand - 1] the chance of a roll that wins at once
+    first_set: NDArray[np.int64]  # [hand] where each one's sets start, and the end of the last
+    chances: Floats  # [set]
+    first_option: NDArray[np.int64]  # [set + 1]
+    options: NDArray[np.int64]  # [option, 2] steps, and the next hand - 1
     must_roll_hot_dice: bool
 
 
 def plain_values(
-    sets: PlainSets, bank: NDArray[np.float64], farkle: NDArray[np.float64]
-) -> NDArray[np.float64]:
-    """V[row, hand - 1, turn] from bank[row, turn] and farkle[turn].
+    sets: PlainSets,
+    bank: Floats,
+    farkle: Floats,
+    won: ArrayLike = 0.0,
+    to_go: NDArray[np.int64] | None = None,
+) -> Floats:
+    """V[row, hand - 1, turn] from bank[row, turn], farkle[turn] and the worth of a win.
 
-    `bank` is -inf where banking is not allowed. Every total from the last row up is banked.
+    `bank` is -inf where banking is not allowed. Every total from the last row up is banked. With
+    to_go[turn], which lies below that row, just that total wins and no keep may pass it.
     """
-    values = np.empty((len(bank), len(sets.farkle), len(farkle)))
-    values[-1] = bank[-1]
-    _fill(sets, np.array(bank, order="C"), np.array(farkle), values, np.empty(len(farkle)))
+    values, best = np.empty((len(bank), len(sets.farkle), len(farkle))), np.empty(len(farkle))
+    values[-1], won = bank[-1], np.full(len(farkle), won, np.float64)
+    goals = np.empty(0, np.int64) if to_go is None else np.array(to_go)
+    _fill(sets, np.array(bank, order="C"), np.array(farkle), won, goals, values, best)
     return values
 
 
 @kernel
 def _fill(
     sets: PlainSets,
-    bank: NDArray[np.float64],
-    farkle: NDArray[np.float64],
-    values: NDArray[np.float64],
-    best: NDArray[np.float64],
+    bank: Floats,
+    farkle: Floats,
+    won: Floats,
+    to_go: NDArray[np.int64],
+    values: Floats,
+    best: Floats,
 ) -> None:
     rows, hands, turns = values.shape
     for row in range(rows - 2, -1, -1):
-        for hand in range(hands):
+        for hand in range(hands - 1, -1, -1):
+            value = values[row, hand]
             for turn in range(turns):
-                values[row, hand, turn] = sets.farkle[hand] * farkle[turn]
-        for index in range(len(sets.sets)):
-            hand, chance = sets.sets[index, 0], sets.chances[index]
-            for turn in range(turns):
-                best[turn] = -np.inf
-            for option in range(sets.sets[index, 1], sets.sets[index, 2]):
-                above, left = min(row + sets.options[option, 0], rows - 1), sets.options[option, 1]
+                value[turn] = sets.farkle[hand] * farkle[turn] + sets.wins[hand] * won[turn]
+            for index in range(sets.first_set[hand], sets.first_set[hand + 1]):
+                best[:] = -np.inf
+                for option in range(sets.first_option[index], sets.first_option[index + 1]):
+                    total, left = row + sets.options[option, 0], sets.options[option, 1]
+                    above = min(total, rows - 1)
+                    for turn in range(0 if len(to_go) else turns):
+                        best[turn] = max(best[turn], values[above, left, turn])
+                    for turn in range(len(to_go)):
+                        if total <= to_go[turn]:
+                            best[turn] = max(best[turn], values[above, left, turn])
                 for turn in range(turns):
-                    best[turn] = max(best[turn], values[above, left, turn])
-            for turn in range(turns):
-                values[row, hand, turn] += chance * best[turn]
-        for hand in range(hands - 1 if sets.must_roll_hot_dice else hands):
-            for turn in range(turns):
-                values[row, hand, turn] = max(values[row, hand, turn], bank[row, turn])
+                    taken = best[turn] if best[turn] > -np.inf else farkle[turn]
+                    value[turn] += sets.chances[index] * taken
+            if hand < hands - 1 or not sets.must_roll_hot_dice:
+                for turn in range(turns):
+                    value[turn] = max(value[turn], bank[row, turn])
+            for turn in range(len(to_go)):
+                if row >= to_go[turn]:
+                    value[turn] = won[turn] if row == to_go[turn] else farkle[turn]

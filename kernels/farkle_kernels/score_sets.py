@@ -8,7 +8,8 @@ A group's *gain* is the offset of a row that each of its sets can reach, or 0 wh
 hurt. A hand's groups are in that order. Once one reaches a table's last row, so do all the rest.
 
 A hand is known by its column in a turn's table. They run from 1 by size, so where the dice are
-alike, column n has n dice.
+alike and no set can be open, column n has n dice. An option that gains no steps leads to the full
+hand, so a pass takes that hand first in each row.
 """
 
 from typing import NamedTuple
@@ -19,8 +20,8 @@ from numpy.typing import NDArray
 from farkle_kernels.simd import Floats, Integers
 
 # A row holds the worth of banking, and then the hands. So many columns after the full hand come
-# the best of them all, and the worth of a farkle.
-BANK, BEST, FARKLE = 0, 1, 2
+# the best of them all, the worth of a farkle and, under an exact finish, whether the turn is over.
+BANK, BEST, FARKLE, OVER = 0, 1, 2, 3
 
 # Each later pruning holds where the hands of one more size bank.
 CEILING, UNPRUNED = 0, 1
@@ -31,6 +32,8 @@ class ScoreSets(NamedTuple):
     row: int  # the floats in a row of the table
     must_roll: int  # the hand that may not bank, or 0
     is_nested: bool  # whether each hand lies in the next, so that a ceiling covers the smaller ones
+    can_win: bool  # whether a roll can win at once: see `exact`
+    past_goal: int  # under an exact finish, the rows of a table past the goal's; otherwise 0
     farkle: Floats  # [hand] the chance of a farkle
     reach: Integers  # [hand] the most steps that a keep which leaves this hand can gain
     reachable: NDArray[np.bool_]  # [row, hand] whether a turn can be there; past its end, it can

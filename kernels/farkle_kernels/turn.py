@@ -9,8 +9,10 @@ worth B(top). Each lane holds one turn, in a flat table of [row, column, lane].
 """
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from farkle_kernels.compiling import helper, kernel
+from farkle_kernels.exact import hold_finished, stop_at_goal
 from farkle_kernels.score_sets import BANK, BEST, CEILING, FARKLE, UNPRUNED, ScoreSets
 from farkle_kernels.simd import (
     LANES,
@@ -33,21 +35,38 @@ def new_table(sets: ScoreSets, top: int) -> Floats:
     return space[start : start + (top + 1) * sets.row]
 
 
-def turn_values(sets: ScoreSets, bank: Floats, farkle: Floats, rows: int | None = None) -> Floats:
+def turn_values(
+    sets: ScoreSets,
+    bank: Floats,
+    farkle: Floats,
+    rows: int | None = None,
+    *,
+    goals: ArrayLike | None = None,
+    won: ArrayLike | None = None,
+) -> Floats:
     """V[turn, row, hand - 1] of any number of turns, from bank[turn, row] and farkle[turn].
 
-    The result has as many rows as `bank`, unless `rows` asks for more or fewer.
+    The result has as many rows as `bank`, unless `rows` asks for more or fewer. `won` is the worth
+    of winning at once, by default that of the last row, and `goals` are the rows of an exact goal.
     """
     values = np.empty((len(bank), bank.shape[1] if rows is None else rows, sets.full))
     # Arrays of another kind, read-only ones included, would each be compiled for anew.
     bank, farkle = (np.require(array, np.float64, ("C", "A", "W")) for array in (bank, farkle))
-    _fill_values(sets, bank, farkle, new_table(sets, bank.shape[1] - 1), values)
+    goals = np.full(len(bank), bank.shape[1] if goals is None else goals, np.int64)
+    won = np.full(len(bank), bank[:, -1] if won is None else won, np.float64)
+    _fill_values(sets, bank, farkle, goals, won, new_table(sets, bank.shape[1] - 1), values)
     return values
 
 
 @kernel
 def _fill_values(
-    sets: ScoreSets, bank: Floats, farkle: Floats, table: Floats, values: Floats
+    sets: ScoreSets,
+    bank: Floats,
+    farkle: Floats,
+    goals: Integers,
+    won: Floats,
+    table: Floats,
+    values: Floats,
 ) -> None:
     turns, rows = bank.shape
     farkles, rolled = np.empty(LANES), np.empty(sets.full + 1, np.int64)
@@ -57,6 +76,7 @@ def _fill_values(
             farkles[lane] = farkle[turn]
             for row in range(rows):
                 table[row * sets.row + lane] = bank[turn, row]
+            stop_at_goal(sets, table, lane, goals[turn], rows - 1, won[turn], farkle[turn])
         turn_pass(sets, table, rows - 1, load(farkles, 0), rolled, 0, False)
         for lane in range(min(LANES, turns - first)):
             for row in range(values.shape[1]):
@@ -136,6 +156,7 @@ def pass_rows(
             store(table, start + hand * LANES, value)
             if hand == sets.full:
                 full = value
+        hold_finished(sets, table, start)
         falls = not never_hurt and any_above(bank, bank_above)
         orderly = orderly and not falls and not beats_hot_dice(sets, best, full)
         if is_sparse:  # the row above bounds the hands that were passed over

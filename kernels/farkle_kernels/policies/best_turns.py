@@ -28,7 +28,7 @@ def best_pass(sets: ScoreSets, best: BestTurns, scratch: Scratch, first: int, en
     for lane in range(LANES):
         turn = min(first + lane, end - 1)
         top = max(top, best.top[turn])
-        scratch.origins[lane] = best.origins[turn]
+        scratch.origins[lane], scratch.tops[lane] = best.origins[turn], best.top[turn]
         scratch.frames[lane] = frame_of(best.own[turn])
         scratch.farkles[lane] = worth(best.farkled[turn], scratch.frames[lane])
     fill_banks(sets, best.slices, scratch, table, top)

@@ -51,16 +51,16 @@ def play_given(
         read_lanes(sets, scratch, scratch.table, passed, first, end)
     else:
         for index in range(first, end):
-            passed[index] = _tabulated(given, chunk, order, index)
+            passed[index] = _tabulated(given, chunk, order, index, sets.can_win)
 
 
 @helper
-def _tabulated(given: GivenPlay, chunk: Chunk, order: Order, index: int) -> float:
+def _tabulated(given: GivenPlay, chunk: Chunk, order: Order, index: int, can_win: bool) -> float:
     part, b, d, f, e = turn_at(order, index)
     kind, top = given.kinds[index], chunk.top[part, b]
     first, frame = given.firsts[kind], frame_of(chunk.new[part, b, d, f, e])
     total = given.ends[first] * worth(after_farkle(chunk, part, b, d, f, e), frame)
     for row in range(1, given.firsts[kind + 1] - first):
-        banked = chunk.slices[part, d, e, b + min(row, top)]
+        banked = 0.0 if can_win and row >= top else chunk.slices[part, d, e, b + min(row, top)]
         total += given.ends[first + row] * worth(banked, frame)
     return from_frame(total, frame)

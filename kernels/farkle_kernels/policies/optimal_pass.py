@@ -12,6 +12,7 @@ import numpy as np
 
 from farkle_kernels.batch import Scratch
 from farkle_kernels.compiling import helper
+from farkle_kernels.exact import hold_finished
 from farkle_kernels.score_sets import BANK, UNPRUNED, ScoreSets
 from farkle_kernels.signed import SMALLEST
 from farkle_kernels.simd import (
@@ -52,7 +53,7 @@ def follow_pass(sets: ScoreSets, solved: Scratch, followed: Scratch, top: int) -
         pruning = pruning_at(sets, rolled, row) if orderly else UNPRUNED
         bank_above, bank = bank, load(keys, start + BANK * LANES)
         best, raised = bank, multiply_add(bank, higher, splat(SMALLEST))
-        for hand in range(1, sets.full + 1):
+        for hand in range(sets.full, 0, -1):
             if row < len(sets.reachable) and not sets.reachable[row, hand]:
                 continue
             value, worth = load(keys, start + hand * LANES), load(table, start + BANK * LANES)
@@ -69,6 +70,8 @@ def follow_pass(sets: ScoreSets, solved: Scratch, followed: Scratch, top: int) -
             if hand == sets.full:
                 full = value
         store(keys, start + BANK * LANES, raised)
+        hold_finished(sets, keys, start)
+        hold_finished(sets, table, start)
         hot_dice_lose = beats_hot_dice(sets, best, full)
         orderly = orderly and not any_above(bank, bank_above) and not hot_dice_lose
 

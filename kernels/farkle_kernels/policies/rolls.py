@@ -7,6 +7,8 @@ from numpy.typing import NDArray
 
 from farkle_kernels.simd import Floats, Integers
 
+AGAIN = -2  # in place of a roll's set, where it is only rolled again. A farkle has -1.
+
 
 class Rolls(NamedTuple):
     """The arrays of a `TurnModel`, and the dice that give each score set.
@@ -23,4 +25,5 @@ class Rolls(NamedTuple):
     first_option: Integers  # [set + 1]
     options: Integers  # [option, 2] the steps and the next hand
     faces: Floats  # [hand, die, side] the chance of this side or a lower one
-    set_of: NDArray[np.int32]  # [hand, its dice's sides in base 6] -1 for a farkle
+    first_throw: Integers  # [hand] where its throws start
+    throws: NDArray[np.int32]  # [the dice thrown so far, the next one's side] the same, or the set

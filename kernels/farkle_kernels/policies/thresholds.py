@@ -4,6 +4,8 @@ Totals are in steps, and a keep is judged by the thresholds of the hand that it 
 keep that brings the total to NEEDED is taken and banked. Failing that, a keep leads to banking if
 its total lies from FROM up to, but not including, UNTIL. It is then worth its total, and otherwise
 its total plus a bonus. The keep that is worth most is taken.
+
+Under an exact finish no keep may pass NEEDED. A winning roll gains more than NEVER, and so banks.
 """
 
 from typing import NamedTuple
@@ -23,6 +25,7 @@ class Thresholds(NamedTuple):
     totals: Integers  # [turn, hand, 3]
     tables: Integers  # [turn] which bonuses apply
     bonuses: Floats  # [table, total, hand]; every higher total is as the last
+    is_exact: bool
 
 
 @kernel
@@ -35,11 +38,14 @@ def threshold_option(thresholds: Thresholds, total: int, options: Integers) -> t
 def choose(
     thresholds: Thresholds, turn: int, total: int, options: Integers, first: int, end: int
 ) -> tuple[int, bool]:
+    """The option to take, or -1 if none is legal, and whether it then banks."""
     totals, bonuses, last = thresholds.totals, thresholds.bonuses, thresholds.bonuses.shape[1] - 1
-    taken, taken_banks, best = first, False, -np.inf
+    taken, taken_banks, best = -1, False, -np.inf
     for option in range(first, end):
         reached, hand = total + options[option, 0], options[option, 1]
         if reached >= totals[turn, hand, NEEDED]:
+            if thresholds.is_exact and totals[turn, hand, NEEDED] < reached < NEVER:
+                continue
             return option, True
         banks = totals[turn, hand, FROM] <= reached < totals[turn, hand, UNTIL]
         bonus = 0.0 if banks else bonuses[thresholds.tables[turn], min(reached, last), hand]
@@ -64,6 +70,8 @@ def threshold_ends(rolls: Rolls, thresholds: Thresholds, rolling: Floats, banked
             for found in range(rolls.first_set[hand], rolls.first_set[hand + 1]):
                 first, end = rolls.first_option[found], rolls.first_option[found + 1]
                 option, banks = choose(thresholds, 0, total, rolls.options, first, end)
+                if option < 0:
+                    continue
                 reached = min(total + rolls.options[option, 0], top)
                 if banks or reached == top:
                     banked[reached] += here * rolls.chances[found]

@@ -4,10 +4,11 @@ import numpy as np
 
 from farkle_kernels.batch import Scratch
 from farkle_kernels.compiling import helper, kernel
+from farkle_kernels.exact import GOING_ON, LANDED
 from farkle_kernels.policies.best_turns import BestTurns, best_pass
-from farkle_kernels.policies.rolls import Rolls
-from farkle_kernels.policies.thresholds import Thresholds, choose
-from farkle_kernels.score_sets import BANK, ScoreSets
+from farkle_kernels.policies.rolls import AGAIN, Rolls
+from farkle_kernels.policies.thresholds import NEVER, Thresholds, choose
+from farkle_kernels.score_sets import BANK, OVER, ScoreSets
 from farkle_kernels.simd import LANES, Floats, Integers
 from farkle_kernels.ties import TIE, beats
 
@@ -15,13 +16,15 @@ from farkle_kernels.ties import TIE, beats
 @helper
 def throw(rolls: Rolls, hand: int, generator: np.random.Generator) -> int:
     """The score set of a new roll, or -1 for a farkle."""
-    code = 0
-    for die in range(rolls.dice[hand]):
-        luck = generator.random()
-        code *= 6
-        for side in range(5):
-            code += luck >= rolls.faces[hand, die, side]
-    return int(rolls.set_of[hand, code])
+    found = AGAIN
+    while found == AGAIN:
+        found = rolls.first_throw[hand]
+        for die in range(rolls.dice[hand]):
+            luck, side = generator.random(), 0
+            for lower in range(5):
+                side += luck >= rolls.faces[hand, die, lower]
+            found = rolls.throws[found, side]
+    return int(found)
 
 
 @helper
@@ -39,6 +42,8 @@ def play_thresholds(
         while found >= 0:
             first, end = rolls.first_option[found], rolls.first_option[found + 1]
             option, banks = choose(thresholds, turn, total, rolls.options, first, end)
+            if option < 0:
+                break
             total += rolls.options[option, 0]
             if banks:
                 banked[turn] = total
@@ -80,8 +85,9 @@ def play_lane(
     while found >= 0:
         option, banks = _best_option(sets, rolls, table, top, lane, total, found)
         total += rolls.options[option, 0]
-        if banks:
-            return int(total)
+        over = cell(sets, table, top, total, sets.full + OVER, lane) if sets.past_goal else GOING_ON
+        if banks or total >= NEVER or over != GOING_ON:
+            return int(total) if over <= LANDED else 0
         found = throw(rolls, rolls.options[option, 1], generator)
     return 0
 

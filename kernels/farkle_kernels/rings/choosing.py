@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from farkle_kernels.compiling import helper, kernel
+from farkle_kernels.exact import GOING_ON, hold_finished, if_past, stop_at_goal
 from farkle_kernels.score_sets import BANK, BEST, CEILING, UNPRUNED, ScoreSets
 from farkle_kernels.simd import (
     LANES,
@@ -107,7 +108,7 @@ def choose(sets: ScoreSets, turns: Turns, batch: Batch, rows: int) -> int:
 @helper
 def _banks_from(sets: ScoreSets, turns: Turns, turn: int, lowest: int) -> int:
     """A row from which on banking beats the safest roll, even if all but its farkles won."""
-    if sets.must_roll:
+    if sets.must_roll or sets.past_goal:
         return _NEVER >> 1
     safest, likely = 1.0, turns.likely[turn]
     for hand in range(1, sets.full + 1):
@@ -142,6 +143,11 @@ def _load(sets: ScoreSets, turns: Turns, batch: Batch, last: int) -> None:
     for lane in range(LANES):
         for row in range(turns.least[batch.turns[lane]]):
             batch.values[row * sets.row + BANK * LANES + lane] = -np.inf
+    for lane in range(LANES if sets.can_win or sets.past_goal else 0):
+        goal, won = turns.top[batch.turns[lane]] - sets.past_goal, 1.0 - batch.likely[lane]
+        stop_at_goal(sets, batch.values, lane, goal, last, won, batch.farkle[lane])
+        for player in range(players if sets.can_win else 0):
+            batch.banked[(last * players + player) * LANES + lane] = player == players - 1
 
 
 @helper
@@ -188,6 +194,7 @@ def _pass(
                 disorder = row
             batch.filled[hand] = start + hand * LANES
             store(table, start + hand * LANES, value)
+        hold_finished(sets, table, start)
         if beats_hot_dice(sets, best, load(table, batch.filled[sets.full])):
             disorder = row
         if is_sparse:  # the row above bounds the hands that were passed over
@@ -202,6 +209,6 @@ def if_rolls(
 ) -> Lanes:
     """`then` in the lanes that roll this hand, in the row at `start`. A tie banks."""
     if hand == sets.must_roll:
-        return then
+        return if_past(sets, batch.values, start, GOING_ON, otherwise, then)
     value, bank = load(batch.values, start + hand * LANES), load(batch.values, start + BANK * LANES)
     return where_above(value, bank, then, otherwise)

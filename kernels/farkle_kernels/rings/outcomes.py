@@ -8,6 +8,7 @@ the richest is taken.
 import numpy as np
 
 from farkle_kernels.compiling import helper
+from farkle_kernels.exact import LANDED, if_past
 from farkle_kernels.rings.choosing import Batch, if_rolls
 from farkle_kernels.score_sets import BANK, ScoreSets
 from farkle_kernels.simd import (
@@ -47,6 +48,9 @@ def find_outcomes(sets: ScoreSets, batch: Batch, last: int, outcomes: Floats) ->
             if any_above(here, zero):
                 _add(outcomes, players * LANES, multiply(splat(sets.farkle[hand]), here))
                 _roll_on(sets, batch, row, hand, last * sets.row + BANK * LANES, here)
+        if sets.past_goal:
+            _add(outcomes, players * LANES, if_past(sets, batch.values, start, LANDED, banks, zero))
+            banks = if_past(sets, batch.values, start, LANDED, zero, banks)
         for player in range(players):
             chance = load(batch.banked, (row * players + player) * LANES)
             _add(outcomes, player * LANES, multiply(banks, chance))

@@ -6,6 +6,7 @@ Each player's chances are carried down the table in a pass of their own, along t
 import numpy as np
 
 from farkle_kernels.compiling import helper, kernel
+from farkle_kernels.exact import LANDED, if_past
 from farkle_kernels.rings.choosing import Batch, Turns, choose, if_rolls, new_batch
 from farkle_kernels.score_sets import BANK, ScoreSets
 from farkle_kernels.simd import (
@@ -57,8 +58,9 @@ def _follow(
 ) -> None:
     for row in range(last, -1, -1):
         start, bank = row * sets.row, load(batch.banked, (row * players + player) * LANES)
+        bank = if_past(sets, batch.values, start, LANDED, farkle, bank)
         store(batch.spare, start + BANK * LANES, bank)
-        for hand in range(1, sets.full + 1):
+        for hand in range(sets.full, 0, -1):
             chance = bank
             if batch.rolling[row, hand]:
                 rolled = _rolled(sets, batch, row, hand, last * sets.row + BANK * LANES, farkle)

@@ -16,6 +16,7 @@ from farkle_solver.display import Shown
 from farkle_solver.errors import InputError
 from farkle_solver.game import flow
 from farkle_solver.game.combining import check_command
+from farkle_solver.game.dice import DiceSet
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.keys import MOST_POINTS
 from farkle_solver.game.loading import load_rules
@@ -195,7 +196,7 @@ def _error_of_a_turn(problem: Problem) -> float:
     epsilon, and a whole one is allowed. The error is passed on with the chance of not farkling.
     """
     rules = problem.rules
-    sets = {hand: score_sets(rules, hand) for hand in range(1, rules.dice + 1)}
+    sets = {hand: score_sets(rules, hand) for hand in DiceSet.of(rules).numbers}
     terms = {
         hand: [(float(s.chance), {left for _, left in s.options}) for s in found]
         for hand, found in sets.items()

@@ -9,9 +9,11 @@ from farkle_solver.cli import output
 from farkle_solver.cli.options import (
     FormatOption,
     HandOption,
+    OpenSetOption,
     RollArgument,
     RuleOptions,
     SeatOption,
+    points_option,
 )
 from farkle_solver.cli.output import Format
 from farkle_solver.errors import InputError
@@ -55,17 +57,31 @@ def score(
     options: RuleOptions,
     hand: HandOption = None,
     seat: SeatOption = 0,
+    open_set: OpenSetOption = None,
+    score: Annotated[int, points_option("With end.exact: the player's banked points.")] = 0,
+    turn: Annotated[int, points_option("With end.exact: the turn total before the roll.")] = 0,
     format: FormatOption = Format.TEXT,
 ) -> None:
     """Show every legal keep of a roll."""
+    from farkle_solver.game import flow
+    from farkle_solver.game.dice import spelt_faces
     from farkle_solver.game.jokers import as_data
     from farkle_solver.game.state import check_roll
     from farkle_solver.game.typed_input import read_roll
 
     loaded, faces = options.load(), read_roll(" ".join(roll))
-    found = check_roll(loaded, faces, hand=hand, seat=seat).keeps(loaded, faces)
-    rows = [dataclasses.asdict(keep) | {"keep": as_data(keep.faces)} for keep in found]
+    state = check_roll(
+        loaded, faces, score=score, turn=turn, hand=hand, seat=seat, open_set=open_set
+    )
+    found = state.keeps(loaded, faces)
+    rows = [
+        dataclasses.asdict(keep)
+        | {"keep": as_data(keep.faces), "open_set": spelt_faces(keep.open_set)}
+        for keep in found
+    ]
     fields = ("keep", "points", "dice_left", *("kinds", "hand_left") * bool(loaded.dice_sets))
+    fields += ("open_set",) * loaded.turn.add_to_sets
+    fields += ("wins",) * bool(loaded.scoring.wins or flow.is_exact(loaded))
     output.print_rows(rows, fields, format, lambda: _keeps_text(loaded, found))
 
 
@@ -111,17 +127,29 @@ def _farkle_odds(rules: "Rules") -> dict[int | str, Any]:
 
 
 def _keeps_text(rules: "Rules", found: "tuple[Keep, ...]") -> "RenderableType":
+    from farkle_solver.game import flow
     from farkle_solver.game.describing import kept_dice
 
     if not found:
-        return "Farkle: nothing in this roll scores."
+        within = " without passing the goal" * flow.is_exact(rules)
+        return f"Farkle: nothing in this roll scores{within}."
     rows = [
         (
             kept_dice(keep.faces, keep.kinds) if keep.kinds else keep.faces,
             keep.points,
             keep.dice_left,
-            "hot dice" * (keep.dice_left == rules.dice),
+            _remark(rules, keep),
         )
         for keep in found
     ]
     return output.table(("keep", "points", "dice left", ""), rows)
+
+
+def _remark(rules: "Rules", keep: "Keep") -> str:
+    from farkle_solver.game.dice import spelt_faces
+
+    if keep.wins:
+        return "wins the game"
+    if keep.open_set:
+        return f"{spelt_faces(keep.open_set)} is open"
+    return "hot dice" * (keep.dice_left == rules.dice)

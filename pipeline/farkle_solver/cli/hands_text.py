@@ -24,6 +24,10 @@ class Cell(NamedTuple):
     banks: bool | None
 
 
+def roll_on(dice: object, open_set: str) -> str:
+    return f"roll {dice}, {open_set} open" if open_set else f"roll {dice}"
+
+
 def plays(
     rows: Sequence[Mapping[str, Any]], columns: Mapping[str, Sequence[str]]
 ) -> RenderableType:
@@ -38,7 +42,9 @@ def plays(
         (
             kept_dice(row["keep"], row["kinds"]),
             row["points"],
-            "bank" if row["action"] == "bank" else f"roll {row['dice_left']}",
+            "bank"
+            if row["action"] == "bank"
+            else roll_on(row["dice_left"], row.get("open_set", "")),
             *more,
         )
         for row, *more in zip(rows, *columns.values(), strict=True)

@@ -66,6 +66,12 @@ HandOption = Annotated[
         metavar="KINDS", help="With dice sets: those about to be rolled, in the order of the roll."
     ),
 ]
+OpenSetOption = Annotated[
+    str | None,
+    typer.Option(
+        metavar="FACES", help="With turn.add_to_sets: the set that dice may join, as 444."
+    ),
+]
 SeatOption = Annotated[int, typer.Option(metavar="N", help="With dice sets: whose dice, from 0.")]
 
 
@@ -167,6 +173,7 @@ class StateOptions(TurnOptions):
         int | None, typer.Option(metavar="N", help="Dice about to be rolled. By default, all.")
     ] = None
     hand: HandOption = None
+    open_set: OpenSetOption = None
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from farkle_solver.cli import output, points_text
 from farkle_solver.cli.options import (
     FormatOption,
     HandOption,
+    OpenSetOption,
     RuleOptions,
     SeatOption,
     points_option,
@@ -88,6 +89,7 @@ _CLASHES = {
     "turn": ("table", "gains", "streaks", "max_rolls"),
     "dice": ("table", "gains", "streaks", "max_rolls"),
     "hand": ("table", "gains", "streaks", "max_rolls"),
+    "open_set": ("table", "gains", "streaks", "max_rolls"),
     **{view: _VIEWS[i + 1 :] for i, view in enumerate(_VIEWS)},
 }
 
@@ -105,13 +107,14 @@ def expect(
     ] = None,
     hand: HandOption = None,
     seat: SeatOption = 0,
+    open_set: OpenSetOption = None,
     format: FormatOption = Format.TEXT,
 ) -> None:
     """Find the strategy for most points in a turn."""
     from farkle_solver.game.state import check_roll
     from farkle_solver.game.typed_input import read_roll
 
-    held: dict[str, Any] = {"dice": dice, "hand": hand, "seat": seat}
+    held: dict[str, Any] = {"dice": dice, "hand": hand, "seat": seat, "open_set": open_set}
     _check_together({"farkle_cost": farkle_cost, "turn": turn} | held | vars(views))
     loaded = rules.load()
     if views.advise is not None:
@@ -122,15 +125,16 @@ def expect(
     found = expectation.expect(
         loaded, farkle_cost=farkle_cost or 0.0, score=score, turn=turn or 0, **held
     )
+    hands = expectation.hands_that_occur(found)
     if view := _view(found, views):
         df, text = view
-        _print(df, format, text)
+        _print(df, format, lambda df: text(points_text.only_of(hands, df)))
     elif views.reach is not None:
         reach = found.reach(views.reach)
         output.print_record(_public(reach), format, lambda: points_text.reach(reach))
     else:
         output.print_record(
-            _public(found), format, lambda: points_text.summary(found, loaded, score)
+            _public(found), format, lambda: points_text.summary(found, loaded, score, hands)
         )
 
 

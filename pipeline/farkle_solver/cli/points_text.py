@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from farkle_solver.cli import hands_text, output
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 _MOST_CELLS_LISTED = 12
 
 
-def summary(found: Expectation, rules: Rules, score: int) -> str:
+def summary(found: Expectation, rules: Rules, score: int, hands: Collection[Any]) -> str:
     from farkle_solver.game.grid import Grid
 
     grid = Grid.of(rules)
@@ -34,7 +34,7 @@ def summary(found: Expectation, rules: Rules, score: int) -> str:
         lines["long run"] += ", once the entry is met"
         if score <= 0:
             lines["entry"] = f"{grid.entry_steps * grid.step:,} applies; a --score above 0 lifts it"
-    names, key = _hands(found.bank_at)
+    names, key = _hands([hand for hand in found.bank_at if hand in hands])
     for hand, name in names.items():
         total = found.bank_at[hand]
         lines[f"bank {name}"] = "never" if total is None else f"from {total:,}"
@@ -43,6 +43,20 @@ def summary(found: Expectation, rules: Rules, score: int) -> str:
             f": at any high total they add {found.endless_gain:,.3f}, with no risk"
         )
     return "\n".join([output.labelled(lines), *key])
+
+
+def only_of(hands: Collection[Any], df: pd.DataFrame) -> pd.DataFrame:
+    """A result without the other hands. Open sets are too many for a table in text."""
+    from farkle_solver.game.dice import spelt_kinds
+
+    if "bank_at" in df:
+        return df.assign(bank_at=[{h: at[h] for h in at if h in hands} for at in df.bank_at])
+    if "dice" not in df:
+        return df
+    if "open_set" in df:
+        df = df[df.open_set == ""].drop(columns="open_set")
+    names = df.hand.map(spelt_kinds) if "hand" in df else df.dice
+    return df[names.isin(list(hands))].reset_index(drop=True)
 
 
 def reach(found: Reach) -> str:
@@ -65,8 +79,8 @@ def states(df: pd.DataFrame, column: str | None = None) -> RenderableType:
         key = "b bank, otherwise roll; * unreachable"
         marks = zip(cells, df.action, df.reachable, strict=True)
         cells = [f"{c}{'b' * (a == 'bank') + '*' * (not seen):<2}" for c, a, seen in marks]
-    width = int(df.dice.max())
-    hands = [_hand(dice) + "  " * bool(key) for dice in range(width, 0, -1)]
+    hands = [_hand(dice) + "  " * bool(key) for dice in df.dice.unique()]
+    width = len(hands)
     rows = [[df.turn[i], *cells[i : i + width]] for i in range(0, len(cells), width)]
     return _with_note(_table(["turn", *hands], rows), key)
 
@@ -79,8 +93,13 @@ def advice(df: pd.DataFrame) -> RenderableType:
         plays: Any = df.to_dict("records")
         return hands_text.plays(plays, {name: [_number(name, worth) for worth in df[name]]})
     rows = [
-        (keep, points, "bank" if action == "bank" else f"roll {left}", _number(name, worth))
-        for keep, points, left, action, worth in df.itertuples(index=False)
+        (
+            keep,
+            points,
+            "bank" if action == "bank" else hands_text.roll_on(left, "".join(open_set)),
+            _number(name, worth),
+        )
+        for keep, points, left, action, worth, *open_set in df.itertuples(index=False)
     ]
     return output.table(("keep", "points", "action", name), rows, right=[name])
 
@@ -191,14 +210,18 @@ def _threshold(total: int | None) -> str:
     return "never" if total is None else f"{total:,}"
 
 
-def _hands(bank_at: Mapping[Any, Any]) -> tuple[dict[Any, str], list[str]]:
-    """A name for each of its hands, from the full one down, and the lines of any key to them."""
+def _hands(keys: Iterable[Any]) -> tuple[dict[Any, str], list[str]]:
+    """A name for each of these hands, from the full one down, and the lines of any key to them."""
+    from farkle_solver.game.dice import WITH
     from farkle_solver.game.typed_input import read_kinds
 
-    hands = list(reversed(bank_at))
+    hands = list(keys)[::-1]
+    parts = [str(hand).partition(WITH) for hand in hands]
     if isinstance(hands[0], int):
-        return {dice: _hand(dice) for dice in hands}, []
-    names, key = hands_text.named(map(read_kinds, hands))
+        names, key = [_hand(int(dice)) for dice, _, _ in parts], list[str]()
+    else:
+        names, key = hands_text.named(read_kinds(dice) for dice, _, _ in parts)
+    names = [name + "".join(open_set) for name, (_, *open_set) in zip(names, parts, strict=True)]
     return dict(zip(hands, names, strict=True)), key
 
 

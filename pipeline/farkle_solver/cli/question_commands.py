@@ -58,6 +58,7 @@ def table(
     """Show every state of one turn.
 
     With dice that differ, the text has a line for each hand. --hand shows one at every total.
+    Of the hands with an open set, the text has only those of --open-set.
     """
     from farkle_solver.game.state import check_state
     from farkle_solver.solution.questions import check_last_total
@@ -67,7 +68,7 @@ def table(
         check_last_total(game, state.turn if up_to is None else up_to)
 
     rows = solution_for(rules, store, check).table_rows(up_to=up_to, **state.fields())
-    _print(rows, format, lambda: _turn_text(rows, state))
+    _print(rows, format, lambda: _turn_text(_with_open_set(rows, state.open_set), state))
 
 
 def advise(
@@ -120,7 +121,9 @@ def plays_text(plays: "Sequence[Play]") -> "RenderableType":
         (
             play.keep,
             play.points,
-            "bank" if play.action == "bank" else f"roll {play.dice_left}",
+            "bank"
+            if play.action == "bank"
+            else hands_text.roll_on(play.dice_left, getattr(play, "open_set", "")),
             win,
             cost,
         )
@@ -134,13 +137,23 @@ def _print(rows: Sequence[Any], format: Format, text: output.TextForm) -> None:
     output.print_rows(map(dataclasses.asdict, rows), fields, format, text)
 
 
+def _with_open_set(rows: "Sequence[TableRow]", typed: str | None) -> "list[TableRow]":
+    """A set that cannot grow has no rows of its own, and is as good as none."""
+    from farkle_solver.game.dice import spelt_faces
+    from farkle_solver.game.typed_input import read_roll
+
+    faces = spelt_faces(read_roll(typed)) if typed else ""
+    own, closed = ([r for r in rows if getattr(r, "open_set", "") == f] for f in (faces, ""))
+    return own or closed
+
+
 def _turn_text(rows: "Sequence[TableRow]", state: StateOptions) -> "RenderableType":
     """Dice that differ have too many hands for a grid, unless `--hand` picks one."""
     from farkle_solver.game.typed_input import read_kinds
     from farkle_solver.solution.questions import HandRow
 
     named = [row for row in rows if isinstance(row, HandRow)]
-    if not named or len(set(named[0].hand)) == 1:
+    if not named or len({kind for row in named for kind in row.hand}) == 1:
         return _table_text(rows)
     if state.hand is not None:
         hand = sorted(read_kinds(state.hand))

@@ -136,8 +136,6 @@ CLASHES = (
 
 def check_features(rules: StatedRules) -> None:
     """Refuse rules whose keys do not go together, with the nearest rules that work."""
-    if HOUSE_RULES.is_in(rules):
-        raise InputError(f"{HOUSE_RULES.name} cannot be played yet")
     if PIGGYBACK.is_in(rules):
         raise InputError(f"{PIGGYBACK.name} cannot be played yet")
     found = [

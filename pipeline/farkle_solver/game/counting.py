@@ -12,15 +12,24 @@ from itertools import compress, product
 import numpy as np
 from numpy.typing import NDArray
 
+from farkle_solver.game import open_sets
 from farkle_solver.game.dice import DiceSet, Hand
+from farkle_solver.game.groups import Faces
 from farkle_solver.game.jokers import JOKER
 from farkle_solver.game.keys import StatedRules
 from farkle_solver.game.odds import rolls_by_kind
 from farkle_solver.game.scoring import legal_handfuls
+from farkle_solver.game.winning import WON, shown_win
 
 Integers = NDArray[np.int64]
 
+# In place of a roll's score set. A pair for no points is rolled again where it is the full hand.
+FARKLE, AGAIN = -1, -2
+
 _FACES = JOKER + 1  # with 0 for a blank
+_NO_OPTION = np.iinfo(np.int64).max
+_WINNING = _NO_OPTION - 1
+_OPTIONS_AT_ONCE = 500_000
 
 
 @dataclass(frozen=True)
@@ -41,32 +50,54 @@ class HandSets:
     def total(self) -> int:
         return int(self.ways.sum()) + self.farkles
 
-    def set_of_throws(self) -> Integers:
-        """[each die's side, in base 6] the set of each throw that can come up. A farkle has -1."""
-        faces = np.array(list(product(*(self._dice_set.die(kind).faces for kind in self._hand))))
+    def throws(self) -> list[Integers]:
+        """For each die, [roll so far, its side] the roll that results or, for the last, its set.
+
+        The rolls of each length are numbered from 0. A side with no weight may lead anywhere.
+        """
         kinds = _FACES * np.array([self._hand.index(kind) for kind in self._hand])
-        places = np.searchsorted(self._rolls, _numbers(np.sort(faces + kinds) - kinds))
-        return self._set_of_roll.take(places, mode="clip")
+        tables, rolls = [], np.zeros((1, 0), np.int64)
+        for dice, kind in enumerate(self._hand, start=1):
+            sides = np.tile(self._dice_set.die(kind).faces, len(rolls))
+            grown = np.column_stack([rolls.repeat(6, axis=0), sides])
+            grown = np.sort(grown + kinds[:dice]) - kinds[:dice]
+            _, firsts, which = np.unique(_numbers(grown), return_index=True, return_inverse=True)
+            tables.append(which.reshape(-1, 6))
+            rolls = grown[firsts]
+        sets = self._set_of_roll.take(np.searchsorted(self._rolls, _numbers(rolls)), mode="clip")
+        return [*tables[:-1], sets[tables[-1]]]
 
 
 class SetCounter:
-    """Faces in any order are known by their *tally*: a number with a digit for each face."""
+    """For the hands with one open set, or with none.
 
-    def __init__(self, rules: StatedRules) -> None:
-        legal = legal_handfuls(rules)
+    Faces in any order are known by their *tally*: a number with a digit for each face.
+    """
+
+    def __init__(self, rules: StatedRules, open_set: Faces = ()) -> None:
+        legal = legal_handfuls(rules, open_set)
         self._digits = np.append(0, (rules.dice + 1) ** np.arange(JOKER))
         digits = self._digits.tolist()
-        numbers = {faces: i for i, faces in enumerate(legal)}
         self._by_tally = np.zeros(rules.dice * digits[-1] + 1, np.int16)
         self._by_tally[[sum(digits[f] for f in faces) for faces in legal]] = range(len(legal))
-        handfuls = {faces: points for found in legal.values() for faces, points in found.items()}
-        self._steps = np.zeros(len(legal), np.int64)  # [handful]
-        self._steps[[numbers[f] for f in handfuls]] = [p // rules.step for p in handfuls.values()]
-        self._may_keep = np.zeros((len(legal), len(legal)), bool)  # [roll, handful]
+        handfuls = dict.fromkeys(faces for found in legal.values() for faces in found)
+        # Those that score are numbered from 1, and 0 stands for all the rest.
+        numbers = {faces: number for number, faces in enumerate(handfuls, start=1)}
+        self._handful = np.array([numbers.get(faces, 0) for faces in legal], np.int16)  # [roll]
+        grows = rules.turn.add_to_sets
+        opened = [(), *(open_sets.after_keep(open_set, f) if grows else () for f in handfuls)]
+        self._open_sets = list(dict.fromkeys(opened))
+        self._opens = np.array([self._open_sets.index(each) for each in opened])  # [handful]
+        self._wins = np.array([bool(shown_win(rules, roll)) for roll in legal])  # [roll]
+        self._steps = np.zeros((rules.dice + 1, len(opened)), np.int64)  # [dice rolled, handful]
+        self._may_keep = np.zeros((len(legal), len(opened)), bool)  # [roll, handful]
         self._is_used = np.zeros((len(legal), _FACES), bool)  # [roll, face]
-        for roll, found in enumerate(legal.values()):
-            self._may_keep[roll, [numbers[faces] for faces in found]] = True
+        for roll, (faces, found) in enumerate(legal.items()):
+            kept = [numbers[handful] for handful in found]
+            self._steps[len(faces), kept] = [points // rules.step for points in found.values()]
+            self._may_keep[roll, kept] = True
             self._is_used[roll, list(set().union(*found))] = True
+        self._is_used[self._wins] = True
 
     def count(self, dice_set: DiceSet, hand: Hand) -> HandSets:
         faces, ways = _rolls(dice_set, hand)
@@ -74,14 +105,19 @@ class SetCounter:
         blanked = _numbers(faces * self._is_used[rolls[:, None], faces])
         _, examples, example_of = np.unique(blanked, return_index=True, return_inverse=True)
         options = self._options(dice_set, hand, faces[examples], rolls[examples])
+        is_again = (options[:, 0] == dice_set.full) & (len(hand) == len(dice_set.stated))
+        options[is_again] = 0
         # The row of a farkle is all 0. One more such is put in, so that it is always the first.
         sets, set_of = _distinct_rows(np.vstack([0 * options[:1], options]))
         set_of, set_ways = set_of[1:][example_of], np.zeros(len(sets), object)
-        np.add.at(set_ways, set_of, ways)
+        counts = ~is_again[example_of]
+        np.add.at(set_ways, set_of[counts], ways[counts])
         sets = sets[1:, ::-1]
         steps, next_hand = np.divmod(sets[sets > 0] - 1, dice_set.full)
+        wins = sets[sets > 0] == _WINNING
+        steps[wins], next_hand[wins] = WON, dice_set.full - 1
         sizes, farkles = np.count_nonzero(sets, axis=1), set_ways[0]
-        throws = dice_set, hand, _numbers(faces), set_of - 1
+        throws = dice_set, hand, _numbers(faces), np.where(counts, set_of - 1, AGAIN)
         return HandSets(set_ways[1:], farkles, sizes, steps, next_hand, *throws)
 
     def _options(
@@ -89,15 +125,27 @@ class SetCounter:
     ) -> Integers:
         """[roll, place] each distinct option as one number, rising, and then 0 to the row's end."""
         left = list(product((0, 1), repeat=len(hand)))[:-1]
-        after = np.array([dice_set.after(compress(hand, dice)) for dice in left])
-        handfuls = self._by_tally[self._digits[faces] @ (1 - np.array(left).T)]
-        none = np.iinfo(np.int64).max
-        options = self._steps[handfuls] * dice_set.full + after
-        options[~self._may_keep[rolls[:, None], handfuls]] = none
-        options.sort()
-        options[:, 1:][options[:, 1:] == options[:, :-1]] = none
-        options.sort()
-        return np.where(options == none, 0, options)
+        after = np.array(
+            [[dice_set.after(compress(hand, dice), s) for s in self._open_sets] for dice in left]
+        )
+        kept, at_once, blocks = 1 - np.array(left).T, _OPTIONS_AT_ONCE // len(left), []
+        for some in (slice(first, first + at_once) for first in range(0, len(rolls), at_once)):
+            handfuls = self._handful[self._by_tally[self._digits[faces[some]] @ kept]]
+            options = self._steps[len(hand), handfuls] * dice_set.full
+            options += after[np.arange(len(left)), self._opens[handfuls]]
+            options[~self._may_keep[rolls[some, None], handfuls]] = _NO_OPTION
+            options[self._wins[rolls[some]]] = _WINNING
+            blocks.append(_distinct_in_rows(options))
+        width = max(block.shape[1] for block in blocks)
+        return np.vstack([np.pad(block, [(0, 0), (0, width - block.shape[1])]) for block in blocks])
+
+
+def _distinct_in_rows(options: Integers) -> Integers:
+    options.sort()
+    options[:, 1:][options[:, 1:] == options[:, :-1]] = _NO_OPTION
+    options.sort()
+    options = options[:, : max(np.count_nonzero(options.min(axis=0) != _NO_OPTION), 1)]
+    return np.where(options == _NO_OPTION, 0, options)
 
 
 def _rolls(dice_set: DiceSet, hand: Hand) -> tuple[Integers, NDArray[np.object_]]:

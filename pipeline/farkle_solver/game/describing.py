@@ -122,19 +122,27 @@ def _presets_by_name() -> dict[str, StatedRules]:
 def _game(rules: Rules) -> Iterator[str]:
     grid, players = Grid.of(rules), "Two" if rules.players == 2 else rules.players
     if rules.dice_sets:
-        yield f"{players} players take turns with {rules.dice} dice."
+        yield f"{players} players take turns with {rules.dice} {_dice(rules)}."
         for seat in seats_with_a_set(rules):
             yield f"{_whose(rules, seat)} has {spelt_kinds(DiceSet.of(rules, seat).stated)}."
     elif len(set(rules.weights)) == 1:
-        yield f"{players} players take turns with {rules.dice} fair dice."
+        yield f"{players} players take turns with {rules.dice} fair {_dice(rules)}."
     else:
         weights = _weights(rules.weights)
-        yield f"{players} players take turns with {rules.dice} dice. Faces 1 to 6 weigh {weights}."
-    if rules.end.rule == "first":
+        dice = f"{rules.dice} {_dice(rules)}"
+        yield f"{players} players take turns with {dice}. Faces 1 to 6 weigh {weights}."
+    if rules.end.exact:
+        yield f"A keep that brings the score and the turn total to just {grid.goal:,} wins at once."
+        yield "A keep that passes it is not allowed."
+    elif rules.end.rule == "first":
         yield f"The first to bank a score of {grid.goal:,} wins."
     else:
         yield from (_last_turn if rules.players == 2 else _last_round)(rules, grid.goal)
     yield f"Scores move in steps of {grid.step:,}, and the game has {grid.states:,} states."
+
+
+def _dice(rules: Rules) -> str:
+    return "die" if rules.dice == 1 else "dice"
 
 
 def _whose(rules: Rules, seat: int) -> str:
@@ -184,6 +192,10 @@ def _scoring(rules: Rules) -> Iterator[str]:
     for group, worth in groups:
         if worth:
             yield f"{group}: {worth}" if isinstance(worth, str) else f"{group}: {worth:,}"
+    if scoring.last_pair is not None:
+        yield f"A roll of just two dice that match: {scoring.last_pair:,}, unless they score more"
+    for group in scoring.wins:
+        yield f"A roll that shows {' '.join(group)}: wins the game at once"
 
 
 def _larger_sets(rules: Rules) -> list[tuple[str, int | str]]:
@@ -210,6 +222,9 @@ def _turn(rules: Rules) -> Iterator[str]:
         yield "After each roll, keep every die that scores. Then bank, or roll the rest."
     else:
         yield "After each roll, keep any scoring groups, at least one. Then bank, or roll the rest."
+    if rules.turn.add_to_sets:
+        yield "Keeping three or more alike opens that set, until hot dice close it."
+        yield "Later dice of its face may join it, for what they add to its worth."
     hot_dice = "must roll them all again" if rules.turn.must_roll_hot_dice else "may roll them all"
     yield f"A player who has kept every die has hot dice, and {hot_dice}."
     if grid.min_steps > 1:
@@ -232,7 +247,7 @@ def _odds(rules: Rules) -> Iterator[str]:
         dice_set = DiceSet.of(rules, seat)
         whose = f"{_whose(rules, seat)}, " * (len(dice_sets(rules)) > 1)
         for dice in range(1, rules.dice + 1):
-            hands = [n for n in dice_set.numbers if len(dice_set.hands[n - 1]) == dice]
+            hands = [n for n in dice_set.closed if len(dice_set.hands[n - 1]) == dice]
             chances = sorted({farkle_chance(rules, hand, seat) for hand in hands})
             size = "1 die: " if dice == 1 else f"{dice} dice:"
             if len(chances) == 1:

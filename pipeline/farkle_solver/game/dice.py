@@ -8,6 +8,7 @@ from itertools import combinations, groupby
 from typing import NamedTuple
 
 from farkle_solver.errors import InputError
+from farkle_solver.game import open_sets
 from farkle_solver.game.groups import FACES, Faces
 from farkle_solver.game.jokers import JOKER
 from farkle_solver.game.keys import FAIR, Kind, StatedRules, lowest_terms
@@ -15,6 +16,7 @@ from farkle_solver.game.keys import FAIR, Kind, StatedRules, lowest_terms
 # Kinds, one for each die. States and keeps leave theirs empty where the rules have no dice sets.
 Hand = tuple[str, ...]
 
+WITH = " with "  # between a hand's dice and its open set, in its name
 _NAMELESS = ""  # the one kind of such rules
 
 
@@ -43,10 +45,14 @@ class Die(NamedTuple):
 
 @dataclass(frozen=True)
 class DiceSet:
-    """Its hands are numbered from 1, by size. So where the dice are alike, hand n has n dice."""
+    """Its hands are numbered from 1 by size, and those with an open set first within a size.
+
+    So where the dice are alike and no set can be open, hand n has n dice.
+    """
 
     stated: Hand  # in the order of the rules
     dice: tuple[Die, ...]  # in that order too
+    growing: tuple[tuple[Faces, int], ...] = ()  # the open sets that matter, by the dice left
 
     @staticmethod
     def of(rules: StatedRules, seat: int | None = None) -> "DiceSet":
@@ -57,9 +63,18 @@ class DiceSet:
 
     @cached_property
     def hands(self) -> tuple[Hand, ...]:
-        """Each is sorted. A keep leads to an earlier hand, or to the full one, which is last."""
-        kinds, sizes = sorted(self.stated), range(1, len(self.stated) + 1)
-        return tuple(dict.fromkeys(hand for size in sizes for hand in combinations(kinds, size)))
+        """Each one's kinds, sorted. A keep leads to an earlier hand, or to the last: the full."""
+        return tuple(kinds for kinds, _ in self._numbers)
+
+    @cached_property
+    def open_sets(self) -> tuple[Faces, ...]:
+        """Each hand's."""
+        return tuple(open_set for _, open_set in self._numbers)
+
+    @property
+    def closed(self) -> list[int]:
+        """The numbers of the hands with no open set."""
+        return [number for number in self.numbers if not self.open_sets[number - 1]]
 
     @property
     def numbers(self) -> range:
@@ -71,26 +86,29 @@ class DiceSet:
 
     @property
     def is_mixed(self) -> bool:
-        return self.full > len(self.stated)
+        return len(set(self.stated)) > 1
 
     def die(self, kind: str) -> Die:
         return self.dice[self.stated.index(kind)]
 
-    def number(self, dice: int, hand: Hand) -> int:
+    def number(self, dice: int, hand: Hand, open_set: Faces = ()) -> int:
         """Of a state's or a keep's hand, in any order."""
-        return self._numbers[tuple(sorted(hand)) or self.alike(dice)]
+        return self.after(hand or self.alike(dice), open_set)
 
-    def after(self, left: Iterable[str]) -> int:
-        """The number of the hand that follows a keep which leaves these dice."""
-        return self._numbers.get(tuple(sorted(left)), self.full)
+    def after(self, left: Iterable[str], open_set: Faces = ()) -> int:
+        """The number of the hand that follows a keep which leaves these dice, and this set open."""
+        kinds = tuple(sorted(left))
+        return self._numbers.get((kinds, open_set)) or self._numbers.get((kinds, ()), self.full)
 
     def named(self, number: int) -> Hand:
         """A hand as states and keeps give it."""
         return tuple(filter(None, self.hands[number - 1]))
 
     def name(self, number: int) -> int | str:
-        """A hand as results key it: by its kinds as they are typed, or else by its size."""
-        return spelt_kinds(self.named(number)) or number
+        """A hand as results key it: by its kinds or else its size, and as in `2 with 444`."""
+        dice = spelt_kinds(self.named(number)) or len(self.hands[number - 1])
+        open_set = self.open_sets[number - 1]
+        return f"{dice}{WITH}{spelt_faces(open_set)}" if open_set else dice
 
     def alike(self, dice: int) -> Hand:
         """The hand of so many dice, where that says which they are."""
@@ -120,19 +138,25 @@ class DiceSet:
                 raise InputError(f"die {place} is {kind}, which {fault}{order}")
 
     @cached_property
-    def _numbers(self) -> Mapping[Hand, int]:
-        numbers = {hand: number for number, hand in enumerate(self.hands, start=1)}
-        return numbers | {self.stated: self.full}
+    def _numbers(self) -> Mapping[tuple[Hand, Faces], int]:
+        hands = dict.fromkeys(
+            (kinds, open_set)
+            for size in range(1, len(self.stated) + 1)
+            for open_set in [*(faces for faces, left in self.growing if left == size), ()]
+            for kinds in combinations(sorted(self.stated), size)
+        )
+        return {hand: number for number, hand in enumerate(hands, start=1)}
 
 
 @lru_cache(maxsize=64)
 def dice_sets(rules: StatedRules) -> tuple[DiceSet, ...]:
     """One for all seats, or one for each."""
+    growing = tuple(open_sets.that_can_grow(rules))
     if not rules.dice_sets:
         die = Die(FACES, rules.whole_weights)
-        return (DiceSet((_NAMELESS,) * rules.dice, (die,) * rules.dice),)
-    sets = dict.fromkeys(rules.dice_sets)
-    return tuple(DiceSet(kinds, tuple(map(kinds_of(rules).__getitem__, kinds))) for kinds in sets)
+        return (DiceSet((_NAMELESS,) * rules.dice, (die,) * rules.dice, growing),)
+    dice, sets = kinds_of(rules), dict.fromkeys(rules.dice_sets)
+    return tuple(DiceSet(kinds, tuple(dice[kind] for kind in kinds), growing) for kinds in sets)
 
 
 def kinds_of(rules: StatedRules) -> dict[str, Die]:
@@ -154,6 +178,10 @@ def in_order(roll: Sequence[int], hand: Hand) -> tuple[Faces, Hand]:
     """A roll and its hand as policies are given them: sorted by kind, and then by face."""
     dice = sorted(zip(hand or [_NAMELESS] * len(roll), roll, strict=True))
     return tuple(face for _, face in dice), tuple(sorted(hand))
+
+
+def spelt_faces(faces: Faces) -> str:
+    return "".join(map(str, faces))
 
 
 def spelt_kinds(kinds: Iterable[str]) -> str:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.rules import Rules
+from farkle_solver.game.winning import WON
 
 if TYPE_CHECKING:
     import numpy as np
@@ -21,9 +22,10 @@ Answer = Any  # one truth value or share for ints, and an array of them for arra
 
 
 def least_row(rules: Rules, score: Ints) -> Ints:
-    """The least turn total that may be banked, in steps."""
+    """The least turn total that may be banked, in steps. An exact goal is always enough."""
     grid = Grid.of(rules)
-    return _where(score > 0, grid.min_steps, grid.entry_steps)  # type: ignore[no-any-return]
+    least: Ints = _where(score > 0, grid.min_steps, grid.entry_steps)
+    return -_larger(-least, (score - grid.goal) // grid.step) if is_exact(rules) else least
 
 
 def least_bank(rules: Rules, score: Ints) -> Ints:
@@ -33,6 +35,16 @@ def least_bank(rules: Rules, score: Ints) -> Ints:
 def must_roll(rules: Rules, dice: Ints) -> Answer:
     """Whether a player with so many dice to roll may not bank, whatever the total."""
     return (dice == rules.dice) & rules.turn.must_roll_hot_dice
+
+
+def is_exact(rules: Rules) -> bool:
+    """Whether a keep that lands on the goal wins at once, and one that passes it is illegal."""
+    return rules.end.exact
+
+
+def banked(rules: Rules, steps: Ints) -> Ints:
+    """The points of a turn that banks so many steps. After a winning roll they are `WON`."""
+    return _where(steps >= WON, WON, (steps < WON) * steps * rules.step)  # type: ignore[no-any-return]
 
 
 def after_bank(score: Ints, total: Ints) -> tuple[Ints, Ints]:
@@ -121,7 +133,7 @@ def is_last_turn(rules: Rules, opponent: Ints) -> Answer:
 def is_over(rules: Rules, seat: Ints, score: Ints, *others: Ints) -> Answer:
     """Whether the game ends with the turn that leaves this seat at this score."""
     is_last_chance = (chasers(rules, seat) == 0) & (_larger(score, highest(others)) >= rules.goal)
-    return is_last_chance | (others[0] >= rules.goal)
+    return is_last_chance | (others[0] >= rules.goal) | (score >= WON + rules.floor)
 
 
 def tie_share(rules: Rules) -> float:
@@ -161,6 +173,8 @@ def goal_row(rules: Rules, score: Ints, opponent: Ints) -> Ints:
 
 def goes_past_goal(rules: Rules, seat: int = 0, *others: int) -> bool:
     """Whether a turn may go on past its `goal_row`. With only the rules: whether any turn may."""
+    if is_exact(rules):
+        return False
     to_come = still_to_play(rules, seat, others)
     may_widen_lead = is_chased(rules, seat) if to_come is None else to_come > 0
     return bool(may_widen_lead or must_roll(rules, rules.dice))
@@ -169,9 +183,9 @@ def goes_past_goal(rules: Rules, seat: int = 0, *others: int) -> bool:
 def more_points_never_hurt(rules: Rules) -> bool:
     """Whether that is proven. Before a last turn it may pay to stay short of the goal.
 
-    With offers, more points are the next player's too.
+    With offers, more points are the next player's too. An exact goal may be easier from afar.
     """
-    return not (has_last_turn(rules) or has_offers(rules))
+    return not (has_last_turn(rules) or has_offers(rules) or is_exact(rules))
 
 
 def _to_reach(rules: Rules, score: Ints, opponent: Ints, lead: int) -> Ints:

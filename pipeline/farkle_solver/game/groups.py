@@ -1,6 +1,7 @@
 """The groups of dice that score, and the best way to divide a keep among them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from itertools import combinations, permutations
 
 from farkle_solver.game.jokers import JOKER, with_jokers
@@ -28,6 +29,12 @@ def best_divisions(scoring: Scoring, faces: Faces, dice: int) -> dict[Faces, int
                     best[keep] = max(best.get(keep, 0), points + rest_points)
         by_size.append(best)
     return {keep: points for best in by_size[1:] for keep, points in best.items()}
+
+
+@lru_cache(maxsize=32)
+def group_points(scoring: Scoring) -> Mapping[Faces, int]:
+    """What sorted faces are worth as a single group."""
+    return dict(sorted((tuple(sorted(group)), points) for group, points in _groups(scoring)))
 
 
 def _groups(scoring: Scoring) -> Iterator[tuple[Faces, int]]:

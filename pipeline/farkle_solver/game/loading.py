@@ -103,6 +103,12 @@ def _note_idle_keys(rules: Rules) -> None:
             "The floor of %d is ignored: with no penalty, no score falls below 0.",
             rules.penalty.floor,
         )
+    if too_long := [group for group in rules.scoring.wins if len(group) > rules.dice]:
+        log.warning(
+            "scoring.wins %s is ignored: no roll has more than %d dice.",
+            ", ".join(too_long),
+            rules.dice,
+        )
     if worthless := [group for group, points in rules.scoring.combos.items() if not points]:
         log.warning(
             "scoring.combos %s is ignored: a combo worth 0 cannot be kept, and does not stop its "

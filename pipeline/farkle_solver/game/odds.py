@@ -13,12 +13,14 @@ from functools import lru_cache
 from itertools import product
 
 from farkle_solver.errors import InputError
+from farkle_solver.game import open_sets
 from farkle_solver.game.dice import DiceSet, Die, Hand
 from farkle_solver.game.groups import Faces
 from farkle_solver.game.keys import StatedRules
-from farkle_solver.game.scoring import divisions, legal_handfuls
+from farkle_solver.game.scoring import Places, divisions, legal_handfuls
+from farkle_solver.game.winning import WON, shown_win
 
-Option = tuple[int, int]  # points, and the next hand
+Option = tuple[int, int]  # points, and the next hand. A winning roll offers only WON points.
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,16 +44,28 @@ def rolls(
 def offers(
     rules: StatedRules, hand: int, seat: int | None = None
 ) -> Iterator[tuple[frozenset[Option], int]]:
-    """Each roll's options and its weight. They come one by one, so that a search may stop early."""
+    """Each roll's options and its weight. They come one by one, so that a search may stop early.
+
+    A last pair for no points is left out where it is the full hand, since it is only rolled again.
+    """
     dice_set, kinds = _hand(rules, hand, seat)
-    after = lru_cache(maxsize=None)(dice_set.after)
+    after, open_set = lru_cache(maxsize=None)(dice_set.after), dice_set.open_sets[hand - 1]
+
+    def set_after(faces: Faces, kept: Places) -> Faces:
+        if not dice_set.growing:
+            return ()
+        return open_sets.after_keep(open_set, tuple(faces[i] for i in kept))
+
     for roll, ways in _rolls(dice_set, kinds):
         faces, shown_by = zip(*sorted(zip(roll, kinds, strict=True)), strict=True)
         options = [
-            (points, after(tuple([shown_by[i] for i in left])))
-            for _, left, points in divisions(rules, faces)
+            (points, after(tuple([shown_by[i] for i in left]), set_after(faces, kept)))
+            for kept, left, points in divisions(rules, faces, open_set)
         ]
-        yield frozenset(options), ways
+        if shown_win(rules, faces):
+            yield frozenset([(WON, dice_set.full)]), ways
+        elif options != [(0, hand)]:
+            yield frozenset(options), ways
 
 
 @lru_cache(maxsize=256)
@@ -66,9 +80,10 @@ def score_sets(rules: StatedRules, hand: int, seat: int | None = None) -> tuple[
 
 @lru_cache(maxsize=256)
 def farkle_chance(rules: StatedRules, hand: int, seat: int | None = None) -> Fraction:
-    (dice_set, kinds), legal = _hand(rules, hand, seat), legal_handfuls(rules)
+    dice_set, kinds = _hand(rules, hand, seat)
+    legal = legal_handfuls(rules, dice_set.open_sets[hand - 1])
     ways = sorted_rolls(tuple(map(dice_set.die, kinds)))
-    farkles = sum(count for roll, count in ways.items() if not legal[roll])
+    farkles = sum(n for roll, n in ways.items() if not legal[roll] and not shown_win(rules, roll))
     return Fraction(farkles, sum(ways.values()))
 
 

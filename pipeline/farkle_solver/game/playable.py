@@ -4,19 +4,27 @@ The checks walk each seat's graph of hands, and no farther than they must. Every
 hand or refills it, so each cycle passes through the full hand.
 """
 
+import math
+from collections import Counter
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import cache
 
 from farkle_solver.errors import InputError
 from farkle_solver.game.dice import DiceSet, seats_with_a_set, spelt_kinds
+from farkle_solver.game.gaps import check_gaps
 from farkle_solver.game.keys import StatedRules
 from farkle_solver.game.odds import farkle_chance, offers, score_sets
+from farkle_solver.game.winning import for_points
+
+# Of keeping any dice from any roll of any hand. Counting them all takes some seconds.
+MOST_WAYS = 50_000_000
 
 
 def check_playable(rules: StatedRules) -> None:
     for seat in seats_with_a_set(rules):
-        if reason := _why_nobody_banks(rules, seat):
+        _check_ways(DiceSet.of(rules, seat))
+        if reason := _why_nobody_banks(for_points(rules), seat):
             kinds = f" with {spelt_kinds(DiceSet.of(rules, seat).stated)}" * bool(rules.dice_sets)
             raise InputError(f"no turn can ever be banked{kinds}: {reason}")
     if (cause := _why_turns_pass_the_goal(rules)) and can_roll_for_ever(rules):
@@ -26,6 +34,8 @@ def check_playable(rules: StatedRules) -> None:
         )
     if reason := _why_nobody_finishes(rules) or _why_nobody_offers_the_goal(rules):
         raise InputError(f"level players may both prefer never to finish the game: {reason}")
+    if rules.end.exact:
+        check_gaps(rules)
 
 
 def can_roll_for_ever(rules: StatedRules) -> bool:
@@ -42,7 +52,21 @@ def can_roll_for_ever(rules: StatedRules) -> bool:
     return any(is_safe(DiceSet.of(rules, seat).full, seat) for seat in seats_with_a_set(rules))
 
 
+def _check_ways(dice_set: DiceSet) -> None:
+    ways = math.prod(
+        sum(math.comb(dice + 5, 5) * 2**dice for dice in range(count + 1))
+        for count in Counter(dice_set.stated).values()
+    )
+    if ways > MOST_WAYS:
+        raise InputError(
+            f"the dice {spelt_kinds(dice_set.stated)} can be rolled and kept in {ways:,} ways; the "
+            f"limit is {MOST_WAYS:,}. Use fewer dice, or fewer kinds"
+        )
+
+
 def _why_turns_pass_the_goal(rules: StatedRules) -> str | None:
+    if rules.end.exact:
+        return None
     if rules.end.rule != "first":
         return f'end.rule = "{rules.end.rule}"'
     return "turn.must_roll_hot_dice" if rules.turn.must_roll_hot_dice else None
@@ -78,7 +102,7 @@ def _why_nobody_finishes(rules: StatedRules) -> str | None:
     """
     if (rules.end.rule, rules.end.tie) != ("final_turn", "chaser"):
         return None
-    if any(_has_hot_dice(rules, seat) for seat in seats_with_a_set(rules)):
+    if any(_has_hot_dice(rules, seat) for seat in seats_with_a_set(rules)):  # or a winning roll
         return None
     caps, chances = zip(*(_richest_turn(rules, s) for s in seats_with_a_set(rules)), strict=True)
     if (chance := sum(chances) / len(chances)) <= Fraction(1, 2):

@@ -37,7 +37,10 @@ def roll_hand(rules: Rules, seat: int, dice: int, hand: Hand, generator: random.
 
 def after_keep(state: State, move: Move) -> State:
     keep = move.keep
-    return replace(state, turn=state.turn + keep.points, dice=keep.dice_left, hand=keep.hand_left)
+    turn = state.turn + keep.points
+    return replace(
+        state, turn=turn, dice=keep.dice_left, hand=keep.hand_left, open_set=keep.open_set
+    )
 
 
 class Referee:
@@ -52,6 +55,7 @@ class Referee:
         self.rules = rules
         self.scores, self.farkles = [0] * rules.players, [0] * rules.players  # by seat
         self.seat, self.is_over = 0, False
+        self._is_won = False  # by a keep, whatever the scores
         self._pick_up()
 
     @property
@@ -61,11 +65,15 @@ class Referee:
         others = tuple(self.scores[other] for other in after)
         streaks = self.farkles[seat], self.farkles[after[0]]
         scores = self.scores[seat], max(others)
-        return State(*scores, self.turn, self.dice, *streaks, seat, others, self.hand)
+        return State(
+            *scores, self.turn, self.dice, *streaks, seat, others, self.hand, self.open_set
+        )
 
     @property
     def winner(self) -> int | None:
         """The winning seat of a finished game, or None where a tie is split."""
+        if self._is_won:
+            return self.seat
         shares = flow.final_shares(self.rules, self.state.score, *self.state.others)
         return (self.seat + shares.index(1)) % self.rules.players if 1 in shares else None
 
@@ -73,8 +81,9 @@ class Referee:
         """Set the dice aside, and bank if the move says so. The move must be legal."""
         self.turn += move.keep.points
         self.dice, self.hand = move.keep.dice_left, move.keep.hand_left
+        self.open_set, self._is_won = move.keep.open_set, move.keep.wins
         self.offer = None
-        if move.action == "bank":
+        if move.action == "bank" or self._is_won:
             left = self.state
             self._end_turn(*flow.after_bank(self.scores[self.seat], self.turn))
             if not self.is_over and flow.may_take(self.rules, self.scores[self.seat]):
@@ -93,7 +102,8 @@ class Referee:
 
     def _end_turn(self, score: int, farkles: int) -> None:
         self.scores[self.seat], self.farkles[self.seat] = score, farkles
-        self.is_over = flow.is_over(self.rules, self.seat, score, *self.state.others)
+        others = self.state.others
+        self.is_over = self._is_won or flow.is_over(self.rules, self.seat, score, *others)
         if not self.is_over:
             self.seat = flow.next_seat(self.rules, self.seat)
         self._pick_up()
@@ -102,3 +112,4 @@ class Referee:
         self.offer = None
         dice_set = DiceSet.of(self.rules, self.seat)
         self.turn, self.dice, self.hand = 0, self.rules.dice, dice_set.named(dice_set.full)
+        self.open_set: Faces = ()

@@ -11,6 +11,7 @@ from pydantic import ValidationError
 from farkle_solver.display import html_table
 from farkle_solver.game.combining import check_features
 from farkle_solver.game.dice import dice_sets, distinct_dice
+from farkle_solver.game.groups import FACES, group_points
 from farkle_solver.game.keys import KEYS, StatedRules, apply_settings, dotted
 from farkle_solver.game.playable import check_playable
 from farkle_solver.game.rule_files import toml_value
@@ -95,6 +96,9 @@ class Rules(StatedRules):
             **self.later_keys,
         }
         game.pop("kinds", None)  # they count only as the dice of a set, whatever their names
+        if self.turn.add_to_sets:  # a set's own points may lie hidden below those of a better split
+            points = group_points(self.scoring)
+            game["sets"] = [points[(face,) * n] for face in FACES for n in range(3, self.dice + 1)]
         if self.dice_sets:
             game["dice_sets"] = distinct_dice(self)
         return hashlib.sha256(json.dumps(game, sort_keys=True).encode()).hexdigest()

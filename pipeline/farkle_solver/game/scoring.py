@@ -1,14 +1,17 @@
 """What a roll allows. All of it is derived from the rules."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import combinations, combinations_with_replacement
 
 from farkle_solver.errors import InputError
+from farkle_solver.game import open_sets
 from farkle_solver.game.dice import DiceSet, Hand, dice_sets
 from farkle_solver.game.groups import Faces, best_divisions
+from farkle_solver.game.jokers import JOKER
 from farkle_solver.game.keys import Scoring, StatedRules
+from farkle_solver.game.winning import shown_win
 
 Handfuls = Mapping[Faces, Mapping[Faces, int]]  # by sorted roll, some of its faces and their points
 Places = tuple[int, ...]
@@ -19,6 +22,7 @@ class Keep:
     """Dice set aside. `dice_left` is the number to roll next: the full hand after hot dice.
 
     With dice sets, `kinds` says which die shows each face, and `hand_left` which are rolled next.
+    `open_set` has the faces of the set that those may join. A keep that `wins` ends the game.
     """
 
     faces: Faces
@@ -26,16 +30,39 @@ class Keep:
     dice_left: int
     kinds: Hand = ()
     hand_left: Hand = ()
+    open_set: Faces = ()
+    wins: bool = False
 
 
 def keeps(
-    rules: StatedRules, roll: Iterable[int], hand: Hand = (), seat: int | None = None
+    rules: StatedRules,
+    roll: Iterable[int],
+    hand: Hand = (),
+    seat: int | None = None,
+    open_set: Faces = (),
 ) -> tuple[Keep, ...]:
     """Every legal keep: more points first, then the later hand, then lower faces.
 
-    With dice sets, the faces are in the order of the hand.
+    With dice sets, the faces are in the order of the hand. A winning roll has one keep: its group.
     """
-    return _keeps(rules, tuple(roll) if rules.dice_sets else tuple(sorted(roll)), hand, seat)
+    faces = tuple(roll) if rules.dice_sets else tuple(sorted(roll))
+    return _keeps(rules, faces, hand, seat, open_set)
+
+
+def within_reach(rules: StatedRules, found: tuple[Keep, ...], to_go: int) -> tuple[Keep, ...]:
+    """Those that are legal so many points short of the goal: all, but for an exact finish."""
+    if not rules.end.exact:
+        return found
+    return tuple(
+        replace(keep, wins=True) if keep.points == to_go else keep
+        for keep in found
+        if keep.wins or keep.points <= to_go
+    )
+
+
+def hand_after(dice_set: DiceSet, keep: Keep) -> int:
+    """The number of the hand that a keep leaves."""
+    return dice_set.number(keep.dice_left, keep.hand_left, keep.open_set)
 
 
 def check_roll_size(rules: StatedRules, roll: Faces) -> None:
@@ -46,30 +73,41 @@ def check_roll_size(rules: StatedRules, roll: Faces) -> None:
 
 
 @lru_cache(maxsize=16_384)
-def _keeps(rules: StatedRules, roll: Faces, hand: Hand, seat: int | None) -> tuple[Keep, ...]:
+def _keeps(
+    rules: StatedRules, roll: Faces, hand: Hand, seat: int | None, open_set: Faces
+) -> tuple[Keep, ...]:
     dice_set = DiceSet.of(rules, seat)
     check_roll_size(rules, roll)
     hand = hand or dice_set.alike(len(roll))
     dice_set.check_faces(roll, hand)
     faces, kinds = zip(*sorted(zip(roll, hand, strict=True)), strict=True)
+    if group := shown_win(rules, faces):
+        places = [faces.index(face) + group[:i].count(face) for i, face in enumerate(group)]
+        points = legal_handfuls(rules, open_set)[faces].get(group, 0)
+        shown_by = tuple(kinds[i] for i in places if rules.dice_sets)
+        return (Keep(group, points, rules.dice, shown_by, dice_set.named(dice_set.full), (), True),)
     found = {}
-    for kept, left, points in divisions(rules, faces):
-        after = dice_set.after(kinds[i] for i in left)
+    for kept, left, points in divisions(rules, faces, open_set):
+        taken = tuple(faces[i] for i in kept)
+        after = dice_set.after((kinds[i] for i in left), open_sets.after_keep(open_set, taken))
         keep = Keep(
-            tuple(faces[i] for i in kept),
+            taken,
             points,
             len(left) or rules.dice,
             tuple(kinds[i] for i in kept if rules.dice_sets),
             dice_set.named(after),
+            dice_set.open_sets[after - 1],
         )
         found[keep] = -points, -after, keep.faces, keep.kinds
     return tuple(sorted(found, key=found.__getitem__))
 
 
 @lru_cache(maxsize=4096)
-def divisions(rules: StatedRules, roll: Faces) -> tuple[tuple[Places, Places, int], ...]:
+def divisions(
+    rules: StatedRules, roll: Faces, open_set: Faces = ()
+) -> tuple[tuple[Places, Places, int], ...]:
     """Each legal way to divide a sorted roll: the places kept, those left, and the points."""
-    legal, places = legal_handfuls(rules)[roll], range(len(roll))
+    legal, places = legal_handfuls(rules, open_set)[roll], range(len(roll))
     return tuple(
         (kept, tuple(i for i in places if i not in kept), legal[faces])
         for size in {len(handful) for handful in legal}
@@ -78,10 +116,14 @@ def divisions(rules: StatedRules, roll: Faces) -> tuple[tuple[Places, Places, in
     )
 
 
-@lru_cache(maxsize=32)
-def legal_handfuls(rules: StatedRules) -> Handfuls:
+@lru_cache(maxsize=128)
+def legal_handfuls(rules: StatedRules, open_set: Faces = ()) -> Handfuls:
     """For each roll of any size, the faces that may be kept, whichever dice show them."""
     within = _within(rules.scoring, _live_faces(rules), rules.dice)
+    if open_set:
+        within = _with_joins(rules, within, open_set)
+    if rules.scoring.last_pair is not None:
+        within = _with_last_pairs(within, rules.scoring.last_pair)
     if not rules.turn.must_take_all:
         return within
     return {roll: _largest(rules, found) for roll, found in within.items()}
@@ -109,6 +151,27 @@ def _within(scoring: Scoring, faces: Faces, most_dice: int) -> Handfuls:
             within[roll] = found
     del within[()]
     return within
+
+
+def _with_joins(rules: StatedRules, within: Handfuls, open_set: Faces) -> Handfuls:
+    """Of the rolls that the set leaves dice for. Some of a handful's dice may join it."""
+    face, joined = open_set[0], {}
+    for roll in (roll for roll in within if len(roll) + len(open_set) <= rules.dice):
+        found = joined[roll] = dict(within[roll])
+        for dice in range(1, roll.count(face) + 1):
+            rest = roll[: roll.index(face)] + roll[roll.index(face) + dice :]
+            gain = open_sets.gain(rules.scoring, open_set, dice)
+            for others, points in {(): 0, **within.get(rest, {})}.items() if gain else ():
+                faces = tuple(sorted(others + (face,) * dice))
+                found[faces] = max(found.get(faces, 0), points + gain)
+    return joined
+
+
+def _with_last_pairs(within: Handfuls, points: int) -> Handfuls:
+    pairs = [roll for roll in within if len(roll) == 2 and roll[0] == roll[1] != JOKER]
+    return {**within} | {
+        pair: {**within[pair], pair: max(within[pair].get(pair, 0), points)} for pair in pairs
+    }
 
 
 def _largest(rules: StatedRules, found: Mapping[Faces, int]) -> dict[Faces, int]:

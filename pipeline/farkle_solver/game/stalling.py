@@ -12,8 +12,10 @@ import numpy as np
 from farkle_solver.errors import InputError
 from farkle_solver.game import flow
 from farkle_solver.game.dice import seats_with_a_set
+from farkle_solver.game.grid import Grid
 from farkle_solver.game.rules import Rules, at_seat
 from farkle_solver.game.turn_model import TurnModel
+from farkle_solver.game.winning import for_points
 
 LEAST_BANK_CHANCE = 1e-6
 
@@ -21,20 +23,44 @@ LEAST_BANK_CHANCE = 1e-6
 @lru_cache(maxsize=64)
 def check_banks_often_enough(rules: Rules) -> None:
     """For a game within the limits on size."""
-    if min(bank_chance(at_seat(rules, s)) for s in seats_with_a_set(rules)) < LEAST_BANK_CHANCE:
+    seats = [at_seat(rules, seat) for seat in seats_with_a_set(rules)]
+    if min(bank_chance(for_points(each)) for each in seats) < LEAST_BANK_CHANCE:
         raise InputError(
             "However it is played, a first turn can be banked with a chance of under "
             f"{LEAST_BANK_CHANCE:g}, which is the limit for a precise solution. Lower "
             "turn.min_bank and turn.entry, or make scoring likelier."
         )
+    for gap in filter(None, map(_stubborn_gap, seats if flow.is_exact(rules) else ())):
+        raise InputError(
+            f"However it is played, a turn {gap:,} short of the goal lands on it with a "
+            f"chance of under {LEAST_BANK_CHANCE:g}, which is the limit for a precise solution. "
+            "Unset end.exact, or make small keeps likelier."
+        )
+
+
+def _stubborn_gap(rules: Rules) -> int | None:
+    """The narrowest gap, in points, from which an exact finish all but never comes nearer."""
+    model, grid = TurnModel.of(rules), Grid.of(rules)
+    landing = np.zeros((grid.scores + 2, len(model.hands)))  # [gap, hand]; the last is for a miss
+    landing[0] = 1.0
+    for gap in range(1, grid.scores + 1):
+        for _ in range(1 + model.has_free_keeps):
+            landing[gap] = model.roll_worths(
+                np.array([-gap]), lambda rows, hands: landing[np.maximum(-rows, -1), hands], 0.0
+            )[0]
+        if landing[gap, model.full] < LEAST_BANK_CHANCE:
+            return gap * grid.step
+        if gap >= grid.min_steps:  # from any wider gap, a turn may bank this total
+            break
+    return None
 
 
 def bank_chance(rules: Rules) -> float:
     """The best chance of banking from a score of 0, or a bound on it once that is too small."""
     model, least = TurnModel.of(rules), flow.least_row(rules, 0)
-    chances = np.empty((least + 1, len(model.hands)))  # [steps still needed, hand]
+    chances = np.zeros((least + 1, len(model.hands)))  # [steps still needed, hand]
     chances[0] = np.where(model.may_bank, 1.0, float(chance_to_be_freed(rules)))
-    for needed in range(1, least + 1):
+    for needed in np.arange(1, least + 1).repeat(1 + model.has_free_keeps):
         chances[needed] = model.roll_worths(
             np.array([-needed]), lambda rows, hands: chances[np.maximum(-rows, 0), hands], 0.0
         )

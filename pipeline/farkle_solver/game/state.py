@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from typing import TypedDict, Unpack
 
 from farkle_solver.errors import InputError
-from farkle_solver.game import flow
-from farkle_solver.game.dice import DiceSet, Hand
+from farkle_solver.game import flow, open_sets
+from farkle_solver.game.dice import DiceSet, Hand, spelt_faces
 from farkle_solver.game.grid import Grid
+from farkle_solver.game.groups import FACES, Faces
 from farkle_solver.game.rules import Rules
-from farkle_solver.game.scoring import Keep, check_roll_size, keeps
-from farkle_solver.game.typed_input import as_int, read_kinds
+from farkle_solver.game.scoring import Keep, check_roll_size, keeps, within_reach
+from farkle_solver.game.typed_input import as_int, read_kinds, read_roll
 from farkle_solver.game.validation import check_kinds
 
 
@@ -20,7 +21,8 @@ class State:
 
     `others` are the other players' scores, in playing order from the next one. `opponent` is the
     highest of them, and in a game of two it may be given alone. With dice sets, `hand` has the
-    kinds about to be rolled, in the order of a roll's faces.
+    kinds about to be rolled, in the order of a roll's faces. `open_set` has the faces of the set
+    that they may join.
     """
 
     score: int
@@ -32,6 +34,7 @@ class State:
     seat: int
     others: tuple[int, ...] = ()
     hand: Hand = ()
+    open_set: Faces = ()
 
     def __post_init__(self) -> None:
         if len(self.others) < 2:
@@ -42,10 +45,15 @@ class State:
         return bool(flow.is_last_turn(rules, self.opponent))
 
     def hand_number(self, rules: Rules) -> int:
-        return DiceSet.of(rules, self.seat).number(self.dice, self.hand)
+        return DiceSet.of(rules, self.seat).number(self.dice, self.hand, self.open_set)
 
     def keeps(self, rules: Rules, roll: Iterable[int]) -> tuple[Keep, ...]:
-        return keeps(rules, roll, self.hand, self.seat)
+        found = keeps(rules, roll, self.hand, self.seat, self.open_set)
+        return within_reach(rules, found, self.to_go(rules))
+
+    def to_go(self, rules: Rules) -> int:
+        """The points that are missing to the goal, with this turn's counted."""
+        return rules.steps(rules.goal) * rules.step - self.score - self.turn
 
     def may_bank(self, rules: Rules) -> bool:
         is_enough = self.turn >= flow.least_bank(rules, self.score)
@@ -61,6 +69,7 @@ class StateFields(TypedDict, total=False):
     turn: int
     dice: int | None
     hand: str | Sequence[str] | None
+    open_set: str | Sequence[int] | None
     farkles: int
     opponent_farkles: int
     seat: int | None
@@ -75,13 +84,15 @@ def check_state(
     turn: int = 0,
     dice: int | None = None,
     hand: str | Sequence[str] | None = None,
+    open_set: str | Sequence[int] | None = None,
     farkles: int = 0,
     opponent_farkles: int = 0,
     seat: int | None = None,
 ) -> State:
     """The state with these numbers, or an `InputError` that says which one to change.
 
-    By default the hand is full, and the seat is the earliest that can be in this state.
+    By default the hand has every die that is not in the open set, and the seat is the earliest that
+    can be in this state.
     """
     grid = Grid.of(rules)
     score = _points("score", score, grid.floor, grid.step)
@@ -98,17 +109,31 @@ def check_state(
     seat = earliest if seat is None else _count("seat", seat, 0, grid.players - 1)
     if seat < earliest:
         raise InputError(_too_early(rules, opponent, earliest))
+    turn, opened = _points("turn", turn, 0, grid.step), _open_set(rules, open_set)
+    if flow.is_exact(rules) and score + turn > grid.goal:
+        raise InputError(
+            f"score {score} and turn {turn} pass the goal of {grid.goal}, which no keep may do "
+            f"under end.exact: give a turn of at most {grid.goal - score}"
+        )
+    if opened and dice is None and hand is None:
+        dice = rules.dice - len(opened)
     dice, kinds = _hand(rules, seat, dice, hand)
+    if dice + len(opened) > rules.dice:
+        raise InputError(
+            f"the open set {spelt_faces(opened)} leaves at most {rules.dice - len(opened)} dice to "
+            f"roll, not {dice}. Hot dice close the set: leave it out then"
+        )
     return State(
         score,
         opponent,
-        _points("turn", turn, 0, grid.step),
+        turn,
         dice,
         _streak("farkles", farkles, grid),
         _streak("opponent_farkles", opponent_farkles, grid),
         seat,
         others,
         kinds,
+        opened,
     )
 
 
@@ -128,8 +153,33 @@ def check_roll(rules: Rules, roll: tuple[int, ...], **fields: Unpack[StateFields
             f"the hand has {state.dice} dice, but the roll has {len(roll)}: give one kind for each "
             "face, in the same order"
         )
+    if flow.is_exact(rules) and not state.to_go(rules):
+        raise InputError(
+            f"score {state.score} and turn {state.turn} have landed on the goal, so the game is "
+            "won: give the turn total before the roll"
+        )
     state.keeps(rules, roll)
     return state
+
+
+def _open_set(rules: Rules, given: str | Sequence[int] | None) -> Faces:
+    if given is None or (isinstance(given, str | list | tuple) and not given):
+        return ()
+    if not rules.turn.add_to_sets:
+        raise InputError(
+            "these rules have no open sets: leave it out, or set turn.add_to_sets=true"
+        )
+    faces = read_roll(str(given) if type(given) is int else given)
+    if len({*faces}) > 1 or faces[0] not in FACES or len(faces) < open_sets.SMALLEST:
+        raise InputError(
+            f"an open set is three or more alike, such as 444, not {spelt_faces(faces)}"
+        )
+    if len(faces) >= rules.dice:
+        raise InputError(
+            f"{spelt_faces(faces)} leaves none of the {rules.dice} dice, and hot dice close a set: "
+            "leave it out"
+        )
+    return faces
 
 
 def check_offer(rules: Rules, **fields: Unpack[StateFields]) -> State:

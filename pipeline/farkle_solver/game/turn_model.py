@@ -2,11 +2,14 @@
 
 A hand is all that decides what the next roll can score. Rolling it gives a farkle or one of its
 score sets, and each option of a set gains some steps and leads to the next hand.
+
+A winning roll is a set whose one option gains `WON` steps. A last pair may gain none. It is then
+its set's one option, and leads from a smaller hand to the full one in the same row.
 """
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache, partial, reduce
 from itertools import pairwise
 
 import numpy as np
@@ -15,7 +18,9 @@ from numpy.typing import NDArray
 from farkle_solver.game import flow
 from farkle_solver.game.counting import HandSets, SetCounter
 from farkle_solver.game.dice import DiceSet
+from farkle_solver.game.grid import Grid
 from farkle_solver.game.rules import Rules, at_seat
+from farkle_solver.game.winning import WON
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
@@ -24,6 +29,7 @@ Integers = NDArray[np.int64]
 Worth = Callable[[Integers, Integers], Floats]
 
 _OPTIONS_AT_ONCE = 200_000  # so that they stay in the cache
+MOST_STEPS = 2**40  # no table has this many rows, so any richer keep leads to the same last row
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +56,29 @@ class TurnModel:
     def hands(self) -> Integers:
         return np.arange(len(self.dice))
 
+    @property
+    def can_win(self) -> bool:
+        """Whether some roll wins the game at once."""
+        return bool(self.steps.max() == WON)
+
+    @property
+    def richest(self) -> int:
+        """The most steps that a keep gains, winning rolls aside."""
+        return int(self.steps.max(initial=0, where=self.steps < WON))
+
+    @cached_property
+    def has_free_keeps(self) -> bool:
+        """Whether some keep gains nothing, so that a row depends on its own full hand."""
+        return not self.steps.all()
+
+    @cached_property
+    def occurs(self) -> NDArray[np.bool_]:
+        """[hand] whether a turn can have it at all."""
+        found, (hand, _, next_hand) = self.hands == self.full, self._moves
+        for _ in range(self.dice[self.full]):
+            found[next_hand[found[hand]]] = True
+        return np.asarray(found)
+
     def sets(self, hand: int) -> range:
         return range(self.first_set[hand], self.first_set[hand + 1])
 
@@ -58,17 +87,21 @@ class TurnModel:
         span = slice(self.first_option[score_set], self.first_option[score_set + 1])
         return list(zip(self.steps[span].tolist(), self.next_hand[span].tolist(), strict=True))
 
+    def throws(self, hand: int) -> list[Integers]:
+        """`HandSets.throws`, with the sets numbered as they are here."""
+        *tables, sets = self.counted[hand].throws()
+        return [*tables, np.where(sets < 0, sets, sets + self.first_set[hand])]
+
     def set_of_throws(self, hand: int) -> Integers:
         """[each die's side, in base 6] the set of each throw that can come up. A farkle has -1."""
-        sets = self.counted[hand].set_of_throws()
-        return np.where(sets < 0, -1, sets + self.first_set[hand])
+        return reduce(lambda rolls, table: table[rolls.ravel()], self.throws(hand)).ravel()
 
     def reachable(self, rows: int) -> NDArray[np.bool_]:
         """[row, hand] whether keeps lead there from the turn's start, or it is that start."""
         found = np.zeros((rows + 1, len(self.dice)), bool)
         found[0, self.full] = True
         hand, steps, next_hand = self._moves
-        for row in range(rows):
+        for row in np.arange(rows).repeat(1 + self.has_free_keeps):
             made = found[row, hand]
             found[np.minimum(row + steps[made], rows), next_hand[made]] = True
         return found[:rows]
@@ -96,7 +129,8 @@ class TurnModel:
     @cached_property
     def _moves(self) -> Integers:
         """[3, move] each distinct hand, steps and next hand."""
-        count, codes = len(self.dice), self.steps * len(self.dice) + self.next_hand
+        count = len(self.dice)
+        codes = np.minimum(self.steps, MOST_STEPS) * count + self.next_hand
         distinct = [np.unique(codes[a:b]) for a, b in pairwise(self.first_option[self.first_set])]
         hand = self.hands.repeat([len(each) for each in distinct])
         return np.array([hand, *np.divmod(np.concatenate(distinct), count)])
@@ -110,8 +144,12 @@ def reachable(rules: Rules, top: int, seat: int | None = None) -> set[tuple[int,
 
 @lru_cache(maxsize=16)
 def _model(rules: Rules) -> TurnModel:
-    counter, dice_set = SetCounter(rules), DiceSet.of(rules)
-    counted = tuple(counter.count(dice_set, hand) for hand in dice_set.hands)
+    counter, dice_set = cache(partial(SetCounter, rules)), DiceSet.of(rules)
+    hands = zip(dice_set.hands, dice_set.open_sets, strict=True)
+    counted = tuple(counter(open_set).count(dice_set, hand) for hand, open_set in hands)
+    steps = np.concatenate([each.steps for each in counted])
+    if flow.is_exact(rules):  # a keep that passes the goal from every score need pass it no farther
+        steps = np.where(steps == WON, WON, np.minimum(steps, Grid.of(rules).scores + 1))
     dice = np.array([len(hand) for hand in dice_set.hands])
     return TurnModel(
         full=dice_set.full - 1,
@@ -121,7 +159,7 @@ def _model(rules: Rules) -> TurnModel:
         first_set=np.cumsum([0, *(len(each.ways) for each in counted)]),
         chances=np.concatenate([each.ways / each.total for each in counted]).astype(np.float64),
         first_option=np.cumsum(np.concatenate([[0], *(each.sizes for each in counted)])),
-        steps=np.concatenate([each.steps for each in counted]),
+        steps=steps,
         next_hand=np.concatenate([each.next_hand for each in counted]),
         counted=counted,
     )

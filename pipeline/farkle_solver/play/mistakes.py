@@ -51,6 +51,8 @@ def judge(solution: Solution, state: State, roll: Faces, move: Move) -> Decision
 
 def win_after(solution: Solution, state: State, move: Move) -> float:
     """The chance of winning after this move, even where the other action is better."""
+    if move.keep.wins:
+        return 1.0
     after = after_keep(state, move)
     table, model = questions_of(solution).turn(after), TurnModel.of(solution.rules, state.seat)
     wins, last = to_win(table.signed), len(table.signed) - 1

@@ -6,7 +6,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from farkle_solver.errors import InputError
+from farkle_solver.game import flow
 from farkle_solver.game.describing import describe
+from farkle_solver.game.dice import spelt_faces
 from farkle_solver.game.groups import Faces
 from farkle_solver.game.referee import Move, Referee, Reply, roll_hand
 from farkle_solver.game.rules import Rules
@@ -117,12 +119,17 @@ class TerminalGame:
         options = state.keeps(self._rules, roll)
         if not options:
             return None
-        self._say(f"This turn: {state.turn:,}.{self._chance(state, roll)}")
+        if options[0].wins:
+            self._say(f"You {text.move_made(state, move := Move(options[0], 'bank'))}.")
+            return move
+        open_set = f" Open set: {spelt_faces(state.open_set)}." if state.open_set else ""
+        to_go = f" To go: {state.to_go(self._rules):,}." if flow.is_exact(self._rules) else ""
+        self._say(f"This turn: {state.turn:,}.{open_set}{to_go}{self._chance(state, roll)}")
         self._say(text.keeps_offered(options))
         move = self._ask_move(state, roll, options[0] if len(options) == 1 else None)
         if self._solution and (len(options) > 1 or may_bank(self._rules, state, options[0])):
             self._decisions[state.seat].append(judge(self._solution, state, roll, move))
-        is_hot = move.keep.dice_left == self._rules.dice
+        is_hot = move.keep.dice_left == self._rules.dice > 1
         self._say(f"{'Hot dice! ' * is_hot}You {text.move_made(state, move)}.")
         return move
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import zip_longest
 
 from farkle_solver.game.describing import kept_dice
-from farkle_solver.game.dice import Hand
+from farkle_solver.game.dice import Hand, spelt_faces
 from farkle_solver.game.groups import Faces
 from farkle_solver.game.jokers import JOKER
 from farkle_solver.game.referee import Move, Reply
@@ -13,7 +13,7 @@ from farkle_solver.game.rules import Rules
 from farkle_solver.game.scoring import Keep
 from farkle_solver.game.state import State
 from farkle_solver.play.mistakes import Decision, OfferDecision
-from farkle_solver.play.typed_moves import LETTERS, spelt
+from farkle_solver.play.typed_moves import LETTERS
 from farkle_solver.solution.questions import Offer, Play
 
 WIDTH = 78
@@ -69,18 +69,22 @@ def dice_count(dice: int) -> str:
 
 
 def keeps_offered(options: Sequence[Keep]) -> str:
-    listed = ", ".join(dict.fromkeys(f"{spelt(keep.faces)}={keep.points}" for keep in options))
+    listed = ", ".join(
+        dict.fromkeys(f"{spelt_faces(keep.faces)}={keep.points}" for keep in options)
+    )
     return textwrap.fill(f"You can keep {listed}.", WIDTH, subsequent_indent="  ")
 
 
 def kept(keep: Keep) -> str:
     """With the dice that show the faces, unless those and the rest are all of one kind."""
     says_which = len({*keep.kinds, *keep.hand_left}) > 1
-    return spelt(keep.faces) + f" ({kept_dice(keep.faces, keep.kinds)})" * says_which
+    return spelt_faces(keep.faces) + f" ({kept_dice(keep.faces, keep.kinds)})" * says_which
 
 
 def move_made(state: State, move: Move) -> str:
     keep = move.keep
+    if keep.wins:
+        return f"keep {kept(keep)} and win"
     then = (
         f"bank {state.turn + keep.points:,}"
         if move.action == "bank"
@@ -139,5 +143,5 @@ def _retold(mistake: Decision | OfferDecision) -> tuple[str, str, str]:
     if isinstance(mistake, OfferDecision):
         best = reply_made(state, "fresh" if mistake.reply == "take" else "take")
         return f"you were offered {offered(state)}", reply_made(state, mistake.reply), best
-    met = f"with {state.turn:,} this turn, you rolled {spelt(mistake.roll)}"
+    met = f"with {state.turn:,} this turn, you rolled {spelt_faces(mistake.roll)}"
     return met, move_made(state, mistake.move), move_made(state, mistake.best)

@@ -6,26 +6,23 @@ from collections.abc import Mapping
 
 from farkle_solver.errors import InputError
 from farkle_solver.game import flow
+from farkle_solver.game.dice import spelt_faces
 from farkle_solver.game.groups import Faces
 from farkle_solver.game.referee import Action, Move, after_keep
 from farkle_solver.game.rules import Rules
-from farkle_solver.game.scoring import Keep
+from farkle_solver.game.scoring import Keep, keeps
 from farkle_solver.game.state import State
 from farkle_solver.game.typed_input import read_roll
 
-LETTERS = "uvwxyz"  # of the dice of a hand; no move or command has them
+LETTERS = "uvwxyzfgmc"  # of the dice of a hand; no move has them, and no command only them
 
 _TYPED = re.compile(
-    r"(?:keep|k)?\s*(?P<dice>all|a|[^a-ik-t]*)[\s,]*(?:and\s+)?(?P<action>roll|r|bank|b)?"
+    r"(?:keep|k)?\s*(?P<dice>all|a|[^abdehikln-t]*)[\s,]*(?:and\s+)?(?P<action>roll|r|bank|b)?"
 )
 
 
-def spelt(faces: Faces) -> str:
-    return "".join(map(str, faces))
-
-
 def may_bank(rules: Rules, state: State, keep: Keep) -> bool:
-    return after_keep(state, Move(keep, "bank")).may_bank(rules)
+    return keep.wins or after_keep(state, Move(keep, "bank")).may_bank(rules)
 
 
 def read_move(rules: Rules, state: State, roll: Faces, line: str, kept: Keep | None) -> Move | Keep:
@@ -34,7 +31,7 @@ def read_move(rules: Rules, state: State, roll: Faces, line: str, kept: Keep | N
     `kept` is the keep chosen so far. Anything unclear or illegal raises `InputError`.
     """
     typed = _TYPED.fullmatch(line)
-    if not typed or (not state.hand and re.search("[ju-z]", line)):
+    if not typed or (not state.hand and re.search(f"[j{LETTERS}]", line)):
         raise InputError("that is not a move. Type dice such as 15, then r or b, or type help")
     action: Action | None = None
     if typed["action"]:
@@ -42,13 +39,15 @@ def read_move(rules: Rules, state: State, roll: Faces, line: str, kept: Keep | N
     options = state.keeps(rules, roll)
     if typed["dice"] in ("a", "all"):
         most = max(options, key=lambda keep: len(keep.faces))
-        kept = _keep(rules, state, roll, spelt(most.faces))
+        kept = _keep(rules, state, roll, spelt_faces(most.faces))
     elif typed["dice"].strip():
         kept = _keep(rules, state, roll, typed["dice"])
     elif kept is None and action == "bank":
         kept = next((keep for keep in options if may_bank(rules, state, keep)), options[0])
     elif kept is None:
-        raise InputError(f"say which dice to keep, such as {spelt(options[0].faces)}")
+        raise InputError(f"say which dice to keep, such as {spelt_faces(options[0].faces)}")
+    if kept.wins:
+        return Move(kept, "bank")
     if may_bank(rules, state, kept):
         return Move(kept, action) if action else kept
     if action == "bank":
@@ -70,14 +69,22 @@ def _keep(rules: Rules, state: State, roll: Faces, typed: str) -> Keep:
     found = [keep for keep in options if keep.faces == faces and kinds in ((), keep.kinds)]
     if len(found) > 1:
         choices = " or ".join(_lettered(keep, by_letter) for keep in found[:4])
-        raise InputError(f"dice of several kinds show {spelt(faces)}. Say which, as in {choices}")
+        raise InputError(
+            f"dice of several kinds show {spelt_faces(faces)}. Say which, as in {choices}"
+        )
     if found:
         return found[0]
     if Counter(faces) - Counter(roll):
-        raise InputError(f"the roll {spelt(roll)} does not hold {spelt(faces)}")
+        raise InputError(f"the roll {spelt_faces(roll)} does not hold {spelt_faces(faces)}")
+    if faces in (keep.faces for keep in keeps(rules, roll, state.hand, state.seat, state.open_set)):
+        raise InputError(
+            f"{spelt_faces(faces)} would pass the goal, which is {state.to_go(rules):,} away"
+        )
     if rules.turn.must_take_all:
-        raise InputError(f"these rules make you keep all that scores: {spelt(options[0].faces)}")
-    raise InputError(f"{spelt(faces)} cannot be kept: every die that you keep must score")
+        raise InputError(
+            f"these rules make you keep all that scores: {spelt_faces(options[0].faces)}"
+        )
+    raise InputError(f"{spelt_faces(faces)} cannot be kept: every die that you keep must score")
 
 
 def _lettered(keep: Keep, by_letter: Mapping[str, tuple[int, str]]) -> str:

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
+from functools import lru_cache
+from itertools import compress, islice
 from numbers import Real
 from typing import TYPE_CHECKING, Any
 
@@ -11,14 +12,16 @@ import numpy as np
 from farkle_solver.display import Shown
 from farkle_solver.errors import InputError
 from farkle_solver.game import flow
-from farkle_solver.game.dice import DiceSet
+from farkle_solver.game.dice import DiceSet, spelt_faces
 from farkle_solver.game.jokers import as_data
 from farkle_solver.game.keys import MOST_POINTS
 from farkle_solver.game.loading import load_rules
 from farkle_solver.game.rules import Rules, at_seat
+from farkle_solver.game.scoring import hand_after
 from farkle_solver.game.state import State, check_roll, check_state
 from farkle_solver.game.turn_model import TurnModel
 from farkle_solver.game.typed_input import as_int, read_roll
+from farkle_solver.game.winning import for_points
 from farkle_solver.points import risk
 from farkle_solver.points.high_totals import check_risk, high_totals
 from farkle_solver.points.roll_limit import RollLimit
@@ -69,6 +72,7 @@ class Expectation(Shown):
     None. `endless_gain` is what a full hand that cannot farkle adds at any high total, or None.
 
     With dice sets, `bank_at` is by hand, such as `"fair*2,odd"`, and the tables name their dice.
+    A hand with an open set is keyed as in `"2 with 444"`.
     """
 
     expected: float
@@ -86,12 +90,11 @@ class Expectation(Shown):
         """Each state's `expected` total and `action`, and its `gain` from rolling whether or not
         that is best. By default it ends just past the total where all but a full hand bank."""
         rules = self._rules
-        last = max(at or 0 for at in list(self.bank_at.values())[:-1])
+        last = max((at or 0 for at in list(self.bank_at.values())[:-1]), default=self._alone)
         rows = _rows(rules, up_to, max(last // rules.step, self._least) + 1)
-        shown = _states(rules, self._table, rows, "expected")
         rolled = TurnModel.of(rules).roll_worths(np.arange(rows), self._table.at, -self.farkle_cost)
-        shown.insert(3, "gain", rolled[:, ::-1].ravel() - shown["turn"])
-        return shown
+        gain = rolled - rules.step * np.arange(rows)[:, None]
+        return _states(rules, self._table, rows, "expected", gain=gain)
 
     def advise(self, roll: str | Sequence[int | str]) -> "pd.DataFrame":
         """Each keep of a roll with its `expected` total, best first."""
@@ -142,6 +145,11 @@ class Expectation(Shown):
         return _with_hands(self._rules, _dataframe(self._limit(max_rolls).lines(rows)))
 
     @property
+    def _alone(self) -> int:
+        """The total from which the full hand banks, for a game in which it is the only one."""
+        return list(self.bank_at.values())[-1] or 0
+
+    @property
     def _least(self) -> int:
         return flow.least_row(self._rules, self._state.score)
 
@@ -159,15 +167,16 @@ def expect(
     dice: int | None = None,
     hand: str | Sequence[str] | None = None,
     seat: int = 0,
+    open_set: str | Sequence[int] | None = None,
 ) -> Expectation:
-    """The strategy for most points in one turn. The goal plays no part.
+    """The strategy for most points in one turn. The goal and winning rolls play no part.
 
     Args:
         rules: A `Rules`, a preset's name or a rule file's path.
         farkle_cost: The points that a farkle costs, besides the turn's own.
         score: The banked points, which decide only whether the entry applies.
-        turn, dice, hand, seat: The state from which to play, as `Solution` explains. By default,
-            the turn's start.
+        turn, dice, hand, seat, open_set: The state from which to play, as `Solution` explains. By
+            default, the turn's start.
 
     Returns:
         The `expected` points, the lowest total to `bank_at` with each hand, and methods that give
@@ -178,8 +187,10 @@ def expect(
         >>> round(best.expected, 1), best.bank_at[5]
         (548.7, 3050)
     """
-    rules = load_rules(rules)
-    state = check_state(rules, score=score, turn=turn, dice=dice, hand=hand, seat=seat)
+    rules = for_points(load_rules(rules))
+    state = check_state(
+        rules, score=score, turn=turn, dice=dice, hand=hand, seat=seat, open_set=open_set
+    )
     rules = at_seat(rules, state.seat)
     check_risk(rules)
     cost = _cost(rules, farkle_cost)
@@ -216,15 +227,29 @@ def _bank_at(rules: Rules, table: PointsTable) -> dict[Any, int | None]:
     return {
         DiceSet.of(rules).name(hand): int(banks.argmax()) * rules.step if banks.any() else None
         for hand, banks in enumerate(table.banks.T, start=1)
+        if hand in _listed_hands(rules)
     }
 
 
-def _states(rules: Rules, table: PointsTable, rows: int, name: str) -> "pd.DataFrame":
+def hands_that_occur(found: Expectation) -> set[int | str]:
+    """For this package's own use: the names of those that a turn can have, and the state's own."""
+    rules, dice_set = found._rules, DiceSet.of(found._rules)
+    numbers = np.flatnonzero(TurnModel.of(rules).occurs) + 1
+    return set(map(dice_set.name, [*numbers.tolist(), found._state.hand_number(rules)]))
+
+
+@lru_cache(maxsize=8)
+def _listed_hands(rules: Rules) -> set[int]:
+    """Their numbers: all but those with an open set that no turn has."""
+    return {*DiceSet.of(rules).closed, *(np.flatnonzero(TurnModel.of(rules).occurs) + 1).tolist()}
+
+
+def _states(rules: Rules, table: PointsTable, rows: int, name: str, **more: Any) -> "pd.DataFrame":
     every = np.arange(rows)
     values = table.at(every[:, None], TurnModel.of(rules).hands)
     actions = np.where(table.banks[np.minimum(every, table.steady)], "bank", "roll")
     reached = TurnModel.of(rules).reachable(rows)
-    return _grid(rules, rows, **{name: values, "action": actions, "reachable": reached})
+    return _grid(rules, rows, **{name: values, **more, "action": actions, "reachable": reached})
 
 
 def _grid(rules: Rules, rows: int, **columns: Any) -> "pd.DataFrame":
@@ -236,11 +261,14 @@ def _grid(rules: Rules, rows: int, **columns: Any) -> "pd.DataFrame":
 
 
 def _with_hands(rules: Rules, shown: "pd.DataFrame") -> "pd.DataFrame":
-    """`dice` comes as each hand's number. With dice sets that becomes a size and a `hand`."""
-    if not rules.dice_sets:
-        return shown
-    hands = shown["dice"].map(lambda number: list(DiceSet.of(rules).named(number)))
-    return shown.assign(dice=hands.map(len), hand=hands)
+    """`dice` comes as each hand's number. That becomes a size, and any `hand` and `open_set`."""
+    dice_set, numbers = DiceSet.of(rules), shown["dice"]
+    shown = shown.assign(dice=TurnModel.of(rules).dice[numbers - 1])
+    if rules.dice_sets:
+        shown["hand"] = numbers.map(lambda number: list(dice_set.named(number)))
+    if rules.turn.add_to_sets:
+        shown["open_set"] = numbers.map(lambda number: spelt_faces(dice_set.open_sets[number - 1]))
+    return shown[numbers.isin(_listed_hands(rules))].reset_index(drop=True)
 
 
 def _advice(
@@ -251,24 +279,25 @@ def _advice(
     name: str,
     farkle: float,
 ) -> "pd.DataFrame":
-    faces, number = read_roll(roll), DiceSet.of(rules).number
+    faces = read_roll(roll)
     # Only where the dice differ does the roll have to be of the state's own hand.
     hand = state.hand if DiceSet.of(rules).is_mixed else None
     plays: list[tuple[Any, ...]] = []
-    for keep in check_roll(rules, faces, hand=hand).keeps(rules, faces):
-        row, column = (
-            (state.turn + keep.points) // rules.step,
-            number(keep.dice_left, keep.hand_left) - 1,
-        )
+    for keep in check_roll(rules, faces, hand=hand, open_set=state.open_set).keeps(rules, faces):
+        row = (state.turn + keep.points) // rules.step
+        column = hand_after(DiceSet.of(rules), keep) - 1
         action = "bank" if table.banks[min(row, table.steady), column] else "roll"
-        worth, dice = float(table.at(row, column)), (list(keep.kinds), list(keep.hand_left))
+        worth = float(table.at(row, column))
+        dice = list(keep.kinds), list(keep.hand_left), spelt_faces(keep.open_set)
         plays.append((as_data(keep.faces), keep.points, keep.dice_left, action, worth, *dice))
     worths = np.array([play[4] for play in plays])
     levels = [worths[as_good(worth, worths)].max() for worth in worths]
     ranked = [plays[i] for i in best_first(levels, [play[3] for play in plays])]
-    columns = ["keep", "points", "dice_left", "action", name, "kinds", "hand_left"]
-    shown = _dataframe(ranked or [([], 0, None, None, farkle, [], [])], columns)
-    return shown if rules.dice_sets else shown[columns[:-2]]
+    columns = ["keep", "points", "dice_left", "action", name]
+    dice_columns = ["kinds", "hand_left", "open_set"]
+    shown = _dataframe(ranked or [([], 0, None, None, farkle, [], [], "")], columns + dice_columns)
+    has = [bool(rules.dice_sets)] * 2 + [rules.turn.add_to_sets]
+    return shown[[*columns, *compress(dice_columns, has)]]
 
 
 def _dataframe(data: Any, columns: list[str] | None = None) -> "pd.DataFrame":

@@ -95,7 +95,7 @@ def _follow(rules: Rules, least: int, costs: Floats, first: int) -> Floats:
     # Each of these is [cost, row and hand], in which one index finds where an option leads.
     worths, later = values.reshape(len(costs), -1), risks.reshape(len(costs), -1)
     banking = banks.reshape(len(costs), -1)
-    for row in range(rows - 1, -1, -1):
+    for row in np.arange(rows)[::-1].repeat(1 + model.has_free_keeps):
         after = (row + steps) * len(model.hands) + model.next_hand
         chosen = after[best_options(model, worths.take(after, 1), banking.take(after, 1))]
         rolled = model.average(np.take_along_axis(later, chosen, axis=1), 1.0)

@@ -21,8 +21,8 @@ from farkle_solver.game.scoring import Keep
 from farkle_solver.policies.functions import Ask
 from farkle_solver.policies.simulation import NoExactResultError
 
-# Who was asked, the turn total, the hand, its roll and keeps, and then the move that was made.
-Answer = tuple[Ask, int, Hand, Faces, tuple[Keep, ...], Keep, Action]
+# Who was asked, what an `Ask` takes, and then the move that was made.
+Answer = tuple[Ask, int, Hand, Faces, tuple[Keep, ...], Faces, Keep, Action]
 
 _GENERATORS = (random.Random, BitGenerator)
 _SAMPLE = 20_000
@@ -77,9 +77,9 @@ class Consistency:
         return self._states != before
 
     def _repeat(self, answers: Sequence[Answer]) -> None:
-        for ask, turn, hand, roll, legal, keep, action in answers:
+        for ask, turn, hand, roll, legal, open_set, keep, action in answers:
             try:
-                is_same = ask(turn, hand, roll, legal) == (keep, action)
+                is_same = ask(turn, hand, roll, legal, open_set) == (keep, action)
             except InputError:
                 is_same = False
             if not is_same:

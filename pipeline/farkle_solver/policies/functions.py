@@ -12,7 +12,7 @@ import numpy as np
 
 from farkle_solver.errors import InputError
 from farkle_solver.game import flow
-from farkle_solver.game.dice import Hand
+from farkle_solver.game.dice import Hand, spelt_faces
 from farkle_solver.game.groups import Faces
 from farkle_solver.game.referee import Action, Move, Reply
 from farkle_solver.game.rules import Rules
@@ -27,13 +27,24 @@ from farkle_solver.policies.turn_starts import TurnStarts
 
 # What stays the same for a whole turn, and what does not.
 TURN_FIELDS = (*TurnStarts._fields[:-1], "least", "needed")
-_FIELDS = ("roll", "keeps", "turn", "dice", "hand", *TURN_FIELDS, "others", "rules", "offered")
+_FIELDS = (
+    "roll",
+    "keeps",
+    "turn",
+    "dice",
+    "hand",
+    "open_set",
+    *TURN_FIELDS,
+    "others",
+    "rules",
+    "offered",
+)
 
 _RETURN = 'Return one of the keeps and "roll" or "bank", as in: return keeps[0], "bank"'
 _REPLY = 'When offered is true, return "take" or "fresh".'
 
 
-Ask = Callable[[int, Hand, Faces, tuple[Keep, ...]], tuple[Keep, Action]]
+Ask = Callable[[int, Hand, Faces, tuple[Keep, ...], Faces], tuple[Keep, Action]]
 AskOffer = Callable[[int, int], bool]  # whether it takes so many points and dice
 
 
@@ -81,11 +92,12 @@ def as_function(policy: Policy) -> Callable[..., Move | Reply]:
         opponent_farkles: int,
         seat: int,
         hand: Hand,
+        open_set: Faces,
         dice: int,
         offered: bool,
     ) -> Move | Reply:
         streaks = farkles, opponent_farkles
-        state = State(score, max(others), turn, dice, *streaks, seat, others, hand)
+        state = State(score, max(others), turn, dice, *streaks, seat, others, hand, open_set)
         if offered:
             return "take" if policy.takes(state) else "fresh"
         return policy.choose(state, roll)
@@ -103,7 +115,9 @@ class FunctionPolicy(Policy):
 
     def choose(self, state: State, roll: Faces) -> Move:
         (ask,) = self.askers(TurnStarts.of(state))
-        return Move(*ask(state.turn, state.hand, roll, state.keeps(self.rules, roll)))
+        return Move(
+            *ask(state.turn, state.hand, roll, state.keeps(self.rules, roll), state.open_set)
+        )
 
     def takes(self, state: State) -> bool:
         ((fields, _),) = self.turns(TurnStarts.of(state))
@@ -126,17 +140,21 @@ class FunctionPolicy(Policy):
             yield dict(zip(fields, values, strict=True)), tuple(others)
 
     def asker(self, fields: Mapping[str, int], others: tuple[int, ...] = ()) -> Ask:
-        """Asks for legal moves in one turn, from its total, a hand, its roll and that roll's keeps.
+        """Asks for moves in one turn, from its total, a hand, a roll, its keeps and any open set.
 
         `fields` holds `least` and whichever of the `TURN_FIELDS` the function reads. With two
         players, `others` may be left out.
         """
         reads, function, given = self._parameters, self._function, self._given(fields, others)
         least, forced = fields["least"], self._forced
-        varying = [(i, name) for i, name in enumerate(_FIELDS[:5]) if name in reads]
+        varying = [(i, name) for i, name in enumerate(_FIELDS[:6]) if name in reads]
 
-        def ask(turn: int, hand: Hand, roll: Faces, legal: tuple[Keep, ...]) -> tuple[Keep, Action]:
-            values = roll, legal, turn, len(roll), hand
+        def ask(
+            turn: int, hand: Hand, roll: Faces, legal: tuple[Keep, ...], open_set: Faces
+        ) -> tuple[Keep, Action]:
+            if legal[0].wins and len(legal) == 1:
+                return legal[0], "bank"
+            values = roll, legal, turn, len(roll), hand, open_set
             for index, name in varying:
                 given[name] = values[index]
             try:
@@ -145,6 +163,8 @@ class FunctionPolicy(Policy):
                 raise self._refusal(self._raised(error), given, roll) from error
             try:
                 keep, action = _understood(answer, legal)
+                if keep.wins:
+                    return keep, "bank"
                 if action == "bank" and (turn + keep.points < least or keep.dice_left in forced):
                     raise _IllegalError(*_why_not_bank(turn + keep.points, least))
             except _IllegalError as fault:
@@ -187,10 +207,12 @@ class FunctionPolicy(Policy):
         self, fault: str, given: Mapping[str, Any], roll: Faces, remedy: str = ""
     ) -> InputError:
         shown = {
-            name: v for name, v in given.items() if type(v) is int or name in ("others", "hand")
+            name: v
+            for name, v in given.items()
+            if type(v) is int or name in ("others", "hand", "open_set")
         }
         read = "".join(f", {name} {value}" for name, value in shown.items())
-        where = f"on the roll {_digits(roll)}{read}" if roll else f"on an offer{read}"
+        where = f"on the roll {spelt_faces(roll)}{read}" if roll else f"on an offer{read}"
         return InputError(f"The policy {self.name} {fault} ({where}). {remedy}".rstrip())
 
 
@@ -232,10 +254,10 @@ def _understood(answer: Any, legal: tuple[Keep, ...]) -> tuple[Keep, Action]:
         case [found]:
             return found, action
         case [_, *_]:
-            fault = f"kept {_digits(faces)}, which dice of several kinds show"
+            fault = f"kept {spelt_faces(faces)}, which dice of several kinds show"
             raise _IllegalError(fault, _RETURN)
-    choices = ", ".join(dict.fromkeys(_digits(found.faces) for found in legal))
-    raise _IllegalError(f"kept {_digits(faces)}", f"The legal keeps are {choices}.")
+    choices = ", ".join(dict.fromkeys(spelt_faces(found.faces) for found in legal))
+    raise _IllegalError(f"kept {spelt_faces(faces)}", f"The legal keeps are {choices}.")
 
 
 def _why_not_bank(total: int, least: int) -> tuple[str, str]:
@@ -250,7 +272,3 @@ def _failure(error: BaseException, source: str) -> str:
     lines = [f for f in traceback.extract_tb(error.__traceback__) if f.filename == source]
     place = f" at line {lines[-1].lineno} of {source}" if lines else ""
     return f"{type(error).__name__}{f': {error}' if str(error) else ''}{place}"
-
-
-def _digits(faces: Faces) -> str:
-    return "".join(map(str, faces))

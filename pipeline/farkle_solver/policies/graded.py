@@ -8,6 +8,7 @@ from farkle_kernels.policies.thresholds import FROM, NEVER
 from farkle_kernels.simd import Integers
 from farkle_solver.game.rules import Rules
 from farkle_solver.game.turn_model import TurnModel
+from farkle_solver.game.winning import for_points
 from farkle_solver.policies.policy import Policy, maker
 from farkle_solver.policies.thresholds import BankAt, Points
 from farkle_solver.policies.turn_starts import TurnStarts
@@ -29,7 +30,7 @@ class Medium(BankAt):
         super().__init__(rules, 0, "medium")
 
     def fill(self, starts: TurnStarts, seat: int, hand: int, totals: Integers) -> None:
-        totals[:, FROM] = _breaking_even(TurnModel.of(self.rules, seat))[hand - 1]
+        totals[:, FROM] = _breaking_even(TurnModel.of(for_points(self.rules), seat))[hand - 1]
 
 
 @maker("hard")

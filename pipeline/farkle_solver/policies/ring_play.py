@@ -40,7 +40,7 @@ class RingPlayer:
             some, batch = np.zeros(len(games), np.int64), new_batch(sets, int(turns.top.max()), 2)
             play_turns(sets, rolls, turns, batch, first_game, generator, some)
             banked[games[order]] = some
-        return banked * self._rules.step
+        return flow.banked(self._rules, banked)
 
     def _groups(
         self, seat: int, steps: Integers

@@ -24,7 +24,8 @@ from farkle_solver.game.groups import Faces
 from farkle_solver.game.odds import rolls
 from farkle_solver.game.playable import can_roll_for_ever
 from farkle_solver.game.rules import Rules, at_seat
-from farkle_solver.game.scoring import Keep, keeps
+from farkle_solver.game.scoring import Keep, keeps, within_reach
+from farkle_solver.game.winning import WON
 from farkle_solver.policies.consistency import Answer, Consistency
 from farkle_solver.policies.functions import TURN_FIELDS, FunctionPolicy
 from farkle_solver.policies.policy import Policy
@@ -138,7 +139,9 @@ class _ThresholdEnds:
         rules, totals = self._rules, key[1:].reshape(1, -1, 3)
         needed = totals[0, :, NEEDED]
         top = needed[needed < NEVER].max() + endings.rows_past_goal(rules)
-        thresholds = Thresholds(totals, key[:1], self._policy.bonuses(self._seat))
+        thresholds = Thresholds(
+            totals, key[:1], self._policy.bonuses(self._seat), flow.is_exact(rules)
+        )
         banked, rolling = np.zeros(top + 1), np.zeros((top + 1, len(needed)))
         threshold_ends(packed_rolls(rules, self._seat), thresholds, rolling, banked)
         return _with_farkle(banked)
@@ -151,8 +154,9 @@ class _FunctionEnds:
         rules = self._rules = at_seat(policy.rules, seat)
         self._dice_set = DiceSet.of(rules)
         self._policy, self._calls, self._consistency = policy, 0, Consistency(policy.name)
-        # `least` is always here, since it decides whether a bank is legal.
-        self._fields = [name for name in TURN_FIELDS if name in policy.reads or name == "least"]
+        # What decides whether a move is legal is always here.
+        wanted = {*policy.reads, "least", *["needed"] * flow.is_exact(rules)}
+        self._fields = [name for name in TURN_FIELDS if name in wanted]
         self._rolls = _distinct_rolls(rules, "roll" in policy.reads)
         # Banking any higher total is the same to a leader, and to a chaser.
         self._top = Grid.of(rules).turns + 2 * Problem(policy.rules).rows_past_goal + 1
@@ -191,14 +195,20 @@ class _FunctionEnds:
                 raise self._policy.endless(turn)
             self._calls += len(self._rolls[hand])
             self._check_calls(self._calls)
-            kinds = self._dice_set.named(hand)
-            for roll, legal, chance in self._rolls[hand]:
-                keep, action = ask(turn, kinds, roll, legal)
-                answers.append((ask, turn, kinds, roll, legal, keep, action))
+            kinds, open_set = self._dice_set.named(hand), self._dice_set.open_sets[hand - 1]
+            to_go = fields.get("needed", WON) - turn
+            for roll, found, chance in self._rolls[hand]:
+                if not (legal := within_reach(rules, found, to_go)):
+                    continue
+                keep, action = ask(turn, kinds, roll, legal, open_set)
+                answers.append((ask, turn, kinds, roll, legal, open_set, keep, action))
                 if action == "bank":
-                    banked[turn + keep.points] += here * chance
+                    banked[WON if keep.wins else turn + keep.points] += here * chance
                 elif (
-                    state := (turn + keep.points, number(keep.dice_left, keep.hand_left))
+                    state := (
+                        turn + keep.points,
+                        number(keep.dice_left, keep.hand_left, keep.open_set),
+                    )
                 ) in rolling:
                     rolling[state] += here * chance
                 else:
@@ -227,7 +237,9 @@ def _distinct_rolls(
     for hand in dice_set.numbers:
         alike = defaultdict(list)
         for roll, chance in rolls(rules, hand):
-            if legal := keeps(rules, roll, dice_set.named(hand)):
+            if legal := keeps(
+                rules, roll, dice_set.named(hand), None, dice_set.open_sets[hand - 1]
+            ):
                 alike[roll if by_faces else legal].append((roll, legal, chance))
         result[hand] = [(*same[0][:2], float(sum(c for *_, c in same))) for same in alike.values()]
     return result

@@ -13,9 +13,11 @@ from farkle_solver.game.grid import Grid
 from farkle_solver.game.groups import Faces
 from farkle_solver.game.referee import Move
 from farkle_solver.game.rules import Rules, at_seat
+from farkle_solver.game.scoring import hand_after
 from farkle_solver.game.state import State
 from farkle_solver.game.turn_model import TurnModel
 from farkle_solver.game.typed_input import read_points
+from farkle_solver.game.winning import for_points
 from farkle_solver.points.table import points_table
 from farkle_solver.policies.policy import Policy, maker
 from farkle_solver.policies.turn_starts import TurnStarts
@@ -46,26 +48,30 @@ class ThresholdPolicy(Policy):
         """The policy's own thresholds, made legal. A chaser banks only to win."""
         rules = self.rules
         totals = np.full((len(starts.score), 3), NEVER)
+        needed = flow.needed(rules, starts.score, starts.opponent) // rules.step
         if TurnModel.of(rules, seat).may_bank[hand - 1]:
-            needed = flow.needed(rules, starts.score, starts.opponent) // rules.step
             totals[:, NEEDED] = needed
             self.fill(starts, seat, hand, totals)
             totals[:, FROM] = np.maximum(totals[:, FROM], flow.least_row(rules, starts.score))
             chasing = np.flatnonzero(flow.is_last_turn(rules, starts.opponent))
             totals[chasing, NEEDED], totals[chasing, FROM:] = needed[chasing], NEVER
+        if flow.is_exact(rules):  # landing wins, even with forced hot dice
+            totals[:, NEEDED] = needed
         return totals
 
     def thresholds(self, starts: TurnStarts, seat: int = 0) -> Thresholds:
         hands = DiceSet.of(self.rules, seat).numbers
         totals = np.stack([self.totals(starts, hand, seat) for hand in hands], 1)
-        return Thresholds(totals, self.tables(starts), self.bonuses(seat))
+        return Thresholds(
+            totals, self.tables(starts), self.bonuses(seat), flow.is_exact(self.rules)
+        )
 
     def choose(self, state: State, roll: Faces) -> Move:
         legal, step = state.keeps(self.rules, roll), self.rules.step
-        number = DiceSet.of(self.rules, state.seat).number
-        options = np.array(
-            [(k.points // step, number(k.dice_left, k.hand_left) - 1) for k in legal]
-        )
+        if legal[0].wins:
+            return Move(legal[0], "bank")
+        dice_set = DiceSet.of(self.rules, state.seat)
+        options = np.array([(k.points // step, hand_after(dice_set, k) - 1) for k in legal])
         thresholds = self.thresholds(TurnStarts.of(state), state.seat)
         option, banks = threshold_option(thresholds, state.turn // step, options)
         return Move(legal[option], "bank" if banks else "roll")
@@ -100,7 +106,10 @@ class Points(ThresholdPolicy):
         super().__init__(name, rules)
         check_size(rules.with_settings({"players": 2}))  # one turn is as large at any table
         # No turn is followed farther than this, not even a chaser's.
-        rows = Grid.of(rules).turns + 2 * endings.rows_past_goal(rules) + 1
+        rows, rules = (
+            Grid.of(rules).turns + 2 * endings.rows_past_goal(rules) + 1,
+            for_points(rules),
+        )
         by_set = [_for_points(at_seat(rules, seat), rows) for seat in seats_with_a_set(rules)]
         self._bonuses, self._bank_from = zip(*by_set * rules.players, strict=True)
 

@@ -10,10 +10,13 @@ from farkle_kernels.batch import new_scratch
 from farkle_kernels.policies.best_turns import BestTurns
 from farkle_kernels.policies.throwing import play_best, play_thresholds
 from farkle_kernels.simd import Integers
+from farkle_solver.game import flow
 from farkle_solver.game.dice import DiceSet
+from farkle_solver.game.groups import Faces
 from farkle_solver.game.referee import roll_hand
 from farkle_solver.game.rules import Rules
-from farkle_solver.game.scoring import keeps
+from farkle_solver.game.scoring import keeps, within_reach
+from farkle_solver.game.winning import WON
 from farkle_solver.policies.against_leader import AgainstLeader
 from farkle_solver.policies.functions import Ask, FunctionPolicy
 from farkle_solver.policies.optimal import Optimal
@@ -28,7 +31,8 @@ from farkle_solver.solver.packing import packed_sets
 
 MOST_ROLLS = 100_000  # in one turn
 
-# Plays one turn from each of one seat's starts, and gives the points banked: 0 for a farkle.
+# Plays one turn from each of one seat's starts, and gives the points banked: 0 for a farkle, and
+# `WON` for a winning roll.
 TurnPlayer = Callable[[TurnStarts, np.random.Generator], Integers]
 
 
@@ -69,7 +73,7 @@ def _play_best(
         steps, scratch = np.zeros(len(places), np.int64), new_scratch(int(best.top.max()), sets)
         distinct, first_game = _runs(best)
         play_best(sets, rolls, distinct, scratch, first_game, generator, steps)
-        banked[places] = steps * rules.step
+        banked[places] = flow.banked(rules, steps)
     return banked
 
 
@@ -90,29 +94,37 @@ def _play_thresholds(
         policy.thresholds(starts, _seat(starts)),
     )
     play_thresholds(rolls, thresholds, generator, steps)
-    return steps * policy.rules.step
+    return flow.banked(policy.rules, steps)
 
 
 def _play_function(
     policy: FunctionPolicy, starts: TurnStarts, generator: np.random.Generator
 ) -> Integers:
     dice = random.Random(int(generator.integers(2**63)))
-    return np.array([_play_turn(policy, _seat(starts), ask, dice) for ask in policy.askers(starts)])
+    needed = flow.needed(policy.rules, starts.score, starts.opponent).tolist()
+    turns = zip(policy.askers(starts), needed, strict=True)
+    return np.array([_play_turn(policy, _seat(starts), *turn, dice) for turn in turns])
 
 
 def _seat(starts: TurnStarts) -> int:
     return int(starts.seat[0])
 
 
-def _play_turn(policy: FunctionPolicy, seat: int, ask: Ask, generator: random.Random) -> int:
+def _play_turn(
+    policy: FunctionPolicy, seat: int, ask: Ask, needed: int, generator: random.Random
+) -> int:
     rules, dice_set = policy.rules, DiceSet.of(policy.rules, seat)
     turn, dice, hand = 0, rules.dice, dice_set.named(dice_set.full)
+    open_set: Faces = ()
     for _ in range(MOST_ROLLS):
         roll = roll_hand(rules, seat, dice, hand, generator)
-        if not (legal := keeps(rules, roll, hand, seat)):
+        if not (
+            legal := within_reach(rules, keeps(rules, roll, hand, seat, open_set), needed - turn)
+        ):
             return 0
-        keep, action = ask(turn, hand, roll, legal)
+        keep, action = ask(turn, hand, roll, legal, open_set)
+        open_set = keep.open_set
         turn, dice, hand = turn + keep.points, keep.dice_left, keep.hand_left
         if action == "bank":
-            return turn
+            return WON if keep.wins else turn
     raise policy.endless(turn)

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.internals import create_dataframe_from_blocks  # type: ignore[import-not-found]
 
-from farkle_solver.solution.questions import HandPlay, Play, TableRow
+from farkle_solver.solution.questions import Play, TableRow
 
 _PLAY_COLUMNS = pd.Index([field.name for field in fields(Play)])
 _TEXT = pd.StringDtype(na_value=np.nan)
@@ -22,7 +22,7 @@ def table_dataframe(rows: Sequence[TableRow]) -> pd.DataFrame:
 
 def advice_dataframe(plays: Sequence[Play]) -> pd.DataFrame:
     """Built from typed blocks, by pandas' low-level API: its constructor outlasts the advice."""
-    if plays[0].action is None or isinstance(plays[0], HandPlay):
+    if plays[0].action is None or type(plays[0]) is not Play:
         return _frame(plays)
     keeps = np.fromiter((play.keep for play in plays), object)[None]
     counts = np.array([(play.points, play.dice_left) for play in plays], np.int64).T

@@ -11,11 +11,11 @@ import numpy as np
 from farkle_solver.display import Shown
 from farkle_solver.errors import InputError
 from farkle_solver.game import flow
-from farkle_solver.game.dice import DiceSet
+from farkle_solver.game.dice import DiceSet, spelt_faces
 from farkle_solver.game.jokers import as_data
 from farkle_solver.game.referee import Action, Reply
 from farkle_solver.game.rules import Rules
-from farkle_solver.game.scoring import Keep
+from farkle_solver.game.scoring import Keep, hand_after
 from farkle_solver.game.state import State
 from farkle_solver.game.turn_model import reachable
 from farkle_solver.game.typed_input import as_int
@@ -28,6 +28,7 @@ from farkle_solver.solver.limits import MOST_ROWS
 
 # How far a table goes on, unless told, for a leader who may roll past the goal.
 _ROWS_SHOWN_PAST_GOAL = 100
+_WON: tuple[float, Action] = -0.0, "bank"
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,6 +88,30 @@ class HandPlay(Play):
     hand_left: list[str]
 
 
+@dataclass(frozen=True, slots=True)
+class OpenRow(TableRow):
+    """Where dice may join a set, a row also has the faces of the one that is open, if any."""
+
+    open_set: str
+
+
+@dataclass(frozen=True, slots=True)
+class OpenHandRow(HandRow):
+    open_set: str
+
+
+@dataclass(frozen=True, slots=True)
+class OpenPlay(Play):
+    """Where dice may join a set, a play also has the faces of the one that it leaves open."""
+
+    open_set: str
+
+
+@dataclass(frozen=True, slots=True)
+class OpenHandPlay(HandPlay):
+    open_set: str
+
+
 class Questions:
     """Answers from the tables of turns, made up to a given row. The last few are kept."""
 
@@ -124,6 +149,8 @@ class Questions:
         shown = last_row_shown(self._rules, state.score, state.others, state.seat)
         last = max(shown * self._step, state.turn) if up_to is None else up_to
         last = check_last_total(self._rules, last)
+        if flow.is_exact(self._rules):
+            last = min(last, state.turn + state.to_go(self._rules))
         table = self.turn(replace(state, turn=last))
         reached, dice_set = (
             reachable(self._rules, last, state.seat),
@@ -139,7 +166,7 @@ class Questions:
             zip(ranked, ranks(np.array([cells[p][0] for p in ranked])).tolist(), strict=True)
         )
         return [
-            _row(dice_set, *place, *_chances(signed), action, place in rank, rank.get(place))
+            self._row(dice_set, *place, *_chances(signed), action, place in rank, rank.get(place))
             for place, (signed, action) in cells.items()
         ]
 
@@ -154,9 +181,11 @@ class Questions:
         if not (options := state.keeps(self._rules, roll)):
             return []
         table = self.turn(replace(state, turn=state.turn + options[0].points))
-        number = DiceSet.of(self._rules, state.seat).number
+        dice_set = DiceSet.of(self._rules, state.seat)
         cells = [
-            self._cell(table, state.turn + keep.points, number(keep.dice_left, keep.hand_left))
+            _WON
+            if keep.wins
+            else self._cell(table, state.turn + keep.points, hand_after(dice_set, keep))
             for keep in options
         ]
         signed = np.array([signed for signed, _ in cells])
@@ -175,7 +204,19 @@ class Questions:
         fields: Any = as_data(keep.faces), keep.points, keep.dice_left or None, *outcome
         if self._rules.dice_sets:
             fields += list(keep.kinds), list(keep.hand_left)
+        if self._rules.turn.add_to_sets:
+            fields += (spelt_faces(keep.open_set),)
+            return (OpenHandPlay if self._rules.dice_sets else OpenPlay)(*fields)
         return (HandPlay if self._rules.dice_sets else Play)(*fields)
+
+    def _row(self, dice_set: DiceSet, turn: int, hand: int, *outcome: Any) -> TableRow:
+        fields: Any = turn, len(dice_set.hands[hand - 1]), *outcome
+        if kinds := dice_set.named(hand):
+            fields += (list(kinds),)
+        if self._rules.turn.add_to_sets:
+            fields += (spelt_faces(dice_set.open_sets[hand - 1]),)
+            return (OpenHandRow if kinds else OpenRow)(*fields)
+        return (HandRow if kinds else TableRow)(*fields)
 
     def _cell(self, table: TurnTable, turn: int, hand: int) -> tuple[float, Action]:
         place = min(turn // self._step, len(table.signed) - 1), hand - 1
@@ -185,12 +226,6 @@ class Questions:
 def _turn_start(state: State) -> State:
     streaks = state.farkles, state.opponent_farkles
     return State(state.score, state.opponent, 0, 0, *streaks, state.seat, state.others)
-
-
-def _row(dice_set: DiceSet, turn: int, hand: int, *outcome: Any) -> TableRow:
-    kinds = dice_set.named(hand)
-    fields: Any = (turn, len(kinds), *outcome, list(kinds)) if kinds else (turn, hand, *outcome)
-    return (HandRow if kinds else TableRow)(*fields)
 
 
 def last_row_shown(rules: Rules, score: int, others: tuple[int, ...], seat: int) -> int:

@@ -45,7 +45,7 @@ def top_row(rules: Rules, state: State) -> int:
             f"This turn has {top:,} steps of {rules.step} to cover; the limit is {MOST_ROWS:,}. "
             "Give a lower turn total or opponent."
         )
-    return top + (endings.rows_past_goal(rules) if goes_on else 0)
+    return top + (endings.rows_past_goal(rules) if goes_on or flow.is_exact(rules) else 0)
 
 
 def turn_table(problem: Problem, starts: ReadStarts, state: State, top: int) -> TurnTable:
@@ -56,7 +56,8 @@ def turn_table(problem: Problem, starts: ReadStarts, state: State, top: int) -> 
     least = flow.least_row(rules, state.score)
     after_bank = from_chances(bank[0], -bank[1])
     bank[:, :least] = -np.inf
-    win, win_less_one = turn_values(packed_sets(rules, state.seat), bank, farkle)
+    sets, goal = packed_sets(rules, state.seat), flow.goal_row(rules, state.score, state.opponent)
+    win, win_less_one = turn_values(sets, bank, farkle, goals=goal, won=1 - _FRAMES[:, 0])
     signed = from_chances(win, -win_less_one)
     banks = where_to_bank(rules, state, signed, after_bank)
     return TurnTable(signed, banks, after_bank, float(from_chances(farkle[:1], -farkle[1:])[0]))
@@ -66,6 +67,8 @@ def where_to_bank(rules: Rules, state: State, signed: Floats, bank: Floats) -> N
     """[row, hand] whether banking is allowed, and is as good as the best play."""
     banks = tied(signed, bank[:, None]) & TurnModel.of(rules, state.seat).may_bank
     banks[: flow.least_row(rules, state.score)] = False
+    if flow.is_exact(rules):  # landing wins, even with forced hot dice
+        banks[flow.goal_row(rules, state.score, state.opponent)] = True
     return banks
 
 

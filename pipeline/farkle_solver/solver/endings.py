@@ -11,8 +11,9 @@ from farkle_solver.errors import InputError
 from farkle_solver.game import flow
 from farkle_solver.game.dice import seats_with_a_set
 from farkle_solver.game.rules import Rules, at_seat
+from farkle_solver.game.winning import for_points
 from farkle_solver.solver.limits import MOST_ROWS
-from farkle_solver.solver.packing import packed_sets
+from farkle_solver.solver.packing import packed_sets, rows_past_exact_goal
 
 # Queries and the chase table follow a turn until the rest is far below the gap of a tie.
 QUERY_CUTOFF = 1e-14
@@ -36,8 +37,10 @@ def rows_past_goal(rules: Rules, cutoff: float = QUERY_CUTOFF) -> int:
     for each time that it gets there it farkles 1/R(x) - 1 times, and a farkle is no better than
     banking there. Ending the table at x thus changes the chance of losing by about R(x) of itself.
     """
+    if flow.is_exact(rules):
+        return rows_past_exact_goal(rules)
     seats = seats_with_a_set(rules) if flow.goes_past_goal(rules) else ()
-    gains = [longest_gain(at_seat(rules, seat), cutoff) for seat in seats]
+    gains = [longest_gain(for_points(at_seat(rules, seat)), cutoff) for seat in seats]
     if None in gains:
         raise InputError(
             f"Under these rules a turn can run more than {MOST_ROWS:,} steps past the goal, "

@@ -8,6 +8,7 @@ from farkle_kernels.signed import worths
 from farkle_kernels.simd import Floats
 from farkle_kernels.turn import turn_values
 from farkle_solver.game import flow
+from farkle_solver.game.dice import DiceSet
 from farkle_solver.game.grid import Grid
 from farkle_solver.solver import endings
 from farkle_solver.solver.offer_reader import OfferReader
@@ -56,8 +57,8 @@ def block_values(
 ) -> Floats:
     """[seat, score, opponent, farkles, opponent_farkles, row, hand] for the first `rows` rows.
 
-    In frame 0 these are chances of winning, with small ones precise. In frame 1 they are
-    `win - 1`, with small chances of losing precise.
+    The hands are those with no open set. In frame 0 these are chances of winning, with small ones
+    precise. In frame 1 they are `win - 1`, with small chances of losing precise.
     """
     if flow.has_offers(problem.rules):
         assert isinstance(starts, StartReader)
@@ -70,6 +71,10 @@ def block_values(
     too_low = np.arange(top + 1) < endings.least_rows(rules, own)[:, None, None, None]
     bank = np.where(too_low, -np.inf, worths(banked, frame))
     bank = np.broadcast_to(bank[:, :, :, None], (*farkled.shape, top + 1)).reshape(-1, top + 1)
-    values = turn_values(packed_sets(rules), bank, worths(farkled, frame).ravel(), rows)
+    goals = np.broadcast_to(endings.goal_rows(rules, own)[:, None, None, None], farkled.shape)
+    sets, farkle = packed_sets(rules), worths(farkled, frame).ravel()
+    values = turn_values(sets, bank, farkle, rows, goals=goals.ravel(), won=1 - frame)
+    if rules.turn.add_to_sets:
+        values = values[..., np.array(DiceSet.of(rules).closed) - 1]
     # Rounding can carry a sum of chances just past certainty.
     return np.clip(values, -frame, 1 - frame, out=values).reshape(*farkled.shape, rows, -1)

@@ -40,8 +40,10 @@ class PlainRings:
         """
         least, past_goal = self._least(scores[0]), self._past_goal(seat, scores[1:])
         bank = np.vstack([np.roll(line, 1, axis=1), past_goal])
-        top = max(len(line), least) + self._margin
-        return np.array(plain_chances(self._sets, bank[: top + 1], least, bank[0], aim)[0, -1])
+        is_exact = self._rules.end.exact
+        top = len(line) if is_exact else max(len(line), least) + self._margin
+        chances = plain_chances(self._sets, bank[: top + 1], least, bank[0], aim, is_exact)
+        return np.array(chances[0, -1])
 
     def _least(self, score: int) -> int:
         return self._grid.min_steps if score else self._grid.entry_steps

@@ -14,8 +14,9 @@ from numpy.typing import NDArray
 from farkle_kernels.reference import PlainSets, plain_values
 from farkle_solver.game.dice import DiceSet, dice_sets
 from farkle_solver.game.grid import Grid
-from farkle_solver.game.odds import farkle_chance, score_sets
+from farkle_solver.game.odds import score_sets
 from farkle_solver.game.rules import Rules
+from farkle_solver.game.winning import WON
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
@@ -65,20 +66,29 @@ class PlainTurns:
         return self.most_rows * max(len(sets.farkle) for sets in self._sets)
 
     def play(self, turns: Turns, strip: Strip, rows: int) -> Floats:
-        """The worths [turn, row, hand - 1, half] of the first `rows` rows of one seat's turns."""
+        """The worths [turn, row, hand, half] in the first `rows` rows of one seat's turns.
+
+        The hands are those with no open set.
+        """
         (seat,), least = set(turns.seat.tolist()), self._least(turns.score)
         top = int(max(self._grid.scores - turns.score.min(), least.max()))
-        if self._margin:
-            top = max(top, rows) + self._margin
+        to_go = self._grid.scores - turns.score if self._rules.end.exact else None
+        if self._margin or to_go is not None:
+            top = max(top, rows) + max(self._margin, 1)
         gathered = np.arange(top + 1)[:, None]
         bank = self._after_bank(seat, turns, strip, turns.score + gathered)
         bank[gathered < least] = -np.inf
-        values = self._pass(seat, bank, self._after_farkle(turns, strip))
-        return values[np.minimum(np.arange(rows), top)].transpose(2, 0, 1, 3)
+        values = self._pass(seat, bank, self._after_farkle(turns, strip), to_go)
+        hands = np.array(DiceSet.of(self._rules, seat).closed) - 1
+        return values[np.minimum(np.arange(rows), top)[:, None], hands].transpose(2, 0, 1, 3)
 
-    def _pass(self, seat: int, bank: Floats, farkle: Floats) -> Floats:
+    def _pass(
+        self, seat: int, bank: Floats, farkle: Floats, to_go: Integers | None = None
+    ) -> Floats:
         """[row, hand - 1, turn, half] from bank[row, turn, half] and farkle[turn, half]."""
-        values = plain_values(self._sets[seat], bank.reshape(len(bank), -1), farkle.ravel())
+        won, to_go = np.tile(_WIN, len(farkle)), None if to_go is None else to_go.repeat(2)
+        bank = bank.reshape(len(bank), -1)
+        values = plain_values(self._sets[seat], bank, farkle.ravel(), won, to_go)
         return values.reshape(*values.shape[:2], -1, 2)
 
     def _least(self, score: Integers) -> Integers:
@@ -116,7 +126,7 @@ class PlainTurns:
 
 def plain_margin(rules: Rules, sets: PlainSets) -> int:
     """The steps past the goal that no hand lasts, however played, but with a tiny chance."""
-    if rules.end.rule == "first" and not rules.turn.must_roll_hot_dice:
+    if rules.end.exact or (rules.end.rule == "first" and not rules.turn.must_roll_hot_dice):
         return 0
     rows = 64
     while True:
@@ -132,14 +142,19 @@ def _other_side(worth: Floats) -> Floats:
 
 
 def plain_sets(rules: Rules, seat: int | None = None) -> PlainSets:
-    hands, chances, sets = DiceSet.of(rules, seat).numbers, [], []
-    options: list[tuple[int, int]] = []
-    for hand in hands:
-        for found in score_sets(rules, hand, seat):
-            chances.append(float(found.chance))
-            sets.append((hand - 1, len(options), len(options) + len(found.options)))
-            options += [(points // rules.step, left - 1) for points, left in found.options]
-    farkle = np.array([float(farkle_chance(rules, hand, seat)) for hand in hands])
+    by_hand = [score_sets(rules, hand, seat) for hand in DiceSet.of(rules, seat).numbers]
+    scoring = [[each for each in sets if each.options[0][0] != WON] for sets in by_hand]
+    shares = np.array(
+        [[sum(s.chance for s in sets) for sets in each] for each in (by_hand, scoring)]
+    )
+    sets = [each for sets in scoring for each in sets]
+    options = [(points // rules.step, left - 1) for each in sets for points, left in each.options]
     return PlainSets(
-        farkle, np.array(chances), np.array(sets), np.array(options), rules.turn.must_roll_hot_dice
+        (1 - shares[0]).astype(float),
+        (shares[0] - shares[1]).astype(float),
+        np.cumsum([0, *map(len, scoring)]),
+        np.array([each.chance for each in sets], float),
+        np.cumsum([0, *(len(each.options) for each in sets)]),
+        np.array(options, np.int64).reshape(-1, 2),
+        rules.turn.must_roll_hot_dice,
     )
