@@ -266,7 +266,7 @@ class PlainRules:
                     rolls[tuple(sorted([*roll, side]))] += chance * share
             chances = by_hand[hands.index((hand, open_set)) + 1] = defaultdict(Fraction)
             for roll, chance in rolls.items():
-                if self.shows_win(face for face, _ in roll):
+                if self.shows_win([face for face, _ in roll]):
                     continue
                 options = set()
                 for part, points in self.own_keeps(roll, open_set).items():

@@ -171,7 +171,10 @@ def test_three_players(name, solved, client):
     ],
 )
 def test_shortcuts_change_nothing(settings, frame):
-    rules, rng = fs.load_rules("kingdom-come", settings=settings), np.random.default_rng(0)
+    rules, rng = (
+        fs.load_rules("kingdom-come", goal=15_000, settings=settings),
+        np.random.default_rng(0),
+    )
     sets = packed_sets(rules)
     bank = np.cumsum(rng.random((37, 300)) ** 4, axis=1) + 20 * rng.random((37, 1))
     bank = bank / bank[:, -1:] - frame

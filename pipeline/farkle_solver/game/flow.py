@@ -47,6 +47,11 @@ def banked(rules: Rules, steps: Ints) -> Ints:
     return _where(steps >= WON, WON, (steps < WON) * steps * rules.step)  # type: ignore[no-any-return]
 
 
+def has_won(rules: Rules, score: Ints) -> Answer:
+    """Whether a score has had `WON` added to it."""
+    return score >= WON + rules.floor
+
+
 def after_bank(score: Ints, total: Ints) -> tuple[Ints, Ints]:
     """The banker's score, and farkles in a row."""
     return score + total, 0 * score
@@ -133,7 +138,7 @@ def is_last_turn(rules: Rules, opponent: Ints) -> Answer:
 def is_over(rules: Rules, seat: Ints, score: Ints, *others: Ints) -> Answer:
     """Whether the game ends with the turn that leaves this seat at this score."""
     is_last_chance = (chasers(rules, seat) == 0) & (_larger(score, highest(others)) >= rules.goal)
-    return is_last_chance | (others[0] >= rules.goal) | (score >= WON + rules.floor)
+    return is_last_chance | (others[0] >= rules.goal) | has_won(rules, score)
 
 
 def tie_share(rules: Rules) -> float:

@@ -180,7 +180,9 @@ class FunctionPolicy(Policy):
         def ask(turn: int, dice: int) -> bool:
             if "offered" not in given:
                 return False
-            values = {"roll": (), "keeps": (), "hand": (), "turn": turn, "dice": dice}
+            values = {"turn": turn, "dice": dice} | dict.fromkeys(
+                ("roll", "keeps", "hand", "open_set"), ()
+            )
             given.update({k: v for k, v in values.items() if k in self._parameters}, offered=True)
             try:
                 reply = self._function(**given)

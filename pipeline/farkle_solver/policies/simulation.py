@@ -15,6 +15,7 @@ from farkle_solver.display import Shown
 from farkle_solver.errors import InputError
 from farkle_solver.game import flow
 from farkle_solver.game.rules import Rules
+from farkle_solver.game.winning import WON
 from farkle_solver.policies.finished_games import FinishedGames, game_rows
 from farkle_solver.policies.policy import (
     GameName,
@@ -241,6 +242,7 @@ def play_games(
         is_over = flow.is_over(rules, seat, scores[own], *others)
         shares = flow.final_shares(rules, scores[own, is_over], *others[:, is_over])
         ended, going = going[is_over], going[~is_over]
+        scores[own] -= WON * flow.has_won(rules, scores[own])
         finished.turns[ended], finished.scores[:, ended] = turn, scores[:, is_over]
         finished.shares[np.ix_([own, *after], ended)] = shares
         scores, farkles, own = scores[:, ~is_over], farkles[:, ~is_over], after[0]

@@ -20,7 +20,7 @@ from farkle_solver.solver.game_store import GameStore
 from farkle_solver.solver.metadata import Metadata
 from farkle_solver.solver.problem import Problem
 from farkle_solver.solver.start_reader import StartReader
-from farkle_solver.solver.turns import block_values
+from farkle_solver.solver.turns import block_values, without_open_sets
 from farkle_solver.store.arrays import ChunkedArray
 from farkle_solver.store.chunks import Position
 from farkle_solver.store.location import Location
@@ -48,11 +48,12 @@ def _states(win: ChunkedArray, problem: Problem, starts: StartReader) -> Variabl
     def computed(block: Callable[..., NDArray[Any]], **options: int) -> Read:
         return partial(_computed, win, partial(block, problem, starts, **options))
 
+    reachable = without_open_sets(problem.rules, TurnModel.of(problem.rules).reachable(rows))
     return {
         "win": _lazy(win, computed(block_values, rows=rows)),
         "action": _lazy(win, computed(block_banks, rows=rows), np.int8),
         "bank_at": _lazy(by_hand, computed(block_bank_at)),
-        "reachable": (win.dimensions[-2:], TurnModel.of(problem.rules).reachable(rows)),
+        "reachable": (win.dimensions[-2:], reachable),
     }
 
 

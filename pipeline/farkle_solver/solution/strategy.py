@@ -5,11 +5,12 @@ from numpy.typing import NDArray
 
 from farkle_kernels.signed import from_chances, worths
 from farkle_kernels.simd import Floats
+from farkle_solver.game import flow
 from farkle_solver.game.turn_model import TurnModel
 from farkle_solver.solution.ties import tied
 from farkle_solver.solver import endings
 from farkle_solver.solver.problem import Problem
-from farkle_solver.solver.turns import ReadStarts, block_values, handovers
+from farkle_solver.solver.turns import ReadStarts, block_values, handovers, without_open_sets
 
 
 def block_banks(
@@ -21,8 +22,11 @@ def block_banks(
     )
     banked, _ = handovers(problem, starts, scores, opponents, rows - 1)
     bank = from_chances(worths(banked, 0.0), -worths(banked, 1.0))[:, :, :, None, :, :, None]
-    least = _by_score(endings.least_rows(problem.rules, np.array(scores)))
-    may_bank = (np.arange(rows)[:, None] >= least) & TurnModel.of(problem.rules).may_bank
+    rules, own, row = problem.rules, np.array(scores), np.arange(rows)[:, None]
+    may_bank = row >= _by_score(endings.least_rows(rules, own))
+    may_bank = may_bank & without_open_sets(rules, TurnModel.of(rules).may_bank)
+    if flow.is_exact(rules):  # landing wins, even with forced hot dice
+        may_bank |= row == _by_score(endings.goal_rows(rules, own))
     return np.asarray(tied(from_chances(win, -win_less_one), bank) & may_bank)
 
 

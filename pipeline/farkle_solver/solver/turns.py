@@ -1,8 +1,10 @@
 """Every state of a block of turns, one pass away from the turn-start chances."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from farkle_kernels.signed import worths
 from farkle_kernels.simd import Floats
@@ -10,6 +12,7 @@ from farkle_kernels.turn import turn_values
 from farkle_solver.game import flow
 from farkle_solver.game.dice import DiceSet
 from farkle_solver.game.grid import Grid
+from farkle_solver.game.rules import Rules
 from farkle_solver.solver import endings
 from farkle_solver.solver.offer_reader import OfferReader
 from farkle_solver.solver.packing import packed_sets
@@ -47,6 +50,13 @@ def handovers(
     return banked.transpose(0, 3, 1, 2, 4), farkled.transpose(0, 3, 1, 4, 2)
 
 
+def without_open_sets(rules: Rules, by_hand: NDArray[Any]) -> NDArray[Any]:
+    """[..., hand] cut down to one hand for each number of dice."""
+    return (
+        by_hand[..., np.array(DiceSet.of(rules).closed) - 1] if rules.turn.add_to_sets else by_hand
+    )
+
+
 def block_values(
     problem: Problem,
     starts: ReadStarts,
@@ -74,7 +84,6 @@ def block_values(
     goals = np.broadcast_to(endings.goal_rows(rules, own)[:, None, None, None], farkled.shape)
     sets, farkle = packed_sets(rules), worths(farkled, frame).ravel()
     values = turn_values(sets, bank, farkle, rows, goals=goals.ravel(), won=1 - frame)
-    if rules.turn.add_to_sets:
-        values = values[..., np.array(DiceSet.of(rules).closed) - 1]
+    values = without_open_sets(rules, values)
     # Rounding can carry a sum of chances just past certainty.
     return np.clip(values, -frame, 1 - frame, out=values).reshape(*farkled.shape, rows, -1)
