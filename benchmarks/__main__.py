@@ -11,7 +11,17 @@ import psutil
 from benchmarks import yardstick
 from benchmarks.harness import Figure, empty_home, time_farkle
 
-USUAL = ["solves", "starting", "kernel", "comparison", "points", "matches", "page", "dice"]
+USUAL = [
+    "solves",
+    "starting",
+    "kernel",
+    "comparison",
+    "points",
+    "matches",
+    "page",
+    "dice",
+    "house_rules",
+]
 LONG = ["growth", "largest", "scaling", "full_table", "players"]
 
 

@@ -76,7 +76,7 @@ def _farkle(
         typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
     ] = False,
 ) -> None:
-    """Solve Farkle exactly, for two players or more and any house rules."""
+    """Solve Farkle exactly, for two players or more and many common house rules."""
 
 
 def _with_quiet(command: Callable[..., None]) -> Callable[..., None]:

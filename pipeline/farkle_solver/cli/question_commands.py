@@ -85,7 +85,7 @@ def advise(
     faces = read_roll(" ".join(roll))
     solution = solution_for(rules, store, lambda game: check_roll(game, faces, **state.fields()))
     plays = solution.plays(faces, **state.fields())
-    _print(plays, format, lambda: plays_text(plays))
+    _print(plays, format, lambda: plays_text(solution.rules, plays))
 
 
 def offer(
@@ -110,9 +110,15 @@ def offer(
     output.print_record(dataclasses.asdict(found), format, lambda: output.labelled(lines))
 
 
-def plays_text(plays: "Sequence[Play]") -> "RenderableType":
+def plays_text(rules: "Rules", plays: "Sequence[Play]") -> "RenderableType":
+    from farkle_solver.game import flow
+
     if not plays[0].keep:
-        return f"Farkle: nothing scores. Your chance to win is now {output.chance(plays[0].win)}."
+        within, win = (
+            " without passing the goal" * flow.is_exact(rules),
+            output.chance(plays[0].win),
+        )
+        return f"Farkle: nothing scores{within}. Your chance to win is now {win}."
     wins = [output.chance(play.win) for play in plays]
     costs = [output.chance(play.cost) if play.cost else "" for play in plays]
     if hasattr(plays[0], "kinds"):

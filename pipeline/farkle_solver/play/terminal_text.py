@@ -77,8 +77,9 @@ def keeps_offered(options: Sequence[Keep]) -> str:
 
 def kept(keep: Keep) -> str:
     """With the dice that show the faces, unless those and the rest are all of one kind."""
-    says_which = len({*keep.kinds, *keep.hand_left}) > 1
-    return spelt_faces(keep.faces) + f" ({kept_dice(keep.faces, keep.kinds)})" * says_which
+    if len({*keep.kinds, *keep.hand_left}) < 2:
+        return spelt_faces(keep.faces)
+    return f"{spelt_faces(keep.faces)} ({kept_dice(keep.faces, keep.kinds)})"
 
 
 def move_made(state: State, move: Move) -> str:
