@@ -12,7 +12,7 @@ from farkle_kernels.compiling import helper, kernel
 from farkle_kernels.offers.following import Followed
 from farkle_kernels.offers.sweeping import Offers, follow_offered, play_offered
 from farkle_kernels.order import Order
-from farkle_kernels.policies.given_play import GivenPlay, play_given
+from farkle_kernels.policies.given_play import REPLY, GivenPlay, play_given
 from farkle_kernels.score_sets import Seats
 from farkle_kernels.secants import FIELDS, MOST_STEPS, start_rings, step_rings
 from farkle_kernels.simd import Floats
@@ -84,14 +84,16 @@ def _play(
     window: Window,
 ) -> Window:
     """A batch's turns are all of one part."""
-    sets = seats.sets[seats.of_part[order.turns[order.batches[batch], 0]]]
+    first = order.batches[batch]
+    sets = seats.sets[seats.of_part[order.turns[first, 0]]]
+    # Numba compiles only the branches that the types of the arguments can take.
     if offers is not None:
-        if followed is None:
+        if followed is None or followed.kinds[first] == REPLY:
             play_offered(sets, offers, chunk, order, passed, batch)
         else:
             follow_offered(sets, offers, followed, chunk, order, passed, batch)
         return window
-    if given is None:  # Numba compiles only the branch that the type of `given` takes
+    if given is None or given.kinds[first] == REPLY:
         return play_best(sets, chunk, order, scratch, passed, batch, window)
     play_given(sets, given, chunk, order, scratch, passed, batch)
     return window

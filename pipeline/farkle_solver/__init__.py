@@ -24,8 +24,10 @@ if TYPE_CHECKING:
     from farkle_solver.play.exporting import export
     from farkle_solver.play.pages import page
     from farkle_solver.points.expectation import expect
+    from farkle_solver.policies.courses import course
     from farkle_solver.policies.matches import match
     from farkle_solver.policies.policy import Policy
+    from farkle_solver.policies.replies import exploit
     from farkle_solver.policies.sheet.sheets import sheet
     from farkle_solver.policies.simulation import simulate
     from farkle_solver.solution.removing import remove_store
@@ -45,7 +47,9 @@ __all__ = [
     "__version__",
     "bounds",
     "compare",
+    "course",
     "expect",
+    "exploit",
     "export",
     "list_stores",
     "load_rules",
@@ -78,6 +82,8 @@ _MODULES = {
     "points.expectation": ["expect"],
     "policies.policy": ["Policy"],
     "policies.matches": ["match"],
+    "policies.replies": ["exploit"],
+    "policies.courses": ["course"],
     "policies.simulation": ["simulate"],
     "policies.sheet.sheets": ["sheet"],
     "analysis.comparison": ["compare"],

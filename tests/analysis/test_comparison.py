@@ -69,6 +69,26 @@ def test_matches_brute_force(solved, client, monkeypatch, settings):
     pd.testing.assert_frame_equal(frame, expected, rtol=1e-9, atol=1e-14)
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["first", "equal_turns"])
+def test_visits_weigh_each_turn(solved, client, monkeypatch, name):
+    monkeypatch.setattr(comparison, "_TASK_STEPS", 5)
+    shallow, deep = (solved(small(floor, **VARIANTS[name])) for floor in (-100, -350))
+    visits = fs.course("optimal", "optimal", shallow, client=client).visits.to_series()
+    expected = np.zeros(3)
+    for start, met in visits[visits > 0].items():
+        if min(start[1:3]) >= -50 and max(start[3:]) <= 1:
+            state = dict(zip(visits.index.names, start, strict=True))
+            (a, ahead_a), (b, ahead_b) = one_turn(shallow, state), one_turn(deep, state)
+            differs, deviation = np.any(ahead_a & ahead_b.T), np.max(2 * abs(a - b) / (a + b))
+            expected += met * np.array([1, differs, deviation])
+    frame = fs.compare(deep, shallow, visits=True, client=client)
+    (row,) = frame.query("min_score == -50 and max_farkles == 1").itertuples()
+    found = row.visits, row.visits_differing, row.mean_relative_deviation * row.visits
+    assert expected[1] > 0 or name != "first"
+    np.testing.assert_allclose(found, expected, rtol=1e-9)
+
+
 def test_kernel_ranks_like_a_look_at_every_pair_around_ties_and_certainty():
     rng = np.random.default_rng(0)
     sizes = rng.choice([0.0, 1e-30, 1e-17, 0.01, 0.3, 0.4], (400, 2, 12))

@@ -24,7 +24,7 @@ from farkle_kernels.offers.turn import (
     pass_turns,
 )
 from farkle_kernels.policies.given_play import OPTIMAL
-from farkle_kernels.policies.optimal_pass import _roll
+from farkle_kernels.policies.optimal_pass import _roll, tie_factors
 from farkle_kernels.score_sets import BANK, UNPRUNED, ScoreSets
 from farkle_kernels.signed import SMALLEST, worth
 from farkle_kernels.simd import (
@@ -38,13 +38,12 @@ from farkle_kernels.simd import (
     store,
     where_above,
 )
-from farkle_kernels.ties import TIE
 
 
 class Followed(NamedTuple):
     """How each turn of an `Order` is played."""
 
-    kinds: Integers  # [turn] a list of moves, or OPTIMAL
+    kinds: Integers  # [turn] a list of moves, OPTIMAL or REPLY
     firsts: Integers  # [kind + 1] where each list starts
     moves: Moves
     rows: Integers  # [kind] those that its moves and its offers lie in
@@ -92,8 +91,7 @@ def _follow_solved(sets: ScoreSets, solved: Tables, tables: Tables, top: int) ->
     """The solved VALUES are used up: each that banks is raised a little, so that it wins ties."""
     keys, (banks, rolls, values) = solved.worths[VALUES], tables.worths
     frames, farkle, last = load(solved.frames, 0), load(tables.farkles, 0), top * sets.row + BANK
-    lower = multiply_add(frames, splat(2 * TIE), splat(1 - TIE))
-    higher = multiply_add(frames, splat(-4 * TIE), splat(1 + 2 * TIE))
+    lower, higher = tie_factors(frames)
     store(keys, last, multiply_add(load(keys, last), higher, splat(SMALLEST)))
     for row in range(top - 1, -1, -1):
         start = row * sets.row

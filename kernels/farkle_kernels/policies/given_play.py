@@ -19,13 +19,13 @@ from farkle_kernels.score_sets import ScoreSets
 from farkle_kernels.signed import frame_of, from_frame, worth
 from farkle_kernels.simd import Floats, Integers
 
-OPTIMAL = -1
+OPTIMAL, REPLY = -1, -2  # the best play of a solved game, and that of this match itself
 
 
 class GivenPlay(NamedTuple):
     """How each turn of an `Order` is played."""
 
-    kinds: Integers  # [turn] a list of chances, or OPTIMAL
+    kinds: Integers  # [turn] a list of chances, OPTIMAL or REPLY
     firsts: Integers  # [kind + 1] where each list starts
     ends: Floats  # the lists, one after another
     best: BestTurns  # by turn; read only for those of `optimal`

@@ -40,9 +40,7 @@ def follow_pass(sets: ScoreSets, solved: Scratch, followed: Scratch, top: int) -
     """
     keys, table, rolled = solved.table, followed.table, solved.rolled
     frames, last = load(solved.frames, 0), top * sets.row + BANK * LANES
-    # Values are at least 0 in frame 0 and at most 0 in frame 1, so these factors differ by lane.
-    lower = multiply_add(frames, splat(2 * TIE), splat(1 - TIE))
-    higher = multiply_add(frames, splat(-4 * TIE), splat(1 + 2 * TIE))
+    lower, higher = tie_factors(frames)
     bank = full = load(keys, last)
     orderly, farkle = not any_above(load(solved.farkles, 0), bank), load(followed.farkles, 0)
     store(keys, last, multiply_add(bank, higher, splat(SMALLEST)))
@@ -74,6 +72,16 @@ def follow_pass(sets: ScoreSets, solved: Scratch, followed: Scratch, top: int) -
         hold_finished(sets, table, start)
         hot_dice_lose = beats_hot_dice(sets, best, full)
         orderly = orderly and not any_above(bank, bank_above) and not hot_dice_lose
+
+
+@helper
+def tie_factors(frames: Lanes) -> tuple[Lanes, Lanes]:
+    """Those that lower a worth by the gap of a tie, and that raise it by two.
+
+    Worths are at least 0 in frame 0 and at most 0 in frame 1, so the factors differ by lane.
+    """
+    lower = multiply_add(frames, splat(2 * TIE), splat(1 - TIE))
+    return lower, multiply_add(frames, splat(-4 * TIE), splat(1 + 2 * TIE))
 
 
 @helper

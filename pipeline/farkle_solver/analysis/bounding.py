@@ -146,7 +146,7 @@ class Enclosure:
     def __init__(self, rules: Rules, tol: float, executor: Executor) -> None:
         problem = Handicap(rules, tol)
         outcome = solve_in_memory(problem, executor)
-        self._questions = Questions(rules, partial(turn_table, problem, outcome.starts))
+        self._questions = Questions(rules, partial(turn_table, problem, outcome))
         self._floor = rules.floor if flow.penalty(rules) else None
         self._sweeps = len(outcome.residuals)
         self._rounding = _longest_chain(rules, self._sweeps) * _error_of_a_turn(problem)

@@ -4,7 +4,7 @@ import itertools
 import os
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -22,6 +22,8 @@ from farkle_solver.game.describing import differences
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.rules import Rules
 from farkle_solver.game.turn_model import reachable
+from farkle_solver.policies.courses import walk
+from farkle_solver.policies.optimal import Optimal
 from farkle_solver.solution.questions import last_row_shown
 from farkle_solver.solution.solution import Solution, starts_of
 from farkle_solver.solution.solving import open_solution
@@ -43,6 +45,7 @@ def compare(
     solution: Solution | StoreName,
     other: Solution | StoreName,
     *,
+    visits: bool = False,
     client: "Client | None" = None,
     workers: int | None = None,
     memory_limit: str | int | None = None,
@@ -53,6 +56,8 @@ def compare(
 
     Args:
         solution, other: Each a `Solution`, or its store.
+        visits: Whether to weigh each turn by how often it is met, when both play their best under
+            the shallower floor. That takes the time and memory of a `course`.
         client, workers, memory_limit, scheduler, cluster: Where the work runs, as for `solve`.
 
     Returns:
@@ -60,7 +65,9 @@ def compare(
         `max_farkles`. `max_relative_deviation` is the largest `2|w1 - w2| / (w1 + w2)` in any of
         their states, and `turns_differing` counts those in which the two put a pair of reachable
         states in opposite orders. A relative gap under 1e-9 is a tie, which agrees with either
-        order.
+        order. With `visits`, three more columns follow. `visits` is the expected number of these
+        turns in a game, and `visits_differing` that of those which differ.
+        `mean_relative_deviation` is the mean, over the visits, of each turn's largest deviation.
 
     Example:
         >>> games = [fs.load_rules("facebook", goal=500, floor=floor) for floor in (0, -500)]
@@ -75,18 +82,24 @@ def compare(
     deep, shallow = sorted(opened, key=lambda solved: solved.rules.floor)
     _check_comparable(deep, shallow)
     with session(choice) as executor:
-        return deviations(shallow, deep, executor)
+        return deviations(shallow, deep, executor, visits)
 
 
-def deviations(shallow: Solution, deep: Solution, executor: Executor) -> pd.DataFrame:
+def deviations(
+    shallow: Solution, deep: Solution, executor: Executor, visits: bool = False
+) -> pd.DataFrame:
     """`compare`, within an open session."""
     grid = Grid.of(shallow.rules)
     spans = _cut(range(grid.scores), _TASK_STEPS)
-    blocks = list(itertools.product(spans, spans))
+    met = _visits(shallow, executor) if visits else None
+    blocks = (
+        _Block(a, b, None if met is None else met[:, a.start : a.stop, b.start : b.stop].copy())
+        for a, b in itertools.product(spans, spans)
+    )
     tally = _Tally.empty(grid)
-    for part in executor.map(_Pair(shallow, deep).compare, blocks, len(blocks), "comparing"):
+    for part in executor.map(_Pair(shallow, deep).compare, blocks, len(spans) ** 2, "comparing"):
         tally.include(part)
-    return tally.table(grid)
+    return tally.table(grid, visits)
 
 
 def agreement(table: pd.DataFrame) -> dict[int, int | None]:
@@ -110,8 +123,22 @@ def _check_comparable(deep: Solution, shallow: Solution) -> None:
     )
 
 
+def _visits(solution: Solution, executor: Executor) -> Floats:
+    """[seat, score, opponent, both farkle counts], with one seat for both where they are alike."""
+    grid, visits = Grid.of(solution.rules), walk([Optimal(solution)] * 2, executor).visits
+    return np.asarray(
+        visits.reshape(grid.seats, -1, grid.scores, grid.scores, grid.farkles**2).sum(1)
+    )
+
+
 def _cut(span: range, size: int) -> list[range]:
     return [span[first : first + size] for first in range(0, len(span), size)]
+
+
+class _Block(NamedTuple):
+    scores: range
+    opponents: range
+    visits: Floats | None  # its part of `_visits`
 
 
 @dataclass(frozen=True)
@@ -120,17 +147,21 @@ class _Tally:
 
     deviation: Floats
     differing: Integers
+    met: (
+        Floats  # [score, farkles, 3] the visits, those that differ, and the sum of their deviations
+    )
 
     @classmethod
     def empty(cls, grid: Grid) -> "_Tally":
         shape = grid.scores, grid.farkles
-        return cls(np.zeros(shape), np.zeros(shape, np.int64))
+        return cls(np.zeros(shape), np.zeros(shape, np.int64), np.zeros((*shape, 3)))
 
     def include(self, other: "_Tally") -> None:
         np.maximum(self.deviation, other.deviation, out=self.deviation)
         np.add(self.differing, other.differing, out=self.differing)
+        np.add(self.met, other.met, out=self.met)
 
-    def table(self, grid: Grid) -> pd.DataFrame:
+    def table(self, grid: Grid, with_visits: bool) -> pd.DataFrame:
         deviation = np.maximum.accumulate(np.maximum.accumulate(self.deviation[::-1]), axis=1)
         differing = self.differing[::-1].cumsum(axis=0).cumsum(axis=1)
         scores, farkles = np.indices(deviation.shape)
@@ -140,6 +171,14 @@ class _Tally:
             "max_relative_deviation": deviation[::-1],
             "turns_differing": differing[::-1],
         }
+        if with_visits:
+            visits, differ, total = np.moveaxis(self.met[::-1].cumsum(0).cumsum(1)[::-1], -1, 0)
+            mean = np.divide(total, visits, np.zeros_like(total), where=visits > 0)
+            columns |= {
+                "visits": visits,
+                "visits_differing": differ,
+                "mean_relative_deviation": mean,
+            }
         return pd.DataFrame({name: np.ravel(column) for name, column in columns.items()})
 
 
@@ -150,15 +189,15 @@ class _Pair:
     shallow: Solution
     deep: Solution
 
-    def compare(self, block: tuple[range, range]) -> _Tally:
-        rules, (scores, opponents) = self.shallow.rules, block
+    def compare(self, block: _Block) -> _Tally:
+        rules, (scores, opponents, _) = self.shallow.rules, block
         grid = Grid.of(rules)
         self._check_seen()
         tally = _Tally.empty(grid)
         for score in scores:
             cells = grid.seats * grid.farkles**2 * _rows(rules, score) * grid.dice
             for some in _cut(opponents, max(1, _BLOCK_CELLS // cells)):
-                self._add_turns(score, some, tally)
+                self._add_turns(block, score, some, tally)
         return tally
 
     def _check_seen(self) -> None:
@@ -171,7 +210,7 @@ class _Pair:
                     "all workers share under that path, or on S3."
                 ) from None
 
-    def _add_turns(self, score: int, opponents: range, tally: _Tally) -> None:
+    def _add_turns(self, block: _Block, score: int, opponents: range, tally: _Tally) -> None:
         rules = self.shallow.rules
         counts = np.arange(Grid.of(rules).farkles)
         places = np.minimum(opponents, score)[:, None], np.maximum.outer(counts, counts).ravel()
@@ -182,6 +221,12 @@ class _Pair:
             deviation, differs = compare_turns(a, b, ranked, RANKING_TIE)
             np.maximum.at(tally.deviation, places, deviation)
             np.add.at(tally.differing, places, differs)
+            if block.visits is not None:
+                line = block.visits[seat, score - block.scores.start]
+                visits = line[np.array(opponents) - block.opponents.start]
+                np.add.at(
+                    tally.met, places, np.dstack([visits, visits * differs, visits * deviation])
+                )
 
     def _frames(self, solution: Solution, score: int, opponents: range) -> list[Frames]:
         """Each seat's turns, as [opponent, both farkle counts, cell]."""

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from farkle_solver.cli import (
     check_commands,
+    course_commands,
     dice_commands,
     export_commands,
     game_commands,
@@ -44,6 +45,8 @@ GROUPS = {
     ],
     "Strategies": [
         Command(match_commands.match, "bank-at:350 optimal --rules kingdom-come"),
+        Command(match_commands.exploit, "bank-at:350 --rules kingdom-come --goal 2000"),
+        Command(course_commands.course, "easy hard --rules kingdom-come"),
         Command(match_commands.simulate, "points optimal --rules basic --games 10k"),
         Command(match_commands.sheet, "--rules kingdom-come"),
         Command(points_commands.expect, "--rules zilch"),

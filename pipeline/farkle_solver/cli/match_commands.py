@@ -1,4 +1,4 @@
-"""The commands `match`, `simulate` and `sheet`."""
+"""The commands `match`, `exploit`, `simulate` and `sheet`."""
 
 import contextlib
 import dataclasses
@@ -71,7 +71,22 @@ def match(
         exact = None if no_exact else _exact(pair, choice, will_simulate=games is not None)
         own, other = pair
         played = simulate(own, other, own.rules, games=games, seed=seed) if games else None
-    output.print_record(_record(pair, exact, played), format, lambda: _text(pair, exact, played))
+    _print_match(own, other.name, exact, played, format)
+
+
+def exploit(
+    policy: Annotated[str, typer.Argument(help=POLICIES)],
+    rules: RuleOptions,
+    cluster: ClusterOptions,
+    store: StoreOption = None,
+    format: FormatOption = Format.TEXT,
+) -> None:
+    """Give the exact chances of the best reply to a policy."""
+    with stopping_promptly(), contextlib.redirect_stdout(sys.stderr), progress_bar():
+        from farkle_solver.policies import replies
+
+        found = replies.exploit(policy, game_for(rules, store), **dataclasses.asdict(cluster))
+    _print_match(found.policy, found.opponent, found.match, None, format)
 
 
 def simulate(
@@ -152,10 +167,14 @@ def _exact_fields(exact: "Match | None") -> dict[str, float | None]:
     return {name: getattr(exact, name, None) for name in (*(f"win_{s}" for s in _SEATS), "win")}
 
 
-def _record(
-    pair: "list[Policy]", exact: "Match | None", played: "Simulation | None"
-) -> dict[str, Any]:
-    record: dict[str, Any] = {"policy": pair[0].name, "opponent": pair[1].name}
+def _print_match(
+    policy: "Policy",
+    opponent: str,
+    exact: "Match | None",
+    played: "Simulation | None",
+    format: Format,
+) -> None:
+    record: dict[str, Any] = {"policy": policy.name, "opponent": opponent}
     record |= _exact_fields(exact)
     if played:
         record["seed"] = played.seed
@@ -163,11 +182,11 @@ def _record(
             estimate = dataclasses.astuple(getattr(played, seat))
             names = (f"{name}_{seat}" for name in ("games", "simulated", "low", "high"))
             record |= zip(names, estimate, strict=True)
-    return record
+    output.print_record(record, format, lambda: _text(policy, opponent, exact, played))
 
 
 def _text(
-    pair: "list[Policy]", exact: "Match | None", played: "Simulation | None"
+    policy: "Policy", opponent: str, exact: "Match | None", played: "Simulation | None"
 ) -> "RenderableType":
     from rich.console import Group
     from rich.text import Text
@@ -175,7 +194,7 @@ def _text(
     from farkle_solver.game.describing import title
 
     columns = {"": ["moving first", "moving second", "average"]}
-    heading = f"How often {pair[0].name} beats {pair[1].name}\n{title(pair[0].rules)}\n"
+    heading = f"How often {policy.name} beats {opponent}\n{title(policy.rules)}\n"
     if exact:
         chances = (exact.win_moving_first, exact.win_moving_second, exact.win)
         columns["exact"] = [output.chance(win) for win in chances]

@@ -32,6 +32,9 @@ def compare(
     store: StoreArgument,
     other: StoreArgument,
     cluster: ClusterOptions,
+    visits: Annotated[
+        bool, typer.Option("--visits", help="Add how often perfect play meets these turns.")
+    ] = False,
     format: FormatOption = Format.TEXT,
 ) -> None:
     """Show how far two stores that differ in their floor deviate."""
@@ -40,7 +43,7 @@ def compare(
         from farkle_solver.solution.solving import open_solution
 
         solutions = open_solution(store), open_solution(other)
-        df = comparison.compare(*solutions, **dataclasses.asdict(cluster))
+        df = comparison.compare(*solutions, visits=visits, **dataclasses.asdict(cluster))
     floors = [solution.rules.floor for solution in solutions]
     _print_dataframe(df, format, lambda: _deviation_text(df, solutions[0].rules, *floors))
 
@@ -157,10 +160,11 @@ def _deviation_text(df: "pd.DataFrame", rules: "Rules", *floors: int) -> "Render
     from farkle_solver.game import flow
 
     def table(rows: "pd.DataFrame") -> "RenderableType":
-        headings = "min score", "max farkles", "max relative deviation", "turns differing"
+        rows = rows.loc[:, "min_score":]
+        headings = [name.replace("_", " ") for name in rows.columns]
         cells = [
-            (score, farkles, f"{deviation:.9f}", turns)
-            for score, farkles, deviation, turns in rows.iloc[:, -4:].itertuples(index=False)
+            (score, farkles, f"{deviation:.9f}", turns, *(f"{each:.4g}" for each in met))
+            for score, farkles, deviation, turns, *met in rows.itertuples(index=False)
         ]
         return output.table(headings, cells, right=headings)
 

@@ -80,6 +80,8 @@ CLASHES = (
     Clash(MANY_PLAYERS, "solve --full", "only turn starts are stored", "ask `value` or `table`"),
     Clash(MANY_PLAYERS, "solve --start-from", "one pass needs no first guess", "leave it out"),
     Clash(MANY_PLAYERS, "match", "an exact match is between two policies", "use `simulate`"),
+    Clash(MANY_PLAYERS, "exploit", "it replies to one opponent", "use `simulate`"),
+    Clash(MANY_PLAYERS, "course", "it follows two policies", "use `simulate --each-game`"),
     Clash(
         MANY_PLAYERS,
         "sheet",
@@ -111,6 +113,8 @@ CLASHES = (
     Clash(PIGGYBACK, "sheet", "its page says nothing of offers", "ask `table` and `offer`"),
     Clash(PIGGYBACK, "compare", "it leaves out the offers", "ask both stores with `value`"),
     Clash(PIGGYBACK, "study", "it leaves out the offers", "`solve` each game"),
+    Clash(PIGGYBACK, "exploit", "it leaves out the offers", "use `match`"),
+    Clash(PIGGYBACK, "course", "it leaves out the offers", "use `simulate --each-game`"),
     Clash(PIGGYBACK, "dice", "it needs dice sets"),
     Clash(PIGGYBACK, "export", _NO_OFFERS, "read the store with `Solution.to_xarray`"),
     Clash(PIGGYBACK, "page", _NO_OFFERS, "use `advise`, `offer` and `play`"),

@@ -5,5 +5,6 @@ import farkle_solver.policies.against_leader
 import farkle_solver.policies.functions
 import farkle_solver.policies.graded
 import farkle_solver.policies.optimal
+import farkle_solver.policies.replies
 import farkle_solver.policies.sheet.fitting
 import farkle_solver.policies.thresholds  # noqa: F401

@@ -20,7 +20,7 @@ from farkle_solver.game.scoring import Keep
 from farkle_solver.game.state import State
 from farkle_solver.game.typed_input import read_roll
 from farkle_solver.policies.against_leader import AgainstLeader
-from farkle_solver.policies.optimal import Optimal
+from farkle_solver.policies.optimal import BestPlay
 from farkle_solver.policies.policy import OWN, Policy, PolicyName, maker
 from farkle_solver.policies.thresholds import ThresholdPolicy
 from farkle_solver.policies.turn_starts import TurnStarts
@@ -56,7 +56,7 @@ def _own_policy(rules: Rules, policy: PolicyName) -> Policy:
         return FunctionPolicy(getattr(policy, "__name__", "function"), rules, policy)
     if policy.rules.identity != rules.identity:
         raise InputError(f"{policy!r} was made for other rules. Make it for this game.")
-    if isinstance(policy, Optimal | AgainstLeader | ThresholdPolicy | FunctionPolicy):
+    if isinstance(policy, BestPlay | AgainstLeader | ThresholdPolicy | FunctionPolicy):
         return policy
     return FunctionPolicy(policy.name, rules, as_function(policy))
 
@@ -111,6 +111,7 @@ class FunctionPolicy(Policy):
         self._function, self._parameters = function, _reads(name, function)
         # What its moves depend on. With two players, `others` holds just the opponent.
         self.reads = {"opponent" if read == "others" else read for read in self._parameters}
+        self.reads_seat = "seat" in self.reads
         self._forced = {dice for dice in range(1, rules.dice + 1) if flow.must_roll(rules, dice)}
 
     def choose(self, state: State, roll: Faces) -> Move:

@@ -12,12 +12,13 @@ from farkle_kernels.batch import Scratch, new_scratch
 from farkle_kernels.chunk import Chunk
 from farkle_kernels.order import Order
 from farkle_kernels.policies.best_turns import BestTurns
-from farkle_kernels.policies.given_play import OPTIMAL, GivenPlay
+from farkle_kernels.policies.given_play import OPTIMAL, REPLY, GivenPlay
 from farkle_kernels.signed import to_win
 from farkle_kernels.simd import Floats, Integers
 from farkle_kernels.sweep import sweep_chunk
 from farkle_solver.errors import InputError
 from farkle_solver.game import flow
+from farkle_solver.game.flow import Ints
 from farkle_solver.game.grid import Grid
 from farkle_solver.policies.simulation import NoExactResultError
 from farkle_solver.policies.solved_turns import SolvedBlock
@@ -25,10 +26,10 @@ from farkle_solver.policies.tabulating import Table
 from farkle_solver.solver.convergence import Summary, Trend
 from farkle_solver.solver.packing import packed_seats
 from farkle_solver.solver.problem import Part, Problem
-from farkle_solver.solver.start_reader import StartReader
+from farkle_solver.solver.start_reader import Starts
 
-# A tabulated policy, or the solved game whose choices `optimal` follows.
-Player = Table | StartReader
+# A tabulated policy, the solved chances whose best play it follows, or None for the best reply.
+Player = Table | Starts | None
 
 
 MOST_SWEEPS = 1000
@@ -44,6 +45,9 @@ class MatchProblem(Problem):
     A match may mix so slowly that a wrong chance hardly moves, so no residual proves anything.
     It is thus swept twice over. Parts 0 and 3 start as if seat 0 lost every game that is not over,
     and parts 1 and 2 as if it won them all. Changes count by their size and not their ratio.
+
+    The bounds must meet at the opening. For a best reply they must meet everywhere, since it is
+    then played by them.
     """
 
     players: tuple[Player, Player]  # by seat
@@ -54,6 +58,19 @@ class MatchProblem(Problem):
     @property
     def seats(self) -> int:
         return 4
+
+    @property
+    def has_reply(self) -> bool:
+        return any(player is None for player in self.players)
+
+    @property
+    def more_points_never_hurt(self) -> bool:
+        """A given policy may well play better when it is further behind."""
+        return False
+
+    def part_of(self, seat: Ints) -> Ints:
+        """The one with its lower bound."""
+        return 2 * seat
 
     def precision(self, change: float) -> float:
         return super().precision(0.0)
@@ -68,7 +85,7 @@ class MatchProblem(Problem):
     def after_goal(self, part: Part, length: int) -> Floats:
         seat = part.seat // 2
         chaser = self.players[1 - seat]
-        if isinstance(chaser, StartReader) or not flow.is_chased(self.rules, seat):
+        if not isinstance(chaser, Table) or not flow.is_chased(self.rules, seat):
             return super().after_goal(replace(part, seat=seat), length)
         known = _of_seat(chaser.chase, 1 - seat)[np.array(part.opponents), :, :length]
         return np.pad(known, [(0, 0), (0, 0), (0, length - known.shape[2])])
@@ -77,29 +94,41 @@ class MatchProblem(Problem):
         seats = packed_seats(self.rules, (part.seat // 2 for part in parts))
         solved = new_scratch(int(chunk.top.max()), *seats.sets)
         sweep_chunk(seats, chunk, order, self._given(parts, order, solved))
+        return self.summary(parts, chunk)
+
+    def summary(self, parts: list[Part], chunk: Chunk) -> Summary:
         wins, zero, gap = to_win(chunk.new), Grid.of(self.rules).index(0), 0.0
-        if zero in parts[0].scores and zero in parts[0].opponents:
+        if self.has_reply:
+            gap = float(np.abs(wins[::2] - wins[1::2]).max())
+        elif zero in parts[0].scores and zero in parts[0].opponents:
             at = zero - parts[0].scores.start
-            gap = float(np.ptp(openings(wins[:, at, at, 0, 0]), axis=1).max())
+            gap = float(np.ptp(wins[:4, at, at, 0, 0].reshape(2, 2), axis=1).max())
         return Summary(float(np.abs(wins - to_win(chunk.old)).max()), gap=gap)
 
     def is_solved(self, last: Summary, residuals: Sequence[float]) -> bool:
         if last.gap <= self.tol:
             return True
         between = f"between {self.names[0]} and {self.names[1]}"
-        if last.residual <= _ROUNDING:
+        is_stuck = last.residual <= _ROUNDING
+        if not is_stuck and self._sweeps_needed(last.gap, residuals) <= MOST_SWEEPS:
+            return False
+        if self.has_reply:
+            raise InputError(
+                f"Some games {between} last too long, if they finish at all, to be solved in "
+                f"{MOST_SWEEPS:,} sweeps, which is the limit. It pays to wait where a policy "
+                "stalls: let it bank sooner."
+            )
+        if is_stuck:
             share = "Games" if last.gap > 0.9995 else f"About {100 * last.gap:.3g}% of the games"
             raise InputError(
                 f"{share} {between} never finish, or all but never, since neither banks its way "
                 "to the goal. Let one of them bank sooner."
             )
-        if self._sweeps_needed(last.gap, residuals) > MOST_SWEEPS:
-            raise NoExactResultError(
-                f"Games {between} last too long, if they finish at all: an exact match would take "
-                f"more than {MOST_SWEEPS:,} sweeps, which is the limit. Let one of them bank "
-                "sooner, or lower the goal."
-            )
-        return False
+        raise NoExactResultError(
+            f"Games {between} last too long, if they finish at all: an exact match would take "
+            f"more than {MOST_SWEEPS:,} sweeps, which is the limit. Let one of them bank sooner, "
+            "or lower the goal."
+        )
 
     def _sweeps_needed(self, gap: float, residuals: Sequence[float]) -> float:
         """The changes never grow, and once there are many they fall at a steady rate."""
@@ -128,13 +157,14 @@ class MatchProblem(Problem):
             part = replace(bound, seat=bound.seat // 2)
             places = np.flatnonzero(order.turns[:, 0] == number)
             (b, d, f, e), player = order.turns[places, 1:].T, self.players[part.seat]
+            if player is None:
+                kinds[places] = REPLY
+                continue
             if isinstance(player, Table):
                 found = self._kinds(player, part)[b, d, f, e]
                 kinds[places] = first_kinds[part.seat] + found
                 continue
-            block = SolvedBlock(
-                self.rules, player, part.scores, part.opponents, self.rows_past_goal
-            )
+            block = SolvedBlock(player, part.scores, part.opponents, self.rows_past_goal)
             turns = block.turns(part.seat, b, d, f, e)
             for whole, own in zip(best[1:], turns[1:], strict=True):
                 whole[places] = own
@@ -148,11 +178,6 @@ class MatchProblem(Problem):
         shape = (grid.scores, grid.scores, grid.farkles, grid.farkles)
         kinds = np.broadcast_to(_of_seat(table.kinds, part.seat), shape)
         return kinds[part.scores.start :, part.opponents.start :]
-
-
-def openings(wins: Floats) -> Floats:
-    """[seat, bound] each seat's chance if it has the first turn, from that of each part."""
-    return wins.reshape(2, 2)
 
 
 def _of_seat(array: np.ndarray, seat: int) -> np.ndarray:

@@ -1,6 +1,8 @@
 """The exact result of one policy against another."""
 
+import contextlib
 import os
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING
@@ -14,15 +16,14 @@ from farkle_solver.cluster.session import session
 from farkle_solver.display import Shown
 from farkle_solver.game.dice import dice_sets
 from farkle_solver.game.grid import Grid
-from farkle_solver.game.rules import Rules
 from farkle_solver.policies.functions import FunctionPolicy
-from farkle_solver.policies.match_problem import MatchProblem, Player, openings
-from farkle_solver.policies.optimal import Optimal
+from farkle_solver.policies.match_problem import MatchProblem
+from farkle_solver.policies.optimal import BestPlay
 from farkle_solver.policies.policy import GameName, Policy, PolicyName, checked_game, policies_of
-from farkle_solver.policies.tabulating import tabulate
-from farkle_solver.solution.solution import starts_of
-from farkle_solver.solver.in_memory import solve_in_memory
+from farkle_solver.policies.tabulating import Table, tabulate
+from farkle_solver.solver.in_memory import Outcome, solve_in_memory
 from farkle_solver.solver.limits import check_size
+from farkle_solver.solver.start_reader import Starts
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -38,6 +39,11 @@ class Match(Shown):
     opponent: str
     win_moving_first: float
     win_moving_second: float
+
+    @staticmethod
+    def of(policy: str, opponent: str, own: float, other: float) -> "Match":
+        """From the chance of each when it has the first turn."""
+        return Match(policy, opponent, round(own, _DECIMALS), round(1 - other, _DECIMALS))
 
     @property
     def win(self) -> float:
@@ -81,34 +87,53 @@ def match(
 
 
 def exact_match(policies: list[Policy], choice: ClusterChoice) -> Match:
-    rules, names = policies[0].rules, (policies[0].name, policies[1].name)
-    check_size(rules)
-    reads_seat = any(isinstance(p, FunctionPolicy) and "seat" in p.reads for p in policies)
-    seats = 2 if reads_seat else Grid.of(rules).seats
-    player, (own, other) = cache(_player), policies
-    orders = [(own, other), (other, own)][: seats if own is not other else 1]
-    sets = len(dice_sets(rules))
-    pairs = [(player(a, seats, 0), player(b, seats, 1 % sets)) for a, b in orders]
-    # The tables go to each worker once, in one task, and so Dask's advice to scatter is no use.
+    seating, (own, other) = Seating(policies), policies
+    problems = seating.problems(own, other)
+    with match_session(choice) as executor:
+        outcomes = [solve_in_memory(problem, executor) for problem in problems]
+    return Match.of(own.name, other.name, *seating.openings(outcomes))
+
+
+class Seating:
+    """Some policies in the form that the sweeps take. Each is tabulated once for each dice set."""
+
+    def __init__(self, policies: list[Policy]) -> None:
+        self.rules = policies[0].rules
+        check_size(self.rules)
+        reads_seat = any(
+            isinstance(p, FunctionPolicy | BestPlay) and p.reads_seat for p in policies
+        )
+        self.seats = 2 if reads_seat else Grid.of(self.rules).seats  # that play differently
+        self._tabulated = cache(tabulate)
+
+    def player(self, policy: Policy, seat: int) -> Table | Starts:
+        if isinstance(policy, BestPlay):
+            return policy.starts
+        return self._tabulated(policy, self.seats, seat % len(dice_sets(self.rules)))
+
+    def problem(self, *seated: Policy | None) -> MatchProblem:
+        """None stands for the best reply to the other."""
+        a, b = (policy and self.player(policy, seat) for seat, policy in enumerate(seated))
+        first, second = (policy.name if policy else "its best reply" for policy in seated)
+        return MatchProblem(self.rules, _GAP, players=(a, b), names=(first, second))
+
+    def problems(self, own: Policy | None, other: Policy) -> list[MatchProblem]:
+        """One for each order of play, unless one tells both."""
+        orders = [(own, other), (other, own)][: self.seats if own is not other else 1]
+        return [self.problem(*order) for order in orders]
+
+    def openings(self, outcomes: list[Outcome]) -> tuple[float, float]:
+        """Each policy's chance if it has the first turn, from the outcomes of those problems."""
+        zero = Grid.of(self.rules).index(0)
+        found = [to_win(o.signed[:, zero, zero, 0, 0]).reshape(2, 2).mean(axis=1) for o in outcomes]
+        return float(found[0][0]), float(found[-1][0] if self.seats == 2 else found[0][1])
+
+
+@contextlib.contextmanager
+def match_session(where: ClusterChoice | Executor) -> Iterator[Executor]:
+    """The tables go to each worker once, in one task, and so Dask's advice to scatter is no use."""
     with (
         dask.config.set({"distributed.admin.large-graph-warning-threshold": "2GB"}),
-        session(choice) as executor,
+        session(where) as executor,
     ):
-        found = [_openings(rules, pair, names, executor) for pair in pairs]
-    first, answer = found[0][0], found[-1][0] if seats == 2 else found[0][1]
-    return Match(names[0], names[1], round(first, _DECIMALS), round(1 - answer, _DECIMALS))
-
-
-def _player(policy: Policy, seats: int, seat: int) -> Player:
-    if isinstance(policy, Optimal):
-        return starts_of(policy.solution)
-    return tabulate(policy, seats, seat)
-
-
-def _openings(
-    rules: Rules, players: tuple[Player, Player], names: tuple[str, str], executor: Executor
-) -> list[float]:
-    """Each seat's chance if it has the first turn. The second counts only where seats are alike."""
-    problem, zero = MatchProblem(rules, _GAP, players=players, names=names), Grid.of(rules).index(0)
-    wins = to_win(solve_in_memory(problem, executor).signed[:, zero, zero, 0, 0])
-    return list(openings(wins).mean(axis=1).tolist())
+        yield executor

@@ -123,7 +123,11 @@ class _Maker(NamedTuple):
     needs_solution: bool
 
 
+# A policy or, if making it takes sweeps, its maker's name and anything typed after it.
+_Unsolved = Policy | tuple[Any, ...]
+
 _MAKERS: dict[str, _Maker] = {}
+_OF_A_POLICY = ":POLICY"
 _NEED_NO_TABLE = "The policies `against-leader` and `points` do not need this game solved."
 
 
@@ -132,6 +136,7 @@ def maker(name: str, *, needs_solution: bool = False) -> Callable[[Make], Make]:
 
     It is given the rules and, if it needs a solution, a function that finds one for any rules.
     Where the name has a colon, as in `bank-at:N`, it is also given what the user typed after it.
+    If the name ends in `:POLICY`, that is given as a policy, with the cluster to work on.
     """
 
     def register(make: Make) -> Make:
@@ -165,9 +170,16 @@ def policies_of(
             return game
         return solution_or_else(wanted, _NEED_NO_TABLE, where)
 
-    waiting = dict.fromkeys(each for each in found if not isinstance(each, Policy))
-    made = {(name, *typed): _MAKERS[name].make(rules, solved, *typed) for name, *typed in waiting}
-    return [each if isinstance(each, Policy) else made[each] for each in found]
+    @cache
+    def made(each: _Unsolved) -> Policy:
+        if isinstance(each, Policy):
+            return each
+        name, *typed = each
+        if name.endswith(_OF_A_POLICY):
+            return _MAKERS[name].make(rules, made(*typed), where)
+        return _MAKERS[name].make(rules, solved, *typed)
+
+    return [made(each) for each in found]
 
 
 def solution_or_else(
@@ -189,8 +201,7 @@ def checked_game(command: str, game: GameName) -> Rules | Solution:
     return game
 
 
-def _unsolved(policy: PolicyName, rules: Rules) -> Policy | tuple[str, ...]:
-    """The policy or, if it needs the solved game, its maker's name and anything typed after it."""
+def _unsolved(policy: PolicyName, rules: Rules) -> _Unsolved:
     if isinstance(policy, Policy) or callable(policy):
         return _MAKERS[OWN].make(rules, policy)
     given = str(policy).strip()
@@ -200,7 +211,11 @@ def _unsolved(policy: PolicyName, rules: Rules) -> Policy | tuple[str, ...]:
     for name in names:
         typed = [rest] if name.startswith(f"{word}:") else []
         if typed or (name == word and not colon):
-            check_command(name, rules)
+            check_command(word, rules)
+            if name.endswith(_OF_A_POLICY):
+                if not rest.strip():
+                    raise InputError(f"{word} needs a policy, as in {word}:bank-at:350.")
+                return name, _unsolved(rest, rules)
             make, needs_solution = _MAKERS[name]
             return (name, *typed) if needs_solution else make(rules, *typed)
     if colon:

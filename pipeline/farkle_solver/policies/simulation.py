@@ -75,6 +75,9 @@ class Simulation(Shown):
     moving_second: Estimate
     rows: "pd.DataFrame | None" = field(default=None, compare=False, repr=False)
 
+    def _shown(self) -> dict[str, object]:
+        return super()._shown() | {"seed": str(self.seed), "rows": self.rows}
+
 
 @dataclass(frozen=True)
 class SeatedSimulation(Shown):
@@ -84,6 +87,9 @@ class SeatedSimulation(Shown):
     seed: int
     seats: tuple[Estimate, ...]
     rows: "pd.DataFrame | None" = field(default=None, compare=False, repr=False)
+
+    def _shown(self) -> dict[str, object]:
+        return super()._shown() | {"seed": str(self.seed), "rows": self.rows}
 
 
 @overload
@@ -244,7 +250,7 @@ def play_games(
         ended, going = going[is_over], going[~is_over]
         scores[own] -= WON * flow.has_won(rules, scores[own])
         finished.turns[ended], finished.scores[:, ended] = turn, scores[:, is_over]
-        finished.shares[np.ix_([own, *after], ended)] = shares
+        finished.shares[np.array([own, *after])[:, None], ended] = shares
         scores, farkles, own = scores[:, ~is_over], farkles[:, ~is_over], after[0]
         tell(games - np.clip(1 - scores.max(axis=0) / rules.goal, 0, 1).sum())
         if not scores.size:

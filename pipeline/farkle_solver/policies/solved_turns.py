@@ -6,36 +6,35 @@ from farkle_kernels.policies.best_turns import BestTurns
 from farkle_kernels.simd import Floats, Integers
 from farkle_solver.game import flow
 from farkle_solver.game.grid import Grid
-from farkle_solver.game.rules import Rules
 from farkle_solver.policies.turn_starts import TurnStarts
 from farkle_solver.solver import endings
 from farkle_solver.solver.problem import Problem
-from farkle_solver.solver.turns import ReadStarts, handovers
+from farkle_solver.solver.start_reader import Starts
+from farkle_solver.solver.turns import handovers
 
 
 class SolvedBlock:
     """The turns of a block of scores and opponents, each followed `extra` rows past the goal."""
 
-    def __init__(
-        self, rules: Rules, starts: ReadStarts, scores: range, opponents: range, extra: int
-    ) -> None:
-        own = np.array(scores)
+    def __init__(self, starts: Starts, scores: range, opponents: range, extra: int) -> None:
+        problem = self._problem = starts.problem
+        rules, own = problem.rules, np.array(scores)
         self._least = endings.least_rows(rules, own)
         self._top = endings.goal_rows(rules, own) + extra
         self._own = starts(scores, opponents)
-        self._farkled = handovers(Problem(rules), starts, scores, opponents, 0)[1]
+        self._farkled = handovers(problem, starts, scores, opponents, 0)[1]
         # Turns that share a pass all run to the top of its longest.
         first, rows = range(scores.start, scores.start + 1), len(scores) + int(self._top.max())
         self.slices = np.ascontiguousarray(
-            handovers(Problem(rules), starts, first, opponents, rows)[0][:, 0]
+            handovers(problem, starts, first, opponents, rows)[0][:, 0]
         )  # [seat, opponent, opponent_farkles, row from the block's first score]
 
     def turns(
         self, seat: Integers | int, b: Integers, d: Integers, f: Integers, e: Integers
     ) -> BestTurns:
         """Scores are indices from the block's corner."""
-        seats, opponents, streak, length = self.slices.shape
-        seat = np.minimum(seat, seats - 1)
+        _, opponents, streak, length = self.slices.shape
+        seat = self._problem.part_of(np.asarray(seat))
         return BestTurns(
             self.slices.ravel(),
             ((seat * opponents + d.astype(np.int64)) * streak + e) * length + b,
@@ -49,10 +48,11 @@ class SolvedBlock:
 class SolvedGame:
     """Any turn of a game."""
 
-    def __init__(self, rules: Rules, starts: ReadStarts) -> None:
+    def __init__(self, starts: Starts) -> None:
+        rules = starts.problem.rules
         self._rules, self._grid = rules, Grid.of(rules)
         self._extra, scores = Problem(rules).rows_past_goal, range(self._grid.scores)
-        self._block = SolvedBlock(rules, starts, scores, scores, self._extra)
+        self._block = SolvedBlock(starts, scores, scores, self._extra)
 
     def groups(self, starts: TurnStarts) -> list[tuple[Integers, BestTurns]]:
         """The places and the worths of the ordinary turns, and of the last ones.

@@ -19,14 +19,13 @@ from farkle_solver.game.scoring import keeps, within_reach
 from farkle_solver.game.winning import WON
 from farkle_solver.policies.against_leader import AgainstLeader
 from farkle_solver.policies.functions import Ask, FunctionPolicy
-from farkle_solver.policies.optimal import Optimal
+from farkle_solver.policies.optimal import BestPlay, Optimal
 from farkle_solver.policies.policy import Policy
 from farkle_solver.policies.ring_play import RingPlayer
 from farkle_solver.policies.rolls import packed_rolls
 from farkle_solver.policies.solved_turns import SolvedGame
 from farkle_solver.policies.thresholds import ThresholdPolicy
 from farkle_solver.policies.turn_starts import TurnStarts
-from farkle_solver.solution.solution import starts_of
 from farkle_solver.solver.packing import packed_sets
 
 MOST_ROLLS = 100_000  # in one turn
@@ -39,9 +38,8 @@ TurnPlayer = Callable[[TurnStarts, np.random.Generator], Integers]
 def turn_player(policy: Policy) -> TurnPlayer:
     if isinstance(policy, Optimal) and policy.rules.players > 2:
         return partial(_play_rings, RingPlayer(policy.solution))
-    if isinstance(policy, Optimal):
-        solved = SolvedGame(policy.rules, starts_of(policy.solution))
-        return partial(_play_best, policy.rules, solved)
+    if isinstance(policy, BestPlay):
+        return partial(_play_best, policy.rules, SolvedGame(policy.starts))
     if isinstance(policy, AgainstLeader):
         return partial(_play_against_leader, policy, turn_player(policy.pair))
     if isinstance(policy, ThresholdPolicy):

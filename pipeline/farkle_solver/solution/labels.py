@@ -26,6 +26,9 @@ _LONG_NAMES = {
         "start_regret": "chance that another play would gain at a turn start",
         "action": "better action",
         "reachable": "whether legal keeps lead to the state",
+        "turns": "turns in the game, both players' together",
+        "length": "chance that the game has so many turns",
+        "visits": "expected number of turns that begin here",
     },
 }
 

@@ -6,17 +6,19 @@ from typing import TYPE_CHECKING, Unpack
 
 from farkle_kernels.signed import to_lose, to_win
 from farkle_solver.display import Shown
+from farkle_solver.game import flow
 from farkle_solver.game.describing import label, title
 from farkle_solver.game.rules import Rules
 from farkle_solver.game.state import StateFields, check_roll, check_state
 from farkle_solver.game.typed_input import read_roll
+from farkle_solver.solution.offer_table import offer_table
 from farkle_solver.solution.questions import Play, Questions, TableRow, Value
 from farkle_solver.solution.ring_table import ring_table
 from farkle_solver.solution.turn_table import turn_table
 from farkle_solver.solver.metadata import Metadata
-from farkle_solver.solver.problem import Problem
+from farkle_solver.solver.offer_reader import OfferReader
 from farkle_solver.solver.rings.reader import RingReader
-from farkle_solver.solver.start_reader import StartReader
+from farkle_solver.solver.start_reader import StartReader, Starts
 from farkle_solver.store.location import Location
 
 if TYPE_CHECKING:
@@ -53,7 +55,7 @@ class Solution(Shown):
         if isinstance(self._starts, RingReader):
             self._questions = Questions(rules, partial(ring_table, self._starts))
         else:
-            self._questions = Questions(rules, partial(turn_table, Problem(rules), self._starts))
+            self._questions = questions_about(self._starts)
 
     def __repr__(self) -> str:
         return f"<Solution of {label(self.rules)!r} in {self.store}>"
@@ -299,6 +301,14 @@ class Solution(Shown):
         from farkle_solver.solution.lazy import to_dataset
 
         return to_dataset(self._location, self._metadata)
+
+
+def questions_about(starts: Starts) -> Questions:
+    """For this package's own use: the best play of two, by these chances."""
+    rules = starts.problem.rules
+    if flow.has_offers(rules):
+        return Questions(rules, partial(offer_table, OfferReader(starts)))
+    return Questions(rules, partial(turn_table, starts.problem, starts))
 
 
 def starts_of(solution: Solution) -> StartReader:

@@ -84,5 +84,5 @@ def _handovers(
     banked, farkled = handovers(
         problem, starts, range(score, score + 1), range(opponent, opponent + 1), top
     )
-    seat, theirs = min(state.seat, problem.seats - 1), state.opponent_farkles
+    seat, theirs = problem.part_of(state.seat), state.opponent_farkles
     return banked[seat, 0, 0, theirs], farkled[seat, 0, 0, state.farkles, theirs : theirs + 1]

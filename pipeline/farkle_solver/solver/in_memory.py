@@ -25,20 +25,34 @@ LAST_PAIR = (0, 0)  # of a sweep, whose summary is that of them all
 _CHUNK_STEPS = 96  # the larger a chunk, the fuller its vectors
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Outcome:
+    """The `Starts` of a problem that was solved in memory."""
+
+    problem: Problem
+    layout: Layout
     signed: Floats  # [seat, score, opponent, farkles, opponent_farkles]
+    offers: dict[Position, Floats]  # under piggybacking, if they were asked for
     residuals: tuple[float, ...]
 
-    def starts(self, scores: range, opponents: range) -> Floats:
+    def __call__(self, scores: range, opponents: range) -> Floats:
         return self.signed[:, scores.start : scores.stop, opponents.start : opponents.stop]
 
+    def offer_chunk(self, position: Position) -> Floats:
+        return self.offers[position]
 
-def solve_in_memory(problem: Problem, executor: Executor) -> Outcome:
+
+class _KeepingOffers(Checkpoints):
+    def finish(self, values: tasks.Values) -> Any:
+        return {**values.chunks, **values.offers}
+
+
+def solve_in_memory(problem: Problem, executor: Executor, keep_offers: bool = False) -> Outcome:
     layout = layout_in_memory(problem.rules, problem.seats, executor.choice)
     tasks.warm_up(problem)
-    sweeps = Sweeps(executor, problem, layout, Checkpoints(layout))
-    return _outcome(layout, sweeps.run(), sweeps.residuals)
+    checkpoints = (_KeepingOffers if keep_offers else Checkpoints)(layout)
+    sweeps = Sweeps(executor, problem, layout, checkpoints)
+    return _outcome(problem, layout, sweeps.run(), sweeps.residuals)
 
 
 def solve_in_one_task(problem: Problem) -> Outcome:
@@ -48,7 +62,7 @@ def solve_in_one_task(problem: Problem) -> Outcome:
         values[swept.pair] = swept.values
         if swept.pair == LAST_PAIR:
             residuals.append(swept.summary.residual)
-    return _outcome(layout, map(Checkpoints(layout).finish, values.values()), residuals)
+    return _outcome(problem, layout, map(Checkpoints(layout).finish, values.values()), residuals)
 
 
 def serial_tasks(problem: Problem, layout: Layout) -> Iterator[tasks.Swept]:
@@ -73,8 +87,11 @@ def serial_tasks(problem: Problem, layout: Layout) -> Iterator[tasks.Swept]:
         (is_whole,) = summary.next_sweeps(1)
 
 
-def _outcome(layout: Layout, pairs: Iterable[Any], residuals: list[float]) -> Outcome:
+def _outcome(
+    problem: Problem, layout: Layout, pairs: Iterable[Any], residuals: list[float]
+) -> Outcome:
     chunks = {position: array for pair in pairs for position, array in pair.items()}
     side = range(layout.count)
     signed = np.concatenate([np.concatenate([chunks[i, j] for j in side], 2) for i in side], 1)
-    return Outcome(signed, tuple(residuals))
+    offers = {position: chunk for position, chunk in chunks.items() if len(position) == 3}
+    return Outcome(problem, layout, signed, offers, tuple(residuals))

@@ -1,7 +1,5 @@
 """Under piggybacking: any turns of a solved game, from its store's turn starts and offers."""
 
-from functools import partial
-
 import numpy as np
 
 from farkle_kernels.offers.turn import VALUES, Turns, turn_worths
@@ -9,30 +7,28 @@ from farkle_kernels.simd import Floats, Integers
 from farkle_solver.game import flow
 from farkle_solver.game.grid import Grid
 from farkle_solver.solver import endings
-from farkle_solver.solver.offer_banks import Lines, Scores, best_chase, last_banks, new_banks
+from farkle_solver.solver.offer_banks import Lines, Scores, last_banks, new_banks
 from farkle_solver.solver.packing import packed_sets
-from farkle_solver.solver.start_reader import StartReader, with_cache
+from farkle_solver.solver.start_reader import Starts, with_cache
 
 
 class OfferReader:
     """`cache_bytes` are for more chunks of offers than `starts` keeps by itself."""
 
-    def __init__(self, starts: StartReader, cache_bytes: int = 0) -> None:
+    def __init__(self, starts: Starts, cache_bytes: int = 0) -> None:
         self._chunk = with_cache(starts.offer_chunk, cache_bytes)
-        self._starts, self._layout = starts, starts.metadata.layout
-        self.rules = starts.metadata.rules
+        self._starts, self._layout = starts, starts.layout
+        self.rules = starts.problem.rules
 
     def turns(self, turns: Scores, rolled: Integers | int, extra: int) -> Turns:
         """Each in the frame of its start. `rolled` and `extra` are as for `new_banks`."""
-        rules, grid = self.rules, self._layout.grid
-        turns = turns._replace(seat=np.minimum(turns.seat, grid.seats - 1))
+        rules, grid, problem = self.rules, self._layout.grid, self._starts.problem
+        turns = turns._replace(seat=problem.part_of(turns.seat))
         seat, score, opponent, own, other = turns
         points, streak = flow.after_farkle(rules, grid.floor + grid.step * score, own)
         fallen = (points - grid.floor) // grid.step
         farkled = self._start(Scores(-1 - seat, opponent, fallen, other, streak))
-        banks = new_banks(
-            rules, turns, self._lines(turns), partial(best_chase, rules), rolled, extra
-        )
+        banks = new_banks(rules, turns, self._lines(turns), problem.chase, rolled, extra)
         return Turns(banks, farkled, np.signbit(self._start(turns)) * 1.0)
 
     def last_turns(self, turns: Scores, rolled: Integers | int, extra: int) -> Turns:
@@ -62,7 +58,7 @@ class OfferReader:
     def _lines(self, turns: Scores) -> Lines:
         """The opponent's chances after each bank that is short of the goal."""
         layout, grid = self._layout, self._layout.grid
-        shape = grid.seats, grid.scores, grid.scores, grid.farkles
+        shape = self._starts.problem.seats, grid.scores, grid.scores, grid.farkles
         fields = turns.seat, turns.score, turns.opponent, turns.opponent_farkles
         distinct, line = np.unique(np.ravel_multi_index(fields, shape), return_inverse=True)
         seat, score, opponent, farkles = np.unravel_index(distinct, shape)

@@ -15,6 +15,7 @@ from farkle_kernels.simd import Floats
 from farkle_kernels.sweep import sweep_chunk
 from farkle_solver.game import flow
 from farkle_solver.game.dice import seats_with_a_set
+from farkle_solver.game.flow import Ints
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.rules import Rules, at_seat
 from farkle_solver.solver import convergence, endings
@@ -53,6 +54,10 @@ class Problem:
     def seats(self) -> int:
         """The parts of each chunk. Seat s plays against seat `seats - 1 - s`."""
         return Grid.of(self.rules).seats
+
+    def part_of(self, seat: Ints) -> Ints:
+        """The part that answers questions about a seat of the game."""
+        return seat % self.seats
 
     @property
     def more_points_never_hurt(self) -> bool:

@@ -3,12 +3,15 @@
 import threading
 from collections.abc import Callable
 from operator import attrgetter
+from typing import Protocol
 
 from cachetools import LRUCache, cached
 
 from farkle_kernels.simd import Floats
 from farkle_solver.solver.game_store import GameStore
+from farkle_solver.solver.layout import Layout
 from farkle_solver.solver.metadata import Metadata
+from farkle_solver.solver.problem import Problem
 from farkle_solver.store.chunks import Position
 from farkle_solver.store.location import Location
 from farkle_solver.store.reader import BlockReader
@@ -24,11 +27,28 @@ def with_cache(read: ReadChunk, size: int) -> ReadChunk:
     return cached(cache, lock=threading.Lock())(read)
 
 
+class Starts(Protocol):
+    """The signed chances that solve a problem, in a store or in memory."""
+
+    @property
+    def problem(self) -> Problem: ...
+
+    @property
+    def layout(self) -> Layout: ...
+
+    @property
+    def offer_chunk(self) -> ReadChunk: ...
+
+    def __call__(self, scores: range, opponents: range) -> Floats:
+        """[part, score, opponent, farkles, opponent_farkles], by the indices of the scores."""
+
+
 class StartReader:
     """A store's signed turn-start chances, and any offers. It can be sent to workers."""
 
     def __init__(self, location: Location, metadata: Metadata) -> None:
         self._store, self.metadata = GameStore(location, metadata.layout), metadata
+        self.problem, self.layout = Problem(metadata.rules), metadata.layout
         self._blocks = BlockReader(metadata.layout.axis, self._chunk)
         self.offer_chunk = with_cache(self._offer_chunk, _OFFER_CACHE_BYTES)
 

@@ -16,7 +16,7 @@ from farkle_solver.game.rules import Rules
 from farkle_solver.solver import endings
 from farkle_solver.solver.offer_reader import OfferReader
 from farkle_solver.solver.packing import packed_sets
-from farkle_solver.solver.problem import Problem
+from farkle_solver.solver.problem import Part, Problem
 from farkle_solver.solver.start_reader import StartReader
 
 # Signed chances [seat, score, opponent, farkles, opponent_farkles], by the indices of the scores.
@@ -35,15 +35,15 @@ def handovers(
     points = grid.floor + grid.step * own[:, None]
     fallen, streaks = flow.after_farkle(problem.rules, points, np.arange(grid.farkles))
     fallen = (fallen - grid.floor) // grid.step  # [score, farkles]
-    lowest, beyond = int(fallen[0, -1]), np.arange(grid.scores, scores[-1] + top + 1)
+    lowest, beyond = int(fallen[0, -1]), max(scores[-1] + top + 1 - grid.scores, 0)
     # The opponent's starts, as [the player's seat, opponent, opponent_farkles, score, farkles].
     theirs = starts(opponents, range(lowest, grid.scores))[::-1].swapaxes(2, 3)
-    slices = np.empty((*theirs.shape[:3], theirs.shape[3] + len(beyond)))
+    slices = np.empty((*theirs.shape[:3], theirs.shape[3] + beyond))
     slices[..., : theirs.shape[3]] = theirs[..., 0]
     farkled = theirs[..., fallen - lowest, streaks]
     for seat in range(problem.seats):
-        ending = endings.after_goal(problem.rules, seat, np.array(opponents), beyond)
-        slices[seat, ..., theirs.shape[3] :] = ending[:, None]
+        ending = problem.after_goal(Part(seat, scores, opponents), beyond)
+        slices[seat, ..., theirs.shape[3] :] = ending
         if problem.loses_below_floor(seat):
             farkled[seat, :, :, own < grid.penalty_steps, -1] = -0.0
     banked = slices[..., (own - lowest)[:, None] + np.arange(top + 1)]

@@ -57,7 +57,7 @@ def _sheet(rules: Rules, solved: Solved) -> SheetPolicy:
 
 def fit_sheet(solution: Solution) -> SheetPolicy:
     rules, generator, began = solution.rules, np.random.default_rng(0), time.monotonic()
-    solved, optimal = SolvedGame(rules, starts_of(solution)), turn_player(Optimal(solution))
+    solved, optimal = SolvedGame(starts_of(solution)), turn_player(Optimal(solution))
     sheet = SheetPolicy(rules, _first_numbers(rules))
     for done, turns in enumerate(_TURNS):
         report(
