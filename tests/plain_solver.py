@@ -303,13 +303,13 @@ class TurnPlayer:
 
         `bank[turn]` is -inf where the total is too small. In its last `richest` rows, which
         are not returned, the player stops as soon as the rules allow. `to_go` are the totals that
-        hit an exact goal.
+        hit an exact goal. Under piggybacking `bank` has an axis for the dice left, too.
         """
         dice, rows = len(self.hands), len(bank) - self.richest
-        best = np.repeat(bank[:, None], dice, axis=1)
+        best = bank.copy() if bank.ndim == 4 else np.repeat(bank[:, None], dice, axis=1)
         if self.rules.must_roll_hot_dice:
             best[:rows, -1] = -np.inf
-            best[rows:, -1] = self._forced_roll(bank[rows:], farkle)
+            best[rows:, -1] = self._forced_roll(best[rows:, 0], farkle)
         roll = np.empty_like(best[:rows])
         cells = best.reshape(len(bank) * dice, -1)
         farkled = self.farkle_chance * farkle.ravel()
@@ -437,10 +437,7 @@ class PlainGame(PlainRules):
     def _play(self, turns, rows):
         """The worths of best play, rolling and banking, for turn totals below `rows`."""
         player = self._players[turns.seat[0]]
-        # The constant stands for numpy's own cost for a row, whatever its width.
-        self.work += rows * (2 * len(turns.score) * player.option_count + 60_000)
-        if self.work > self._budget:
-            raise TooSlow
+        self._spend(player, turns, rows)
         turn = np.arange(rows + player.richest)[:, None]
         if np.all(turns.opponent >= self.goal_steps):
             bank, farkle = last_bank(turns.score + turn - turns.opponent, LEVEL[self.tie]), LOSS
@@ -449,6 +446,12 @@ class PlainGame(PlainRules):
         bank = np.where((turn >= self.least_bank(turns.score))[:, None], bank, -np.inf)
         to_go = self.goal_steps - turns.score if self.exact else None
         return *player.play(bank, farkle, to_go), bank
+
+    def _spend(self, player, turns, rows):
+        # The constant stands for numpy's own cost for a row, whatever its width.
+        self.work += rows * (2 * len(turns.score) * player.option_count + 60_000)
+        if self.work > self._budget:
+            raise TooSlow
 
     def _hand_over(self, turns, score, farkles):
         """The worth of ending a turn short of the goal with this score and count of farkles."""

@@ -32,16 +32,22 @@ def plain_values(
     farkle: Floats,
     won: ArrayLike = 0.0,
     to_go: NDArray[np.int64] | None = None,
+    rolling: Floats | None = None,
 ) -> Floats:
     """V[row, hand - 1, turn] from bank[row, turn], farkle[turn] and the worth of a win.
 
     `bank` is -inf where banking is not allowed. Every total from the last row up is banked. With
     to_go[turn], which lies below that row, just that total wins and no keep may pass it.
+
+    Under piggybacking it takes bank[row, hand - 1, turn], and fills `rolling` with the worths of
+    rolling, laid out as V.
     """
     values, best = np.empty((len(bank), len(sets.farkle), len(farkle))), np.empty(len(farkle))
     values[-1], won = bank[-1], np.full(len(farkle), won, np.float64)
     goals = np.empty(0, np.int64) if to_go is None else np.array(to_go)
-    _fill(sets, np.array(bank, order="C"), np.array(farkle), won, goals, values, best)
+    bank = np.array(bank, order="C").reshape(len(bank), -1, len(farkle))
+    rolling = values[:0] if rolling is None else rolling
+    _fill(sets, bank, np.array(farkle), won, goals, values, rolling, best)
     return values
 
 
@@ -53,12 +59,14 @@ def _fill(
     won: Floats,
     to_go: NDArray[np.int64],
     values: Floats,
+    rolling: Floats,
     best: Floats,
 ) -> None:
     rows, hands, turns = values.shape
     for row in range(rows - 2, -1, -1):
         for hand in range(hands - 1, -1, -1):
             value = values[row, hand]
+            banked = bank[row, hand % bank.shape[1]]
             for turn in range(turns):
                 value[turn] = sets.farkle[hand] * farkle[turn] + sets.wins[hand] * won[turn]
             for index in range(sets.first_set[hand], sets.first_set[hand + 1]):
@@ -74,9 +82,11 @@ def _fill(
                 for turn in range(turns):
                     taken = best[turn] if best[turn] > -np.inf else farkle[turn]
                     value[turn] += sets.chances[index] * taken
+            for turn in range(turns if len(rolling) else 0):
+                rolling[row, hand, turn] = value[turn]
             if hand < hands - 1 or not sets.must_roll_hot_dice:
                 for turn in range(turns):
-                    value[turn] = max(value[turn], bank[row, turn])
+                    value[turn] = max(value[turn], banked[turn])
             for turn in range(len(to_go)):
                 if row >= to_go[turn]:
                     value[turn] = won[turn] if row == to_go[turn] else farkle[turn]

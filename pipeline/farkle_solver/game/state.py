@@ -1,7 +1,7 @@
 """One position in a game, and the check that a caller's numbers describe one."""
 
 from collections.abc import Iterable, Mapping, Sequence, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypedDict, Unpack
 
 from farkle_solver.errors import InputError
@@ -189,7 +189,9 @@ def check_offer(rules: Rules, **fields: Unpack[StateFields]) -> State:
             "these rules have no offers: give rules with piggybacking, as with "
             "--set turn.piggyback=true"
         )
-    state = check_state(rules, **fields)
+    # Apart, since an offer may pass an exact goal.
+    turn = _points("turn", fields.pop("turn", 0), 0, rules.step)
+    state = replace(check_state(rules, **fields), turn=turn)
     if not state.turn:
         raise InputError("an offer needs its total: give turn, the points that were just banked")
     if state.opponent_farkles:

@@ -83,9 +83,10 @@ class Consistency:
             except InputError:
                 is_same = False
             if not is_same:
+                asked = f"the roll {''.join(map(str, roll))}" if roll else "an offer"
                 raise self._refusal(
-                    f"answered the roll {''.join(map(str, roll))} at a total of {turn:,} in two "
-                    "ways, so it uses chance or remembers earlier calls"
+                    f"answered {asked} at a total of {turn:,} in two ways, so it uses chance or "
+                    "remembers earlier calls"
                 )
 
     def _refusal(self, fault: str) -> NoExactResultError:

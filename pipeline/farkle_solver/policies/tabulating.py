@@ -7,7 +7,7 @@ import heapq
 import math
 import time
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -23,6 +23,7 @@ from farkle_solver.game.grid import Grid
 from farkle_solver.game.groups import Faces
 from farkle_solver.game.odds import rolls
 from farkle_solver.game.playable import can_roll_for_ever
+from farkle_solver.game.referee import Action
 from farkle_solver.game.rules import Rules, at_seat
 from farkle_solver.game.scoring import Keep, keeps, within_reach
 from farkle_solver.game.winning import WON
@@ -43,6 +44,8 @@ _CALLS_TO_JUDGE = 300_000  # after this many, the rest are estimated
 _MOST_TOTALS_PAST_GOAL = 5_000
 
 Key = tuple[int, ...]
+# A total and a hand, the move for a roll there, the chance of getting there, and that of the roll.
+Step = tuple[int, int, Keep, Action, float, float]
 
 
 @dataclass(frozen=True)
@@ -60,31 +63,46 @@ def tabulate(policy: Policy, seats: int, dice_of: int = 0) -> Table:
     assert isinstance(policy, ThresholdPolicy | FunctionPolicy)
     rules, grid = policy.rules, Grid.of(policy.rules)
     maker = (
-        _ThresholdEnds(policy, dice_of)
+        ThresholdEnds(policy, dice_of)
         if isinstance(policy, ThresholdPolicy)
-        else _FunctionEnds(policy, dice_of)
+        else FunctionEnds(policy, dice_of)
     )
-    reads, scores = policy.reads, grid.floor + grid.step * np.arange(grid.scores)
+    # No policy closes a wider gap than this, but with a negligible chance.
+    leaders = Problem(rules).rows_past_goal + 1
+    keys, kinds, last = find_kinds(policy, maker, seats, leaders)
+    ends, chase = maker.all_ends(keys), np.zeros(last.shape)
+    if last.size:
+        gaps = grid.scores + np.arange(leaders) - np.arange(grid.scores)[:, None, None]
+        chase = _chances_to_pass(rules, ends, last, gaps)
+    return Table(kinds, ends[: kinds.max() + 1], chase)
+
+
+def find_kinds(
+    policy: ThresholdPolicy | FunctionPolicy,
+    maker: "ThresholdEnds | FunctionEnds",
+    seats: int,
+    leaders: int,
+) -> tuple[list[Key], Integers, Integers]:
+    """Each kind's key, and the kinds on the axes of a table's `kinds` and of its `chase`."""
+    rules, grid, reads = policy.rules, Grid.of(policy.rules), policy.reads
+    scores = grid.floor + grid.step * np.arange(grid.scores)
     seat = np.arange(seats if "seat" in reads else 1)
     own, other = (np.arange(grid.farkles if f in reads else 1) for f in TurnStarts._fields[2:4])
     numbers: dict[Key, int] = {}
     opponents = scores if "opponent" in reads else scores[:1]
     kinds = _kinds(maker, numbers, seat, scores, opponents, own, other)
-    ordinary, chase = len(numbers), np.zeros((len(seat), grid.scores, len(own), 0))
+    last = np.zeros((len(seat), grid.scores, len(own), 0), np.int64)
     if flow.has_last_turn(rules):
-        # No policy closes a wider gap than this, but with a negligible chance.
-        leaders = grid.goal + grid.step * np.arange(Problem(rules).rows_past_goal + 1)
         chaser = np.ones_like(seat) if flow.ends_with_the_round(rules) else seat
-        last = _kinds(maker, numbers, chaser, scores, leaders, own, np.zeros(1, int))
-    ends = maker.all_ends(list(numbers))
-    if flow.has_last_turn(rules):
-        gaps = (leaders - scores[:, None, None]) // grid.step
-        chase = _chances_to_pass(rules, ends, last[..., 0].swapaxes(2, 3), gaps)
-    return Table(kinds, ends[:ordinary], chase)
+        at_goal = grid.goal + grid.step * np.arange(leaders)
+        last = _kinds(maker, numbers, chaser, scores, at_goal, own, other[:1])[..., 0].swapaxes(
+            2, 3
+        )
+    return list(numbers), kinds, last
 
 
 def _kinds(
-    maker: "_ThresholdEnds | _FunctionEnds",
+    maker: "ThresholdEnds | FunctionEnds",
     numbers: dict[Key, int],
     seats: Integers,
     scores: Integers,
@@ -119,7 +137,7 @@ def _with_farkle(banked: Floats) -> Floats:
     return np.trim_zeros(banked, "b")
 
 
-class _ThresholdEnds:
+class ThresholdEnds:
     def __init__(self, policy: ThresholdPolicy, seat: int) -> None:
         self._policy, self._rules, self._seat = policy, policy.rules, seat
 
@@ -133,21 +151,22 @@ class _ThresholdEnds:
         """Thresholds cost too little to need a limit."""
 
     def all_ends(self, keys: Sequence[Key]) -> list[Floats]:
-        return [self._ends(np.array(key)) for key in keys]
+        return [self._ends(self.thresholds(key)) for key in keys]
 
-    def _ends(self, key: Integers) -> Floats:
-        rules, totals = self._rules, key[1:].reshape(1, -1, 3)
-        needed = totals[0, :, NEEDED]
+    def thresholds(self, key: Key) -> Thresholds:
+        tables, totals = np.array(key[:1]), np.reshape(key[1:], (1, -1, 3))
+        bonuses = self._policy.bonuses(self._seat)
+        return Thresholds(totals, tables, bonuses, flow.is_exact(self._rules))
+
+    def _ends(self, thresholds: Thresholds) -> Floats:
+        rules, needed = self._rules, thresholds.totals[0, :, NEEDED]
         top = needed[needed < NEVER].max() + endings.rows_past_goal(rules)
-        thresholds = Thresholds(
-            totals, key[:1], self._policy.bonuses(self._seat), flow.is_exact(rules)
-        )
         banked, rolling = np.zeros(top + 1), np.zeros((top + 1, len(needed)))
         threshold_ends(packed_rolls(rules, self._seat), thresholds, rolling, banked)
         return _with_farkle(banked)
 
 
-class _FunctionEnds:
+class FunctionEnds:
     """Calls the function for each roll in each state that its own play reaches."""
 
     def __init__(self, policy: FunctionPolicy, seat: int) -> None:
@@ -169,23 +188,27 @@ class _FunctionEnds:
         self._check_calls(count * len(self._rolls[self._dice_set.full]))
 
     def all_ends(self, keys: Sequence[Key]) -> list[Floats]:
-        ends, began = {}, time.monotonic()
-        # Shuffled, so that the first few are a fair sample of the cost.
-        for index in np.random.default_rng(0).permutation(len(keys)).tolist():
-            ends[index] = self._ends(dict(zip(self._fields, keys[index], strict=True)))
-            done = len(ends) / len(keys)
+        ends = {kind: self._ends(fields) for kind, fields in self.shuffled(keys)}
+        return [ends[kind] for kind in range(len(keys))]
+
+    def shuffled(self, keys: Sequence[Key]) -> Iterator[tuple[int, dict[str, int]]]:
+        """Each kind with its fields, so that the first few are a fair sample of the cost."""
+        began, order = time.monotonic(), np.random.default_rng(0).permutation(len(keys))
+        for count, kind in enumerate(order.tolist(), start=1):
+            yield kind, dict(zip(self._fields, keys[kind], strict=True))
+            done = count / len(keys)
             if self._calls > _CALLS_TO_JUDGE:
                 self._check_calls(self._calls / done)
             report(Progress(f"asking {self._policy.name}", done, time.monotonic() - began))
         self._consistency.check_sample()
-        return [ends[index] for index in range(len(keys))]
 
-    def _ends(self, fields: dict[str, int]) -> Floats:
+    def walk(self, fields: dict[str, int], taken: Sequence[tuple[int, int]] = ()) -> Iterator[Step]:
+        """Each answer, in the order of play, from a fresh hand and from each offer `taken`."""
         rules, ask = self._rules, self._policy.asker(fields)
-        banked: dict[int, float] = defaultdict(float)
         answers: list[Answer] = []
         full, number = self._dice_set.full, lru_cache(maxsize=None)(self._dice_set.number)
-        rolling, waiting, totals = {(0, full): 1.0}, [(0, full)], set()
+        rolling = dict.fromkeys([(0, full), *taken], 1.0)
+        waiting, totals = sorted(rolling), set()
         while waiting:
             turn, hand = state = heapq.heappop(waiting)
             if (here := rolling.pop(state)) < _NEGLIGIBLE:
@@ -202,20 +225,23 @@ class _FunctionEnds:
                     continue
                 keep, action = ask(turn, kinds, roll, legal, open_set)
                 answers.append((ask, turn, kinds, roll, legal, open_set, keep, action))
-                if action == "bank":
-                    banked[WON if keep.wins else turn + keep.points] += here * chance
-                elif (
-                    state := (
+                yield turn, hand, keep, action, here, chance
+                if action == "roll":
+                    state = (
                         turn + keep.points,
                         number(keep.dice_left, keep.hand_left, keep.open_set),
                     )
-                ) in rolling:
-                    rolling[state] += here * chance
-                else:
-                    rolling[state] = here * chance
-                    heapq.heappush(waiting, state)
+                    if state not in rolling:
+                        heapq.heappush(waiting, state)
+                    rolling[state] = rolling.get(state, 0.0) + here * chance
         self._consistency.check_turn(answers)
-        rows = np.array([min(total // rules.step, self._top) for total in (0, *banked)])
+
+    def _ends(self, fields: dict[str, int]) -> Floats:
+        banked: dict[int, float] = defaultdict(float)
+        for turn, _, keep, action, here, chance in self.walk(fields):
+            if action == "bank":
+                banked[WON if keep.wins else turn + keep.points] += here * chance
+        rows = np.array([min(total // self._rules.step, self._top) for total in (0, *banked)])
         return _with_farkle(np.bincount(rows, [0.0, *banked.values()]).astype(np.float64))
 
     def _check_calls(self, calls: float) -> None:

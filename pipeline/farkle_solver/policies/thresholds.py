@@ -3,6 +3,7 @@
 from abc import abstractmethod
 
 import numpy as np
+from numpy.typing import NDArray
 
 from farkle_kernels.policies.thresholds import FROM, NEEDED, NEVER, Thresholds, threshold_option
 from farkle_kernels.simd import Floats, Integers
@@ -21,6 +22,7 @@ from farkle_solver.game.winning import for_points
 from farkle_solver.points.table import points_table
 from farkle_solver.policies.policy import Policy, maker
 from farkle_solver.policies.turn_starts import TurnStarts
+from farkle_solver.solution.ties import as_good
 from farkle_solver.solver import endings
 from farkle_solver.solver.limits import check_size
 
@@ -75,6 +77,33 @@ class ThresholdPolicy(Policy):
         thresholds = self.thresholds(TurnStarts.of(state), state.seat)
         option, banks = threshold_option(thresholds, state.turn // step, options)
         return Move(legal[option], "bank" if banks else "roll")
+
+    def takes(self, state: State) -> bool:
+        total = np.array(min(state.turn // self.rules.step, NEVER))
+        thresholds = self.thresholds(TurnStarts.of(state))
+        return bool(self.takes_offers(thresholds, 0, total, np.array(state.dice - 1)))
+
+    def takes_offers(
+        self, thresholds: Thresholds, turns: Integers | int, totals: Integers, hands: Integers
+    ) -> NDArray[np.bool_]:
+        """Whether one roll from each offer counts for more, on average, than one of a fresh hand.
+
+        A keep counts its total plus its bonus. Totals are in steps, and these hands count from 0.
+        """
+        model, last = TurnModel.of(for_points(self.rules)), thresholds.bonuses.shape[1] - 1
+        rows, row = np.unique(np.append(totals, 0), return_inverse=True)
+        counts = np.array(
+            [
+                model.roll_worths(
+                    rows, lambda t, hand, b=bonuses: t + b[np.minimum(t, last), hand], 0.0
+                )
+                for bonuses in thresholds.bonuses
+            ]
+        )
+        table, row = thresholds.tables[turns], row[:-1].reshape(totals.shape)
+        takes = ~as_good(counts[table, 0, model.full], counts[table, row, hands]) & (totals > 0)
+        is_short = totals < thresholds.totals[turns, hands, NEEDED]
+        return np.asarray(takes & (is_short | (not thresholds.is_exact)))
 
 
 class BankAt(ThresholdPolicy):

@@ -16,7 +16,7 @@ from farkle_solver.game.turn_model import TurnModel
 from farkle_solver.solution.labels import GameDataset, attributes_of
 from farkle_solver.solution.strategy import block_bank_at, block_banks
 from farkle_solver.solver.any_store import store_of
-from farkle_solver.solver.game_store import GameStore
+from farkle_solver.solver.game_store import GameStore, OfferArray
 from farkle_solver.solver.metadata import Metadata
 from farkle_solver.solver.problem import Problem
 from farkle_solver.solver.start_reader import StartReader
@@ -63,6 +63,8 @@ def _labelled(variables: Mapping[str, tuple[Any, Any]]) -> dict[str, Any]:
 
 def _stored(metadata: Metadata, array: ChunkedArray, position: Position) -> Floats:
     metadata.check_current(array.location)
+    if isinstance(array, OfferArray) and not array.has(position):
+        return np.full(array.chunks, np.nan)
     return array.read(position)
 
 

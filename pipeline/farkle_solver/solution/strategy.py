@@ -7,9 +7,12 @@ from farkle_kernels.signed import from_chances, worths
 from farkle_kernels.simd import Floats
 from farkle_solver.game import flow
 from farkle_solver.game.turn_model import TurnModel
+from farkle_solver.solution.offer_table import block_offer_banks
 from farkle_solver.solution.ties import tied
 from farkle_solver.solver import endings
+from farkle_solver.solver.offer_reader import OfferReader
 from farkle_solver.solver.problem import Problem
+from farkle_solver.solver.start_reader import StartReader
 from farkle_solver.solver.turns import ReadStarts, block_values, handovers, without_open_sets
 
 
@@ -17,6 +20,9 @@ def block_banks(
     problem: Problem, starts: ReadStarts, scores: range, opponents: range, rows: int
 ) -> NDArray[np.bool_]:
     """`TurnTable.banks`, as [seat, score, opponent, farkles, opponent_farkles, row, hand]."""
+    if flow.has_offers(problem.rules):
+        assert isinstance(starts, StartReader)
+        return block_offer_banks(OfferReader(starts), scores, opponents, rows)
     win, win_less_one = (
         block_values(problem, starts, scores, opponents, rows, frame) for frame in (0.0, 1.0)
     )

@@ -4,6 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import lru_cache
+from operator import itemgetter
 
 import numpy as np
 
@@ -58,7 +59,7 @@ class BaseChecks(ABC):
 
     def start_bytes(self, position: Position) -> tuple[list[str], bool]:
         """The damaged chunks here and, if there are none, whether any values are no chances."""
-        chunks = {chunk_name(a, position): self._read(a, position) for a in self.store.arrays()}
+        chunks = {chunk_name(a, position): self._read(a, position) for a in self.store.arrays()[:2]}
         sound = [chunk for chunk in chunks.values() if chunk is not None]
         damaged = [name for name, chunk in chunks.items() if chunk is None]
         return damaged, not (damaged or self.are_chances(sound))
@@ -110,10 +111,9 @@ class Checks(BaseChecks):
         name, chosen = chunk_name(array, job.position), chosen_turns(job, stored.shape[:5])
         if not len(chosen):
             return Finding(name, 0, 0.0)
-        plain, gap = plain_turns(self.metadata.rules), 0.0
+        plain, gaps = plain_turns(self.metadata.rules), []
         scores, opponents = array.spans(job.position)
         strip = Strip(self._worths(opponents, range(array.axis.length)), opponents.start)
-        rows, hands, halves = stored.shape[5:]
         size = min(_BATCH_TURNS, math.ceil(_BATCH_STATES / plain.most_states))
         second_seat = np.searchsorted(chosen, math.prod(stored.shape[1:5]))
         for batch in filter(
@@ -122,13 +122,22 @@ class Checks(BaseChecks):
             cells = np.unravel_index(batch, stored.shape[:5])
             seat, score, opponent, own, other = cells
             turns = Turns(seat, score + scores.start, opponent + opponents.start, own, other)
-            played = plain.play(turns, strip, rows)[:, :, -hands:, :halves]
-            gap = max(gap, largest_gap(played, stored[cells]))
+            gaps += self.gaps(name, turns, strip, stored[cells]).items()
+        name, gap = max(gaps, key=itemgetter(1))
         return Finding(name, len(chosen), gap)
 
+    def gaps(self, name: str, turns: Turns, strip: Strip, stored: Floats) -> dict[str, float]:
+        """The largest for some turns of the chunk with this name, by the chunk that has it."""
+        rows, hands, halves = stored.shape[1:]
+        played = plain_turns(self.metadata.rules).play(turns, strip, rows)
+        return {name: largest_gap(played[:, :, -hands:, :halves], stored)}
+
     def _worths(self, scores: range, opponents: range) -> Floats:
-        signed = _starts(self)(scores, opponents)
-        return np.stack([signed + np.signbit(signed), signed - ~np.signbit(signed)], axis=-1)
+        return as_worths(starts_read_by(self)(scores, opponents))
+
+
+def as_worths(signed: Floats) -> Floats:
+    return np.stack([signed + np.signbit(signed), signed - ~np.signbit(signed)], axis=-1)
 
 
 def chunk_name(array: ChunkedArray, position: Position) -> str:
@@ -141,7 +150,7 @@ def plain_turns(rules: Rules) -> PlainTurns:
 
 
 @lru_cache(maxsize=1)
-def _starts(checks: Checks) -> StartReader:
+def starts_read_by(checks: Checks) -> StartReader:
     """One cache of chunks for all the tasks of a run in this process."""
     return StartReader(checks.store.location, checks.metadata)
 

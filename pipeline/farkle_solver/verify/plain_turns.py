@@ -21,8 +21,8 @@ from farkle_solver.game.winning import WON
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
 
-_WIN, _LOSS = np.array([1.0, 0.0]), np.array([0.0, -1.0])
-_LEVEL = {"leader": _LOSS, "chaser": _WIN, "split": (_WIN + _LOSS) / 2}  # to the chaser
+WIN, LOSS = np.array([1.0, 0.0]), np.array([0.0, -1.0])
+LEVEL = {"leader": LOSS, "chaser": WIN, "split": (WIN + LOSS) / 2}  # to the chaser
 _CUTOFF = 1e-14
 
 
@@ -86,7 +86,7 @@ class PlainTurns:
         self, seat: int, bank: Floats, farkle: Floats, to_go: Integers | None = None
     ) -> Floats:
         """[row, hand - 1, turn, half] from bank[row, turn, half] and farkle[turn, half]."""
-        won, to_go = np.tile(_WIN, len(farkle)), None if to_go is None else to_go.repeat(2)
+        won, to_go = np.tile(WIN, len(farkle)), None if to_go is None else to_go.repeat(2)
         bank = bank.reshape(len(bank), -1)
         values = plain_values(self._sets[seat], bank, farkle.ravel(), won, to_go)
         return values.reshape(*values.shape[:2], -1, 2)
@@ -97,7 +97,7 @@ class PlainTurns:
 
     def _hand_over(self, turns: Turns, strip: Strip, score: Integers, farkles: Integers) -> Floats:
         seat, theirs = (turns.seat + 1) % self._grid.seats, turns.opponent - strip.first
-        return _other_side(strip.worths[seat, theirs, score, turns.opponent_farkles, farkles])
+        return other_side(strip.worths[seat, theirs, score, turns.opponent_farkles, farkles])
 
     def _after_farkle(self, turns: Turns, strip: Strip) -> Floats:
         farkles = (turns.farkles + 1) % self._grid.farkles
@@ -107,21 +107,21 @@ class PlainTurns:
     def _after_bank(self, seat: int, turns: Turns, strip: Strip, score: Integers) -> Floats:
         goal, rule = self._grid.scores, self._rules.end.rule
         short = self._hand_over(turns, strip, np.minimum(score, goal - 1), 0 * turns.farkles)
-        reached = _WIN
+        reached = WIN
         if rule == "final_turn" or (rule == "equal_turns" and seat == 0):
             # A chaser whose least bank is more than the gap wins by banking at all.
             gap, least = score - turns.opponent, self._least(turns.opponent)
             chaser = self._chase(1 - seat)[np.maximum(gap, least), (least > gap).astype(int)]
-            reached = _other_side(chaser)
+            reached = other_side(chaser)
         return np.where((score < goal)[..., None], short, reached)
 
     def _new_chase(self, seat: int) -> Floats:
         """A last turn's worth by [steps needed, whether just that many win outright, half]."""
         most = self._grid.scores + self.most_rows
-        bank = np.tile(_WIN, (most + self._margin + 2, 2, 1))
-        bank[:most] = _LOSS
-        bank[most, 0] = _LEVEL[self._rules.end.tie]
-        return self._pass(seat, bank, np.tile(_LOSS, (2, 1)))[most::-1, -1]
+        bank = np.tile(WIN, (most + self._margin + 2, 2, 1))
+        bank[:most] = LOSS
+        bank[most, 0] = LEVEL[self._rules.end.tie]
+        return self._pass(seat, bank, np.tile(LOSS, (2, 1)))[most::-1, -1]
 
 
 def plain_margin(rules: Rules, sets: PlainSets) -> int:
@@ -137,7 +137,7 @@ def plain_margin(rules: Rules, sets: PlainSets) -> int:
         rows *= 2
 
 
-def _other_side(worth: Floats) -> Floats:
+def other_side(worth: Floats) -> Floats:
     return -worth[..., ::-1]
 
 

@@ -22,6 +22,7 @@ from farkle_solver.store.arrays import ChunkedArray
 from farkle_solver.store.chunks import Position
 from farkle_solver.store.location import Location, StoreName
 from farkle_solver.verify.checks import BaseChecks, Checks, Finding, Job, chunk_name
+from farkle_solver.verify.offer_checks import OfferChecks
 from farkle_solver.verify.ring_checks import RingChecks
 
 if TYPE_CHECKING:
@@ -88,7 +89,7 @@ def verify(
         return Verification(location.url, problems=(_unfinished(metadata),))
     held, run = store_of(location, metadata), uuid.uuid4().hex
     checks = (
-        Checks(held, metadata, run)
+        (OfferChecks if metadata.layout.grid.has_offers else Checks)(held, metadata, run)
         if isinstance(held, GameStore)
         else RingChecks(held, metadata, run)
     )
