@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from plain_solver import LOSS, PlainGame, Turns, other_side
+from plain_solver import LEVEL, LOSS, PlainGame, Turns, last_bank, other_side
 
 
 class PlainPiggyback(PlainGame):
@@ -80,6 +80,11 @@ class PlainPiggyback(PlainGame):
             size += size // 2
             score, past = np.indices((len(self.scores), size)).reshape(2, -1)
             turns = Turns(0 * score, score + self.floor_steps, past + self.goal_steps, 0, 0)
-            _, roll, _ = self._play(turns, max(self._deciding_total(turns), size))
+            player, rows = self._players[0], max(self._deciding_total(turns), size)
+            self._spend(player, turns, rows)
+            turn = np.arange(rows + player.richest)[:, None]
+            bank = last_bank(turns.score + turn - turns.opponent, LEVEL[self.tie])
+            bank = np.where((turn >= self.least_bank(turns.score))[:, None], bank, -np.inf)
+            _, roll = player.play(bank, LOSS.repeat(len(score), axis=1))
             self._last_rolls = np.moveaxis(roll, -1, 0).reshape(-1, size, *roll.shape[:3])
         return self._last_rolls

@@ -105,11 +105,9 @@ def test_offers_on_the_stores_shelf_give_the_same_bits(tmp_path, client, monkeyp
     monkeypatch.setattr("farkle_solver.solver.estimate._HELD_OFFER_BYTES", 0)
     shelved = fs.solve(PENALTY, tmp_path / "shelf", client=client, chunk_steps=6)
     assert shelved.residuals == in_memory.residuals
-    xr.testing.assert_equal(xr.open_zarr(shelved.store), in_memory.to_xarray()[STORED])
+    for name, array in xr.open_zarr(shelved.store).items():
+        xr.testing.assert_equal(array, in_memory.to_xarray()[name])
     assert not (tmp_path / "shelf/checkpoint").exists()
-
-
-STORED = ["start_win", "start_lose", "offered"]
 
 
 def test_a_damaged_chunk_of_offers_is_named_and_repaired(solved, tmp_path, client):
