@@ -1,5 +1,7 @@
 """Which dice to bring: the screen, and the ranking against solving every set."""
 
+import shlex
+
 import numpy as np
 import pytest
 
@@ -56,9 +58,9 @@ def test_the_screen_gives_the_fewest_turns_to_the_goal(client):
     [
         ("weighted,odd,tengri,misfortune,pie", "lucky", {"goal": 800, "dice": 3}),
         pytest.param(
-            "favourable,odd*2,tengri,monk,king,devils-head",
-            "odd*3",
-            {"goal": 2000},
+            "favourable,odd*2,tengri,monk,king",
+            "odd*6",
+            {"goal": 1500},
             marks=pytest.mark.slow,
         ),
     ],
@@ -85,8 +87,10 @@ def test_a_row_holds_the_chances_of_both_solved_games(ending, solved):
     assert rows[0]["expected"] == pytest.approx(fs.expect(first).expected, abs=1e-9)
 
 
-def test_the_text_says_how_the_sets_were_screened():
+def test_the_text_says_how_the_sets_were_screened_and_how_to_play_the_best():
     shown = run(
         "dice", "--own", "odd*2,pie,even,king", "--top", 1, "--goal", 200, "--set", "dice=3"
     )
     assert "All 19 sets were screened by their turns" in shown.stdout
+    *lines, options = shown.stdout.splitlines()
+    assert lines[3].split()[3] == f"{as_json('value', *shlex.split(options))['win']:.6f}"

@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+import numpy as np
 from distributed import Client, Future
 
 from farkle_kernels.signed import to_lose, to_win
@@ -27,7 +28,7 @@ from farkle_solver.game.rules import Rules, at_seat
 from farkle_solver.game.stalling import check_banks_often_enough
 from farkle_solver.game.typed_input import as_int, read_kinds
 from farkle_solver.game.validation import check_kinds
-from farkle_solver.points.table import points_table
+from farkle_solver.points.table import expected_totals
 from farkle_solver.solution.solving import RulesName
 from farkle_solver.solver.estimate import layout_in_memory
 from farkle_solver.solver.in_memory import solve_in_one_task
@@ -84,10 +85,8 @@ def rank_dice(
     """
     import pandas as pd
 
-    choice, rules = (
-        ClusterChoice(client, workers, memory_limit, scheduler, cluster),
-        load_rules(rules),
-    )
+    rules = load_rules(rules)
+    choice = ClusterChoice(client, workers, memory_limit, scheduler, cluster)
     check_command("dice", rules)
     if type(count := as_int(top)) is not int or not 1 <= count <= MOST_TOP:
         raise InputError(f"top must be a whole number from 1 to {MOST_TOP:,}, not {top!r}.")
@@ -96,9 +95,8 @@ def rank_dice(
     layout_in_memory(_game(rules, theirs, theirs), 2 * choice.expected_threads(), choice)
     with session(choice) as executor:
         turns = screen(rules, sets, executor)
-        solved = _solve_in_order(
-            rules, sorted(sets, key=turns.__getitem__), theirs, count, executor
-        )
+        sets.sort(key=turns.__getitem__)
+        solved = _solve_in_order(rules, sets, theirs, count, executor)
     rows = [(list(each.kinds), *each[1:4], turns[each.kinds]) for each in solved[:count]]
     df = pd.DataFrame(rows, columns=["dice", *_Solved._fields[1:4], "turns"])
     df.attrs = {"sets": len(sets), "solved": len(solved)}
@@ -182,5 +180,7 @@ def _game(rules: Rules, *sets: Hand) -> Rules:
 
 def _expected(game: Rules) -> float:
     """As `expect` gives it. Dice that can roll for ever have no limit."""
-    rules = at_seat(game, 0)
-    return float("inf") if can_roll_for_ever(rules) else float(points_table(rules).expected[0, -1])
+    if can_roll_for_ever(rules := at_seat(game, 0)):
+        return float("inf")
+    nothing = np.zeros(1)
+    return float(expected_totals(rules, flow.least_row(rules, 0), nothing, nothing, 1)[0, 0, -1])

@@ -40,16 +40,19 @@ def dice(
 
     if rules.dice_sets is not None:
         raise InputError("`dice` chooses the sets itself: give only --own and --against.")
-    loaded = dataclasses.replace(rules, rules=rules.rules or KINDS_PRESET).load()
+    rules = dataclasses.replace(rules, rules=rules.rules or KINDS_PRESET)
+    loaded = rules.load()
     with stopping_promptly(), progress_bar():
         from farkle_solver.analysis.dice_ranking import rank_dice
 
         df = rank_dice(loaded, own, against, top, **dataclasses.asdict(cluster))
     rows: Any = df.to_dict("records")
-    output.print_rows(rows, list(df.columns), format, lambda: _text(df, loaded, against))
+    output.print_rows(rows, list(df.columns), format, lambda: _text(df, loaded, rules, against))
 
 
-def _text(df: "pd.DataFrame", rules: "Rules", against: str) -> "RenderableType":
+def _text(
+    df: "pd.DataFrame", rules: "Rules", options: RuleOptions, against: str
+) -> "RenderableType":
     from rich.console import Group
     from rich.text import Text
 
@@ -62,11 +65,8 @@ def _text(df: "pd.DataFrame", rules: "Rules", against: str) -> "RenderableType":
         (spelt_kinds(kinds), f"{points:,.0f}", f"{turns:.2f}", *map(output.chance, wins))
         for kinds, points, *wins, turns in df.itertuples(index=False)
     ]
-    theirs, sets, solved = (
-        spelt_kinds(filled_up(rules, against)),
-        df.attrs["sets"],
-        df.attrs["solved"],
-    )
+    theirs = spelt_kinds(filled_up(rules, against))
+    sets, solved = df.attrs["sets"], df.attrs["solved"]
     notes = ["points: the most that a turn can average; turns: the fewest to the goal, on average."]
     if solved == sets:
         notes.append(f"The chances are exact. Every set was solved, {sets:,} in all.")
@@ -75,11 +75,18 @@ def _text(df: "pd.DataFrame", rules: "Rules", against: str) -> "RenderableType":
             f"The chances are exact. All {sets:,} sets were screened by their turns, and the best",
             f"{solved:,} solved in that order, until {PATIENCE} in a row had missed this list.",
         ]
-    options = shlex.join(["--first", spelt_kinds(df["dice"][0]), "--second", theirs])
-    notes += ["For advice with the best set, give other commands these rules and:", f"  {options}"]
+    game = _typed(options, spelt_kinds(df["dice"][0]), theirs)
+    notes += ["To play the best set, give `advise`, `table` or `play` these options:", f"  {game}"]
     headings = "dice", "points", "turns", "win first", "win second"
     return Group(
         Text(output.visible(f"{title(rules)}. Against {theirs}:\n")),
         output.table(headings, rows, right=headings[1:]),
-        Text("\n".join(["", *notes])),
+        Text(output.visible("\n".join(["", *notes]))),
     )
+
+
+def _typed(options: RuleOptions, first: str, second: str) -> str:
+    pairs = [("--rules", options.rules), ("--goal", options.goal), ("--floor", options.floor)]
+    pairs += [("--set", setting) for setting in options.settings or ()]
+    pairs += [("--first", first), ("--second", second)]
+    return shlex.join(str(word) for pair in pairs if pair[1] is not None for word in pair)

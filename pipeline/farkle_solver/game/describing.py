@@ -254,7 +254,7 @@ def _odds(rules: Rules) -> Iterator[str]:
                 yield f"{whose}{size} {_percent(chances[0])}"
             else:
                 low, high = (f"{float(100 * chances[i]):#.4g}%" for i in (0, -1))
-                yield f"{whose}{size} {low} to {high}, by which they are"
+                yield f"{whose}{size} {low} to {high}, depending on which"
 
 
 def _percent(chance: Fraction) -> str:
