@@ -186,6 +186,12 @@ def test_dear_rows_do_not_shrink_the_chunks_below_a_vector():
     assert fs.plan(rules, workers=2).chunk_steps >= 16
 
 
+def test_a_turn_with_many_hands_may_have_fewer_rows(mixed):
+    for ask in (mixed.table, fs.expect(mixed.rules).table):
+        with pytest.raises(fs.InputError, match=f"{1_000_000 // 19 * 50:,}"):
+            ask(up_to=3_000_000)
+
+
 def test_only_dice_sets_need_the_second_format(mixed, tmp_path, client):
     assert fs.store_info(mixed.store).format_version == 2
     assert fs.open_solution(mixed.store).rules == mixed.rules

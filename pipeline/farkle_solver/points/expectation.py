@@ -27,7 +27,7 @@ from farkle_solver.points.high_totals import check_risk, high_totals
 from farkle_solver.points.roll_limit import RollLimit
 from farkle_solver.points.table import PointsTable, points_table, reach_table
 from farkle_solver.solution.ties import as_good, best_first
-from farkle_solver.solver.limits import MOST_ROWS
+from farkle_solver.solver.limits import most_rows
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -309,7 +309,7 @@ def _dataframe(data: Any, columns: list[str] | None = None) -> "pd.DataFrame":
 def _rows(rules: Rules, up_to: int | None, last_row: int) -> int:
     if up_to is None:
         return min(last_row, _MOST_ROWS_SHOWN) + 1
-    return _whole("the last total", up_to, 0, MOST_ROWS * rules.step) // rules.step + 1
+    return _whole("the last total", up_to, 0, most_rows(rules) * rules.step) // rules.step + 1
 
 
 def _whole(name: str, value: object, lowest: int, highest: int) -> int:

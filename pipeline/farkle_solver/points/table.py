@@ -17,10 +17,10 @@ from farkle_solver.game.turn_model import TurnModel
 from farkle_solver.points.high_totals import high_totals
 from farkle_solver.solution.ties import as_good
 from farkle_solver.solver.endings import chances_to_reach, longest_gain
-from farkle_solver.solver.limits import MOST_ROWS
+from farkle_solver.solver.limits import most_rows
 from farkle_solver.solver.packing import packed_sets
 
-MOST_TABLE_ROWS = 2_000_000
+_MOST_TURNS_LONG = 20  # a table of points, against the longest turn that is passed
 
 # What a turn does with a smaller chance than this is lost in rounding.
 _NEGLIGIBLE = 1e-17
@@ -58,10 +58,10 @@ def points_table(
     least = flow.least_row(rules, score)
     steady = steady_row(rules, least, farkle_cost)
     rows = max(rows, steady + richest_steps(rules) + 1)
-    if rows > MOST_TABLE_ROWS:
+    if rows > (most := _MOST_TURNS_LONG * most_rows(rules)):
         raise InputError(
             f"The strategy for points has {rows:,} steps of {rules.step:,} to cover; the limit is "
-            f"{MOST_TABLE_ROWS:,}. Make farkles likelier, or lower the minimum or the entry."
+            f"{most:,}. Make farkles likelier, or lower the minimum or the entry."
         )
     totals = np.arange(rows, dtype=np.float64)[:, None] * rules.step
     survival, gain, _ = np.array(high_totals(rules).lines, float).T
@@ -75,10 +75,10 @@ def points_table(
 def reach_table(rules: Rules, total: int, *, score: int = 0) -> PointsTable:
     """The safest play for banking at least `total`, with its chance in place of `expected`."""
     least = max(rules.steps(total), flow.least_row(rules, score))
-    if least > MOST_ROWS:
+    if least > (most := most_rows(rules)):
         raise InputError(
-            f"A total of {least * rules.step:,} is past the limit of {MOST_ROWS:,} steps: give at "
-            f"most {MOST_ROWS * rules.step:,}."
+            f"A total of {least * rules.step:,} is past the limit of {most:,} steps: give at "
+            f"most {most * rules.step:,}."
         )
     chances = np.tile(np.array(high_totals(rules).lines, float)[:, 0], (least + 1, 1))
     beyond = horizon(rules) if flow.must_roll(rules, rules.dice) else 0
@@ -118,7 +118,7 @@ def horizon(rules: Rules) -> int:
     """A number of steps that no play gains, from any hand, with more than a negligible chance."""
     if (rows := longest_gain(rules, _NEGLIGIBLE)) is None:
         raise InputError(
-            f"Under these rules a turn can run for more than {MOST_ROWS:,} steps of "
+            f"Under these rules a turn can run for more than {most_rows(rules):,} steps of "
             f"{rules.step:,}, which is the limit. Make farkles likelier, or use scoring values "
             "with a larger common step."
         )

@@ -24,7 +24,7 @@ from farkle_solver.solution.ring_table import RingTable
 from farkle_solver.solution.ties import best_first, lead, ranks, tied
 from farkle_solver.solution.turn_table import TurnTable, top_row
 from farkle_solver.solver.endings import rows_past_goal
-from farkle_solver.solver.limits import MOST_ROWS
+from farkle_solver.solver.limits import most_rows
 
 # How far a table goes on, unless told, for a leader who may roll past the goal.
 _ROWS_SHOWN_PAST_GOAL = 100
@@ -239,7 +239,7 @@ def last_row_shown(rules: Rules, score: int, others: tuple[int, ...], seat: int)
 
 
 def check_last_total(rules: Rules, total: object) -> int:
-    most = MOST_ROWS * rules.step
+    most = most_rows(rules) * rules.step
     if type(whole := as_int(total)) is not int or not 0 <= whole <= most:
         raise InputError(f"A table ends at a whole turn total from 0 to {most:,}, not {total!r}.")
     return whole

@@ -12,7 +12,7 @@ from farkle_solver.game import flow
 from farkle_solver.game.dice import seats_with_a_set
 from farkle_solver.game.rules import Rules, at_seat
 from farkle_solver.game.winning import for_points
-from farkle_solver.solver.limits import MOST_ROWS
+from farkle_solver.solver.limits import most_rows
 from farkle_solver.solver.packing import packed_sets, rows_past_exact_goal
 
 # Queries and the chase table follow a turn until the rest is far below the gap of a tie.
@@ -43,7 +43,7 @@ def rows_past_goal(rules: Rules, cutoff: float = QUERY_CUTOFF) -> int:
     gains = [longest_gain(for_points(at_seat(rules, seat)), cutoff) for seat in seats]
     if None in gains:
         raise InputError(
-            f"Under these rules a turn can run more than {MOST_ROWS:,} steps past the goal, "
+            f"Under these rules a turn can run more than {most_rows(rules):,} steps past the goal, "
             'which is the limit. Make farkles likelier, or use end.rule = "first" without '
             "turn.must_roll_hot_dice."
         )
@@ -55,11 +55,11 @@ def longest_gain(rules: Rules, cutoff: float) -> int | None:
 
     None if that is past the limit on rows.
     """
-    rows = 512
+    rows, most = 512, most_rows(rules)
     while (survival := chances_to_reach(rules, rows).max(axis=1))[0] > cutoff:
-        if rows == MOST_ROWS:
+        if rows == most:
             return None
-        rows = min(4 * rows, MOST_ROWS)
+        rows = min(4 * rows, most)
     return int(np.count_nonzero(survival > cutoff))
 
 

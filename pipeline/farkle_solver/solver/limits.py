@@ -5,6 +5,7 @@ import math
 from dataclasses import replace
 
 from farkle_solver.errors import InputError
+from farkle_solver.game.dice import dice_sets
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.rules import Rules
 from farkle_solver.store.location import Location
@@ -14,7 +15,7 @@ MOST_SCORES = 25_000
 MOST_TURN_STARTS = 4_000_000_000
 MOST_OFFERS = 4_000_000_000
 MOST_FARKLES = 20
-MOST_ROWS = 100_000
+MOST_ROWS, MOST_TURN_STATES = 100_000, 1_000_000  # in one turn's table
 MOST_CHUNKS_A_SIDE = 1_000
 
 # With three or more players.
@@ -33,6 +34,11 @@ def turn_starts(grid: Grid) -> int:
 def offers(grid: Grid) -> int:
     """Under piggybacking, each turn start that follows a bank has one for each total and hand."""
     return grid.has_offers * grid.hands * grid.farkles * grid.scores**2 * (grid.scores - 1) // 2
+
+
+def most_rows(rules: Rules) -> int:
+    """In one turn's table. With many hands each row is wider, and so there may be fewer."""
+    return min(MOST_ROWS, MOST_TURN_STATES // max(each.full for each in dice_sets(rules)))
 
 
 def ring_bytes(grid: Grid) -> int:
