@@ -19,6 +19,10 @@ RULES = {
     "penalty": {"points": 50, "farkles": 2, "floor": -50},
     "end": {"rule": "equal_turns"},
 }
+DICE_SETS = {
+    "kinds": {"odd": {"weights": [4, 1, 4, 1, 4, 0]}, "wild": {"joker": 1}},
+    "dice_sets": [["odd", "fair"], ["wild", "odd"]],
+}
 
 
 def test_format_1_opens_whole(client):
@@ -37,6 +41,17 @@ def test_format_1_opens_whole(client):
     assert fs.verify(STORE, client=client).ok
     assert fs.solve(solution.rules, STORE, client=client).residuals == solution.residuals
     assert files_in(STORE) == before
+
+
+def test_format_2_opens_with_dice_sets(client):
+    store, rules = STORE.with_name("format_2_dice.zarr"), RULES | DICE_SETS
+    before, game, solution = files_in(store), PlainGame(rules), fs.open_solution(store)
+    assert solution.rules == fs.Rules.from_dict(rules)
+    state = {"score": 50, "turn": 0, "hand": ["wild"], "seat": 1}
+    assert solution.win(**state) == pytest.approx(game.win(**state), rel=1e-8)
+    np.testing.assert_allclose(xr.open_zarr(store).start_win, game.start_win, rtol=1e-8)
+    assert fs.solve(solution.rules, store, client=client).residuals == solution.residuals
+    assert files_in(store) == before
 
 
 def test_format_2_opens_whole(client):
