@@ -195,6 +195,8 @@ def _text(
 
     columns = {"": ["moving first", "moving second", "average"]}
     heading = f"How often {policy.name} beats {opponent}\n{title(policy.rules)}\n"
+    if len(set(policy.rules.dice_sets)) > 1:
+        heading += "The dice stay with the seats: whoever moves second has the second set.\n"
     if exact:
         chances = (exact.win_moving_first, exact.win_moving_second, exact.win)
         columns["exact"] = [output.chance(win) for win in chances]
