@@ -43,7 +43,7 @@ def outlook(rules: Rules, least: int, costs: Floats, row: int, hand: int) -> Out
     """From this row and hand, where row `least` is the first that may be banked."""
     distinct, places = np.unique(costs, return_inverse=True)
     groups = np.split(distinct, range(LANES, len(distinct), LANES))
-    found = np.concatenate([_follow(rules, least, group, row) for group in groups], axis=-1)
+    found = np.concatenate([_follow(rules, least, tuple(group), row) for group in groups], axis=-1)
     return Outlook(costs, found[0, hand, places], found[1, hand, places])
 
 
@@ -77,8 +77,10 @@ def long_run(rules: Rules) -> LongRun:
     raise RunError(f"The strategy for each streak did not settle in {_MOST_ROUNDS} rounds.")
 
 
-def _follow(rules: Rules, least: int, costs: Floats, first: int) -> Floats:
+@lru_cache(maxsize=8)  # with no penalty or entry, the long run's turn is also the one asked about
+def _follow(rules: Rules, least: int, farkle_costs: tuple[float, ...], first: int) -> Floats:
     """[expected or farkle probability, hand, cost] at the row `first`."""
+    costs = np.array(farkle_costs)
     survival, gain, _ = np.array(high_totals(rules).lines, float).T[:, :, None]
     rows = min(points.steady_row(rules, least, costs.min()) - first, points.horizon(rules))
     if rows <= 0:

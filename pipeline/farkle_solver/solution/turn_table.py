@@ -16,7 +16,7 @@ from farkle_solver.game.state import State
 from farkle_solver.game.turn_model import TurnModel
 from farkle_solver.solution.ties import tied
 from farkle_solver.solver import endings
-from farkle_solver.solver.limits import MOST_ROWS
+from farkle_solver.solver.limits import most_rows
 from farkle_solver.solver.packing import packed_sets
 from farkle_solver.solver.problem import Problem
 from farkle_solver.solver.turns import ReadStarts, handovers
@@ -40,9 +40,9 @@ def top_row(rules: Rules, state: State) -> int:
     if goes_on := flow.goes_past_goal(rules, state.seat, *state.others):
         # Rounded up, so that the states of one turn mostly share one table.
         top += -(-max(state.turn // rules.step - top, 0) // 64) * 64
-    if top > MOST_ROWS:
+    if top > (most := most_rows(rules)):
         raise InputError(
-            f"This turn has {top:,} steps of {rules.step} to cover; the limit is {MOST_ROWS:,}. "
+            f"This turn has {top:,} steps of {rules.step} to cover; the limit is {most:,}. "
             "Give a lower turn total or opponent."
         )
     return top + (endings.rows_past_goal(rules) if goes_on or flow.is_exact(rules) else 0)
