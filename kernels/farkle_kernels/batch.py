@@ -22,7 +22,7 @@ from farkle_kernels.simd import (
     store,
     subtract,
 )
-from farkle_kernels.turn import new_table
+from farkle_kernels.turn import Banked, new_table
 
 
 class Scratch(NamedTuple):
@@ -33,6 +33,7 @@ class Scratch(NamedTuple):
     farkles: Floats  # [lane] the worth of a farkle
     sizes: Floats  # [lane] the smaller of the turn's two chances, as last known
     rolled: Integers
+    banked: Banked
 
 
 def new_scratch(top: int, *seats: ScoreSets) -> Scratch:
@@ -40,7 +41,8 @@ def new_scratch(top: int, *seats: ScoreSets) -> Scratch:
     sets = max(seats, key=lambda sets: sets.full)
     (origins, tops), rolled = np.empty((2, LANES), np.int64), np.empty(sets.full + 1, np.int64)
     frames, farkles, sizes = np.zeros((3, LANES))
-    return Scratch(new_table(sets, top), origins, tops, frames, farkles, sizes, rolled)
+    banked = Banked(new_table(sets, top), np.empty((top + 1) * sets.full, np.int64))
+    return Scratch(new_table(sets, top), origins, tops, frames, farkles, sizes, rolled, banked)
 
 
 @helper

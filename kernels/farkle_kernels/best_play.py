@@ -14,7 +14,7 @@ from farkle_kernels.batch import Scratch, fill_banks, forbid_banks, load_lanes, 
 from farkle_kernels.chunk import Chunk, turn_at
 from farkle_kernels.compiling import helper
 from farkle_kernels.order import Order
-from farkle_kernels.score_sets import BANK, FARKLE, ScoreSets
+from farkle_kernels.score_sets import BANK, FARKLE, UNPRUNED, ScoreSets
 from farkle_kernels.simd import (
     LANES,
     Floats,
@@ -27,7 +27,7 @@ from farkle_kernels.simd import (
     splat,
     subtract,
 )
-from farkle_kernels.turn import pass_rows
+from farkle_kernels.turn import Banked, pass_rows
 
 _SPARE = 4.0  # a new table is this much more precise than it must be, to serve later batches too
 
@@ -72,13 +72,18 @@ def play_best(
         table = scratch.table[origin * sets.row :]
         fill_banks(sets, chunk.slices, scratch, table, goal)
         finer = multiply(allowed, splat(1 / _SPARE))
-        rows = top = _last_row(sets, chunk, scratch, table, goal, least, finer)
+        lowest = rows = top = _last_row(sets, chunk, scratch, table, goal, least, finer)
     for lane in range(LANES):
         part, b, _, _, _ = turn_at(order, min(first + lane, end - 1))
         forbid_banks(sets, table, lane, chunk.least[part, b])
+    states = origin * sets.full
+    banked = Banked(scratch.banked.sums[states * LANES :], scratch.banked.prunings[states:])
+    for state in range(lowest * sets.full):  # the rows whose banks are new
+        banked.prunings[state] = UNPRUNED
     farkle, is_orderly = load(scratch.farkles, 0), unpruned_from < rows - 1
+    rolled, never_hurt = scratch.rolled, chunk.never_hurt
     found = pass_rows(
-        sets, table, top, rows, farkle, scratch.rolled, sparse, chunk.never_hurt, is_orderly
+        sets, table, banked, top, rows, farkle, rolled, sparse, never_hurt, is_orderly
     )
     read_lanes(sets, scratch, table, passed, first, end)
     unpruned_from = found if is_orderly else unpruned_from

@@ -42,6 +42,7 @@ class _Groups(NamedTuple):
     hands: Integers  # [group]
     bounds: Integers  # [group, 3]
     gains: Integers  # [group]
+    banks: NDArray[np.bool_]  # [group] whether each of its sets ends in a bank
     rest: Floats  # [group]
     options: Integers  # [term] a group's shared ones, and then the richest of each of its sets
     chances: Floats  # [term]
@@ -153,7 +154,8 @@ def _joined(prunings: list[_Groups], full: int) -> tuple[Integers, _Groups]:
     spans, placed, groups, terms = [], [], 0, 0
     for each in prunings:
         edges = groups + np.searchsorted(each.hands, np.arange(full + 2))
-        spans.append(np.column_stack([edges[:-1], edges[1:]]))
+        banking = np.bincount(each.hands[each.banks], minlength=full + 1)
+        spans.append(np.column_stack([edges[:-1], edges[1:], edges[:-1] + banking]))
         placed.append(each._replace(bounds=each.bounds + terms))
         groups, terms = groups + len(each.hands), terms + len(each.options)
     return np.array(spans), _Groups(*map(np.concatenate, zip(*placed, strict=True)))
@@ -161,20 +163,20 @@ def _joined(prunings: list[_Groups], full: int) -> tuple[Integers, _Groups]:
 
 def _groups(sets: _Sets, columns: int, may_stop: bool) -> _Groups:
     """Groups that gain alike are in order of length, so that the CPU foresees their loops' ends."""
-    keys = np.column_stack([sets.hands, sets.options[:, :-1]])
+    banks = (sets.options[:, -1] % columns == BANK) & ~sets.options[:, :-1].any(axis=1)
+    keys = np.column_stack([banks, sets.hands, sets.options[:, :-1]])
     _, firsts, group = np.unique(keys.view(f"V{keys[0].nbytes}").ravel(), True, True)
     richest, rank = np.unique(sets.options[:, -1], return_inverse=True)
     ends, end = np.unique(group * len(richest) + rank, return_inverse=True)
     end_group, end_rank = np.divmod(ends, len(richest))
-    counts = np.column_stack([np.count_nonzero(keys[firsts, 1:], axis=1), np.bincount(end_group)])
-    gains = (
-        richest[end_rank[np.cumsum(counts[:, 1]) - counts[:, 1]]] // columns * columns * may_stop
-    )
-    order = np.lexsort((counts[:, 1], counts[:, 0], gains, sets.hands[firsts]))
+    counts = np.column_stack([np.count_nonzero(keys[firsts, 2:], axis=1), np.bincount(end_group)])
+    poorest, banks = richest[end_rank[np.cumsum(counts[:, 1]) - counts[:, 1]]], banks[firsts]
+    gains = poorest // columns * columns * (may_stop & ~banks)
+    order = np.lexsort((counts[:, 1], counts[:, 0], gains, ~banks, sets.hands[firsts]))
     end_order = np.argsort(np.argsort(order)[end_group], kind="stable")
     hands, shared, counts = (
         sets.hands[firsts[order]],
-        keys[firsts[order], 1:],
+        keys[firsts[order], 2:],
         counts[order].ravel(),
     )
     edges, is_end = (
@@ -187,4 +189,4 @@ def _groups(sets: _Sets, columns: int, may_stop: bool) -> _Groups:
     by_hand = np.split(np.bincount(group, sets.chances)[order], np.flatnonzero(np.diff(hands)) + 1)
     rest = np.concatenate([np.cumsum(shares[::-1], dtype=np.float64)[::-1] for shares in by_hand])
     bounds = np.column_stack([edges[:-1:2], edges[1::2], edges[2::2]])
-    return _Groups(hands, bounds, gains[order], rest, options, chances)
+    return _Groups(hands, bounds, gains[order], banks[order], rest, options, chances)

@@ -6,6 +6,7 @@ maximum and one multiply-add. A set with a single option costs only the latter.
 
 A group's *gain* is the offset of a row that each of its sets can reach, or 0 where more points may
 hurt. A hand's groups are in that order. Once one reaches a table's last row, so do all the rest.
+The sets that are sure to end in a bank come first, in a group of their own.
 
 A hand is known by its column in a turn's table. They run from 1 by size, so where the dice are
 alike and no set can be open, column n has n dice. An option that gains no steps leads to the full
@@ -38,7 +39,7 @@ class ScoreSets(NamedTuple):
     reach: Integers  # [hand] the most steps that a keep which leaves this hand can gain
     reachable: NDArray[np.bool_]  # [row, hand] whether a turn can be there; past its end, it can
     prunings: Integers  # [n] the one that holds where the first n hands bank
-    spans: Integers  # [pruning, hand, 2] the first group, and the one past the last
+    spans: Integers  # [pruning, hand, 3] the first group, the end, and the first that may roll on
     groups: Integers  # [group, 4] the first shared option, the first set, the end, and its gain
     rest: Floats  # [group] the chance of its sets, and of those of its hand's later groups
     offsets: Integers  # [term] where an option leads, from the start of the current row

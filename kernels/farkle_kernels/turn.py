@@ -8,6 +8,8 @@ B is -inf where banking is not allowed. The table ends at row `top`: every total
 worth B(top). Each lane holds one turn, in a flat table of [row, column, lane].
 """
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -26,6 +28,13 @@ from farkle_kernels.simd import (
     splat,
     store,
 )
+
+
+class Banked(NamedTuple):
+    """What the rolls that end in a bank add to each state. It holds for as long as the banks do."""
+
+    sums: Floats  # [row, hand - 1, lane], flat
+    prunings: Integers  # [row, hand - 1], flat: the one that each sum is for, or `UNPRUNED`
 
 
 def new_table(sets: ScoreSets, top: int) -> Floats:
@@ -101,13 +110,14 @@ def turn_pass(
     `never_hurt` is the caller's word that more points never hurt, which is otherwise checked.
     `rolled` is scratch space: the lowest row so far at which each hand rolls in some lane.
     """
-    pass_rows(sets, table, top, top, farkle, rolled, sparse_rows, never_hurt, True)
+    pass_rows(sets, table, None, top, top, farkle, rolled, sparse_rows, never_hurt, True)
 
 
 @helper
 def pass_rows(
     sets: ScoreSets,
     table: Floats,
+    banked: Banked | None,
     top: int,
     rows: int,
     farkle: Lanes,
@@ -147,7 +157,7 @@ def pass_rows(
                 banks = not any_above(ceiling, bank)
             value = bank
             if not banks:
-                value = _roll(sets, pruning, hand, table, start, last, farkle)
+                value = _roll_again(sets, pruning, hand, table, banked, row, last, farkle)
                 if any_above(value, bank):
                     rolled[hand] = row
                 if hand != sets.must_roll:
@@ -196,15 +206,51 @@ def _roll(
     sets: ScoreSets, pruning: int, hand: int, table: Floats, start: int, last: int, farkle: Lanes
 ) -> Lanes:
     """The worth of rolling a hand, in the row that begins at `start`."""
+    first, end = sets.spans[pruning, hand, 0], sets.spans[pruning, hand, 1]
     total = multiply_add(splat(sets.farkle[hand]), farkle, splat(0.0))
-    for group in _span(sets.spans[pruning, hand, 0], sets.spans[pruning, hand, 1]):
+    return _add_groups(sets, first, end, table, start, last, total)
+
+
+@helper
+def _roll_again(
+    sets: ScoreSets,
+    pruning: int,
+    hand: int,
+    table: Floats,
+    banked: Banked | None,
+    row: int,
+    last: int,
+    farkle: Lanes,
+) -> Lanes:
+    """`_roll`, with what an earlier pass has added up already."""
+    first, end = sets.spans[pruning, hand, 0], sets.spans[pruning, hand, 1]
+    start, total = row * sets.row, splat(0.0)
+    if banked is not None and sets.spans[pruning, hand, 2] > first:
+        state = row * sets.full + hand - 1
+        if banked.prunings[state] != pruning:
+            banked.prunings[state] = pruning
+            store(banked.sums, state * LANES, _add_sets(sets, first, table, start, last, total))
+        total, first = load(banked.sums, state * LANES), first + 1
+    total = multiply_add(splat(sets.farkle[hand]), farkle, total)
+    return _add_groups(sets, first, end, table, start, last, total)
+
+
+@helper
+def _add_groups(
+    sets: ScoreSets,
+    first_group: int,
+    groups: int,
+    table: Floats,
+    start: int,
+    last: int,
+    total: Lanes,
+) -> Lanes:
+    for group in _span(first_group, groups):
         if start + sets.groups[group, 3] >= last:
             return multiply_add(splat(sets.rest[group]), load(table, last), total)
         first, middle, end = sets.groups[group, 0], sets.groups[group, 1], sets.groups[group, 2]
         if first == middle:
-            for term in _span(middle, end):
-                best = load(table, min(start + sets.offsets[term], last))
-                total = multiply_add(splat(sets.chances[term]), best, total)
+            total = _add_sets(sets, group, table, start, last, total)
             continue
         shared = load(table, min(start + sets.offsets[first], last))
         for term in _span(first + 1, middle):
@@ -212,6 +258,17 @@ def _roll(
         for term in _span(middle, end):
             best = maximum(shared, load(table, min(start + sets.offsets[term], last)))
             total = multiply_add(splat(sets.chances[term]), best, total)
+    return total
+
+
+@helper
+def _add_sets(
+    sets: ScoreSets, group: int, table: Floats, start: int, last: int, total: Lanes
+) -> Lanes:
+    """Of a group whose sets have one option each."""
+    for term in _span(sets.groups[group, 1], sets.groups[group, 2]):
+        best = load(table, min(start + sets.offsets[term], last))
+        total = multiply_add(splat(sets.chances[term]), best, total)
     return total
 
 
