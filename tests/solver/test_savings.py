@@ -55,6 +55,28 @@ def test_pairs_rest_and_the_last_sweep_is_whole():
     assert earlier[-1].work < last.work / 2
 
 
+@pytest.mark.slow
+def test_trust_in_the_best_play_saves_work_and_costs_no_sweep():
+    class Wary(Problem):
+        def likely_precision(self, change, leaders):
+            return self.precision(change)
+
+    rules = fs.load_rules(goal=8000, floor=-500)
+    trusting, wary = (
+        [s.summary for s in timed_sweeps(kind(rules), Layout(Grid.of(rules), 32))]
+        for kind in (Problem, Wary)
+    )
+    assert len(trusting) <= len(wary) and trusting[-1].work == wary[-1].work
+    assert sum(s.work for s in trusting) < sum(s.work for s in wary)
+
+
+def test_a_trailers_last_chance_is_not_trusted():
+    """That turn goes as far as any can, and the run would stall at about 1e-6."""
+    problem = Problem(fs.load_rules())
+    assert problem.likely_precision(1e-6, range(192, 250)) == problem.precision(1e-6)
+    assert problem.likely_precision(1e-6, range(128, 192)) > 10 * problem.precision(1e-6)
+
+
 def test_a_small_change_in_part_of_the_game_ends_nothing():
     problem = Problem(fs.load_rules())
     assert not problem.is_solved(Summary(1e-15, is_whole=False), [1e-15])

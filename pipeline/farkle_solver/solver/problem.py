@@ -1,5 +1,6 @@
 """What the sweeps solve. Bounds and matches are problems too, and change a few of its parts."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -27,6 +28,7 @@ from farkle_solver.solver.packing import packed_seats
 from farkle_solver.store.chunks import Position
 
 _ROUGHEST, _ROUGHNESS = 1e-3, 1e-3  # of a pass: at most, and as a share of the change to come
+_LIKELY_POWER = 0.8  # true errors were seen to go with the bound to the power of 1.5 or more
 
 
 @dataclass(frozen=True)
@@ -91,6 +93,17 @@ class Problem:
         if not flow.penalty(self.rules):  # the first sweep is the answer
             return self._finest
         return min(max(_ROUGHNESS * change, self._finest), _ROUGHEST)
+
+    def likely_precision(self, change: float, leaders: range) -> float:
+        """`precision`, trusting that turns go as far as the best play takes them and no farther.
+
+        The bound is that of a player who never banks. Only a trailer's last chance is played so,
+        when the leader, whose scores these are, is likely to end the game in one turn.
+        """
+        to_go = int(endings.goal_rows(self.rules, np.array(leaders[-1])))
+        if not flow.penalty(self.rules) or self.survival[to_go] > 0.5:
+            return self.precision(change)
+        return max(math.pow(_ROUGHNESS * change, _LIKELY_POWER), self._finest)
 
     def sweeps_to_rest(self, trend: Trend) -> float:
         return trend.sweeps_to_rest(self.tol)

@@ -101,7 +101,7 @@ def sweep_pair(
     if sweep.is_whole or problem.sweeps_to_rest(values.trend):
         old = {place: fetch(held) for found in earlier for place, held in found.chunks.items()}
         ahead = {_behind(p): odds for swept in toward_goal for p, odds in swept.drift.items()}
-        precision = problem.precision(0.0 if sweep.is_whole else values.trend.next_change)
+        precision = _precision(problem, sweep, pair, values.trend)
         chunk, parts = _load(problem, sweep, pair, precision, old, lines, ahead)
         summary, offers = _pass(problem, sweep, pair, chunk, parts, handed)
         if problem.may_predict and not sweep.predicts and values.trend.is_slow:
@@ -128,6 +128,15 @@ def warm_up(problem: Problem) -> None:
     pair = (layout.count - 1, layout.count - 1)
     guesses = [guessed_values(problem, layout, old) for old in layout.from_last_sweep(pair)]
     sweep_pair(problem, Sweep(layout, Shelf("", WorkerCheck()), False, True), pair, guesses, [])
+
+
+def _precision(problem: Problem, sweep: Sweep, pair: Position, trend: Trend) -> float:
+    """Trust is only for pairs that gain quickly, so a run that it harms goes on without it."""
+    if sweep.is_whole:
+        return problem.precision(0.0)
+    if problem.may_predict and sweep.predicts and not trend.is_slow:
+        return problem.likely_precision(trend.next_change, sweep.layout.span(pair[0]))
+    return problem.precision(trend.next_change)
 
 
 def _behind(position: Position) -> Position:
