@@ -36,6 +36,10 @@ GROUPS = {
         Command(question_commands.advise, "653332 --rules basic --score 4000 --opponent 6500"),
         Command(question_commands.value, "--rules basic --turn 300 --dice 3"),
         Command(question_commands.table, "--rules basic --up-to 400"),
+        Command(
+            question_commands.offer,
+            "--rules greed --set turn.piggyback=true --opponent 600 --turn 600 --dice 2",
+        ),
         Command(play_commands.play, "--rules basic"),
     ],
     "Rules and dice": [

@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import dask
 
@@ -14,10 +14,13 @@ from farkle_solver.cluster.connect import ClusterChoice
 from farkle_solver.cluster.executor import Executor
 from farkle_solver.cluster.session import session
 from farkle_solver.display import Shown
+from farkle_solver.game import flow
 from farkle_solver.game.dice import dice_sets
 from farkle_solver.game.grid import Grid
 from farkle_solver.policies.functions import FunctionPolicy
 from farkle_solver.policies.match_problem import MatchProblem
+from farkle_solver.policies.offer_match import OfferMatchProblem
+from farkle_solver.policies.offer_tabulating import OfferTable, tabulate_offers
 from farkle_solver.policies.optimal import BestPlay
 from farkle_solver.policies.policy import GameName, Policy, PolicyName, checked_game, policies_of
 from farkle_solver.policies.tabulating import Table, tabulate
@@ -104,9 +107,9 @@ class Seating:
             isinstance(p, FunctionPolicy | BestPlay) and p.reads_seat for p in policies
         )
         self.seats = 2 if reads_seat else Grid.of(self.rules).seats  # that play differently
-        self._tabulated = cache(tabulate)
+        self._tabulated = cache(tabulate_offers if flow.has_offers(self.rules) else tabulate)
 
-    def player(self, policy: Policy, seat: int) -> Table | Starts:
+    def player(self, policy: Policy, seat: int) -> Table | OfferTable | Starts:
         if isinstance(policy, BestPlay):
             return policy.starts
         return self._tabulated(policy, self.seats, seat % len(dice_sets(self.rules)))
@@ -115,7 +118,9 @@ class Seating:
         """None stands for the best reply to the other."""
         a, b = (policy and self.player(policy, seat) for seat, policy in enumerate(seated))
         first, second = (policy.name if policy else "its best reply" for policy in seated)
-        return MatchProblem(self.rules, _GAP, players=(a, b), names=(first, second))
+        kind: Any = OfferMatchProblem if flow.has_offers(self.rules) else MatchProblem
+        problem: MatchProblem = kind(self.rules, _GAP, players=(a, b), names=(first, second))
+        return problem
 
     def problems(self, own: Policy | None, other: Policy) -> list[MatchProblem]:
         """One for each order of play, unless one tells both."""

@@ -9,7 +9,7 @@ from farkle_kernels.chunk import Chunk
 from farkle_kernels.offers.following import Followed
 from farkle_kernels.offers.moves import Moves
 from farkle_kernels.offers.sweeping import Offers
-from farkle_kernels.offers.turn import Turns, new_tables
+from farkle_kernels.offers.turn import Banks, Turns, new_tables
 from farkle_kernels.order import Order
 from farkle_kernels.policies.given_play import OPTIMAL
 from farkle_kernels.simd import Floats, Integers
@@ -21,15 +21,15 @@ from farkle_solver.policies.offer_tabulating import OfferTable, rows_of
 from farkle_solver.solver.convergence import Summary
 from farkle_solver.solver.offer_banks import Lines, Scores, best_chase
 from farkle_solver.solver.offer_reader import OfferReader
-from farkle_solver.solver.offer_tasks import highest_offers, scores_of
+from farkle_solver.solver.offer_tasks import scores_of
 from farkle_solver.solver.packing import packed_seats, packed_sets
 from farkle_solver.solver.problem import Part
-from farkle_solver.solver.start_reader import StartReader
+from farkle_solver.solver.start_reader import Starts
 
 
 @dataclass(frozen=True, kw_only=True)
 class OfferMatchProblem(MatchProblem):
-    players: tuple[OfferTable | StartReader, OfferTable | StartReader]  # type: ignore[assignment]
+    players: tuple[OfferTable | Starts, OfferTable | Starts]  # type: ignore[assignment]
 
     def after_goal(self, part: Part, length: int) -> Floats:
         """Banks are read from the offers, and not from the slices."""
@@ -38,9 +38,13 @@ class OfferMatchProblem(MatchProblem):
     def chase(self, turns: Scores, rows: int) -> Lines:
         turns, chances, origins = _by_seat(turns), [np.empty(0)], np.empty_like(turns.seat)
         for seat, chaser in enumerate(self.players[::-1]):
-            own = Scores(*(field[turns.seat == seat] for field in turns))
-            is_tabulated = isinstance(chaser, OfferTable) and flow.is_chased(self.rules, seat)
-            lines = (chaser.chase if is_tabulated else best_chase)(self.rules, own, rows)
+            own = turns.where(turns.seat == seat)
+            if not len(own.seat):
+                continue
+            if isinstance(chaser, OfferTable) and flow.is_chased(self.rules, seat):
+                lines = chaser.chase(self.rules, own, rows)
+            else:
+                lines = best_chase(self.rules, own, rows)
             origins[turns.seat == seat] = lines.origins + sum(map(len, chances))
             chances.append(lines.chances)
         return Lines(np.concatenate(chances), self.rules.dice, origins)
@@ -48,30 +52,43 @@ class OfferMatchProblem(MatchProblem):
     def sweep_offers(
         self, parts: list[Part], chunk: Chunk, order: Order, offers: Offers
     ) -> Summary:
-        turns = _by_seat(scores_of(parts, order))
-        kinds, solved = (
-            np.full(len(turns.seat), OPTIMAL),
-            Turns(offers.banks, np.empty(0), np.empty(0)),
+        turns, (firsts, moves, rows, takes) = _by_seat(scores_of(parts, order)), self._moves
+        gains = np.empty(2 * self.rules.dice * rows.max(initial=1))
+        solved = self._solved(turns, offers.banks)
+        tables = new_tables(packed_sets(self.rules), offers.banks)
+        followed = Followed(
+            self._kinds_of(turns), firsts, moves, rows, takes, gains, solved, tables
         )
+        seats = packed_seats(self.rules, [0] * len(parts))
+        sweep_chunk(seats, chunk, order, None, offers, followed)
+        return self.summary(parts, chunk)
+
+    def _kinds_of(self, turns: Scores) -> Integers:
+        kinds = np.full(len(turns.seat), OPTIMAL)
         for seat, player in enumerate(self.players):
             if isinstance(player, OfferTable):
-                own = [
-                    field[turns.seat == seat] % size
-                    for field, size in zip(turns, player.kinds.shape, strict=True)
-                ]
-                kinds[turns.seat == seat] = player.kinds[*own] + self._first_kinds[seat]
-            elif not len(solved.frames):
-                solved = OfferReader(player).turns(
-                    turns, highest_offers(turns), self.rows_past_goal
+                cells = np.array(turns.where(turns.seat == seat)).T % player.kinds.shape
+                kinds[turns.seat == seat] = player.kinds[*cells.T] + self._first_kinds[seat]
+        return kinds
+
+    def _solved(self, turns: Scores, own: Banks) -> Turns:
+        """For the seats that follow solved chances. Their tables have the rows of the match's."""
+        short, past = [np.empty(0)], [np.empty(0)]
+        origins, past_origins = np.zeros((2, len(turns.seat)), np.int64)
+        farkled, frames = np.zeros((2, len(turns.seat)))
+        for seat, player in enumerate(self.players):
+            if not isinstance(player, OfferTable):
+                places = turns.seat == seat
+                some = turns.where(places)
+                banks, farkled[places], frames[places] = OfferReader(player).turns(
+                    some, int(own.top.max()), 0
                 )
-        firsts, moves, rows, takes = self._moves
-        gains = np.empty(2 * self.rules.dice * rows.max(initial=1))
-        tables = new_tables(packed_sets(self.rules), offers.banks)
-        followed = Followed(kinds, firsts, moves, rows, takes, gains, solved, tables)
-        sweep_chunk(
-            packed_seats(self.rules, [0] * len(parts)), chunk, order, None, offers, followed
-        )
-        return self.summary(parts, chunk)
+                origins[places] = banks.origins + sum(map(len, short))
+                past_origins[places] = banks.past_origins + sum(map(len, past))
+                short.append(banks.short)
+                past.append(banks.past)
+        lines = np.concatenate(short), self.rules.dice, origins, np.concatenate(past), past_origins
+        return Turns(Banks(*lines, own.goal, own.least, own.top), farkled, frames)
 
     @property
     def _first_kinds(self) -> tuple[int, int]:

@@ -11,15 +11,15 @@ from farkle_kernels.offers.turn import new_tables
 from farkle_kernels.simd import Integers
 from farkle_solver.game import flow
 from farkle_solver.game.grid import Grid
+from farkle_solver.game.rules import Rules
 from farkle_solver.game.winning import WON
 from farkle_solver.policies.functions import FunctionPolicy
-from farkle_solver.policies.optimal import Optimal
+from farkle_solver.policies.optimal import BestPlay
 from farkle_solver.policies.policy import Policy
 from farkle_solver.policies.rolls import packed_rolls
 from farkle_solver.policies.thresholds import ThresholdPolicy
 from farkle_solver.policies.turn_players import play_turn
 from farkle_solver.policies.turn_starts import TurnStarts
-from farkle_solver.solution.solution import starts_of
 from farkle_solver.solver.offer_banks import Scores
 from farkle_solver.solver.offer_reader import OfferReader
 from farkle_solver.solver.packing import packed_sets
@@ -28,16 +28,28 @@ from farkle_solver.solver.problem import Problem
 _CACHE_BYTES = 1_500_000_000  # games stray all over the plane, so all offers are held if they fit
 
 # Plays one turn from each start. The last argument is the `states` of `offers.throwing`.
-OfferPlayer = Callable[[TurnStarts, np.random.Generator, Integers], None]
+_Play = Callable[[TurnStarts, np.random.Generator, Integers], None]
 
 
-def offer_player(policy: Policy) -> OfferPlayer:
-    if isinstance(policy, Optimal):
-        return partial(_play_best, OfferReader(starts_of(policy.solution), _CACHE_BYTES))
-    if isinstance(policy, ThresholdPolicy):
-        return partial(_play_thresholds, policy)
-    assert isinstance(policy, FunctionPolicy)
-    return partial(_play_function, policy)
+def offer_player(policy: Policy) -> Callable[..., Integers]:
+    """A `TurnPlayer` that also takes `offers` [game, 2], and puts its own in their place."""
+    play: _Play
+    if isinstance(policy, BestPlay):
+        play = partial(_play_best, OfferReader(policy.starts, _CACHE_BYTES))
+    elif isinstance(policy, ThresholdPolicy):
+        play = partial(_play_thresholds, policy)
+    else:
+        assert isinstance(policy, FunctionPolicy)
+        play = partial(_play_function, policy)
+    return partial(_play, policy.rules, play)
+
+
+def _play(
+    rules: Rules, play: _Play, starts: TurnStarts, generator: np.random.Generator, offers: Integers
+) -> Integers:
+    offers[:, 0] *= flow.may_take(rules, starts.score)
+    play(starts, generator, offers)
+    return flow.banked(rules, offers[:, 0])
 
 
 def _play_best(
@@ -52,7 +64,7 @@ def _play_best(
     for places, find in ((order[~is_last], offers.turns), (order[is_last], offers.last_turns)):
         if len(places):
             own = states[places]
-            turns = find(Scores(*(field[places] for field in every)), own[:, 0], extra)
+            turns = find(every.where(places), own[:, 0], extra)
             tables = new_tables(sets, turns.banks)
             play_best(sets, packed_rolls(rules), turns, tables, generator, own)
             states[places] = own
@@ -72,7 +84,7 @@ def _play_function(
     rules, dice = policy.rules, random.Random(int(generator.integers(2**63)))
     for state, (fields, others) in zip(states, policy.turns(starts), strict=True):
         offer = int(state[0]) * rules.step, int(state[1]) + 1
-        taken = offer if offer[0] and policy.offer_asker(fields)(*offer) else (0, rules.dice)
+        taken = offer if offer[0] and policy.offer_asker(fields)(*offer) else None
         ask = policy.asker(fields, others)
         banked, left = play_turn(policy, 0, ask, fields["needed"], dice, taken)
         state[:] = WON if banked == WON else banked // rules.step, left - 1

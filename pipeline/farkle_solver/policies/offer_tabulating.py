@@ -72,11 +72,15 @@ class OfferTable:
         return joined(lines, line.ravel()[np.argsort(order)])
 
 
-def tabulate_offers(policy: Policy, seats: int) -> OfferTable:
-    """For any policy but `optimal`."""
+def tabulate_offers(policy: Policy, seats: int, dice_of: int = 0) -> OfferTable:
+    """As `tabulate`."""
     assert isinstance(policy, ThresholdPolicy | FunctionPolicy)
     rules, grid = policy.rules, Grid.of(policy.rules)
-    maker = _Thresholds(policy, 0) if isinstance(policy, ThresholdPolicy) else _Function(policy, 0)
+    maker = (
+        _Thresholds(policy, dice_of)
+        if isinstance(policy, ThresholdPolicy)
+        else _Function(policy, dice_of)
+    )
     leaders = grid.turns + Problem(rules).rows_past_goal + 1
     keys, kinds, last = find_kinds(policy, maker, seats, leaders)
     count = int(kinds.max()) + 1

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 
+from farkle_kernels.simd import Integers
 from farkle_solver.cluster.progress import Progress, report
 from farkle_solver.display import Shown
 from farkle_solver.errors import InputError
@@ -17,6 +18,7 @@ from farkle_solver.game import flow
 from farkle_solver.game.rules import Rules
 from farkle_solver.game.winning import WON
 from farkle_solver.policies.finished_games import FinishedGames, game_rows
+from farkle_solver.policies.offer_players import offer_player
 from farkle_solver.policies.policy import (
     GameName,
     Policy,
@@ -25,7 +27,7 @@ from farkle_solver.policies.policy import (
     policies_of,
     rules_of,
 )
-from farkle_solver.policies.turn_players import TurnPlayer, turn_player
+from farkle_solver.policies.turn_players import turn_player
 from farkle_solver.policies.turn_starts import TurnStarts
 
 if TYPE_CHECKING:
@@ -191,7 +193,8 @@ def _play(
     seatings: list[tuple[list[Policy], int]], seed: int, each_game: bool
 ) -> tuple[list[tuple[Estimate, ...]], "pd.DataFrame | None"]:
     """Each seat's result, for each order of the policies with its number of games, and any rows."""
-    players = {policy: turn_player(policy) for policy in dict.fromkeys(seatings[0][0])}
+    new_player = offer_player if flow.has_offers(seatings[0][0][0].rules) else turn_player
+    players = {policy: new_player(policy) for policy in dict.fromkeys(seatings[0][0])}
     generator, total = np.random.default_rng(seed), sum(games for _, games in seatings)
     played, began, results, kept = 0, time.monotonic(), [], []
 
@@ -225,21 +228,22 @@ def _groups(games: int, players: int) -> list[int]:
 
 def play_games(
     rules: Rules,
-    players: list[TurnPlayer],
+    players: Sequence[Callable[..., Integers]],
     games: int,
     generator: np.random.Generator,
     names: list[str],
     tell: Callable[[float], None] = lambda played: None,
 ) -> FinishedGames:
-    """`tell` hears roughly how many games' worth is played."""
+    """With each seat's `turn_player` or `offer_player`. `tell` hears about how many are played."""
     scores, farkles = np.zeros((2, rules.players, games), np.int64)  # each [seat, game]
     finished, going, own = FinishedGames.empty(names, games), np.arange(games), 0
+    offers = [np.zeros((games, 2), np.int64)] * flow.has_offers(rules)
     for turn in range(1, MOST_TURNS + 1):
         after = flow.seats_after(rules, own)
         others, seat = scores[after], np.full_like(scores[own], own)
         streaks = farkles[own], farkles[after[0]]
         starts = TurnStarts(scores[own], others.max(axis=0), *streaks, seat, others.T)
-        banked = players[own](starts, generator)
+        banked = players[own](starts, generator, *offers)
         scores[own], farkles[own] = np.where(
             banked,
             flow.after_bank(scores[own], banked),
@@ -252,6 +256,7 @@ def play_games(
         finished.turns[ended], finished.scores[:, ended] = turn, scores[:, is_over]
         finished.shares[np.array([own, *after])[:, None], ended] = shares
         scores, farkles, own = scores[:, ~is_over], farkles[:, ~is_over], after[0]
+        offers = [each[~is_over] for each in offers]
         tell(games - np.clip(1 - scores.max(axis=0) / rules.goal, 0, 1).sum())
         if not scores.size:
             return finished

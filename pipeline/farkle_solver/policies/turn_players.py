@@ -101,28 +101,34 @@ def _play_function(
     dice = random.Random(int(generator.integers(2**63)))
     needed = flow.needed(policy.rules, starts.score, starts.opponent).tolist()
     turns = zip(policy.askers(starts), needed, strict=True)
-    return np.array([_play_turn(policy, _seat(starts), *turn, dice) for turn in turns])
+    return np.array([play_turn(policy, _seat(starts), *turn, dice)[0] for turn in turns])
 
 
 def _seat(starts: TurnStarts) -> int:
     return int(starts.seat[0])
 
 
-def _play_turn(
-    policy: FunctionPolicy, seat: int, ask: Ask, needed: int, generator: random.Random
-) -> int:
+def play_turn(
+    policy: FunctionPolicy,
+    seat: int,
+    ask: Ask,
+    needed: int,
+    generator: random.Random,
+    offer: tuple[int, int] | None = None,
+) -> tuple[int, int]:
+    """The points banked and the dice left. The turn starts from those of an `offer`, if any."""
     rules, dice_set = policy.rules, DiceSet.of(policy.rules, seat)
-    turn, dice, hand = 0, rules.dice, dice_set.named(dice_set.full)
+    (turn, dice), hand = offer or (0, rules.dice), dice_set.named(dice_set.full)
     open_set: Faces = ()
     for _ in range(MOST_ROLLS):
         roll = roll_hand(rules, seat, dice, hand, generator)
         if not (
             legal := within_reach(rules, keeps(rules, roll, hand, seat, open_set), needed - turn)
         ):
-            return 0
+            return 0, dice
         keep, action = ask(turn, hand, roll, legal, open_set)
         open_set = keep.open_set
         turn, dice, hand = turn + keep.points, keep.dice_left, keep.hand_left
         if action == "bank":
-            return WON if keep.wins else turn
+            return WON if keep.wins else turn, dice
     raise policy.endless(turn)

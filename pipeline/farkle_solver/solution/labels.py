@@ -10,6 +10,7 @@ _LONG_NAMES = {
     "points": {
         "score": "score of the player with the dice",
         "opponent": "score of the opponent",
+        "opponent_before": "score of the opponent before their bank",
         "turn": "turn total",
         "bank_at": "lowest turn total at which to bank",
     },
@@ -19,6 +20,8 @@ _LONG_NAMES = {
         "farkles": "farkles in a row",
         "opponent_farkles": "the opponent's farkles in a row",
         "dice": "dice to roll",
+        "dice_left": "dice that the bank left",
+        "offered": "chance of winning on an offer, less 1 if above one half",
         "win": "chance of winning",
         "start_win": "chance of winning at a turn start",
         "start_lose": "chance of losing at a turn start",

@@ -9,10 +9,10 @@ from farkle_solver.display import Shown
 from farkle_solver.game import flow
 from farkle_solver.game.describing import label, title
 from farkle_solver.game.rules import Rules
-from farkle_solver.game.state import StateFields, check_roll, check_state
+from farkle_solver.game.state import StateFields, check_offer, check_roll, check_state
 from farkle_solver.game.typed_input import read_roll
 from farkle_solver.solution.offer_table import offer_table
-from farkle_solver.solution.questions import Play, Questions, TableRow, Value
+from farkle_solver.solution.questions import Offer, Play, Questions, TableRow, Value
 from farkle_solver.solution.ring_table import ring_table
 from farkle_solver.solution.turn_table import turn_table
 from farkle_solver.solver.metadata import Metadata
@@ -280,6 +280,23 @@ class Solution(Shown):
 
         return advice_dataframe(self.plays(roll, **state))
 
+    def offer(self, **state: Unpack[StateFields]) -> Offer:
+        """Under piggybacking, whether to go on from the opponent's bank or to start fresh.
+
+        Args:
+            **state: The state, by the keywords that `Solution` lists. `turn` is the total that the
+                opponent has just banked, `dice` those left over, and `opponent` their new score.
+
+        Returns:
+            The chances of winning on `take` and on `fresh`, and the better `action` of the two.
+
+        Example:
+            >>> rules = fs.load_rules("basic", goal=1000, settings={"turn.piggyback": True})
+            >>> fs.solve(rules).offer(opponent=500, turn=500, dice=4).action
+            'take'
+        """
+        return self._questions.offer(check_offer(self.rules, **state))
+
     def to_xarray(self) -> "xr.Dataset":
         """The whole game as a Dataset, with units and long names. Nothing is read until it is used.
 
@@ -291,6 +308,7 @@ class Solution(Shown):
             `reachable`. For each turn start and number of dice, `bank_at`: the lowest total at
             which to bank, or NaN if there is none up to the goal. With dice sets it has only the
             turn starts, which for three or more players are `start_chance` and `start_regret`.
+            Under piggybacking it also has the store's `offered`.
 
         Example:
             >>> solution = fs.solve(fs.load_rules("basic", goal=1000))

@@ -28,6 +28,9 @@ class Scores(NamedTuple):
     farkles: Integers
     opponent_farkles: Integers
 
+    def where(self, chosen: np.ndarray) -> "Scores":
+        return Scores(*(field[chosen] for field in self))
+
 
 class Lines(NamedTuple):
     """The opponent's chance after a bank is `chances[origin + row * stride + hand]`."""
