@@ -28,6 +28,7 @@ class Graph(NamedTuple):
     first_option: Integers  # [set + 1]
     steps: Integers  # [option] each set's from the richest down
     next_hand: Integers  # [option]
+    again: float = 0.0
 
 
 class _Sets(NamedTuple):
@@ -77,6 +78,7 @@ def pack(graph: Graph, reachable: NDArray[np.bool_], can_win: bool, past_goal: i
         is_nested,
         can_win,
         past_goal,
+        graph.again,
         np.append(0.0, graph.farkle),
         reach,
         np.insert(reachable[:gaps], BANK, False, axis=1),

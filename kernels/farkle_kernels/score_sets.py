@@ -35,6 +35,7 @@ class ScoreSets(NamedTuple):
     is_nested: bool  # whether each hand lies in the next, so that a ceiling covers the smaller ones
     can_win: bool  # whether a roll can win at once: see `exact`
     past_goal: int  # under an exact finish, the rows of a table past the goal's; otherwise 0
+    again: float  # the chance that the full hand is a pair for no points, which is in no set
     farkle: Floats  # [hand] the chance of a farkle
     reach: Integers  # [hand] the most steps that a keep which leaves this hand can gain
     reachable: NDArray[np.bool_]  # [row, hand] whether a turn can be there; past its end, it can

@@ -23,6 +23,8 @@ GAMES = {
     "final_turn": {"end.rule": "final_turn", "end.tie": "split", "turn.piggyback": "on_board"},
     "equal_turns": PENALTY | {"end.rule": "equal_turns", "turn.must_roll_hot_dice": True},
     "exact": {"end.exact": True, "scoring.wins": ["66"], "dice": 3, "scoring.last_pair": 0},
+    "free pairs": {"scoring.last_pair": 0, "end.rule": "final_turn", "turn.piggyback": True},
+    "free pairs, exact": {"scoring.last_pair": 0, "end.exact": True, "scoring.wins": ["66"]},
     "wins": {"end.rule": "final_turn", "scoring.wins": ["66"], "turn.entry": 400},
 }
 EACH_GAME = pytest.mark.parametrize(

@@ -85,6 +85,18 @@ def test_random_rules(seed, tmp_path, client):
             assert (found.take, found.fresh) == near((game.roll_worth(**offer), fresh)), offer
 
 
+@pytest.mark.parametrize("end", [{"rule": "final_turn"}, {"exact": True}], ids=str)
+def test_a_taker_of_two_dice_may_bank_after_a_pair_for_no_points(end, solved, client):
+    scoring = {"singles": {"1": 50, "5": 100}, "last_pair": 0}
+    rules = {"goal": 400, "dice": 2, "scoring": scoring, "turn": {"piggyback": True}, "end": end}
+    solution, game = solved(fs.Rules.from_dict(rules)), PlainPiggyback(rules)
+    check_starts(solution, game)
+    for turn in range(50, 400, 50):
+        offer = {"score": 100, "opponent": 350, "turn": turn, "dice": 2}
+        assert solution.offer(**offer).take == near(game.roll_worth(**offer))
+    assert fs.verify(solution, client=client).ok
+
+
 def test_the_store_holds_the_better_answer_to_each_offer(solved):
     solution = solved(PENALTY)
     state, bank = (

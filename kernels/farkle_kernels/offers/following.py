@@ -22,6 +22,7 @@ from farkle_kernels.offers.turn import (
     cell_of,
     load_banks,
     pass_turns,
+    taken_worth,
 )
 from farkle_kernels.policies.given_play import OPTIMAL
 from farkle_kernels.policies.optimal_pass import _roll, tie_factors
@@ -100,6 +101,7 @@ def _follow_solved(sets: ScoreSets, solved: Tables, tables: Tables, top: int) ->
             roll = _roll(sets, UNPRUNED, hand, keys, values, start, last, farkle, lower)
             key, bank = load(keys, cell), load(solved.worths[BANKS], cell)
             rolling, raised = multiply(key, lower), multiply_add(bank, higher, splat(SMALLEST))
-            store(rolls, cell, roll)
-            store(values, cell, where_above(rolling, bank, roll, load(banks, cell)))
+            value = where_above(rolling, bank, roll, load(banks, cell))
+            store(rolls, cell, taken_worth(sets, hand, roll, value))
+            store(values, cell, value)
             store(keys, cell, where_above(rolling, bank, key, raised))

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from farkle_kernels.compiling import helper, kernel
 from farkle_kernels.policies.rolls import Rolls
-from farkle_kernels.policies.thresholds import NEVER, Thresholds, choose
+from farkle_kernels.policies.thresholds import FROM, NEEDED, NEVER, UNTIL, Thresholds, choose
 from farkle_kernels.simd import Floats
 
 # A *place* is a flat index of [row, hand, whether it banks]. Nobody banks 0, so such a place can
@@ -40,6 +40,16 @@ def add_gains(moves: Moves, first: int, end: int, gains: Floats) -> None:
         gains[moves.sources[move]] += moves.chances[move] * gains[moves.targets[move]]
 
 
+@helper
+def banks_unchanged(
+    rolls: Rolls, thresholds: Thresholds, turn: int, total: int, hand: int
+) -> float:
+    """The chance of banking this very total, after a full hand's pair for no points."""
+    at = thresholds.totals[turn, hand]
+    banks = total >= at[NEEDED] or at[FROM] <= total < at[UNTIL]
+    return rolls.again if banks and hand == rolls.full else 0.0
+
+
 @kernel
 def threshold_moves(
     rolls: Rolls, thresholds: Thresholds, rolled: NDArray[np.bool_], moves: Moves
@@ -53,6 +63,13 @@ def threshold_moves(
         for hand in range(hands):
             if not rolled[row, hand]:
                 continue
+            source, unchanged = (
+                (row * hands + hand) * 2,
+                banks_unchanged(rolls, thresholds, 0, row, hand),
+            )
+            if unchanged:
+                moves.sources[count], moves.targets[count] = source, source + 1
+                moves.chances[count], count = unchanged, count + 1
             own = count
             for found in range(rolls.first_set[hand], rolls.first_set[hand + 1]):
                 first, end = rolls.first_option[found], rolls.first_option[found + 1]
@@ -70,7 +87,7 @@ def threshold_moves(
                 while move < count and moves.targets[move] != target:
                     move += 1
                 if move == count:
-                    moves.sources[move], moves.targets[move] = (row * hands + hand) * 2, target
+                    moves.sources[move], moves.targets[move] = source, target
                     moves.chances[move], count = 0.0, count + 1
-                moves.chances[move] += rolls.chances[found]
+                moves.chances[move] += (1.0 - unchanged) * rolls.chances[found]
     return count

@@ -7,7 +7,8 @@ it banks and leaves. A total of 0 is no offer, or a farkle.
 import numpy as np
 
 from farkle_kernels.compiling import helper, kernel
-from farkle_kernels.offers.turn import ROLLS, Tables, Turns, cell_of, pass_turns
+from farkle_kernels.offers.moves import banks_unchanged
+from farkle_kernels.offers.turn import ROLLS, VALUES, Tables, Turns, cell_of, pass_turns
 from farkle_kernels.policies.rolls import Rolls
 from farkle_kernels.policies.thresholds import NEVER, Thresholds, choose
 from farkle_kernels.policies.throwing import throw
@@ -22,9 +23,13 @@ def play_thresholds(
 ) -> None:
     """Every offer is taken."""
     for turn in range(len(states)):
-        total, banks = states[turn, 0], False
+        total = states[turn, 0]
         hand = states[turn, 1] if total else rolls.full
-        while not banks and (found := throw(rolls, hand, generator)) >= 0:
+        banks = _happens(banks_unchanged(rolls, thresholds, turn, total, hand), generator)
+        while not banks:
+            found = throw(rolls, hand, generator)
+            if found < 0:
+                break
             first, end = rolls.first_option[found], rolls.first_option[found + 1]
             option, banks = choose(thresholds, turn, total, rolls.options, first, end)
             if option < 0:
@@ -51,7 +56,13 @@ def play_best(
             fresh = rolled[cell_of(sets, 0, rolls.full, lane)]
             if not (total and beats(rolled[cell_of(sets, total, hand, lane)], False, fresh, False)):
                 total, hand = 0, rolls.full
-            while not banks and (found := throw(rolls, hand, generator)) >= 0:
+            elif hand == rolls.full and not (sets.past_goal and total > tables.ends[lane]):
+                banks = _banks(tables, cell_of(sets, total, hand, lane))
+                banks = banks and _happens(rolls.again, generator)
+            while not banks:
+                found = throw(rolls, hand, generator)
+                if found < 0:
+                    break
                 option, banks = _best_option(sets, rolls, tables, top, lane, total, found)
                 if option < 0:
                     break
@@ -60,11 +71,22 @@ def play_best(
 
 
 @helper
+def _happens(chance: float, generator: np.random.Generator) -> bool:
+    return chance > 0 and generator.random() < chance
+
+
+@helper
+def _banks(tables: Tables, cell: int) -> bool:
+    banked, _, values = tables.worths
+    return bool(values[cell] - TIE * abs(values[cell]) <= banked[cell])
+
+
+@helper
 def _best_option(
     sets: ScoreSets, rolls: Rolls, tables: Tables, top: int, lane: int, total: int, found: int
 ) -> tuple[int, bool]:
     """-1 if no keep is legal."""
-    banked, _, values = tables.worths
+    values = tables.worths[VALUES]
     taken, taken_banks, best = -1, False, -np.inf
     for option in range(rolls.first_option[found], rolls.first_option[found + 1]):
         reached, hand = total + rolls.options[option, 0], rolls.options[option, 1]
@@ -73,8 +95,7 @@ def _best_option(
         if sets.past_goal and reached > tables.ends[lane]:
             continue
         cell = cell_of(sets, min(reached, top), hand, lane)
-        banks = values[cell] - TIE * abs(values[cell]) <= banked[cell]
-        banks = banks or (reached >= top and rolls.may_bank[hand])
+        banks = _banks(tables, cell) or (reached >= top and rolls.may_bank[hand])
         if beats(values[cell], banks, best, taken_banks):
             taken, taken_banks, best = option, banks, values[cell]
     return taken, taken_banks

@@ -14,7 +14,19 @@ import numpy as np
 from farkle_kernels.compiling import helper, kernel
 from farkle_kernels.score_sets import BANK, UNPRUNED, ScoreSets
 from farkle_kernels.signed import worth
-from farkle_kernels.simd import LANES, Floats, Integers, load, maximum, splat, store, where_above
+from farkle_kernels.simd import (
+    LANES,
+    Floats,
+    Integers,
+    Lanes,
+    load,
+    maximum,
+    multiply_add,
+    splat,
+    store,
+    subtract,
+    where_above,
+)
 from farkle_kernels.turn import _roll, new_table
 
 BANKS, ROLLS, VALUES = range(3)
@@ -110,20 +122,21 @@ def load_banks(sets: ScoreSets, banks: Banks, tables: Tables, first: int, end: i
     table, top = tables.worths[BANKS], 0
     for turn in range(first, end):
         top = max(top, banks.top[turn])
-    for lane in range(LANES):
-        turn, frame = min(first + lane, end - 1), tables.frames[lane]
-        least, finish = banks.least[turn], banks.goal[turn] if sets.past_goal else top + 1
-        tables.ends[lane] = finish
-        for row in range(top + 1):
+    for row in range(top + 1):  # outermost, so that a row is filled while it is in the cache
+        for lane in range(LANES):
+            turn, frame = min(first + lane, end - 1), tables.frames[lane]
+            past_exact_goal = row - banks.goal[turn] if sets.past_goal else -1
             for hand in range(sets.full):
-                if row >= finish:
-                    bank = 1.0 - frame if row == finish else tables.farkles[lane]
-                elif row < least or hand + 1 == sets.must_roll:
+                if past_exact_goal >= 0:
+                    bank = tables.farkles[lane] if past_exact_goal else 1.0 - frame
+                elif row < banks.least[turn] or hand + 1 == sets.must_roll:
                     bank = -np.inf
                 else:
                     bank = worth(after_bank(sets, banks, turn, row, hand), frame)
                 table[cell_of(sets, row, hand, lane)] = bank
-        last = 1.0 - frame if sets.can_win else -np.inf
+    for lane in range(LANES):
+        tables.ends[lane] = banks.goal[min(first + lane, end - 1)] if sets.past_goal else top
+        last = 1.0 - tables.frames[lane] if sets.can_win else -np.inf
         for hand in range(sets.full):
             last = max(last, table[cell_of(sets, top, hand, lane)])
         for column in range(sets.full + 1):
@@ -144,5 +157,14 @@ def pass_rows(sets: ScoreSets, tables: Tables, top: int) -> None:
         for hand in range(sets.full, 0, -1):
             cell = start + hand * LANES
             roll, bank = _roll(sets, UNPRUNED, hand, values, start, last, farkle), load(banks, cell)
-            store(rolls, cell, roll)
-            store(values, cell, where_above(splat(float(row)), ends, bank, maximum(roll, bank)))
+            value = where_above(splat(float(row)), ends, bank, maximum(roll, bank))
+            store(rolls, cell, taken_worth(sets, hand, roll, value))
+            store(values, cell, value)
+
+
+@helper
+def taken_worth(sets: ScoreSets, hand: int, roll: Lanes, value: Lanes) -> Lanes:
+    """A full hand's pair for no points is in no set, but it frees a taker to bank."""
+    if sets.again and hand == sets.full:
+        return multiply_add(splat(sets.again), subtract(value, roll), roll)
+    return roll

@@ -19,6 +19,7 @@ class Rolls(NamedTuple):
     full: int
     dice: Integers  # [hand]
     may_bank: NDArray[np.bool_]  # [hand]
+    again: float
     farkle: Floats  # [hand]
     first_set: Integers  # [hand + 1]
     chances: Floats  # [set]

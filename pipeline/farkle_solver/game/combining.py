@@ -53,11 +53,6 @@ OPEN_SETS = Feature(
 PIGGYBACK = Feature(
     "turn.piggyback", lambda rules: rules.turn.piggyback, "--set turn.piggyback=false"
 )
-FREE_FULL_PAIR = Feature(
-    "a last pair for 0 points with two dice",
-    lambda rules: rules.scoring.last_pair == 0 and rules.dice == 2,
-    "--set scoring.last_pair=false",
-)
 LAST_TURN = Feature("a last turn", lambda rules: rules.end.rule != "first", "--set end.rule=first")
 MANY_DICE = Feature("more than six dice", lambda rules: rules.dice > USUAL_DICE, "--set dice=6")
 JOKERS = Feature(
@@ -109,7 +104,6 @@ CLASHES = (
     Clash(PIGGYBACK, MANY_PLAYERS, "the offers would add a fourth score to every state"),
     Clash(PIGGYBACK, DICE_SETS, "an offer is known only by its total and its number of dice"),
     Clash(PIGGYBACK, OPEN_SETS, "no source says whether an open set passes with the dice"),
-    Clash(PIGGYBACK, FREE_FULL_PAIR, "that pair counts as no roll, and a taker must make one"),
     Clash(
         PIGGYBACK,
         "bounds",

@@ -38,6 +38,7 @@ class HandSets:
 
     ways: NDArray[np.object_]  # [set] whole weights, of any size
     farkles: int  # the same for a farkle
+    again: int  # and for a roll that is only rolled again, which `total` leaves out
     sizes: Integers  # [set] how many options it has
     steps: Integers  # [option] the richest of each set first
     next_hand: Integers  # [option]
@@ -116,9 +117,9 @@ class SetCounter:
         steps, next_hand = np.divmod(sets[sets > 0] - 1, dice_set.full)
         wins = sets[sets > 0] == _WINNING
         steps[wins], next_hand[wins] = WON, dice_set.full - 1
-        sizes, farkles = np.count_nonzero(sets, axis=1), set_ways[0]
+        sizes, farkles, again = np.count_nonzero(sets, axis=1), set_ways[0], ways[~counts].sum()
         throws = dice_set, hand, _numbers(faces), np.where(counts, set_of - 1, AGAIN)
-        return HandSets(set_ways[1:], farkles, sizes, steps, next_hand, *throws)
+        return HandSets(set_ways[1:], farkles, again, sizes, steps, next_hand, *throws)
 
     def _options(
         self, dice_set: DiceSet, hand: Hand, faces: Integers, rolls: NDArray[np.int16]

@@ -39,6 +39,7 @@ class TurnModel:
     full: int  # the hand that starts a turn, and that hot dice bring back
     dice: Integers  # [hand]
     may_bank: NDArray[np.bool_]  # [hand] given a high enough total
+    again: float  # the chance that the full hand is a pair for no points. The others leave it out
     farkle: Floats  # [hand] the chance of a farkle
     first_set: Integers  # [hand + 1] where each hand's score sets start
     chances: Floats  # [set]
@@ -155,6 +156,7 @@ def _model(rules: Rules) -> TurnModel:
         full=dice_set.full - 1,
         dice=dice,
         may_bank=~flow.must_roll(rules, dice),
+        again=float(counted[-1].again / (counted[-1].again + counted[-1].total)),
         farkle=np.array([each.farkles / each.total for each in counted]),
         first_set=np.cumsum([0, *(len(each.ways) for each in counted)]),
         chances=np.concatenate([each.ways / each.total for each in counted]).astype(np.float64),

@@ -163,7 +163,7 @@ class _Thresholds(ThresholdEnds):
                 (max(needed[needed < NEVER].max(), rows) + extra + 1, rules.dice), bool
             )
             rolled[:rows], rolled[0, -1] = takes, True
-            room = len(rolled) * len(rolls.chances)
+            room = len(rolled) * (len(rolls.chances) + 1)
             moves = Moves(np.empty(room, np.int32), np.empty(room, np.int32), np.empty(room))
             count = threshold_moves(rolls, thresholds, rolled, moves)
             yield kind, Moves(*(column[:count].copy() for column in moves)), takes
@@ -190,11 +190,16 @@ class _Function(FunctionEnds):
         return replies
 
     def _moves(self, fields: dict[str, int], taken: list[tuple[int, int]]) -> Moves:
+        """A state that a pair for no points leads back to is walked again, and counts again."""
         chances: dict[tuple[int, int], float] = {}
-        for turn, dice, keep, action, _, chance in self.walk(fields, taken):
+        at_first: dict[int, float] = {}
+        for turn, dice, keep, action, here, chance in self.walk(fields, taken):
+            source = self._place(turn, dice)
             target = self._place(turn + keep.points, keep.dice_left) + (action == "bank")
-            move = self._place(turn, dice), WIN_PLACE if keep.wins else target
-            chances[move] = chances.get(move, 0.0) + chance
+            move = source, WIN_PLACE if keep.wins else target
+            share = here / at_first.setdefault(source, here)
+            if move != (source, source):
+                chances[move] = chances.get(move, 0.0) + share * chance
         sources, targets = np.array([*chances], np.int32).reshape(-1, 2).T.copy()
         return Moves(sources, targets, np.array([*chances.values()]))
 

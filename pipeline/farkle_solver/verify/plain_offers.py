@@ -5,6 +5,8 @@ from functools import cached_property
 import numpy as np
 
 from farkle_kernels.reference import plain_values
+from farkle_solver.game.odds import rolls
+from farkle_solver.game.scoring import Keep, keeps
 from farkle_solver.verify.plain_turns import (
     LEVEL,
     LOSS,
@@ -63,6 +65,13 @@ class PlainOffers(PlainTurns):
         bank[most, 0] = LEVEL[self._rules.end.tie]
         return np.asarray(self._both(bank, np.tile(LOSS, (2, 1)), None)[1, :, most + 1 :: -1])
 
+    @cached_property
+    def _free_pairs(self) -> float:
+        """The chance that the full hand is a pair for no points, after which a taker may bank."""
+        pairs = rolls(self._rules, 2) if self._grid.dice == 2 else ()
+        found = ((keeps(self._rules, roll), chance) for roll, chance in pairs)
+        return float(sum(chance for legal, chance in found if _is_free(legal)))
+
     def _both(self, bank: Floats, farkle: Floats, to_go: Integers | None) -> Floats:
         """[best or rolling, turn, row, hand - 1, half] from bank[row, turn, hand - 1, half]."""
         rows, turns = bank.shape[:2]
@@ -70,4 +79,9 @@ class PlainOffers(PlainTurns):
         won, to_go = np.tile(WIN, turns), None if to_go is None else to_go.repeat(2)
         rolling = np.zeros((rows, self._grid.dice, 2 * turns))
         best = plain_values(self._sets[0], bank, farkle.ravel(), won, to_go, rolling)
+        rolling[:, -1] += self._free_pairs * (best[:, -1] - rolling[:, -1])
         return np.reshape([best, rolling], (2, rows, -1, turns, 2)).transpose(0, 3, 1, 2, 4)
+
+
+def _is_free(legal: tuple[Keep, ...]) -> bool:
+    return bool(legal) and not (legal[0].points or legal[0].wins)
