@@ -22,12 +22,15 @@ from farkle_kernels.simd import (
     Integers,
     Lanes,
     any_above,
+    copy_sign,
     load,
     maximum,
     multiply_add,
     splat,
     store,
 )
+
+_ROUNDING = 1e-14  # of the worth of a roll, which is a sum of some hundred terms
 
 
 class Banked(NamedTuple):
@@ -188,8 +191,13 @@ def _first_roll(sets: ScoreSets, table: Floats, hand: int, first: int, end: int)
 
 @helper
 def beats_hot_dice(sets: ScoreSets, best: Lanes, full: Lanes) -> bool:
-    """Whether a hand does, although the prunings count on none doing so."""
-    return bool(sets.is_nested and sets.must_roll == 0 and any_above(best, full))
+    """Whether a hand does, although the prunings count on none doing so.
+
+    Next to the goal, all hands that cannot farkle are worth the same but for rounding.
+    """
+    if not sets.is_nested or sets.must_roll or not any_above(best, full):
+        return False
+    return bool(any_above(best, multiply_add(copy_sign(splat(_ROUNDING), full), full, full)))
 
 
 @helper
