@@ -195,7 +195,7 @@ def test_a_turn_with_many_hands_may_have_fewer_rows(mixed):
 def test_only_dice_sets_need_the_second_format(mixed, tmp_path, client):
     assert fs.store_info(mixed.store).format_version == 2
     assert fs.open_solution(mixed.store).rules == mixed.rules
-    assert set(mixed.to_xarray().compute()) == {"start_win", "start_lose"}
+    assert set(xr.open_zarr(mixed.store)) == {"start_win", "start_lose"}
     assert as_json("value", "--store", mixed.store, "--seat", 1)["win"] == mixed.win(seat=1)
     fair = fs.solve(fs.load_rules(PRESET, goal=200), tmp_path / "fair", client=client)
     attributes = xr.open_zarr(fair.store).attrs

@@ -22,6 +22,7 @@ _LONG_NAMES = {
         "dice": "dice to roll",
         "dice_left": "dice that the bank left",
         "offered": "chance of winning on an offer, less 1 if above one half",
+        "hand": "kinds of the dice to roll",
         "win": "chance of winning",
         "start_win": "chance of winning at a turn start",
         "start_lose": "chance of losing at a turn start",
@@ -54,6 +55,11 @@ class GameDataset(xr.Dataset):  # type: ignore[no-untyped-call]
         """As xarray's, with the rules as JSON text, and true and false as 1 and 0."""
         flat = self.assign_attrs({key: _flat(value) for key, value in self.attrs.items()})
         return xr.Dataset.to_netcdf(flat, *arguments, **options)
+
+    def where(self, *arguments: Any, **options: Any) -> Any:
+        """As xarray's, which alone of its selections would give a plain Dataset."""
+        masked = xr.Dataset.where(self, *arguments, **options)
+        return GameDataset(masked.data_vars, masked.coords, masked.attrs)
 
 
 def _flat(value: object) -> object:

@@ -1,5 +1,6 @@
 """Every state of a solved game as an xarray Dataset, read or computed only when asked for."""
 
+import math
 import uuid
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
@@ -12,7 +13,9 @@ import xarray as xr
 from numpy.typing import NDArray
 
 from farkle_kernels.simd import Floats
+from farkle_solver.game.rules import Rules
 from farkle_solver.game.turn_model import TurnModel
+from farkle_solver.solution.hands import Hands
 from farkle_solver.solution.labels import GameDataset, attributes_of
 from farkle_solver.solution.strategy import block_bank_at, block_banks
 from farkle_solver.solver.any_store import store_of
@@ -22,9 +25,10 @@ from farkle_solver.solver.problem import Problem
 from farkle_solver.solver.start_reader import StartReader
 from farkle_solver.solver.turns import block_values, without_open_sets
 from farkle_solver.store.arrays import ChunkedArray
-from farkle_solver.store.chunks import Position
+from farkle_solver.store.chunks import Axis, Position
 from farkle_solver.store.location import Location
 
+Block = Callable[..., NDArray[Any]]
 Read = Callable[[Position], NDArray[Any]]
 Variables = dict[str, tuple[tuple[str, ...], Any]]
 
@@ -32,29 +36,50 @@ Variables = dict[str, tuple[tuple[str, ...], Any]]
 def to_dataset(location: Location, metadata: Metadata) -> xr.Dataset:
     store = store_of(location, metadata)
     arrays = {a.name: _lazy(a, partial(_stored, metadata, a)) for a in store.arrays(metadata.full)}
-    has_win = not metadata.rules.dice_sets
-    if isinstance(store, GameStore) and has_win:
-        computed = _states(store.win, Problem(metadata.rules), StartReader(location, metadata))
+    axes = {axis.name: ((axis.name,), np.array(axis.labels)) for axis in store.coordinates(True)}
+    if isinstance(store, GameStore):
+        rules, starts = metadata.rules, StartReader(location, metadata)
+        if rules.dice_sets:
+            hands = Hands.of(rules)
+            axes |= {"hand": (("hand",), hands.names), "dice": (("hand",), hands.dice)}
+        computed = (_by_hand if rules.dice_sets else _by_dice)(store.win, Problem(rules), starts)
         arrays |= {name: array for name, array in computed.items() if name not in arrays}
-    axes = {axis.name: ((axis.name,), np.array(axis.labels)) for axis in store.coordinates(has_win)}
     return GameDataset(_labelled(arrays), _labelled(axes), metadata.attributes())
 
 
-def _states(win: ChunkedArray, problem: Problem, starts: StartReader) -> Variables:
+def _by_dice(win: ChunkedArray, problem: Problem, starts: StartReader) -> Variables:
+    states = _states(win, lambda block: partial(block, problem, starts))
+    return states | {"reachable": (("turn", "dice"), _reachable(problem.rules, win.shape[-2]))}
+
+
+def _by_hand(win: ChunkedArray, problem: Problem, starts: StartReader) -> Variables:
+    """With `hand` in place of `dice`, in chunks of the same size in bytes."""
+    hands, (*turns, rows, dice) = Hands.of(problem.rules), win.shape
+    side = max(1, math.isqrt(win.axis.chunk_steps**2 * dice // len(hands.names)))
+    dimensions, shape = (*win.dimensions[:-1], "hand"), (*turns, rows, len(hands.names))
+    win = replace(win, dimensions=dimensions, shape=shape, axis=Axis(win.axis.length, side))
+    states = _states(win, lambda block: partial(hands.of_each_seat, block, problem, starts))
+    reachable = hands.of_each_seat(lambda seat: _reachable(problem.rules, rows, seat)[None])
+    return states | {"reachable": (("seat", "turn", "hand"), reachable)}
+
+
+def _states(win: ChunkedArray, for_game: Callable[[Block], Block]) -> Variables:
     """What one more pass over each turn gives, in the chunks of `win`."""
-    *turns, rows, hands = win.shape
-    by_hand = replace(win, dimensions=(*win.dimensions[:-2], "dice"), shape=(*turns, hands))
+    (*turns, rows, hands), (*starts, _, hand) = win.shape, win.dimensions
+    by_hand = replace(win, dimensions=(*starts, hand), shape=(*turns, hands))
 
-    def computed(block: Callable[..., NDArray[Any]], **options: int) -> Read:
-        return partial(_computed, win, partial(block, problem, starts, **options))
+    def computed(block: Block, **options: int) -> Read:
+        return partial(_computed, win, partial(for_game(block), **options))
 
-    reachable = without_open_sets(problem.rules, TurnModel.of(problem.rules).reachable(rows))
     return {
         "win": _lazy(win, computed(block_values, rows=rows)),
         "action": _lazy(win, computed(block_banks, rows=rows), np.int8),
         "bank_at": _lazy(by_hand, computed(block_bank_at)),
-        "reachable": (win.dimensions[-2:], reachable),
     }
+
+
+def _reachable(rules: Rules, rows: int, seat: int | None = None) -> NDArray[np.bool_]:
+    return without_open_sets(rules, TurnModel.of(rules, seat).reachable(rows), seat)
 
 
 def _labelled(variables: Mapping[str, tuple[Any, Any]]) -> dict[str, Any]:
@@ -68,9 +93,7 @@ def _stored(metadata: Metadata, array: ChunkedArray, position: Position) -> Floa
     return array.read(position)
 
 
-def _computed(
-    array: ChunkedArray, block: Callable[..., NDArray[Any]], position: Position
-) -> NDArray[Any]:
+def _computed(array: ChunkedArray, block: Block, position: Position) -> NDArray[Any]:
     return block(*array.spans(position))
 
 

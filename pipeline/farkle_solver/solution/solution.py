@@ -39,6 +39,7 @@ class Solution(Shown):
         dice: How many are about to be rolled.
         hand: With dice sets, the kinds about to be rolled, in the order of a roll's faces. A full
             hand is by default in the order of its dice set.
+        open_set: Under `turn.add_to_sets`, the faces of the set that dice may join, as "444".
         farkles, opponent_farkles: The turns in a row that ended in a farkle.
         seat: The player's place, from 0. With dice sets it says whose dice they are.
 
@@ -306,8 +307,8 @@ class Solution(Shown):
             `start_win` and `start_lose` for each turn start. For each state, `win` and the
             `action`, 0 to roll and 1 to bank. Whether each turn total and number of dice is
             `reachable`. For each turn start and number of dice, `bank_at`: the lowest total at
-            which to bank, or NaN if there is none up to the goal. With dice sets it has only the
-            turn starts, which for three or more players are `start_chance` and `start_regret`.
+            which to bank, or NaN if there is none up to the goal. Dice sets have `hand` in place of
+            `dice`. Three or more players have only turn starts: `start_chance` and `start_regret`.
             Under piggybacking it also has the store's `offered`.
 
         Example:

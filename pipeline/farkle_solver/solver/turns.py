@@ -24,7 +24,12 @@ ReadStarts = Callable[[range, range], Floats]
 
 
 def handovers(
-    problem: Problem, starts: ReadStarts, scores: range, opponents: range, top: int
+    problem: Problem,
+    starts: ReadStarts,
+    scores: range,
+    opponents: range,
+    top: int,
+    only_seat: int | None = None,
 ) -> tuple[Floats, Floats]:
     """The opponent's signed chances when these turns end.
 
@@ -47,14 +52,15 @@ def handovers(
         if problem.loses_below_floor(seat):
             farkled[seat, :, :, own < grid.penalty_steps, -1] = -0.0
     banked = slices[..., (own - lowest)[:, None] + np.arange(top + 1)]
-    return banked.transpose(0, 3, 1, 2, 4), farkled.transpose(0, 3, 1, 4, 2)
+    seats = slice(None) if only_seat is None else slice(only_seat, only_seat + 1)
+    return banked[seats].transpose(0, 3, 1, 2, 4), farkled[seats].transpose(0, 3, 1, 4, 2)
 
 
-def without_open_sets(rules: Rules, by_hand: NDArray[Any]) -> NDArray[Any]:
-    """[..., hand] cut down to one hand for each number of dice."""
-    return (
-        by_hand[..., np.array(DiceSet.of(rules).closed) - 1] if rules.turn.add_to_sets else by_hand
-    )
+def without_open_sets(rules: Rules, by_hand: NDArray[Any], seat: int | None = None) -> NDArray[Any]:
+    """[..., hand] cut down to the hands with no open set."""
+    if not rules.turn.add_to_sets:
+        return by_hand
+    return by_hand[..., np.array(DiceSet.of(rules, seat).closed) - 1]
 
 
 def block_values(
@@ -64,11 +70,13 @@ def block_values(
     opponents: range,
     rows: int,
     frame: float = 0.0,
+    seat: int | None = None,
 ) -> Floats:
     """[seat, score, opponent, farkles, opponent_farkles, row, hand] for the first `rows` rows.
 
     The hands are those with no open set. In frame 0 these are chances of winning, with small ones
-    precise. In frame 1 they are `win - 1`, with small chances of losing precise.
+    precise. In frame 1 they are `win - 1`, with small chances of losing precise. With dice sets,
+    name the one `seat` whose turns to play.
     """
     if flow.has_offers(problem.rules):
         assert isinstance(starts, StartReader)
@@ -77,13 +85,13 @@ def block_values(
     top = int(endings.goal_rows(rules, own).max())
     if extra := endings.rows_past_goal(rules):
         top = max(top, rows) + extra
-    banked, farkled = handovers(problem, starts, scores, opponents, top)
+    banked, farkled = handovers(problem, starts, scores, opponents, top, seat)
     too_low = np.arange(top + 1) < endings.least_rows(rules, own)[:, None, None, None]
     bank = np.where(too_low, -np.inf, worths(banked, frame))
     bank = np.broadcast_to(bank[:, :, :, None], (*farkled.shape, top + 1)).reshape(-1, top + 1)
     goals = np.broadcast_to(endings.goal_rows(rules, own)[:, None, None, None], farkled.shape)
-    sets, farkle = packed_sets(rules), worths(farkled, frame).ravel()
+    sets, farkle = packed_sets(rules, seat), worths(farkled, frame).ravel()
     values = turn_values(sets, bank, farkle, rows, goals=goals.ravel(), won=1 - frame)
-    values = without_open_sets(rules, values)
+    values = without_open_sets(rules, values, seat)
     # Rounding can carry a sum of chances just past certainty.
     return np.clip(values, -frame, 1 - frame, out=values).reshape(*farkled.shape, rows, -1)
