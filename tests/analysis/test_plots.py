@@ -12,6 +12,10 @@ from farkle_solver import plots
 from farkle_solver.analysis.drawing import name_figure
 
 SMALL = fs.load_rules("facebook", goal=1000)
+OWN_DICE = fs.load_rules("kingdom-come-2", goal=1200, dice_sets=["pie", "odd"])
+OPEN_SETS = fs.load_rules("kingdom-come", goal=1500, settings={"turn.add_to_sets": True})
+OFFERS = fs.load_rules("basic", goal=1000, settings={"turn.piggyback": True})
+THREE = fs.load_rules("basic", goal=1200, players=3)
 
 
 @pytest.fixture
@@ -79,7 +83,42 @@ def test_what_a_plot_cannot_show_is_refused(floors, solved, ax):
         plots.ranking(floors, 10_000)
     with pytest.raises(fs.InputError, match="dice"):
         plots.banking(floors.solutions[0], 0)
-    own_dice = solved(fs.load_rules("kingdom-come-2", goal=300, dice_sets=["odd"]))
-    with pytest.raises(fs.InputError, match="number of dice"):
-        plots.turn(own_dice)
-    assert len(own_dice.bank_ranges()) == 11
+    with pytest.raises(fs.InputError, match="leave out opponent"):
+        plots.banking(floors.solutions[0], 3, opponent=100)
+
+
+def test_a_turn_with_dice_sets_has_a_column_for_each_hand(solved, ax):
+    solution, state = solved(OWN_DICE), {"seat": 1, "opponent": 100}
+    cells = plots.turn(solution, ax=ax, **state).collections[0].get_array()
+    hands = [label.get_text() for label in ax.get_xticklabels()]
+    assert len(hands) == len(solution.bank_ranges(**state)) == 11
+    assert cells[3].tolist() == [solution.win(turn=150, hand=hand, **state) for hand in hands]
+
+
+@pytest.mark.parametrize(
+    ("rules", "state", "title"),
+    [
+        (OWN_DICE, {"hand": "odd,fair", "seat": 1}, "fair,odd to roll, seat 1"),
+        (SMALL, {"dice": 3, "farkles": 2}, "3 dice to roll, farkles 2"),
+        pytest.param(
+            OPEN_SETS, {"open_set": "555", "dice": 1}, "1 with 555 to roll", marks=pytest.mark.slow
+        ),
+        pytest.param(OFFERS, {"dice": 2}, "2 dice to roll", marks=pytest.mark.slow),
+        pytest.param(THREE, {"dice": 2}, "2 dice to roll", marks=pytest.mark.slow),
+    ],
+)
+def test_a_map_of_any_hand_is_the_tables(solved, ax, rules, state, title):
+    solution = solved(rules)
+    cells = plots.banking(solution, ax=ax, **state).collections[0].get_array().filled(np.nan)
+    assert ax.get_title() == title and np.isfinite(cells[:4]).any()
+    for other, score in np.ndindex(4, 6):
+        turn = state | {"score": 50 * score, "others": [50 * other] * (rules.players - 1)}
+        totals = range(0, rules.goal - 50 * score, 50)
+        banks = (total for total in totals if solution.value(turn=total, **turn).action == "bank")
+        np.testing.assert_equal(cells[other, score], next(banks, np.nan))
+
+
+@pytest.mark.parametrize(("suffix", "start"), [("png", b"\x89PNG"), ("pdf", b"%PDF")])
+def test_a_plot_is_saved_by_its_suffix(solved, ax, tmp_path, suffix, start):
+    plots.turn(solved(SMALL), up_to=0, ax=ax).figure.savefig(tmp_path / f"turn.{suffix}", dpi=20)
+    assert (tmp_path / f"turn.{suffix}").read_bytes().startswith(start)

@@ -1,7 +1,8 @@
 """Heat maps of one solved game."""
 
+import time
 from functools import lru_cache
-from typing import Unpack
+from typing import Any, Unpack
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -9,15 +10,17 @@ from matplotlib.colors import LogNorm, Normalize
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
 
 from farkle_kernels.simd import Floats, Integers
-from farkle_solver.analysis.drawing import POINTS, axes_for
+from farkle_solver.analysis.drawing import POINTS, axes_for, plain
+from farkle_solver.cluster.progress import Progress, report
 from farkle_solver.errors import InputError
 from farkle_solver.game import flow
+from farkle_solver.game.dice import DiceSet
 from farkle_solver.game.rules import Rules
-from farkle_solver.game.state import StateFields, check_state
-from farkle_solver.game.turn_model import TurnModel
+from farkle_solver.game.state import State, StateFields, check_state
 from farkle_solver.solution.solution import Solution, questions_of
 
 _MOST_SCORES_MAPPED = 200
+_INCHES_A_HAND, _INCHES_A_LETTER = 0.16, 0.065  # where the hands are named
 
 
 def turn(
@@ -30,8 +33,10 @@ def turn(
 ) -> Axes:
     """The chance of winning in every state of one turn, hatched where to bank.
 
+    It has a column for each hand, named where the number of dice does not say which it is.
+
     Args:
-        solution: A solved game in which a hand is known by its number of dice.
+        solution: A solved game.
         up_to, **state: Which turn, and its last total in points, as for `Solution.table`.
         ax: Where to draw. By default, on a new figure.
         colorbar: Whether to add the key to the colours, which is the same for every turn.
@@ -41,17 +46,21 @@ def turn(
         >>> fs.plots.turn(solution, score=200, opponent=500).get_title()
         '200 against 500'
     """
-    rules = solution.rules
-    _check_hands(rules)
-    table, checked = solution.table(up_to=up_to, **state), check_state(rules, **state)
-    win, action = (table.pivot(index="turn", columns="dice", values=v) for v in ("win", "action"))
-    ax = axes_for(ax, rules, size=(5.2, 5.6))
-    mesh = ax.pcolormesh(win.columns, win.index, win, norm=Normalize(0, 1), cmap="coolwarm_r")
-    _hatch(ax, (action == "bank").to_numpy(), rules.step)
+    rules, table = solution.rules, solution.table(up_to=up_to, **state)
+    checked = check_state(rules, **state)
+    dice_set, totals = DiceSet.of(rules, checked.seat), table["turn"].unique()
+    hands, names = dice_set.numbers, [str(dice_set.name(hand)) for hand in dice_set.numbers]
+    win, action = (table[v].to_numpy().reshape(len(totals), -1)[:, ::-1] for v in ("win", "action"))
+    are_named = not all(map(str.isdigit, names))
+    width = max(5.2, 2 + _INCHES_A_HAND * len(hands))
+    ax = axes_for(ax, rules, size=(width, 5.5 + _INCHES_A_LETTER * max(map(len, names))))
+    edges = np.arange(len(hands) + 1) + 0.5, (np.arange(len(totals) + 1) - 0.5) * rules.step
+    mesh = ax.pcolormesh(*edges, win, norm=Normalize(0, 1), cmap="coolwarm_r")
+    _hatch(ax, action == "bank", rules.step)
     others = " and ".join(f"{score:,}" for score in checked.others)
     ax.set(title=f"{checked.score:,} against {others}", xlabel="dice to roll (hatched: bank)")
-    ax.set(xticks=win.columns, xlim=(rules.dice + 0.5, 0.5), ylabel="turn total")
-    ax.set_ylim(win.index[-1] + rules.step / 2, -rules.step / 2)
+    ax.set_xticks(hands, names, rotation=90 * are_named, fontsize=8 if are_named else None)
+    ax.set(xlim=edges[0][[-1, 0]], ylim=edges[1][[-1, 0]], ylabel="turn total")
     ax.yaxis.set_major_formatter(POINTS)
     if colorbar:
         ax.figure.colorbar(mesh, ax=ax, label="chance of winning")
@@ -59,17 +68,24 @@ def turn(
 
 
 def banking(
-    solution: Solution, dice: int, *, ax: Axes | None = None, colorbar: bool = True
+    solution: Solution,
+    dice: int | None = None,
+    *,
+    ax: Axes | None = None,
+    colorbar: bool = True,
+    **state: Any,
 ) -> Axes:
-    """The lowest turn total at which to bank, across both scores from 0, after no farkle.
+    """The lowest turn total at which to bank one hand, across both scores from 0.
 
-    It is grey where the best play rolls on until it has the goal.
+    It is grey where the best play rolls on until it has the goal. With three or more players, all
+    the others have one score.
 
     Args:
-        solution: A solved game of two, in which a hand is known by its number of dice.
+        solution: A solved game.
         dice: How many are left to roll.
         ax: Where to draw. By default, on a new figure.
-        colorbar: Whether to add the key to the colours, which is the same for any `dice`.
+        colorbar: Whether to add the key to the colours, which is the same for every hand.
+        **state: Any of `hand`, `open_set`, `farkles`, `opponent_farkles` and `seat`.
 
     Example:
         >>> solution = fs.solve(fs.load_rules("basic", goal=1000))
@@ -77,20 +93,20 @@ def banking(
         >>> open("when-to-bank.svg").read(5)
         '<?xml'
     """
-    rules = solution.rules
-    _check_hands(rules)
-    if rules.players > 2:
-        raise InputError("This map is over two scores. For more players, use plots.turn.")
-    dice = check_state(rules, dice=dice).dice
-    scores, totals = first_banks(solution)
+    if drawn := sorted({"score", "opponent", "others", "turn"} & {*state}):
+        raise InputError(f"This map covers every score and total: leave out {drawn[0]}.")
+    rules, checked = solution.rules, check_state(solution.rules, dice=dice, **state)
+    hand = checked.hand_number(rules)
+    scores, totals = _first_banks(solution, checked.seat, checked.farkles, checked.opponent_farkles)
     known = np.append(totals[~np.isnan(totals)], rules.goal / 2)
     scale = LogNorm(known.min(), known.max() + rules.step)
     ax = axes_for(ax, rules, size=(5.8, 4.8))
     mesh = ax.pcolormesh(
-        scores, scores, totals[..., dice - 1].T, norm=scale, cmap="turbo", rasterized=True
+        scores, scores, totals[..., hand - 1], norm=scale, cmap="turbo", rasterized=True
     )
-    ax.set(title=f"{dice} {'die' if dice == 1 else 'dice'} to roll", facecolor="0.85")
-    ax.set(xlabel="your score", ylabel="the opponent's score", aspect="equal")
+    other = "the opponent's score" if rules.players == 2 else "each other player's score"
+    ax.set(title=_title(rules, checked), facecolor="0.85")
+    ax.set(xlabel="your score", ylabel=other, aspect="equal")
     for axis in (ax.xaxis, ax.yaxis):
         axis.set_major_locator(MaxNLocator(4, steps=[1, 2, 2.5, 5, 10]))
         axis.set_major_formatter(POINTS)
@@ -102,35 +118,40 @@ def banking(
 
 
 @lru_cache(maxsize=1)  # a figure often has a map for each hand
-def first_banks(solution: Solution) -> tuple[Integers, Floats]:
-    """Some scores from 0, and [score, opponent, dice - 1] the lowest total at which to bank.
+def _first_banks(
+    solution: Solution, seat: int, farkles: int, opponent_farkles: int
+) -> tuple[Integers, Floats]:
+    """Some scores from 0, and [opponent, score, hand] the lowest total at which to bank.
 
     That total is NaN where the best play rolls on until it has the goal. Only the turns that are
     drawn are played, so a large game costs no more of them than a small one.
     """
-    rules, questions = solution.rules, questions_of(solution)
+    rules, questions, began = solution.rules, questions_of(solution), time.monotonic()
     stride = -(-rules.steps(rules.goal) // _MOST_SCORES_MAPPED) * rules.step
-    scores = np.arange(0, rules.goal, stride)
-    totals = np.empty((len(scores), len(scores), rules.dice))
-    for i, j in np.ndindex(len(scores), len(scores)):
-        state = check_state(rules, score=i * stride, opponent=j * stride)
-        banks = questions.turn(state).banks[: flow.goal_row(rules, state.score, state.opponent)]
-        totals[i, j] = np.where(banks.any(axis=0), banks.argmax(axis=0) * rules.step, np.nan)
-    return scores, totals
+    scores = range(0, rules.goal, stride)
+    totals = np.empty((len(scores), len(scores), DiceSet.of(rules, seat).full))
+    for i, other in enumerate(scores):
+        others = (other,) * (rules.players - 1)
+        for j, score in enumerate(scores):
+            start = State(score, other, 0, rules.dice, farkles, opponent_farkles, seat, others)
+            banks = questions.turn(start).banks[: flow.goal_row(rules, score, other)]
+            totals[i, j] = np.where(banks.any(axis=0), banks.argmax(axis=0) * rules.step, np.nan)
+        report(Progress("mapping", (i + 1) / len(scores), time.monotonic() - began))
+    return np.array(scores), totals
 
 
-def _check_hands(rules: Rules) -> None:
-    if rules.dice_sets or len(TurnModel.of(rules).dice) > rules.dice:
-        raise InputError(
-            "This plot knows a hand only by its number of dice, and these rules tell more hands "
-            "apart. Use Solution.table or Solution.bank_ranges."
-        )
+def _title(rules: Rules, state: State) -> str:
+    name = DiceSet.of(rules, state.seat).name(state.hand_number(rules))
+    hand = name if isinstance(name, str) else f"{name} {'die' if name == 1 else 'dice'}"
+    counts = {key: getattr(state, key) for key in ("seat", "farkles", "opponent_farkles")}
+    details = (f"{key} {count}" for key, count in counts.items() if count)
+    return plain(", ".join([f"{hand} to roll", *details]), 44)
 
 
 def _hatch(ax: Axes, banks: np.ndarray, step: int) -> None:
-    """Mark each run of banking rows in [row, dice - 1]."""
+    """Mark each run of banking rows in [row, hand - 1]."""
     edges = np.diff(banks.T, prepend=False, append=False)
-    for dice, column in enumerate(edges, 1):
+    for hand, column in enumerate(edges, 1):
         for first, end in np.flatnonzero(column).reshape(-1, 2):
             height, bottom = (end - first) * step, (first - 0.5) * step
-            ax.bar(dice, height, 1, bottom, fill=False, hatch="//", edgecolor="0.15", lw=0.6)
+            ax.bar(hand, height, 1, bottom, fill=False, hatch="//", edgecolor="0.15", lw=0.6)
