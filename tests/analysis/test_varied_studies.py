@@ -28,6 +28,8 @@ def test_rows_are_told_apart_by_their_keys():
     assert games == [[0, 0], [500, -500], [500, -1000]]  # with no penalty there is no floor
     for key, values in {"scoring.combos.432": [0, 100], "turn": [{}, {"entry": 100}]}.items():
         assert len({value_of(game, key) for game in varied_games(TINY, {key: values})}) == 2
+    pairs = varied_games(TINY, {"scoring.last_pair": [False, 0]})
+    assert [value_of(game, "scoring.last_pair") for game in pairs] == ["false", 0]
 
 
 @pytest.mark.slow
@@ -51,10 +53,20 @@ def test_a_game_with_no_ranking_still_has_its_chance(client):
 
 
 @pytest.mark.slow
+def test_a_key_may_take_words_and_truths(client, tmp_path):
+    vary = {"turn.piggyback": "false,true,on_board"}
+    found = fs.study(TINY, vary=vary, output=tmp_path, plot_format="svg", client=client)
+    assert found.games["turn.piggyback"].tolist() == [False, True, "on_board"]
+    assert found.games["states_ranked"].notna().tolist() == [True, False, False]
+    assert tmp_path / "vary_ranking.svg" in found.files
+
+
+@pytest.mark.slow
 def test_more_players_leave_no_stale_ranking(client, tmp_path):
     both = fs.study(TINY, vary={"players": [2, 3]}, output=tmp_path, client=client)
     assert both.games["states_ranked"].isna().tolist() == [False, True]
-    three = fs.study(TINY, vary={"players": 3}, output=tmp_path, client=client)
+    three = fs.study(both.solutions[1].rules, vary={"goal": 500}, output=tmp_path, client=client)
+    assert three.games["win"].tolist() == [both.games["win"][1]]
     assert three.ranking is None and len(three.files) == 4
     assert set(tmp_path.iterdir()) == set(three.files)
 

@@ -101,7 +101,7 @@ def value_of(rules: Rules, key: str) -> object:
     value = rules.model_dump(mode="json")
     for part in key.split("."):
         value = value.get(part, value) if isinstance(value, dict) else value
-    return value if isinstance(value, int | str) else toml_value(value or [])
+    return value if isinstance(value, int | str) else toml_value(value)
 
 
 def _games(rules: Rules, values: Mapping[str, list[Any]]) -> list[Rules]:

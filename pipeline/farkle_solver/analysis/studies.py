@@ -109,7 +109,7 @@ def _series(
         )
     if vary is not None:
         values = read_varied(vary)
-        if list(values) not in (["penalty.floor"], ["goal"]):
+        if list(values) not in (["penalty.floor"], ["goal"]) or not _can_rank(rules):
             return "vary", tuple(values), varied_games(rules, values)
         floors, goals = values.get("penalty.floor"), values.get("goal")
     check_command("study", rules)
@@ -186,17 +186,19 @@ def _of_floors(solved: _Solved, executor: Executor) -> Study:
 def _of_openings(solved: _Solved) -> Study:
     """Games of one step are ranked up to the same total."""
     tables = {}
-    for solution in filter(_can_rank, solved.solutions):
+    for solution in solved.solutions:
+        if not _can_rank(solution.rules):
+            log.info("%s has no ranking: only its chance is given.", title(solution.rules))
+            continue
         alike = (s.rules for s in solved.solutions if s.rules.step == solution.rules.step)
         tables[solution] = opening_ranks(solution, min(map(last_ranked_total, alike)))
     findings = [count_differences(tables[s]) if s in tables else {} for s in solved.solutions]
     return solved.study(findings, ranking=solved.stack(tables) if tables else None)
 
 
-def _can_rank(solution: Solution) -> bool:
+def _can_rank(rules: Rules) -> bool:
     try:
-        check_can_rank(solution.rules)
+        check_can_rank(rules)
     except InputError:
-        log.info("%s is left out of the ranking, which does not take it.", title(solution.rules))
         return False
     return True
