@@ -45,7 +45,7 @@ GROUPS = {
     "Rules and dice": [
         Command(game_commands.rules, "playmonster --toml"),
         Command(game_commands.score, "115552"),
-        Command(dice_commands.dice, "--own odd*2 --goal 1500"),
+        Command(dice_commands.dice, "--own 'odd*2' --goal 1500"),
     ],
     "Strategies": [
         Command(match_commands.match, "bank-at:350 optimal --rules kingdom-come"),
