@@ -11,15 +11,17 @@ import matplotlib.pyplot as plt
 import pytest
 
 import farkle_solver as fs
+from farkle_solver.points.expectation import Expectation, Reach
 
+RESULTS = {"Expectation": Expectation, "Reach": Reach}  # those with methods
 HOOKS = {"Policy.choose", "Policy.takes"}  # for the package's own subclasses to fill in
 SLOW = {"bounds", "compare", "plots", "rank_dice", "sheet", "study", "verify"}
 
 
 def public_names():
-    """By name: what the package exports, and the members of those classes and modules."""
+    """By name: what the package exports, and the members of its classes, modules and results."""
     found = {name: getattr(fs, name) for name in fs.__all__ if name != "__version__"}
-    for name, owner in list(found.items()):
+    for name, owner in (found | RESULTS).items():
         if inspect.ismodule(owner):
             found |= {f"{name}.{member}": getattr(owner, member) for member in owner.__all__}
         elif inspect.isclass(owner):

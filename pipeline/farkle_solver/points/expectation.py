@@ -53,12 +53,28 @@ class Reach(Shown):
     _table: PointsTable = field(repr=False, compare=False)
 
     def table(self, *, up_to: int | None = None) -> "pd.DataFrame":
-        """Each state's `chance` and `action`."""
+        """Each state's `chance` and `action`.
+
+        Args:
+            up_to: The last turn total, in points.
+
+        Example:
+            >>> list(fs.expect("basic").reach(500).table())
+            ['turn', 'dice', 'chance', 'action', 'reachable']
+        """
         rows = _rows(self._rules, up_to, self._table.steady)
         return _states(self._rules, self._table, rows, "chance")
 
     def advise(self, roll: str | Sequence[int | str]) -> "pd.DataFrame":
-        """Each keep of a roll with its `chance`, the safest first."""
+        """Each keep of a roll with its `chance`, the safest first.
+
+        Args:
+            roll: The faces, as text such as `"653332"` or as a list.
+
+        Example:
+            >>> fs.expect("basic").reach(350).advise("653332")["keep"][0]
+            [3, 3, 3, 5]
+        """
         return _advice(self._rules, self._table, self._state, roll, "chance", 0.0)
 
 
@@ -87,8 +103,17 @@ class Expectation(Shown):
     _table: PointsTable = field(repr=False, compare=False)
 
     def table(self, *, up_to: int | None = None) -> "pd.DataFrame":
-        """Each state's `expected` total and `action`, and its `gain` from rolling whether or not
-        that is best. By default it ends just past the total where all but a full hand bank."""
+        """Each state's `expected` total, its `action`, and its `gain` from rolling, best or not.
+
+        Args:
+            up_to: The last turn total, in points. By default, just past the one where all but a
+                full hand bank.
+
+        Example:
+            >>> table = fs.expect("basic").table(up_to=300)
+            >>> table.query("turn == 300 and action == 'bank'")["dice"].tolist()
+            [2, 1]
+        """
         rules = self._rules
         last = max((at or 0 for at in list(self.bank_at.values())[:-1]), default=self._alone)
         rows = _rows(rules, up_to, max(last // rules.step, self._least) + 1)
@@ -97,12 +122,28 @@ class Expectation(Shown):
         return _states(rules, self._table, rows, "expected", gain=gain)
 
     def advise(self, roll: str | Sequence[int | str]) -> "pd.DataFrame":
-        """Each keep of a roll with its `expected` total, best first."""
+        """Each keep of a roll with its `expected` total in points, best first.
+
+        Args:
+            roll: The faces, as text such as `"653332"` or as a list.
+
+        Example:
+            >>> fs.expect("basic").advise("653332")["points"].tolist()
+            [350, 50, 300]
+        """
         farkle = 0.0 - self.farkle_cost
         return _advice(self._rules, self._table, self._state, roll, "expected", farkle)
 
     def sweep(self, costs: Iterable[float]) -> "pd.DataFrame":
-        """The expected totals and the chance of a farkle at each of these farkle costs."""
+        """The expected totals and the chance of a farkle at each of these farkle costs.
+
+        Args:
+            costs: In points.
+
+        Example:
+            >>> fs.expect("zilch").sweep([0, 500])["expected"].round(1).tolist()
+            [623.0, 547.2]
+        """
         checked = [_cost(self._rules, cost) for cost in islice(costs, MOST_COSTS + 1)]
         if not 1 <= len(checked) <= MOST_COSTS:
             raise InputError(
@@ -111,7 +152,12 @@ class Expectation(Shown):
         return _outlooks(_outlook(self._rules, self._state, checked))
 
     def streaks(self) -> "pd.DataFrame":
-        """The strategies behind `long_run`: one for each number of `farkles` in a row so far."""
+        """The strategies behind `long_run`: one for each number of `farkles` in a row so far.
+
+        Example:
+            >>> fs.expect("zilch").streaks()["farkle_cost"].round(1).tolist()
+            [11.2, 73.7, 500.0]
+        """
         rules = self._rules
         found = risk.long_run(rules)
         costs = found.streaks.farkle_cost.tolist()
@@ -125,19 +171,46 @@ class Expectation(Shown):
         return shown
 
     def reach(self, total: int) -> Reach:
-        """The safest way to bank at least this total, whatever it costs in points."""
+        """The safest way to bank at least this total, whatever it costs in points.
+
+        Args:
+            total: In points. It is raised to the minimum or the entry.
+
+        Example:
+            >>> round(fs.expect("basic").reach(1000).chance, 4)
+            0.2501
+        """
         rules, state = self._rules, self._state
         table = reach_table(rules, _whole("the total", total, 1, MOST_POINTS), score=state.score)
         chance = float(table.at(state.turn // rules.step, state.hand_number(rules) - 1))
         return Reach(table.steady * rules.step, chance, rules, state, table)
 
     def limited(self, max_rolls: int, *, up_to: int | None = None) -> "pd.DataFrame":
-        """The `expected` total from rolling, with all scoring dice taken and so many rolls."""
+        """Each state's `expected` total from rolling, with all scoring dice taken.
+
+        Args:
+            max_rolls: The most rolls that the turn may still have.
+            up_to: The last turn total, in points.
+
+        Example:
+            >>> table = fs.expect("basic").limited(1, up_to=0)
+            >>> table.query("dice == 1")["expected"].round(6).tolist()
+            [25.0]
+        """
         rows = _rows(self._rules, FITTED_UP_TO if up_to is None else up_to, 0)
         return _grid(self._rules, rows, expected=self._limit(max_rolls).exact(rows))
 
     def lines(self, max_rolls: int, *, up_to: int | None = None) -> "pd.DataFrame":
-        """Straight lines through `limited` for each dice count, and their worst errors."""
+        """Straight lines through `limited` for each dice count, and their worst errors in points.
+
+        Args:
+            max_rolls, up_to: As for `limited`.
+
+        Example:
+            >>> lines = fs.expect("basic").lines(1)
+            >>> lines.query("dice == 1")["slope"].round(4).tolist()
+            [0.3333, 0.3333]
+        """
         step = self._rules.step
         rows = _rows(self._rules, max(FITTED_UP_TO, step) if up_to is None else up_to, 0)
         if rows < 2:
