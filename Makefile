@@ -10,6 +10,9 @@ LOWEST_TESTS := tests/game tests/stores tests/cli/test_game_commands.py \
 .DEFAULT_GOAL := help
 .PHONY: help install solve test check lowest lint bench study notebooks pins
 
+# Many containers set this. Each of the tests' and benchmarks' commands would compile the package anew.
+unexport PYTHONDONTWRITEBYTECODE
+
 # A value reaches the shell as one quoted word, whatever it holds.
 quote = '$(subst ','\'',$(1))'
 option = $(if $(value $(2)),--$(1)=$(call quote,$(value $(2))))
