@@ -6,8 +6,9 @@ from pathlib import Path
 import pytest
 
 import farkle_solver as fs
+from farkle_solver.game.dice import DiceSet
 from farkle_solver.game.grid import Grid
-from farkle_solver.game.odds import rolls
+from farkle_solver.game.odds import rolls_by_kind
 
 DOC = Path(__file__).parents[1] / "docs" / "export.md"
 PRECISION = 1e-11  # as that page states it
@@ -39,6 +40,51 @@ EQUAL = _game(
 )
 HIGH_ENTRY = _game("basic", 400, dice=3, turn={"entry": 550}, end={"rule": "equal_turns"})
 
+TAKE_ALL = _game("basic", 500, dice=4, turn={"must_take_all": True})
+
+# These need format 2 of the export.
+_KINDS = {
+    "good": {"weights": [4, 1, 1, 1, 2, 1]},
+    "bad": {"weights": [1, 3, 3, 3, 0, 3]},
+    "wild": {"joker": 6},
+}
+OWN_DICE = _game(
+    "kingdom-come",
+    600,
+    kinds=_KINDS,
+    dice_sets=[["good", "wild", "bad", "fair"], ["fair", "fair", "good", "good"]],
+    end={"rule": "final_turn"},
+)
+EXACT = _game(
+    "basic", 600, dice=4, turn={"min_bank": 200, "must_roll_hot_dice": True}, end={"exact": True}
+)
+WINS = _game("basic", 800, dice=4, scoring={"wins": ["222"]}, end={"rule": "final_turn"})
+JOINS = _game(
+    "basic",
+    1000,
+    dice=5,
+    scoring={"larger_sets": "add", "last_pair": 0},
+    turn={"add_to_sets": True},
+)
+NEW_RULES = {
+    "own dice": OWN_DICE,
+    "exact": EXACT,
+    "wins": WINS,
+    "open sets and a last pair": JOINS,
+    "a last pair of two dice": _game("basic", 400, dice=2, scoring={"last_pair": 0}),
+    "eight dice": _game("facebook", 800, dice=8, penalty={"floor": -100}),
+    "one die": _game("pig", 30),
+    "all at once": _game(
+        "kingdom-come",
+        500,
+        kinds=_KINDS,
+        dice_sets=[["good", "bad", "fair", "fair", "fair"]],
+        scoring={"wins": ["333"], "last_pair": 50},
+        turn={"add_to_sets": True, "must_take_all": True},
+        end={"exact": True},
+    ),
+}
+
 BY_ENDING = {
     "first": [FACEBOOK, LONG_ODDS],
     "final_turn": [ZILCH, GREED],
@@ -52,7 +98,9 @@ def questions(rules, count):
     scores = range(grid.floor, grid.goal, grid.step)
     found = []
     for _ in range(count):
-        seat, dice = rng.randrange(grid.seats), rng.randint(1, grid.dice)
+        dice_set = DiceSet.of(rules, seat := rng.randrange(grid.seats))
+        number = rng.randint(1, dice_set.full)
+        hand, open_set = dice_set.hands[number - 1], dice_set.open_sets[number - 1]
         score, opponent = rng.choice(scores), rng.choice(scores)
         past = grid.step * rng.randrange(rng.choice([4, 4, 12, 300]))
         if rules.end.rule != "first" and seat == grid.seats - 1 and rng.random() < 0.25:
@@ -62,12 +110,17 @@ def questions(rules, count):
             "score": score,
             "opponent": opponent,
             "turn": rng.choice([0, *rng.choices(range(0, to_go, grid.step), k=3), to_go + past]),
-            "dice": dice,
+            "dice": len(hand),
             "farkles": rng.randrange(grid.farkles),
             "opponent_farkles": rng.randrange(grid.farkles),
             "seat": seat,
         }
-        found.append((state, rng.choice(rolls(rules, dice))[0]))
+        if rules.end.exact:
+            state["turn"] %= to_go
+        state |= {"hand": hand} if rules.dice_sets else {}
+        state |= {"open_set": open_set} if open_set else {}
+        roll = [rng.choice(list(faces)) for faces in rolls_by_kind(dice_set, hand)]
+        found.append((state, sum(roll, ())))
     return found
 
 

@@ -8,22 +8,26 @@ from typing import TYPE_CHECKING, Any
 from farkle_solver.errors import InputError
 from farkle_solver.files import FileName, check_output, write_output
 from farkle_solver.game import flow
-from farkle_solver.game.combining import check_command
+from farkle_solver.game.combining import DICE_SETS, HOUSE_RULES, MANY_DICE, check_command
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.odds import rolls
 from farkle_solver.game.rules import Rules
 from farkle_solver.game.scoring import keeps
+from farkle_solver.play.exported_turns import exported_turns
 from farkle_solver.solver.limits import turn_starts
 from farkle_solver.version import __version__
 
 if TYPE_CHECKING:
+    from farkle_kernels.simd import Floats
     from farkle_solver.solution.solution import Solution
 
 FORMAT = "farkle-solver export"
-VERSION = 1  # raise it for any change but a new key: readers in other programs check it
+VERSION = 2  # raise it for any change but a new key: readers in other programs check it
 MOST_TURN_STARTS = 25_000_000  # 267 MB, where JavaScript's strings end at 537 MB
 
 _MARK = f'{{"format":"{FORMAT}"'
+# A reader of format 1 knows a hand only by its number of dice, up to six.
+_PAST_FORMAT_1 = DICE_SETS, HOUSE_RULES, MANY_DICE
 
 
 def export(solution: "Solution", output: FileName, *, force: bool = False) -> Path:
@@ -42,8 +46,10 @@ def export(solution: "Solution", output: FileName, *, force: bool = False) -> Pa
         >>> fs.export(solution, "basic.json").name
         'basic.json'
     """
-    check_export(solution.rules, output, force=force)
-    return write_output(output, export_text(solution) + "\n", _MARK, force=force)
+    rules = solution.rules
+    check_export(rules, output, force=force)
+    version = VERSION if any(each.is_in(rules) for each in _PAST_FORMAT_1) else 1
+    return write_output(output, export_text(solution, version) + "\n", _MARK, force=force)
 
 
 def check_export(rules: Rules, output: FileName, *, force: bool = False) -> None:
@@ -61,16 +67,16 @@ def check_turn_starts(rules: Rules, limit: int, what: str) -> None:
         )
 
 
-def export_text(solution: "Solution") -> str:
+def export_text(solution: "Solution", version: int = VERSION) -> str:
     rules = solution.rules
     document = {
         "format": FORMAT,
-        "version": VERSION,
+        "version": version,
         "solver": __version__,
         "tolerance": solution.tol,
         "rules": rules.to_dict(),
         "game": _game(rules),
-        "rolls": _rolls(rules),
+        **({"rolls": _rolls(rules)} if version == 1 else exported_turns(rules)),
         "starts": _starts(solution),
     }
     return json.dumps(document, separators=(",", ":"))
@@ -89,12 +95,14 @@ def _game(rules: Rules) -> dict[str, Any]:
         "min_bank": grid.min_steps * grid.step,
         "entry": grid.entry_steps * grid.step,
         "must_roll_hot_dice": flow.must_roll(rules, rules.dice),
+        "must_take_all": rules.turn.must_take_all,
+        "exact": flow.is_exact(rules),
         "penalty": flow.penalty(rules),
         "farkles": grid.farkles,
         "seats": grid.seats,
         "chased": [flow.is_chased(rules, seat) for seat in range(grid.seats)],
         "tie": flow.tie_share(rules),
-        "look_ahead": endings.rows_past_goal(rules) * grid.step,
+        "look_ahead": 0 if flow.is_exact(rules) else endings.rows_past_goal(rules) * grid.step,
     }
 
 
@@ -114,9 +122,12 @@ def _rolls(rules: Rules) -> list[dict[str, Any]]:
 
 
 def _starts(solution: "Solution") -> str:
-    """Bytes and not JSON numbers: half the size for every digit, and -0 survives any parser."""
     from farkle_solver.solution.solution import starts_of
 
     scores = range(Grid.of(solution.rules).scores)
-    signed = starts_of(solution)(scores, scores)
-    return base64.b64encode(signed.astype("<f8", copy=False).tobytes()).decode()
+    return floats_text(starts_of(solution)(scores, scores))
+
+
+def floats_text(floats: "Floats") -> str:
+    """Bytes and not JSON numbers: half the size for every digit, and -0 survives any parser."""
+    return base64.b64encode(floats.astype("<f8", copy=False).tobytes()).decode()

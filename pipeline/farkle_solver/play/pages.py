@@ -43,7 +43,7 @@ def page(solution: "Solution", output: FileName, *, force: bool = False) -> Path
     parts = [
         *(f"<style>\n{source}</style>" for source in _sources(".css").values()),
         _json_script('type="application/json" id="words"', json.dumps(_words(rules))),
-        _json_script('type="application/json" id="export"', export_text(solution)),
+        _json_script('type="application/json" id="export"', export_text(solution, 1)),
         _json_script('type="importmap"', json.dumps({"imports": _modules()})),
         '<script type="module">import "web/main.js";</script>',
     ]
