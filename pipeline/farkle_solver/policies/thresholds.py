@@ -134,11 +134,7 @@ class Points(ThresholdPolicy):
     def __init__(self, rules: Rules, name: str = "points") -> None:
         super().__init__(name, rules)
         check_size(rules.with_settings({"players": 2}))  # one turn is as large at any table
-        # No turn is followed farther than this, not even a chaser's.
-        rows, rules = (
-            Grid.of(rules).turns + 2 * endings.rows_past_goal(rules) + 1,
-            for_points(rules),
-        )
+        rows, rules = rows_followed(rules), for_points(rules)
         by_set = [_for_points(at_seat(rules, seat), rows) for seat in seats_with_a_set(rules)]
         self._bonuses, self._bank_from = zip(*by_set * rules.players, strict=True)
 
@@ -151,6 +147,11 @@ class Points(ThresholdPolicy):
 
     def fill(self, starts: TurnStarts, seat: int, hand: int, totals: Integers) -> None:
         totals[:, FROM] = self._bank_from[seat][self.tables(starts), hand - 1]
+
+
+def rows_followed(rules: Rules) -> int:
+    """No turn is followed farther than this, not even a chaser's."""
+    return Grid.of(rules).turns + 2 * endings.rows_past_goal(rules) + 1
 
 
 def _for_points(rules: Rules, rows: int) -> tuple[Floats, Integers]:
