@@ -1,13 +1,14 @@
 """The web page: its size, the time until it is ready, and the time that a tap takes."""
 
 import statistics
+import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from playwright.sync_api import Browser, Locator, Page
+from selenium.webdriver import Chrome
 
-from benchmarks.browser import chromium
+from benchmarks.browser import resize, started, touch
 from benchmarks.harness import Figure, empty_home, time_farkle
 
 if TYPE_CHECKING:
@@ -16,76 +17,95 @@ if TYPE_CHECKING:
 _LOADS = 5
 _ROLLS = ("653332", "111155", "123456", "115234", "555222")
 _MEGABYTES = {("export", "basic"): 1, ("page", "basic"): 2, ("export", "facebook"): 8}
+_DIFFERENT = "--first aranka,lucky,monk,odd,painted,tengri --second even,grimy,king,odd,pie,strip"
+# Each game's options, and its lowest score, which has the longest turn.
+_GAMES = {
+    "facebook": ("--rules facebook", -2500),
+    "six different dice": (f"--rules kingdom-come-2 {_DIFFERENT}", 0),
+}
+_DOUBLE_TAP_SECONDS = 0.5  # the page drops a quicker second tap on one spot
 
 # Each time runs until the frame that shows the result has been drawn.
 _CLOCK = """
 const drawn = () => new Promise((done) =>
   requestAnimationFrame(() => setTimeout(() => done(performance.now()))));
 window.ready = new Promise((done) => addEventListener("load", () => done(drawn())));
-let pressed;
-addEventListener("pointerdown", (event) => { pressed = event.timeStamp; }, true);
-addEventListener("click", () => { window.tap = drawn().then((now) => now - pressed); }, true);
+window.nextTap = () => new Promise((done) => addEventListener("pointerup", ({ timeStamp }) =>
+  addEventListener("click", () => drawn().then((now) => done(now - timeStamp)),
+    { capture: true, once: true }), { capture: true, once: true }));
+"""
+_AIM = """
+const [selector, across, down] = arguments;
+const target = document.querySelector(selector);
+target.scrollIntoView({ block: "nearest" });
+const { x, y, width, height } = target.getBoundingClientRect();
+window.tap = nextTap();
+return [x + across * width, y + down * height];
 """
 
 
 def run(yardstick: "Yardstick") -> Iterator[Figure]:
-    with empty_home() as home, chromium() as browser:
+    with empty_home() as home, started("chromium") as browser:
         for (command, rules), limit in _MEGABYTES.items():
-            size = _write(command, rules, home).stat().st_size / 1e6
+            size = _write(command, f"--rules {rules}", home / command).stat().st_size / 1e6
             yield Figure(f"{command} of {rules}", size, "MB", at_most=limit)
-        address = _write("page", "facebook", home).as_uri()
-        for view, taps in (("advise", _advise), ("explore", _explore), ("play?seed=1", _play)):
-            name = f"facebook page, {view.partition('?')[0]}"
-            seconds = [_load(browser, f"{address}#{view}") for _ in range(_LOADS)]
-            yield Figure(f"{name}: ready, median", statistics.median(seconds), "s", at_most=2)
-            with _open(browser, f"{address}#{view}") as page:
-                times = list(taps(page))
-            yield Figure(f"{name}: median of {len(times)} taps", statistics.median(times), "ms")
-            yield Figure(f"{name}: slowest tap", max(times), "ms", at_most=100)
+        assert isinstance(browser, Chrome)
+        for game, (options, lowest) in _GAMES.items():
+            yield from time_page(browser, game, _write("page", options, home / "a.html"), lowest)
 
 
-def _write(command: str, rules: str, folder: Path) -> Path:
-    path = folder / f"{rules}.{'html' if command == 'page' else 'json'}"
-    time_farkle(command, "--rules", rules, "--output", path)
+def time_page(browser: Chrome, game: str, page: Path, lowest: int) -> Iterator[Figure]:
+    """Each view is loaded with the game that its taps have left saved."""
+    resize(browser, 390, 844)
+    browser.execute_cdp_cmd("Page.addScriptToEvaluateOnNewDocument", {"source": f"{{{_CLOCK}}}"})
+    views = {"advise": _advise(browser, lowest), "explore": _explore(browser)}
+    for view, taps in (views | {"play?seed=1": _play(browser)}).items():
+        name = f"page, {game}, {view.partition('?')[0]}"
+        browser.get("about:blank")
+        browser.get(f"{page.as_uri()}#{view}")
+        times = list(taps)
+        seconds = [_reload(browser) for _ in range(_LOADS)]
+        yield Figure(f"{name}: ready, median", statistics.median(seconds), "s", at_most=1)
+        yield Figure(f"{name}: median of {len(times)} taps", statistics.median(times), "ms")
+        yield Figure(f"{name}: slowest tap", max(times), "ms", at_most=100)
+
+
+def _write(command: str, options: str, path: Path) -> Path:
+    time_farkle(command, *options.split(), "--output", path)
     return path
 
 
-def _open(browser: Browser, address: str) -> Page:
-    page = browser.new_page(viewport={"width": 390, "height": 844})
-    page.add_init_script(_CLOCK)
-    page.goto(address)
-    page.wait_for_selector("#unready", state="detached")
-    return page
+def _reload(browser: Chrome) -> float:
+    browser.refresh()
+    return float(browser.execute_script("return ready")) / 1000
 
 
-def _load(browser: Browser, address: str) -> float:
-    with _open(browser, address) as page:
-        return float(page.evaluate("ready")) / 1000
+def _tap(browser: Chrome, selector: str, across: float = 0.5, down: float = 0.5) -> float:
+    time.sleep(_DOUBLE_TAP_SECONDS)
+    touch(browser, browser.execute_script(_AIM, selector, across, down))
+    return float(browser.execute_script("return tap"))
 
 
-def _tap(target: Locator, x: int = 10, y: int = 10) -> float:
-    target.click(position={"x": x, "y": y})
-    return float(target.page.evaluate("tap"))
-
-
-def _advise(page: Page) -> Iterator[float]:
+def _advise(browser: Chrome, lowest: int) -> Iterator[float]:
+    page = browser.current_url.partition("#")[0]
     for index, roll in enumerate(_ROLLS):
-        # The lowest score has the longest turn, and a new opponent makes it a new turn.
-        page.goto(f"{page.url.partition('#')[0]}#advise?score=-2500&opponent={500 * index}")
+        # A new opponent makes it a new turn.
+        browser.get(f"{page}#advise?score={lowest}&opponent={500 * index}")
         for face in roll:
-            yield _tap(page.get_by_label(f"Rolled a {face}"))
-        yield _tap(page.locator("#advice .primary"))
+            yield _tap(browser, f"[aria-label='Rolled a {face}']")
+        yield _tap(browser, "#advice .primary")
 
 
-def _explore(page: Page) -> Iterator[float]:
-    for x in range(5, 250, 60):
-        for y in range(5, 250, 60):
-            yield _tap(page.locator("#map"), x, y)
+def _explore(browser: Chrome) -> Iterator[float]:
+    places = (0.02, 0.34, 0.66, 0.98)
+    return (_tap(browser, "#map", across, down) for across in places for down in places)
 
 
-def _play(page: Page) -> Iterator[float]:
-    hint, roll, bank = (page.locator(name) for name in ("#hint", "#roll", "#bank"))
-    while roll.is_enabled() or hint.is_enabled():
-        if hint.is_enabled():
-            yield _tap(hint)
-        yield _tap(bank if bank.is_enabled() else roll)
+def _play(browser: Chrome) -> Iterator[float]:
+    def is_on(name: str) -> bool:
+        return browser.find_element("id", name).get_attribute("aria-disabled") == "false"
+
+    while is_on("roll") or is_on("hint"):
+        if is_on("hint"):
+            yield _tap(browser, "#hint")
+        yield _tap(browser, "#bank" if is_on("bank") else "#roll")

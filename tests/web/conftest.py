@@ -1,60 +1,54 @@
 import functools
 import os
+from pathlib import Path
 
 import pytest
-from playwright.sync_api import expect
 
 import farkle_solver as fs
-from benchmarks.browser import NO_BROWSER, chromium, find_chromium
+from benchmarks.browser import PROGRAMS, lacking, started
+from web_tab import Tab
 
-PATIENCE_MS = 120_000
-expect.set_options(timeout=PATIENCE_MS)
+PATIENCE_SECONDS = 120
+PROBE = Path(__file__).with_name("probe.js").read_text(encoding="utf-8")
+BROWSERS = [
+    pytest.param(name, marks=[pytest.mark.slow] * (name != "chromium")) for name in PROGRAMS
+]
 
 
-# For a module only, since Playwright keeps an event loop running in this thread meanwhile.
-@pytest.fixture(scope="module")
-def tab(client):
-    """One tab for a module's tests. Its clock stands still, so no test races the opponent."""
-    if not find_chromium():
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(NO_BROWSER)
-    with chromium() as browser:
-        page = browser.new_page()
-        page.set_default_timeout(PATIENCE_MS)
-        page.clock.install(time=0)
-        page.clock.pause_at(3600)
-        yield page
+@pytest.fixture(scope="session", params=BROWSERS)
+def tab(request):
+    if problem := lacking(request.param):
+        is_due = os.environ.get("CI") and request.param == "chromium"
+        (pytest.fail if is_due else pytest.skip)(problem)
+    with started(request.param) as driver:
+        driver.set_script_timeout(PATIENCE_SECONDS)
+        yield Tab(driver)
+
+
+@pytest.fixture(scope="session")
+def page_text(solved, tmp_path_factory):
+    path = tmp_path_factory.mktemp("pages") / "page.html"
+
+    @functools.cache
+    def text(rules, labels):
+        return fs.page(solved(rules), path).read_text(encoding="utf-8")
+
+    return lambda rules: text(rules, (rules.name, rules.source))
 
 
 @pytest.fixture
-def visit(tab, solved, tmp_path):
-    """`visit(rules, "#play")` opens a game's page from disk.
+def visit(tab, page_text, tmp_path):
+    """`visit(rules, "#play")` opens a game's page from disk, on a phone with nothing saved.
 
-    The test then fails on any console message, script error, or request but for that file.
+    The test then fails on any script error, or any request that the page's policy has to block.
     """
-    faults = []
-
-    def watch(request):
-        if not (request.is_navigation_request() and request.url.startswith("file:")):
-            faults.append(f"request for {request.url[:200]}")
-
-    @functools.cache
-    def written(rules):
-        return fs.page(solved(rules), tmp_path / f"a page {rules.identity[:8]}.html")
 
     def open_page(rules, address=""):
-        tab.goto(written(rules).as_uri() + address)
-        assert not faults
-        return tab
+        path = tmp_path / f"a page {rules.identity[:8]}.html"
+        probed = f"<script>{{{PROBE}}}</script><title>"
+        path.write_text(page_text(rules).replace("<title>", probed, 1), encoding="utf-8")
+        return tab.open(path.as_uri() + address)
 
-    watchers = {
-        "console": lambda message: faults.append(message.text),
-        "pageerror": lambda error: faults.append(error.stack),
-        "request": watch,
-    }
-    for event, watcher in watchers.items():
-        tab.on(event, watcher)
-    tab.set_viewport_size({"width": 390, "height": 780})
+    tab.resize(390, 780)
     yield open_page
-    for event, watcher in watchers.items():
-        tab.remove_listener(event, watcher)
-    assert not faults
+    tab.run("")

@@ -10,14 +10,10 @@ import pytest
 
 import farkle_solver as fs
 from in_process import as_json, run
-from web_games import (
-    DOC,
-    EQUAL,
-    FACEBOOK,
-    PRECISION,
-)
+from web_games import DOC, EQUAL, EXACT, FACEBOOK, NEW_RULES, PRECISION
 
 VERSION_1 = Path(__file__).parents[1] / "data" / "export_v1.json"
+VERSION_2 = VERSION_1.with_name("export_v2.json")
 
 
 def doc_block(language, start):
@@ -37,6 +33,33 @@ def test_version_1_is_still_what_is_written(solved, tmp_path):
     assert (new["version"], new["rolls"]) == (1, old["rolls"])
     assert old.keys() <= new.keys() and old["game"].items() <= new["game"].items()
     assert decoded(new) == pytest.approx(decoded(old), rel=1e-8)
+
+
+def test_version_2_is_still_what_is_written(solved, tmp_path):
+    old = json.loads(VERSION_2.read_text())
+    solution = solved(fs.Rules.from_dict(old["rules"]))
+    new = json.loads(fs.export(solution, tmp_path / "new.json").read_text())
+    for key in ("version", "kinds", "models", "keeps", "rolls"):
+        assert new[key] == old[key]
+    assert old["game"].items() <= new["game"].items()
+    assert decoded(new) == pytest.approx(decoded(old), rel=1e-8)
+
+
+@pytest.mark.parametrize("name", NEW_RULES)
+def test_only_a_game_that_needs_it_gets_version_2(solved, tmp_path, name):
+    export = json.loads(fs.export(solved(NEW_RULES[name]), tmp_path / "game.json").read_text())
+    assert export["version"] == (1 if name == "one die" else 2)
+
+
+def test_the_documented_hand_is_a_real_one(solved, tmp_path):
+    export = json.loads(fs.export(solved(EXACT), tmp_path / "game.json").read_text())
+    assert json.loads(doc_block("json", '{"dice"')) == export["models"][0]["hands"][0]
+
+
+def test_dice_that_are_too_slow_for_a_page_are_refused(solved, tmp_path, monkeypatch):
+    monkeypatch.setattr("farkle_solver.play.pages.MOST_OPTIONS", 10)
+    with pytest.raises(fs.InputError, match="Use fewer dice or fewer kinds"):
+        fs.page(solved(FACEBOOK), tmp_path / "game.html")
 
 
 def decoded(export):

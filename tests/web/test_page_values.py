@@ -1,27 +1,38 @@
 """The numbers that the page's own scripts compute, against the Python API."""
 
-import json
-
 import pytest
 
 import farkle_solver as fs
+from farkle_solver.game.jokers import as_data
 from farkle_solver.game.odds import rolls
+from random_house_rules import playable_house_rules
 from random_rules import random_rules
-from web_games import BY_ENDING, EQUAL, FACEBOOK, LONG_ODDS, close_to, questions
+from web_games import BY_ENDING, EQUAL, FACEBOOK, LONG_ODDS, NEW_RULES, close_to, questions
 
-ASK = """async (text) => {
-  const { solution } = await import("web/main.js");
-  return JSON.stringify(JSON.parse(text).map(([state, roll]) => ({
+ASK = """
+const { solution, opponents } = await import("web/main.js");
+const { game } = solution;
+const plain = ({ dice, points }) => [dice.map((d) => d.face), dice.map((d) => d.kind.name), points];
+return args[0].map(([asked, roll]) => {
+  const diceSet = game.diceSet(asked.seat);
+  const hand = diceSet.find(asked.hand ?? Array(asked.dice).fill(""), asked.open_set ?? []);
+  const state = { ...asked, hand };
+  const plays = solution.plays(state, roll);
+  const choices = plays.length ? args[1].map((level) => opponents.choose(level, state, roll)) : [];
+  return {
     value: solution.value(state),
-    plays: solution.plays(state, roll),
-    farkle: solution.after(solution.game.farkle(state)),
-  })));
-}"""
+    wins: diceSet.wins(hand, roll),
+    plays: plays.map((play) => [...plain(play), play.action, play.best]),
+    farkle: solution.after(game.farkle(state)),
+    choices: choices.map(({ keep, action }) => [...plain(keep), action]),
+  };
+})"""
+LEVELS = {"easy": "easy", "medium": "medium", "hard": "hard", "perfect": "optimal"}
+IN_CHROMIUM = pytest.mark.parametrize("tab", ["chromium"], indirect=True)
 
 
-def ask(page, asked):
-    # As text, which crosses to the browser many times faster than objects do.
-    return json.loads(page.evaluate(ASK, json.dumps(asked)))
+def ask(page, asked, levels=()):
+    return page.run(ASK, asked, list(levels))
 
 
 def both(chance):
@@ -33,18 +44,42 @@ def check_page(page, solution, asked):
         value, plays = solution.value(**state), solution.plays(roll, **state)
         assert answer["value"]["best"] == both(value), state
         assert answer["value"]["action"] == value.action, state
-        if not plays[0].keep:
+        if answer["wins"]:
+            assert [(play.win, play.lose) for play in plays] == [(1, 0)], (state, roll)
+        elif not plays[0].keep:
             assert (answer["plays"], answer["farkle"]) == ([], both(plays[0])), state
-            continue
-        ranked = [(play["keep"], play["action"], play["best"]) for play in answer["plays"]]
-        assert ranked == [(play.keep, play.action, both(play)) for play in plays], (state, roll)
+        else:
+            ranked = [[as_data(faces), *rest] for faces, *rest in answer["plays"]]
+            assert ranked == [
+                [p.keep, getattr(p, "kinds", [""] * len(p.keep)), p.points, p.action, both(p)]
+                for p in plays
+            ], (state, roll)
+
+
+def check_opponents(page, solution, asked):
+    policies = [fs.Policy.of(name, solution) for name in LEVELS.values()]
+    for (state, roll), answer in zip(asked, ask(page, asked, LEVELS), strict=True):
+        moves = [] if answer["wins"] else [policy.move(roll, **state) for policy in policies]
+        assert answer["choices"] == [
+            [list(keep.faces), list(keep.kinds or [""] * len(keep.faces)), keep.points, action]
+            for keep, action in ((move.keep, move.action) for move in moves if move)
+        ], (state, roll)
 
 
 @pytest.mark.parametrize("ending", BY_ENDING)
-def test_a_thousand_states_and_their_plays_agree(visit, solved, ending):
+def test_states_and_their_plays_agree(visit, solved, ending):
     for rules in BY_ENDING[ending]:
         assert rules.end.rule == ending
-        check_page(visit(rules), solved(rules), questions(rules, 500))
+        page = visit(rules)
+        check_page(page, solved(rules), questions(rules, 250))
+        check_opponents(page, solved(rules), questions(rules, 30))
+
+
+@pytest.mark.parametrize("name", NEW_RULES)
+def test_states_and_their_plays_agree_under_each_new_rule(visit, solved, name):
+    page, solution = visit(NEW_RULES[name]), solved(NEW_RULES[name])
+    check_page(page, solution, questions(solution.rules, 150))
+    check_opponents(page, solution, questions(solution.rules, 40))
 
 
 def test_tiny_chances_keep_their_digits_at_both_ends(visit, solved):
@@ -61,7 +96,7 @@ def test_tiny_chances_keep_their_digits_at_both_ends(visit, solved):
 def test_the_worse_action_has_its_true_chance_too(visit, solved, rules):
     """The API gives only the better action's chance, so the other is built from its definition."""
     solution, asked = solved(rules), questions(rules, 60)
-    asked = [(state | {"dice": min(state["dice"], 2)}, roll) for state, roll in asked]
+    asked = [(state | {"dice": min(state["dice"], 2)}, roll[:2]) for state, roll in asked]
     banked = 0
     for (state, _), answer in zip(asked, ask(visit(rules), asked), strict=True):
         rolled = sum(
@@ -79,17 +114,30 @@ def test_the_worse_action_has_its_true_chance_too(visit, solved, rules):
 
 
 @pytest.mark.slow
+@IN_CHROMIUM
 @pytest.mark.parametrize("seed", range(20))
 def test_random_rules_agree(visit, solved, seed):
     rules = fs.Rules.from_dict(random_rules(seed))
     page = visit(rules)
     check_page(page, solved(rules), questions(rules, 200))
-    for view in ("Explore", "Play"):
-        page.get_by_role("link", name=view).click()
-        page.get_by_role("region", name=view).wait_for()
+    page.tap("Explore", "Play", "Roll")
+    assert page.chance
 
 
 @pytest.mark.slow
+@IN_CHROMIUM
+@pytest.mark.parametrize("seed", range(12))
+def test_random_house_rules_agree(visit, solved, seed):
+    rules = fs.Rules.from_dict(next(playable_house_rules(seed)))
+    page = visit(rules)
+    check_page(page, solved(rules), questions(rules, 80))
+    check_opponents(page, solved(rules), questions(rules, 20))
+    page.tap("Explore", "Play", "Roll")
+    assert page.chance
+
+
+@pytest.mark.slow
+@IN_CHROMIUM
 @pytest.mark.parametrize("preset", ["basic", "facebook", "playmonster"])
 def test_full_size_games_agree(visit, solved, preset):
     rules = fs.load_rules(preset)

@@ -99,7 +99,6 @@ CLASHES = (
     Clash(DICE_SETS, "compare", _BY_DICE, "ask both stores with `value`"),
     Clash(DICE_SETS, "bounds", _BY_DICE, "check the store with `verify`"),
     Clash(DICE_SETS, "study", _BY_DICE, "`solve` each game"),
-    Clash(DICE_SETS, "page", _BY_DICE, "use `advise` and `play`"),
     Clash(PIGGYBACK, MANY_PLAYERS, "the offers would add a fourth score to every state"),
     Clash(PIGGYBACK, DICE_SETS, "an offer is known only by its total and its number of dice"),
     Clash(PIGGYBACK, OPEN_SETS, "no source says whether an open set passes with the dice"),
@@ -132,7 +131,6 @@ CLASHES = (
     Clash(OPEN_SETS, "study", _BY_DICE, "`solve` each game"),
     Clash(MANY_DICE, "dice", "its screen weighs every throw of every set"),
     Clash(HOUSE_RULES, "dice", "its screen knows none of these", "`solve` each dice set"),
-    Clash(HOUSE_RULES, "page", "its file has no place for them", "use `advise` and `play`"),
 )
 
 

@@ -6,16 +6,21 @@ from importlib.resources import files
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from farkle_solver.errors import InputError
 from farkle_solver.files import FileName, check_output, write_output
 from farkle_solver.game.combining import check_command
 from farkle_solver.game.describing import describe, title
+from farkle_solver.game.dice import dice_sets, seats_with_a_set, spelt_kinds
 from farkle_solver.game.rules import Rules
+from farkle_solver.game.turn_model import TurnModel
 from farkle_solver.play.exporting import check_turn_starts, export_text
+from farkle_solver.play.levels import levels
 
 if TYPE_CHECKING:
     from farkle_solver.solution.solution import Solution
 
 MOST_TURN_STARTS = 4_000_000  # 43 MB, which a phone holds several times over while it loads
+MOST_OPTIONS = 300_000  # in a seat's turn model: each row of a turn visits them all
 
 _MARK = '<meta name="generator" content="farkle-solver page"'
 _SLOT = "<!-- pages.py puts the styles, the game and the scripts here. -->"
@@ -43,7 +48,8 @@ def page(solution: "Solution", output: FileName, *, force: bool = False) -> Path
     parts = [
         *(f"<style>\n{source}</style>" for source in _sources(".css").values()),
         _json_script('type="application/json" id="words"', json.dumps(_words(rules))),
-        _json_script('type="application/json" id="export"', export_text(solution, 1)),
+        _json_script('type="application/json" id="export"', export_text(solution)),
+        _json_script('type="application/json" id="levels"', json.dumps(levels(rules))),
         _json_script('type="importmap"', json.dumps({"imports": _modules()})),
         '<script type="module">import "web/main.js";</script>',
     ]
@@ -56,6 +62,12 @@ def check_page(rules: Rules, output: FileName, *, force: bool = False) -> None:
     check_command("page", rules)
     check_turn_starts(rules, MOST_TURN_STARTS, "a page")
     check_output(output, _MARK, force=force)
+    options = max(len(TurnModel.of(rules, seat).steps) for seat in seats_with_a_set(rules))
+    if options > MOST_OPTIONS:
+        raise InputError(
+            f"The rolls of these dice offer {options:,} options, and a page answers in time only "
+            f"up to {MOST_OPTIONS:,}. Use fewer dice or fewer kinds, or ask `advise`."
+        )
 
 
 def _words(rules: Rules) -> dict[str, object]:
@@ -63,7 +75,9 @@ def _words(rules: Rules) -> dict[str, object]:
     # Labels may hold line ends, so they go apart from the text that is split on those.
     _, *paragraphs = describe(rules.with_settings({"name": "", "source": ""})).split("\n\n")
     sections = [paragraph.split("\n  ") for paragraph in paragraphs]
-    return {"title": title(rules), "source": rules.source, "sections": sections}
+    # A saved game names its dice, which the identity does not.
+    saved_as = " ".join([rules.identity, *(spelt_kinds(each.stated) for each in dice_sets(rules))])
+    return {"id": saved_as, "title": title(rules), "source": rules.source, "sections": sections}
 
 
 def _sources(suffix: str) -> dict[str, str]:

@@ -1,225 +1,174 @@
 // The Advise view: it follows a game played with real dice, and ranks each roll's plays.
 
+/** @import { Position } from "./position.js" */
 /** @import { Solution } from "./solution.js" */
-import { certain, flipped } from "./chance.js";
-import { dice, die } from "./dice.js";
-import { button, byId, enable, html, onPress } from "./dom.js";
+import { askCorrection, askNewGame } from "./dialogs.js";
+import { die } from "./dice.js";
+import { button, byId, enable, html, onPress, say } from "./dom.js";
+import { pointsField } from "./fields.js";
 import { showChance } from "./headline.js";
+import { Journal } from "./journal.js";
+import { bankMark, does, farkleNews, latestNews, openSet, result, target } from "./news.js";
 import { playList } from "./play_list.js";
-import { addressOf, BadInput, ranges, readNumber, readState } from "./position.js";
-import { PositionForm, pointsInput } from "./position_form.js";
-import { diceCount, farkleNews, points, verdict } from "./words.js";
-
-/** @type {Field[]} */
-const FIELDS = ["score", "opponent", "turn", "dice", "farkles", "opponent_farkles", "seat"];
-
-/**
- * What Undo goes back to.
- * @typedef {object} Moment
- * @property {State} state as you see it
- * @property {number[]} roll the dice tapped so far
- * @property {string} [news] what just happened
- * @property {boolean} [waiting] whether the opponent has the dice
- * @property {number} [result] your share of the win, once the game is over
- */
+import { scoreSheet } from "./score_sheet.js";
+import { scoreboard } from "./scoreboard.js";
+import { limits, problemWith } from "./typed_input.js";
+import { diceName, FACES, playerName, points } from "./words.js";
 
 /** @implements {View} */
 export class Advise {
   #solution;
-  #game;
-  #form;
   #keys;
-  /** @type {Moment} */
-  #now;
-  /** @type {Moment[]} */
-  #past = [];
-  #formIsValid = true;
 
-  /** @param {Solution} solution */
-  constructor(solution) {
+  /**
+   * @param {Solution} solution
+   * @param {string} id
+   */
+  constructor(solution, id) {
     this.#solution = solution;
-    this.#game = solution.game;
-    this.#now = { state: this.#game.opening, roll: [] };
-    this.#form = new PositionForm(byId("advise-form"), this.#game, FIELDS, (state) => {
-      this.#formIsValid = state !== null;
-      if (state) this.#now = { state, roll: this.#now.roll.slice(0, state.dice) };
-      this.#draw();
-    });
-    this.#keys = this.#game.faces.map((face) =>
-      button({ "aria-label": `Rolled a ${face}` }, () => this.#tap(face), die(face)),
+    const journal = new Journal(solution.game, "advise", id, () => this.#draw());
+    this.journal = journal;
+    const kinds = [...solution.game.kinds.values()];
+    const faces = [...new Set(kinds.flatMap((kind) => kind.faces))].sort();
+    this.#keys = new Map(
+      faces.map((face) => {
+        const attributes = { class: "repeats", "aria-label": `Rolled a ${FACES[face]}` };
+        const picture = die({ face, kind: { ...kinds[0], name: "" } });
+        return [face, button(attributes, () => journal.make("tap", face), picture)];
+      }),
     );
-    byId("keypad").append(...this.#keys);
-    onPress(byId("undo"), () => this.#undo());
-    onPress(byId("advise-restart"), () => {
-      this.#go({ state: { ...this.#game.opening, seat: this.#now.state.seat }, roll: [] });
-    });
+    byId("keypad").append(...this.#keys.values());
+    onPress(byId("advise-undo"), () => journal.undo());
+    onPress(byId("advise-restart"), () => askNewGame(journal));
   }
 
-  /** @param {URLSearchParams} address */
-  open(address) {
-    if (`${address}` && `#advise?${address}` !== this.#address()) {
-      this.#now = { state: readState(this.#game, FIELDS, address), roll: [] };
-    }
-    this.#show(this.#now);
+  /**
+   * @param {string} address
+   * @param {boolean} isOwn
+   */
+  open(address, isOwn) {
+    this.journal.open(address, isOwn);
+  }
+
+  close() {
+    this.journal.close();
   }
 
   /** @param {string} key */
   press(key) {
-    const target = key === "Backspace" ? byId("undo") : this.#keys[this.#game.faces.indexOf(+key)];
-    target?.click();
-    return Boolean(target);
-  }
-
-  /** @param {number} face */
-  #tap(face) {
-    const { state, roll } = this.#now;
-    this.#now = { state, roll: [...roll, face] };
-    this.#draw();
-    this.#focus();
-  }
-
-  #undo() {
-    const { state, roll } = this.#now;
-    this.#show(roll.length ? { state, roll: roll.slice(0, -1) } : (this.#past.pop() ?? this.#now));
-    this.#focus();
-  }
-
-  /** @param {Moment} next */
-  #go(next) {
-    this.#past.push(this.#now);
-    this.#show(next);
-    byId("advise-news").focus();
-  }
-
-  /** @param {Moment} moment */
-  #show(moment) {
-    this.#now = moment;
-    this.#formIsValid = true;
-    this.#form.show(moment.state);
-    this.#draw();
-  }
-
-  /** Once the roll is whole, Enter takes the best play. */
-  #focus() {
-    const { state, roll } = this.#now;
-    const best = byId("advice").querySelector("button.primary");
-    if (roll.length === state.dice && best instanceof HTMLElement) best.focus();
-    else if (document.activeElement === document.body) byId("advise-news").focus();
-  }
-
-  /**
-   * @param {Play} play
-   * @param {Action} action
-   */
-  #choose({ state }, action) {
-    if (action === "bank") {
-      this.#endYourTurn(this.#game.bank(state), `You banked ${points(state.turn)}.`);
-    } else {
-      this.#go({ state, roll: [], news: `${points(state.turn)} so far.` });
-    }
-  }
-
-  /**
-   * @param {Handover} handover
-   * @param {string} news
-   */
-  #endYourTurn({ next, result }, news) {
-    const state = this.#game.otherSide(next);
-    this.#go({ state, roll: [], news, ...(result === null ? { waiting: true } : { result }) });
-  }
-
-  /**
-   * @param {Handover} handover
-   * @param {string} news
-   */
-  #endTheirTurn({ next, result }, news) {
-    this.#go({ state: next, roll: [], news, result: result === null ? undefined : 1 - result });
-  }
-
-  #address() {
-    return addressOf("advise", this.#game, FIELDS, this.#now.state);
+    const face = key.length === 1 ? FACES.indexOf(key.toUpperCase()) : -1;
+    const pressed = key === "Backspace" ? byId("advise-undo") : this.#keys.get(face);
+    pressed?.click();
+    return Boolean(pressed);
   }
 
   #draw() {
-    const { state, roll, news, result } = this.#now;
-    const hasTurns = result === undefined && state.score < this.#game.rules.goal;
-    for (const key of this.#keys) {
-      enable(key, this.#formIsValid && hasTurns && roll.length < state.dice);
+    const { journal } = this;
+    const { now } = journal;
+    const plays = this.#solution.plays(now.state, now.roll);
+    const correct = (/** @type {number} */ player) => askCorrection(journal, player);
+    byId("advise-players").replaceChildren(...scoreboard(now, correct));
+    say("advise-target", target(now));
+    this.#drawHeadline(now);
+    enable(byId("advise-undo"), journal.canUndo);
+    const [prompt, choices] = this.#advice(now, plays);
+    say("advise-news", latestNews(now), prompt);
+    byId("advice").replaceChildren(choices);
+    byId("advice").scrollTop = 0;
+    this.#drawDock(now, plays[0]?.places ?? []);
+    byId("sheet").replaceChildren(scoreSheet(now));
+    // Once the roll is whole, Enter takes the best play.
+    const best = now.isWhole && byId("advice").querySelector("button.primary");
+    if (best instanceof HTMLElement) best.focus({ preventScroll: true });
+    else if (document.activeElement === document.body && journal.canUndo) {
+      byId("advise-news").focus({ preventScroll: true });
     }
-    enable(byId("undo"), roll.length + this.#past.length > 0);
-    byId("tapped").replaceChildren(
-      dice(Array.from({ length: state.dice }, (_, index) => roll[index] ?? 0)),
-    );
-    const { chance, prompt, choices } = this.#advice();
-    showChance(byId("advise-chance"), chance);
-    byId("advise-news").textContent = news && this.#formIsValid ? `${news} ${prompt}` : prompt;
-    byId("advice").replaceChildren(choices ?? "");
-    // A reload, which phones do unasked, then comes back to this position.
-    const address = hasTurns ? this.#address() : "#advise";
-    if (location.hash !== address) history.replaceState(null, "", address);
   }
 
-  /** @returns {{chance: Chance | null, prompt: string, choices?: Node}} */
-  #advice() {
-    const { state, roll, waiting, result } = this.#now;
-    if (!this.#formIsValid) return { chance: null, prompt: "" };
-    if (result !== undefined) return { chance: certain(result), prompt: verdict(result) };
-    if (waiting) return this.#whileWaiting(this.#game.otherSide(state));
-    if (roll.length < state.dice) return this.#beforeRoll(state);
-    const plays = this.#solution.plays(state, roll);
-    if (!plays.length) return this.#onFarkle(state);
-    const choices = playList(plays, (play, action) => this.#choose(play, action));
-    return { chance: plays[0].best, prompt: "Tap the play that you make.", choices };
-  }
-
-  /** @param {State} state */
-  #beforeRoll(state) {
-    const { action, best, roll } = this.#solution.value(state);
-    const last = this.#game.isLastTurn(state) ? "This is your last turn. " : "";
-    const tap = `the ${diceCount(state.dice)} that you rolled.`;
-    if (action === "roll" || this.#now.roll.length) {
-      return { chance: roll, prompt: `${last}Tap ${tap}` };
+  /** @param {Position} now */
+  #drawHeadline(now) {
+    const place = byId("advise-chance");
+    if (now.players.length === 2) {
+      const yours = now.players[0].name ? `for ${now.players[0].name}` : "for you";
+      showChance(place, this.#solution.chance(now), now.mover ? yours : "to win");
+    } else {
+      const leader = now.order.slice(1).find((at) => now.players[at].score === now.state.opponent);
+      const note = `An approximation: as if against ${playerName(now, leader ?? 0)} alone`;
+      place.replaceChildren(html("small", {}, now.isOver ? "" : note));
     }
-    const news = `You banked ${points(state.turn)}.`;
-    const bank = () => this.#endYourTurn(this.#game.bank(state), news);
-    const choices = button({ class: "primary wide" }, bank, `Bank ${points(state.turn)}`);
-    return { chance: best, prompt: `${last}Banking is best. Or tap ${tap}`, choices };
   }
 
-  /** @param {State} state */
-  #onFarkle(state) {
-    const handover = this.#game.farkle(state);
-    const end = () => this.#endYourTurn(handover, farkleNews("You", state, handover));
-    const choices = button({ class: "primary wide" }, end, "End the turn");
-    return { chance: this.#solution.after(handover), prompt: "Farkle: nothing scores.", choices };
+  /**
+   * @param {Position} now
+   * @param {number[]} advised the places of the dice that the best play keeps
+   */
+  #drawDock(now, advised) {
+    const next = now.isOver ? -1 : now.roll.indexOf(0);
+    const slots = now.dice.map((each, place) => {
+      const name = `Die ${place + 1}: ${each.face ? `${diceName([each])}. Change it` : "blank"}`;
+      const attributes = { "aria-label": name, "aria-current": place === next };
+      const slot = button(attributes, () => this.journal.make("clear", place), die(each));
+      slot.classList.toggle("advised", advised.includes(place));
+      enable(slot, each.face > 0);
+      return slot;
+    });
+    byId("tapped").replaceChildren(...slots);
+    for (const [face, key] of this.#keys) enable(key, now.dice[next]?.kind.faces.includes(face));
   }
 
-  /** @param {State} theirs */
-  #whileWaiting(theirs) {
-    const game = this.#game;
-    const range = { ...ranges(game).turn, min: game.least(theirs) };
-    const input = pointsInput(range);
+  /**
+   * @param {Position} now
+   * @param {Play[]} plays
+   * @returns {[string, Node | ""]} what to say, and the choices to offer
+   */
+  #advice(now, plays) {
+    const { journal } = this;
+    if (now.isOver) return [result(now), ""];
+    if (!now.isWhole) return this.#beforeRoll(now);
+    if (!plays.length) {
+      const end = button({ class: "primary wide" }, () => journal.make("farkle"), "End the turn");
+      return [farkleNews(now), end];
+    }
+    const list = playList(now, plays, (play, action) => journal.make("keep", play.places, action));
+    const theirs = `Tap the play that ${does(now, now.mover, "make")}.`;
+    const whose = now.players.length === 2 ? " These chances are theirs." : "";
+    return [now.mover ? theirs + whose : "Tap the play that you make.", list];
+  }
+
+  /**
+   * Any turn can be followed die by die, or ended on its total.
+   * @param {Position} now
+   * @returns {[string, Node]}
+   */
+  #beforeRoll(now) {
+    const { game, state, mover, roll, dice } = now;
+    const mayBank = game.allows(state, "bank");
+    const isBest = mayBank && !roll.some(Boolean) && this.#solution.value(state).action === "bank";
+    const total = pointsField("Points banked", limits(game).turn, mayBank ? state.turn : "");
     const problem = html("p", { class: "problem", role: "status" });
-    const farkle = game.farkle(theirs);
-    const choices = html(
+    const form = html(
       "form",
-      { class: "their-turn", novalidate: true },
-      html("label", {}, "Points banked", input),
-      html("button", { class: "primary" }, "Add"),
-      button({}, () => this.#endTheirTurn(farkle, farkleNews("They", theirs, farkle)), "Farkle"),
+      { class: "turn-end" },
+      total.label,
+      html("button", { class: isBest || mover ? "primary" : "" }, "Bank"),
+      button({}, () => this.journal.make("farkle"), "Farkle"),
       problem,
     );
-    choices.addEventListener("submit", (event) => {
+    form.addEventListener("submit", (event) => {
       event.preventDefault();
-      try {
-        const turn = readNumber(input.value, range, "Points banked");
-        this.#endTheirTurn(game.bank({ ...theirs, turn }), `They banked ${points(turn)}.`);
-      } catch (error) {
-        if (!(error instanceof BadInput)) throw error;
-        problem.textContent = error.message;
-      }
+      problem.textContent = problemWith(() => this.journal.make("bank", total.control.value));
     });
-    const prompt = `How does the opponent’s ${game.isLastTurn(theirs) ? "last " : ""}turn end?`;
-    return { chance: flipped(this.#solution.start(theirs)), prompt, choices };
+    const { name } = dice[roll.indexOf(0)].kind;
+    const tap = name
+      ? `Tap the face of ${name}`
+      : `Tap the ${roll.length > 1 ? `${roll.length} dice` : "die"}`;
+    const mark = mayBank && bankMark(now, state.turn);
+    const sentences = [
+      isBest ? "Banking is best." : `${does(now, mover, "roll")}.`,
+      mark ? `Bank ${points(state.turn)}: ${mark}.` : "",
+      openSet(now),
+      `${tap}, or say how the turn ended.`,
+    ];
+    return [sentences.filter(Boolean).join(" "), form];
   }
 }

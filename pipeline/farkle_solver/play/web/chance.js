@@ -1,6 +1,6 @@
 // Chances that stay precise near 0 and near 1, and how two of them compare.
 
-const TIE = 1e-12;
+export const TIE = 1e-12;
 
 /**
  * The chance given by the smaller of two estimates, which is the more precise.

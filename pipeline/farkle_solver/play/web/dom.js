@@ -50,6 +50,14 @@ export function byId(id) {
 }
 
 /**
+ * Some data that pages.py has put in the page.
+ * @param {string} id
+ */
+export function embedded(id) {
+  return JSON.parse(byId(id).textContent);
+}
+
+/**
  * A button that is off keeps the focus, which a `disabled` one would drop.
  * @param {HTMLElement} element
  * @param {boolean} on
@@ -67,4 +75,14 @@ export function onPress(element, act) {
     if (element.getAttribute("aria-disabled") !== "true") act();
   });
   return element;
+}
+
+/**
+ * Only a change, so that a screen reader does not say the same again.
+ * @param {string} id
+ * @param {string[]} sentences some of which may be empty
+ */
+export function say(id, ...sentences) {
+  const text = sentences.filter(Boolean).join(" ");
+  if (byId(id).textContent !== text) byId(id).textContent = text;
 }

@@ -5,12 +5,13 @@ import { longOdds, percent } from "./words.js";
 
 /**
  * @param {HTMLElement} place
- * @param {Chance | null} chance
+ * @param {Chance} chance
  */
-export function showChance(place, chance) {
-  const odds = chance && longOdds(chance);
+export function showChance(place, chance, caption = "to win") {
+  const odds = longOdds(chance);
   place.replaceChildren(
-    html("strong", {}, chance ? percent(chance) : "–"),
-    html("span", {}, ` to win${odds ? ` (${odds})` : ""}`),
+    html("strong", {}, percent(chance)),
+    " ",
+    html("span", {}, caption, odds && ` (${odds})`),
   );
 }

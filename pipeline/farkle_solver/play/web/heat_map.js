@@ -33,18 +33,23 @@ export class HeatMap {
 
   /**
    * @param {Solution} solution
+   * @param {State} state
    * @param {(state: State) => void} onMove
-   * @param {() => void} onRest when the finger or key that moved the point is lifted
+   * @param {() => void} onRest when the point has come to rest
    */
-  constructor(solution, onMove, onRest) {
+  constructor(solution, state, onMove, onRest) {
     this.#solution = solution;
-    this.#state = solution.game.opening;
+    this.#state = state;
     const map = this.#map;
     map.append(this.#canvas, this.#lines, this.#marker);
     this.#drawAxes();
+    // A mouse drags the point. A finger taps it, and so is free to scroll the page.
     map.addEventListener("pointerdown", (event) => {
-      map.setPointerCapture(event.pointerId);
+      if (event.pointerType === "mouse") map.setPointerCapture(event.pointerId);
+    });
+    map.addEventListener("click", (event) => {
       onMove(this.#under(event));
+      onRest();
     });
     map.addEventListener("pointermove", (event) => {
       if (map.hasPointerCapture(event.pointerId)) onMove(this.#under(event));
@@ -94,7 +99,7 @@ export class HeatMap {
     return { ...this.#state, score, opponent };
   }
 
-  /** @param {PointerEvent} event */
+  /** @param {MouseEvent} event */
   #under({ clientX, clientY }) {
     const { left, bottom, width, height } = this.#map.getBoundingClientRect();
     const { scores } = this.#solution.game;

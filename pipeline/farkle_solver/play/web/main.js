@@ -1,50 +1,59 @@
 // Starts the page, and shows the view that the address names.
 
 import { Advise } from "./advise.js";
-import { byId, html } from "./dom.js";
+import { byId, embedded, html } from "./dom.js";
+import { ignoreDoubleTaps } from "./double_taps.js";
 import { Explore } from "./explore.js";
+import { closeDialog } from "./fields.js";
+import { Opponents } from "./opponents.js";
 import { PlayView } from "./play.js";
-import { BadInput } from "./position.js";
+import { isAddressOwn, notify } from "./shell.js";
 import { Solution } from "./solution.js";
+import { need, problemWith } from "./typed_input.js";
 
-export const solution = new Solution(JSON.parse(byId("export").textContent));
+/** @type {{id: string, title: string, source: string, sections: string[][]}} */
+const words = embedded("words");
 
+export const solution = new Solution(embedded("export"));
+export const opponents = new Opponents(solution);
 /** @type {Record<string, View>} */
-const views = {
-  advise: new Advise(solution),
+export const views = {
+  advise: new Advise(solution, words.id),
   explore: new Explore(solution),
-  play: new PlayView(solution),
+  play: new PlayView(solution, words.id, opponents),
 };
 let current = "advise";
 
 function followAddress() {
-  const [, name, query] = /^#?([^?]*)\??(.*)$/s.exec(location.hash) ?? [];
-  const known = Object.hasOwn(views, name);
-  current = known ? name : "advise";
+  const [, name, address] = /^#?([^?]*)\??(.*)$/s.exec(location.hash) ?? [];
+  const isKnown = Object.hasOwn(views, name);
+  closeDialog();
+  notify("");
+  views[current].close?.();
+  current = isKnown ? name : "advise";
   for (const view of Object.keys(views)) {
     byId(`${view}-view`).hidden = view !== current;
     byId(`${view}-link`).setAttribute("aria-current", view === current ? "page" : "false");
   }
-  byId("notice").textContent = "";
-  try {
-    if (name && !known) throw new BadInput("The views are advise, explore and play.");
-    views[current].open(new URLSearchParams(query));
-  } catch (error) {
-    if (!(error instanceof BadInput)) throw error;
-    byId("notice").textContent = `The address was ignored. ${error.message}`;
-    views[current].open(new URLSearchParams());
+  const problem = problemWith(() => {
+    need(isKnown || !name, "The views are advise, explore and play.");
+    views[current].open(address, isAddressOwn());
+  });
+  if (problem) {
+    notify(`The address was ignored. ${problem}`);
+    views[current].open("", false);
   }
 }
 
 /** @param {KeyboardEvent} event */
 function press(event) {
-  const typing = event.target instanceof Element && event.target.matches("input, select");
-  if (typing || event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
+  const isTyping = event.target instanceof Element && event.target.closest("input, select, dialog");
+  if (isTyping || event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
   if (views[current].press?.(event.key)) event.preventDefault();
 }
 
-/** @param {{title: string, source: string, sections: string[][]}} words */
-function showRules({ title, source, sections }) {
+function showRules() {
+  const { title, source, sections } = words;
   document.title = title;
   byId("title").textContent = title;
   const description = byId("description");
@@ -55,7 +64,8 @@ function showRules({ title, source, sections }) {
   }
 }
 
-showRules(JSON.parse(byId("words").textContent));
+showRules();
+ignoreDoubleTaps();
 addEventListener("hashchange", followAddress);
 addEventListener("keydown", press);
 followAddress();

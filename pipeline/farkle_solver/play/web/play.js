@@ -1,253 +1,204 @@
-// The Play view: the table at which you meet perfect play.
+// The Play view: the table at which you meet the computer.
 
+/** @import { Move } from "./moves.js" */
+/** @import { Opponents } from "./opponents.js" */
+/** @import { Position } from "./position.js" */
 /** @import { Solution } from "./solution.js" */
+import { askNewGame } from "./dialogs.js";
 import { die } from "./dice.js";
-import { button, byId, enable, html, onPress } from "./dom.js";
+import { button, byId, enable, html, onPress, say } from "./dom.js";
 import { showChance } from "./headline.js";
-import { Match } from "./match.js";
-import { BadInput, readNumber } from "./position.js";
-import { drawChart, drawMistakes } from "./review.js";
-import { actionName, counted, farkleNews, playName, points, verdict } from "./words.js";
+import { Journal } from "./journal.js";
+import { keepAt } from "./moves.js";
+import { bankMark, does, farkleNews, latestNews, openSet, result, target } from "./news.js";
+import { Review } from "./review.js";
+import { turnLog } from "./score_sheet.js";
+import { scoreboard } from "./scoreboard.js";
+import { actionName, capitalised, diceCount, diceName, FACES, playName, points } from "./words.js";
 
 const PAUSE_MS = 1400; // to see a roll that needs nothing from you
-const SEEDS = { min: 0, max: 2 ** 32 - 1, step: 1 };
 /** @type {Record<string, string>} */
-const SHORTCUTS = { r: "roll", b: "bank", h: "hint" };
+const SHORTCUTS = { r: "roll", b: "bank", h: "hint", backspace: "play-undo" };
 
 /** @implements {View} */
 export class PlayView {
   #solution;
-  #game;
-  #match;
-  /** @type {number[]} the dice on the table, which stay there after a turn ends */
-  #shown = [];
-  /** @type {Set<number>} the places of those that are set aside */
-  #held = new Set();
-  #news = "";
+  #opponents;
+  #review;
   #timer = 0;
-  /** @type {number | null} */
-  #seed = null;
 
-  /** @param {Solution} solution */
-  constructor(solution) {
+  /**
+   * @param {Solution} solution
+   * @param {string} id
+   * @param {Opponents} opponents
+   */
+  constructor(solution, id, opponents) {
     this.#solution = solution;
-    this.#game = solution.game;
-    this.#match = new Match(solution, true, anySeed());
-    onPress(byId("roll"), () => (this.#isWatching() ? this.#skip() : this.#act("roll")));
-    onPress(byId("bank"), () => this.#act("bank"));
+    this.#opponents = opponents;
+    this.#review = new Review(solution);
+    const journal = new Journal(solution.game, "play", id, () => this.#draw());
+    this.journal = journal;
+    onPress(byId("roll"), () => this.#roll());
+    onPress(byId("bank"), () => journal.make("keep", journal.now.held, "bank"));
     onPress(byId("hint"), () => this.#hint());
-    onPress(byId("start-first"), () => this.#restart(true));
-    onPress(byId("start-second"), () => this.#restart(false));
+    onPress(byId("play-undo"), () => journal.undo());
+    onPress(byId("play-restart"), () => askNewGame(journal));
   }
 
-  /** @param {URLSearchParams} address */
-  open(address) {
-    for (const [name, text] of address) {
-      if (name !== "seed") throw new BadInput(`Play takes a seed, not “${name}”.`);
-      const seed = readNumber(text, SEEDS, "The seed");
-      if (seed === this.#seed) continue;
-      this.#seed = seed;
-      this.#begin(new Match(this.#solution, true, seed));
-    }
-    this.#draw();
+  /**
+   * @param {string} address
+   * @param {boolean} isOwn
+   */
+  open(address, isOwn) {
+    this.journal.open(address, isOwn);
+  }
+
+  close() {
+    clearTimeout(this.#timer);
+    this.journal.close();
   }
 
   /** @param {string} key */
   press(key) {
     const id = SHORTCUTS[key.toLowerCase()];
+    const face = key.length === 1 ? FACES.indexOf(key.toUpperCase()) : -1;
     if (id) byId(id).click();
-    else if (/^[1-6]$/.test(key) && this.#isChoosing()) this.#holdNext(Number(key));
+    else if (face > 0 && isChoosing(this.journal.now)) this.#holdNext(face);
     else return false;
     return true;
   }
 
-  /** @param {boolean} youStart */
-  #restart(youStart) {
-    this.#begin(new Match(this.#solution, youStart, anySeed()));
-    this.#draw();
-    byId("roll").focus();
+  #roll() {
+    const { now } = this.journal;
+    if (now.isAutomatic) this.journal.makeAll((at) => (at.isAutomatic ? this.#nextMove(at) : null));
+    else if (now.isWhole) this.journal.make("keep", now.held, "roll");
+    else this.journal.make("throw");
   }
 
-  /** @param {Match} match */
-  #begin(match) {
-    this.#match = match;
-    this.#shown = [];
-    this.#news = "";
-    this.#goOn();
-  }
-
-  #isChoosing() {
-    return this.#match.yours && this.#match.plays.length > 0;
-  }
-
-  /** Whether the game moves on by itself: in the opponent's turn, and after your farkle. */
-  #isWatching() {
-    const { yours, roll, plays, result } = this.#match;
-    return result === null && (!yours || (roll.length > 0 && !plays.length));
-  }
-
-  /** The play that the held dice make, if they make one. */
-  #heldPlay() {
-    const faces = this.#shown.filter((_, place) => this.#held.has(place)).join();
-    return this.#match.plays.find((play) => play.keep.join() === faces);
-  }
-
-  /** @param {number[]} faces */
-  #hold(faces) {
-    // Both lists are sorted, so like faces lie side by side.
-    const places = faces.map((face, at) => this.#shown.indexOf(face) + at - faces.indexOf(face));
-    this.#held = new Set(places);
+  /**
+   * @param {Position} position that goes on by itself
+   * @returns {Move}
+   */
+  #nextMove({ match, state, roll, isWhole, keeps }) {
+    if (!match || !isWhole) return ["throw"];
+    if (!keeps.length) return ["farkle"];
+    const { keep, action } = this.#opponents.choose(match.level, state, roll);
+    return ["keep", keep.places, action];
   }
 
   /** @param {number} face Hold one more of these, or let them all go if none is left. */
   #holdNext(face) {
-    const places = [...this.#shown.keys()].filter((place) => this.#shown[place] === face);
-    const free = places.find((place) => !this.#held.has(place));
-    this.#toggle(free === undefined ? places : [free]);
+    const { roll, held } = this.journal.now;
+    const places = [...roll.keys()].filter((place) => roll[place] === face);
+    const free = places.find((place) => !held.includes(place));
+    if (places.length) this.#toggle(free === undefined ? places : [free]);
   }
 
   /** @param {number[]} places */
   #toggle(places) {
-    for (const place of places) if (!this.#held.delete(place)) this.#held.add(place);
-    this.#news = "";
-    this.#drawControls();
+    const { roll, held } = this.journal.now;
+    const next = [...roll.keys()].filter((at) => held.includes(at) !== places.includes(at));
+    this.journal.make("hold", next);
   }
 
   #hint() {
-    const [best] = this.#match.plays;
-    this.#hold(best.keep);
-    this.#news = `Best: ${playName(best, best.action)}.`;
-    this.#drawControls();
-  }
-
-  /** @param {Action} action */
-  #act(action) {
-    const play = this.#heldPlay();
-    if (play) this.#match.choose(play, action);
-    if (play && action === "bank") this.#news = `You banked ${points(play.state.turn)}.`;
-    else this.#throw();
-    this.#goOn();
-    this.#draw();
-  }
-
-  #throw() {
-    const match = this.#match;
-    match.throwDice();
-    this.#shown = match.roll;
-    const [best] = match.plays;
-    // The opponent's choice is shown at once, and so is a keep of yours that has no rival.
-    this.#hold(best && (!match.yours || match.plays.length === 1) ? best.keep : []);
-    const who = match.yours ? "You" : "They";
-    if (!best) this.#news = farkleNews(who, match.state, this.#game.farkle(match.state));
-    else this.#news = match.yours ? "" : `They ${playName(best, best.action)}.`;
-  }
-
-  /** Carry out what is on the table, and make the opponent's next roll if they have one. */
-  #step() {
-    const match = this.#match;
-    const [best] = match.plays;
-    if (best) match.choose(best, best.action);
-    else if (match.roll.length) match.handOver(this.#game.farkle(match.state));
-    if (best?.action === "bank") this.#news = `They banked ${points(best.state.turn)}.`;
-    if (this.#isWatching()) this.#throw();
-  }
-
-  #goOn() {
-    clearTimeout(this.#timer);
-    if (!this.#isWatching()) return;
-    this.#timer = setTimeout(() => {
-      this.#step();
-      this.#goOn();
-      this.#draw();
-    }, PAUSE_MS);
-  }
-
-  #skip() {
-    clearTimeout(this.#timer);
-    while (this.#isWatching()) this.#step();
-    this.#draw();
+    const { now } = this.journal;
+    const [best] = this.#solution.plays(now.state, now.roll);
+    this.journal.make("hold", best.places);
+    say("play-news", `Best: ${playName(now, best, best.action)}.`);
   }
 
   #draw() {
-    const match = this.#match;
-    const yours = match.yours ? match.state : this.#game.otherSide(match.state);
-    this.#drawPlayer("you", yours.score, yours.farkles, match.yours);
-    this.#drawPlayer("them", yours.opponent, yours.opponent_farkles, !match.yours);
-    this.#drawDice();
-    this.#drawControls();
-    showChance(byId("play-chance"), match.chances[match.chances.length - 1]);
-    drawChart(match);
-    drawMistakes(this.#game, match);
+    const { journal } = this;
+    const { now } = journal;
+    const coming = now.isAutomatic ? this.#nextMove(now) : null;
+    clearTimeout(this.#timer);
+    if (coming) this.#timer = setTimeout(() => journal.make(...coming), PAUSE_MS);
+    byId("play-players").replaceChildren(...scoreboard(now));
+    say("play-target", target(now));
+    this.#drawDice(now, coming?.[0] === "keep" ? coming[1] : now.held);
+    say("play-news", latestNews(now), openSet(now), prompt(now, coming));
+    drawActions(now);
+    enable(byId("play-undo"), journal.canUndo);
+    showChance(byId("play-chance"), this.#solution.chance(now));
+    byId("turn-log").replaceChildren(...turnLog(now));
+    this.#review.draw(journal.steps);
   }
 
   /**
-   * @param {string} id
-   * @param {number} score
-   * @param {number} farkles
-   * @param {boolean} hasDice
+   * Between turns, the last roll stays on the table.
+   * @param {Position} now
+   * @param {number[]} held
    */
-  #drawPlayer(id, score, farkles, hasDice) {
-    const { state, result } = this.#match;
-    const playing = hasDice && result === null;
-    const lines = [
-      playing ? `▶ ${points(state.turn)} this turn` : "",
-      farkles ? `${counted(farkles, "farkle")} in a row` : "",
-    ];
-    byId(id).classList.toggle("playing", playing);
-    byId(`${id}-score`).textContent = points(score);
-    byId(`${id}-detail`).textContent = lines.filter(Boolean).join("\n");
-  }
-
-  #drawDice() {
-    const table = byId("table-dice");
-    if (table.contains(document.activeElement)) byId("roll").focus();
-    const dice = this.#shown.map((face, place) => {
-      const toggle = () => this.#toggle([place]);
-      const element = button({ "aria-label": `Die showing ${face}` }, toggle, die(face));
-      element.toggleAttribute("disabled", !this.#isChoosing());
+  #drawDice(now, held) {
+    const past = now.isWhole ? undefined : now.entries.at(-1)?.rolls.at(-1);
+    const kept = past ? (past.keep?.places ?? []) : held;
+    const dice = (past?.dice ?? now.dice).map((each, place) => {
+      const attributes = {
+        class: "repeats",
+        "aria-label": each.face ? `Die showing ${diceName([each])}` : "Die not thrown yet",
+        "aria-pressed": kept.includes(place),
+      };
+      const element = button(attributes, () => this.#toggle([place]), die(each));
+      enable(element, isChoosing(now));
       return element;
     });
-    const blanks = Array.from({ length: this.#game.rules.dice }, () => html("span", {}, die(0)));
-    table.replaceChildren(...(dice.length ? dice : blanks));
-  }
-
-  #drawControls() {
-    const { state, result } = this.#match;
-    const choosing = this.#isChoosing();
-    const play = choosing ? this.#heldPlay() : undefined;
-    byId("table-dice")
-      .querySelectorAll("button")
-      .forEach((element, place) => {
-        element.setAttribute("aria-pressed", `${this.#held.has(place)}`);
-      });
-    const next = choosing ? play?.state : state;
-    const rolling = next && result === null ? actionName(next, "roll") : "Roll";
-    byId("roll").textContent = this.#isWatching() ? "Skip ahead" : rolling;
-    byId("bank").textContent = play ? actionName(play.state, "bank") : "Bank";
-    enable(byId("roll"), result === null && Boolean(next));
-    enable(byId("bank"), Boolean(play?.bank));
-    enable(byId("hint"), choosing);
-    byId("play-news").textContent = `${this.#news} ${this.#prompt(play)}`.trim();
-  }
-
-  /** @param {Play | undefined} play */
-  #prompt(play) {
-    const { state, result } = this.#match;
-    if (result !== null) return verdict(result);
-    if (this.#isWatching()) return "";
-    if (!this.#isChoosing()) {
-      const last = this.#game.isLastTurn(state);
-      return last ? `Last turn: bank ${points(this.#game.toFinish(state))} to win.` : "Your turn.";
-    }
-    if (!play) return this.#held.size ? "Those dice are no legal keep." : "Pick the dice to keep.";
-    const worth = `These score ${points(play.points)}.`;
-    if (play.bank) return worth;
-    const least = this.#game.least(state);
-    const short = play.state.turn < least;
-    return `${worth} ${short ? `Banking takes ${points(least)}.` : "Hot dice must be rolled."}`;
+    const table = byId("table-dice");
+    const focus = [...table.children].indexOf(document.activeElement ?? table);
+    table.replaceChildren(...dice);
+    if (focus >= 0) (isChoosing(now) && dice[focus] ? dice[focus] : byId("roll")).focus();
   }
 }
 
-function anySeed() {
-  return crypto.getRandomValues(new Uint32Array(1))[0];
+/** @param {Position} position */
+function isChoosing({ isWhole, isOver, isAutomatic }) {
+  return isWhole && !isOver && !isAutomatic;
+}
+
+/** @param {Position} now */
+function drawActions(now) {
+  const keep = isChoosing(now) ? keepAt(now, now.held) : undefined;
+  for (const action of /** @type {Action[]} */ (["roll", "bank"])) {
+    const isAllowed = Boolean(keep && now.game.allows(now.game.afterKeep(now.state, keep), action));
+    const mark = keep && isAllowed && action === "bank" && bankMark(now, now.turn + keep.points);
+    byId(action).replaceChildren(
+      capitalised(keep ? actionName(now, keep, action) : action),
+      mark ? html("em", { class: mark.endsWith("loses") ? "loses" : "" }, mark) : "",
+    );
+    enable(byId(action), isAllowed);
+  }
+  if (!now.isOver && !isChoosing(now)) {
+    say("roll", now.isAutomatic ? "Skip ahead" : `Roll ${diceCount(now.roll.length)}`);
+    enable(byId("roll"), true);
+  }
+  enable(byId("hint"), isChoosing(now));
+}
+
+/**
+ * @param {Position} now
+ * @param {Move | null} coming the move that will be made by itself
+ */
+function prompt(now, coming) {
+  if (now.isOver) return result(now);
+  if (!now.isWhole) return `${does(now, now.mover, "roll")} next.`;
+  if (coming?.[0] === "farkle") return farkleNews(now);
+  const keep = keepAt(now, coming?.[0] === "keep" ? coming[1] : now.held);
+  if (!keep) return whyNoKeep(now);
+  if (coming?.[0] === "keep") return `They ${playName(now, keep, coming[2])}.`;
+  const { game } = now;
+  const next = game.afterKeep(now.state, keep);
+  const worth = `You keep ${diceName(keep.dice)} for ${points(keep.points)}.`;
+  if (game.allows(next, "bank")) return worth;
+  const isShort = next.turn < game.least(next);
+  return `${worth} ${isShort ? `Banking takes ${points(game.least(next))}.` : "Hot dice must be rolled."}`;
+}
+
+/** @param {Position} now whose held dice make no keep */
+function whyNoKeep({ game, held, keeps, diceSet, hand, roll }) {
+  if (game.rules.must_take_all) {
+    return `These rules make you keep every die that scores: ${diceName(keeps[0].dice)}.`;
+  }
+  if (!held.length) return "Pick the dice to keep.";
+  const scores = keepAt({ dice: diceSet.dice(hand, roll), keeps: diceSet.keeps(hand, roll) }, held);
+  return scores ? "Those dice would pass the goal." : "Every die that you keep must score.";
 }

@@ -1,50 +1,53 @@
 // A roll's plays, ranked, with a button for each action.
 
+/** @import { Position } from "./position.js" */
 import { lead } from "./chance.js";
 import { dice } from "./dice.js";
 import { button, html } from "./dom.js";
-import { actionName, cost, percent, playName, points } from "./words.js";
-
-/** @typedef {(play: Play, action: Action) => void} Choose */
+import { bankMark } from "./news.js";
+import { actionName, capitalised, cost, percent, playName, points } from "./words.js";
 
 /**
+ * @param {Position} position
  * @param {Play[]} plays best first
- * @param {Choose} choose
+ * @param {(play: Play, action: Action) => void} choose
  */
-export function playList(plays, choose) {
+export function playList(position, plays, choose) {
+  const [best] = plays;
+  // Against several opponents, the chances of a game of two serve only to rank the plays.
+  const hasChances = position.players.length === 2;
+
+  /**
+   * @param {Play} play
+   * @param {Action} action
+   */
+  function actionButton(play, action) {
+    const chance = play[action];
+    if (!chance) return html("span", { class: "barred" }, `Cannot ${action}`);
+    const isBest = play === best && action === best.action;
+    const gap = lead(best.best, chance);
+    const standing = isBest ? "★ best" : !gap ? "as good" : hasChances ? `−${cost(gap)}` : "";
+    const mark = action === "bank" ? bankMark(position, position.turn + play.points) : "";
+    const odds = hasChances ? percent(chance) : "";
+    const spoken = [playName(position, play, action), odds, standing, mark].filter(Boolean);
+    return button(
+      { class: isBest ? "primary" : "", "aria-label": spoken.join(", ") },
+      () => choose(play, action),
+      html("b", {}, capitalised(actionName(position, play, action))),
+      html("span", {}, odds),
+      html("span", {}, standing),
+      html("em", { class: mark.endsWith("loses") ? "loses" : "" }, mark),
+    );
+  }
+
   const rows = plays.map((play) =>
     html(
       "li",
       {},
-      html("span", { class: "keep" }, dice(play.keep), html("span", {}, `+${points(play.points)}`)),
-      actionButton(play, "roll", plays[0], choose),
-      actionButton(play, "bank", plays[0], choose),
+      html("span", { class: "keep" }, `Keep for ${points(play.points)}`, dice(play.dice)),
+      actionButton(play, "roll"),
+      actionButton(play, "bank"),
     ),
   );
   return html("ol", { class: "plays", "aria-label": "Plays, best first" }, ...rows);
-}
-
-/**
- * @param {Play} play
- * @param {Action} action
- * @param {Play} best
- * @param {Choose} choose
- */
-function actionButton(play, action, best, choose) {
-  const chance = play[action];
-  if (!chance) return html("span", { class: "barred" }, "Cannot bank");
-  const isBest = play === best && action === best.action;
-  const gap = lead(best.best, chance);
-  const standing = isBest ? "★ best" : gap ? `−${cost(gap)}` : "as good";
-  const spoken = isBest ? "the best play" : gap ? `${cost(gap)} worse` : "as good as the best";
-  return button(
-    {
-      class: isBest ? "primary" : "",
-      "aria-label": `${playName(play, action)}: ${percent(chance)} to win, ${spoken}`,
-    },
-    () => choose(play, action),
-    html("b", {}, actionName(play.state, action)),
-    html("span", {}, percent(chance)),
-    html("small", {}, standing),
-  );
 }

@@ -1,102 +1,154 @@
-// Reading a position from a form or from the address, and writing it back there.
+// A game at one moment, for two to six players. Only a move of moves.js makes the next one.
 
 /** @import { Game } from "./game.js" */
-import { points } from "./words.js";
 
-// A longer turn would keep a phone busy for seconds.
-const MOST_STEPS_PAST_GOAL = 10_000;
+export const MOST_PLAYERS = 6;
 
-/** Its message says what to change. */
-export class BadInput extends Error {
+/**
+ * @typedef {object} Facts
+ * @property {Player[]} players in playing order. The first is you
+ * @property {number} seat yours, where seats differ
+ * @property {number} mover who has the dice, or would have them next if the game were not over
+ * @property {number} turn the points kept in this turn
+ * @property {number} hand its number in the mover's dice set
+ * @property {number[]} roll the face of each of the hand's dice, or 0 where it is not known yet
+ * @property {number[]} held the places of the dice that are picked, but not yet kept
+ * @property {Match | null} match
+ * @property {PastRoll[]} rolls those of this turn
+ * @property {Entry[]} entries
+ */
+
+export class Position {
   /**
-   * @param {string} message
-   * @param {string} field
+   * @param {Game} game
+   * @param {Facts} facts
    */
-  constructor(message, field = "") {
-    super(message);
-    this.field = field;
+  constructor(game, facts) {
+    this.game = game;
+    this.players = facts.players;
+    this.seat = facts.seat;
+    this.mover = facts.mover;
+    this.turn = facts.turn;
+    this.hand = facts.hand;
+    this.roll = facts.roll;
+    this.held = facts.held;
+    this.match = facts.match;
+    this.rolls = facts.rolls;
+    this.entries = facts.entries;
   }
-}
 
-/** @typedef {{min: number, max: number, step: number}} Range */
-
-/**
- * The values that each field can have.
- * @param {Game} game
- * @returns {Record<Field, Range>}
- */
-export function ranges({ rules }) {
-  const { floor, goal, step } = rules;
-  const far = goal + MOST_STEPS_PAST_GOAL * step;
-  const streak = { min: 0, max: rules.farkles - 1, step: 1 };
-  return {
-    score: { min: floor, max: goal - step, step },
-    opponent: { min: floor, max: rules.chased[0] ? far : goal - step, step },
-    turn: { min: 0, max: Math.max(far - floor, rules.entry), step },
-    dice: { min: 1, max: rules.dice, step: 1 },
-    farkles: streak,
-    opponent_farkles: streak,
-    seat: { min: 0, max: rules.seats - 1, step: 1 },
-  };
-}
-
-/**
- * @param {string} text
- * @param {Range} range
- * @param {string} label
- * @param {string} field
- */
-export function readNumber(text, { min, max, step }, label, field = "") {
-  const typed = text.trim().replace("−", "-");
-  /** @param {string} advice */
-  const bad = (advice) => new BadInput(`${label}: ${advice}.`, field);
-  if (!/^-?(\d+|[1-9]\d{0,2}([,. ]\d{3})+)$/.test(typed)) throw bad("give a whole number");
-  const value = Number(typed.replace(/[,. ]/g, "")) + 0; // adding 0 makes -0 plain
-  if (value < min || value > max) {
-    throw bad(min === max ? `use ${min}` : `use ${points(min)} to ${points(max)}`);
+  /**
+   * A turn start with no past.
+   * @param {Game} game
+   * @param {Pick<Facts, "players" | "seat" | "mover" | "match">} facts
+   */
+  static start(game, facts) {
+    const rest = { turn: 0, hand: 0, roll: [], held: [], rolls: [], entries: [] };
+    return new Position(game, { ...facts, ...rest }).passedTo(facts.mover);
   }
-  if (value % step) {
-    const below = Math.floor(value / step) * step;
-    throw bad(`points go in ${points(step)}s, so use ${points(below)} or ${points(below + step)}`);
-  }
-  return value;
-}
 
-/**
- * The state with these fields, and the rest as at the opening.
- * @param {Game} game
- * @param {Field[]} fields that may be given
- * @param {URLSearchParams} given
- * @param {Partial<Record<Field, string>>} labels what a message calls each field
- */
-export function readState(game, fields, given, labels = {}) {
-  const state = { ...game.opening };
-  const allowed = ranges(game);
-  for (const [name, text] of given) {
-    const field = fields.find((known) => known === name);
-    if (!field) throw new BadInput(`“${name}” is not one of ${fields.join(", ")}.`);
-    state[field] = readNumber(text, allowed[field], labels[field] ?? `Its ${field}`, field);
+  /** @param {Partial<Facts>} changes */
+  with(changes) {
+    return new Position(this.game, { ...this, ...changes });
   }
-  if (game.isLastTurn(state) && game.rules.seats === 2) {
-    if (given.has("seat") && state.seat === 0) {
-      const advice = `give the opponent less than ${points(game.rules.goal)}, or move second`;
-      throw new BadInput(`Only the second player has a last turn: ${advice}.`, "opponent");
-    }
-    state.seat = 1;
-  }
-  return state;
-}
 
-/**
- * The address of a view at a position. It leaves out what `readState` would assume.
- * @param {string} view
- * @param {Game} game
- * @param {Field[]} fields
- * @param {State} state
- */
-export function addressOf(view, game, fields, state) {
-  const stated = fields.filter(
-    (field) => field === "score" || field === "opponent" || state[field] !== game.opening[field],
-  );
-  return `#${view}?${stated.map((field) => `${field}=${state[field]}`).join("&")}`;
+  /** @param {number} hand The same position, with this hand about to be rolled. */
+  withHand(hand) {
+    return this.with({ hand, roll: this.diceSet.hands[hand].dice.map(() => 0), held: [] });
+  }
+
+  /** @param {number} mover The same scores, at the start of this player's turn. */
+  passedTo(mover) {
+    const next = this.with({ mover, turn: 0, rolls: [] });
+    return next.withHand(next.diceSet.full);
+  }
+
+  /** @param {number} player */
+  seatOf(player) {
+    return (this.seat + player) % this.players.length;
+  }
+
+  /** The players in playing order, from the mover. */
+  get order() {
+    return this.players.map((_, later) => (this.mover + later) % this.players.length);
+  }
+
+  get diceSet() {
+    return this.game.diceSet(this.seatOf(this.mover));
+  }
+
+  get dice() {
+    return this.diceSet.dice(this.hand, this.roll);
+  }
+
+  /** Whether every die's face is known. */
+  get isWhole() {
+    return !this.roll.includes(0);
+  }
+
+  get keeps() {
+    return this.game.keeps(this.state, this.roll);
+  }
+
+  /** The game of two between the mover and the leading opponent. */
+  get state() {
+    const [mover, ...others] = this.order.map((player) => this.players[player]);
+    const scores = others.map((other) => other.score);
+    const place = scores.indexOf(Math.max(...scores));
+    const seat = this.seatOf(this.mover);
+    const leaderHasPlayed = seat + 1 + place >= this.players.length;
+    return {
+      score: mover.score,
+      opponent: scores[place],
+      turn: this.turn,
+      hand: this.hand,
+      farkles: mover.farkles,
+      opponent_farkles: others[place].farkles,
+      seat: this.game.endsWithTheRound ? Number(leaderHasPlayed) : seat % this.game.seats,
+    };
+  }
+
+  /** Whether the dice show a roll that wins at once. */
+  get isWonByRoll() {
+    return this.diceSet.wins(this.hand, this.roll);
+  }
+
+  get isGoalBanked() {
+    return this.players.some((player) => player.score >= this.game.rules.goal);
+  }
+
+  /** Whether the goal is banked and nobody has a last turn left. */
+  get isPlayedOut() {
+    const { rules, hasLastTurn, endsWithTheRound } = this.game;
+    if (!hasLastTurn) return this.isGoalBanked;
+    if (endsWithTheRound) return this.isGoalBanked && this.seatOf(this.mover) === 0;
+    return this.players[this.mover].score >= rules.goal;
+  }
+
+  get isOver() {
+    return this.isWonByRoll || this.isPlayedOut;
+  }
+
+  get isLastRound() {
+    return this.isGoalBanked && !this.isOver;
+  }
+
+  /** The players on the highest score. Past the goal, this is the order in which they got there. */
+  get leaders() {
+    const top = Math.max(...this.players.map((player) => player.score));
+    return this.order.filter((player) => this.players[player].score === top);
+  }
+
+  /** Who has won, or would if the last round ended now. Several share the win. */
+  get winners() {
+    if (this.isWonByRoll) return [this.mover];
+    const { tie } = this.game.rules;
+    return tie === 0.5 ? this.leaders : tie ? this.leaders.slice(-1) : this.leaders.slice(0, 1);
+  }
+
+  /** Whether a match goes on by itself: in the computer's turn, and after your farkle. */
+  get isAutomatic() {
+    if (!this.match || this.isOver) return false;
+    return this.mover !== 0 || (this.isWhole && !this.keeps.length);
+  }
 }

@@ -1,71 +1,131 @@
 // How a match has gone: your chance of winning as a line, and your mistakes.
 
-/** @import { Game } from "./game.js" */
-/** @import { Match } from "./match.js" */
+/** @import { Step } from "./journal.js" */
+/** @import { Position } from "./position.js" */
+/** @import { Solution } from "./solution.js" */
+import { addressOf } from "./address.js";
+import { lead } from "./chance.js";
 import { dice } from "./dice.js";
-import { byId, html, svg } from "./dom.js";
-import { TURN_FIELDS } from "./explore.js";
-import { addressOf } from "./position.js";
+import { byId, html, say, svg } from "./dom.js";
+import { keepAt } from "./moves.js";
 import { cost, counted, percent, playName, points } from "./words.js";
 
-const LEFT = 38;
-const RIGHT = 392;
-const TOP = 12;
-const BOTTOM = 142;
+const WIDTH = 360;
+const HEIGHT = 130;
 const FEWEST_MOMENTS = 24; // so that the first rolls do not fill the whole width
+const BUSY_MS = 15; // a saved game is judged in slices of about this long, so that taps get through
 
-/** @param {Match} match */
-export function drawChart({ chances, mistakes }) {
-  const span = Math.max(chances.length - 1, FEWEST_MOMENTS);
-  const height = (/** @type {number} */ win) => BOTTOM - (BOTTOM - TOP) * win;
-  const spots = chances.map(({ win }, at) => [LEFT + ((RIGHT - LEFT) * at) / span, height(win)]);
+/**
+ * @typedef {{position: Position, play: Play, action: Action, best: Play, cost: number}} Mistake
+ * @typedef {object} Judgement What one move adds to the review.
+ * @property {Chance[]} chances yours: after a mistake, and after a roll
+ * @property {boolean} isDecision whether you had a choice
+ * @property {Mistake | null} mistake
+ */
+
+export class Review {
+  #solution;
+  /** @type {WeakMap<Step, Judgement>} */
+  #judged = new WeakMap();
+  #timer = 0;
+
+  /** @param {Solution} solution */
+  constructor(solution) {
+    this.#solution = solution;
+  }
+
+  /** @param {Step[]} steps of one game */
+  draw(steps) {
+    clearTimeout(this.#timer);
+    const until = performance.now() + BUSY_MS;
+    const judgements = [];
+    for (const [at, step] of steps.entries()) {
+      if (!this.#judged.has(step) && performance.now() > until) {
+        this.#timer = setTimeout(() => this.draw(steps));
+        return;
+      }
+      const judgement = this.#judged.get(step) ?? this.#judge(steps[at - 1]?.position, step);
+      this.#judged.set(step, judgement);
+      judgements.push(judgement);
+    }
+    drawChart(judgements);
+    drawMistakes(judgements);
+  }
+
+  /**
+   * @param {Position | undefined} before
+   * @param {Step} step
+   * @returns {Judgement}
+   */
+  #judge(before, { move, position }) {
+    const isRoll = !before || before.match?.thrown !== position.match?.thrown;
+    const chances = isRoll ? [this.#solution.chance(position)] : [];
+    if (move[0] !== "keep" || before?.mover !== 0) {
+      return { chances, isDecision: false, mistake: null };
+    }
+    const [, places, action] = move;
+    const plays = this.#solution.plays(before.state, before.roll);
+    const play = /** @type {Play} */ (keepAt({ dice: before.dice, keeps: plays }, places));
+    const chance = play[action] ?? play.best;
+    const gap = lead(plays[0].best, chance);
+    return {
+      chances: gap > 0 ? [chance, ...chances] : chances,
+      isDecision: plays.length > 1 || Boolean(play.bank && play.roll),
+      mistake: gap > 0 ? { position: before, play, action, best: plays[0], cost: gap } : null,
+    };
+  }
+}
+
+/** @param {Judgement[]} judgements */
+function drawChart(judgements) {
+  const moments = judgements.flatMap(({ chances, mistake }) =>
+    chances.map((chance, at) => ({ chance, isSlip: at === 0 && mistake !== null })),
+  );
+  const span = Math.max(moments.length - 1, FEWEST_MOMENTS);
+  const spots = moments.map(({ chance }, at) => [(WIDTH * at) / span, HEIGHT * chance.lose]);
   const [cx, cy] = spots[spots.length - 1];
-  const [first, last] = [chances[0], chances[chances.length - 1]].map(percent);
+  const [first, last] = [0, moments.length - 1].map((at) => percent(moments[at].chance));
   const label = `Your chance of winning, roll by roll, from ${first} to ${last}`;
   const chart = svg(
     "svg",
-    { viewBox: "0 0 400 152", role: "img", "aria-label": label },
-    ...[0, 0.5, 1].flatMap((win) => [
-      svg("path", { class: "grid", d: `M${LEFT} ${height(win)}H${RIGHT}` }),
-      svg("text", { x: LEFT - 6, y: height(win) + 4 }, `${100 * win}%`),
-    ]),
-    svg("path", { class: "area", d: `M${LEFT} ${height(0.5)}L${spots.join(" ")}V${height(0.5)}` }),
+    { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": label },
+    ...[0, HEIGHT / 2, HEIGHT].map((y) => svg("path", { class: "grid", d: `M0 ${y}H${WIDTH}` })),
+    svg("path", { class: "area", d: `M0 ${HEIGHT / 2}L${spots.join(" ")}V${HEIGHT / 2}` }),
     svg("polyline", { points: spots.join(" ") }),
     svg("circle", { cx, cy, r: 3.5 }),
-    ...mistakes.map(({ moment }) =>
-      svg("path", { class: "slip", d: `M${spots[moment]}m0 -3l-4 -8h8z` }),
-    ),
+    ...spots
+      .filter((_, at) => moments[at].isSlip)
+      .map((spot) => svg("path", { class: "slip", d: `M${spot}m0 -3l-4 -8h8z` })),
   );
   byId("chart").replaceChildren(chart);
 }
 
-/**
- * @param {Game} game
- * @param {Match} match
- */
-export function drawMistakes(game, { mistakes, decisions }) {
+/** @param {Judgement[]} judgements */
+function drawMistakes(judgements) {
+  const mistakes = judgements.flatMap(({ mistake }) => mistake ?? []);
+  const decisions = judgements.filter(({ isDecision }) => isDecision).length;
   const total = mistakes.reduce((sum, mistake) => sum + mistake.cost, 0);
   const among = `in ${counted(decisions, "decision")}`;
-  byId("review-summary").textContent = mistakes.length
-    ? `${counted(mistakes.length, "mistake")} ${among} gave away ${cost(total)}. The worst is first.`
-    : `No mistakes ${decisions ? among : "yet"}.`;
-  const worstFirst = [...mistakes].sort((a, b) => b.cost - a.cost);
-  byId("mistakes").replaceChildren(...worstFirst.map((mistake) => item(game, mistake)));
+  say(
+    "review-summary",
+    mistakes.length
+      ? `${counted(mistakes.length, "mistake")} ${among} gave away ${cost(total)}. The worst is first.`
+      : `No mistakes ${decisions ? among : "yet"}.`,
+  );
+  byId("mistakes").replaceChildren(...mistakes.sort((a, b) => b.cost - a.cost).map(item));
 }
 
-/**
- * @param {Game} game
- * @param {Mistake} mistake
- */
-function item(game, { state, roll, play, action, best, cost: gap }) {
-  const scores = `${points(state.score)} against ${points(state.opponent)}`;
-  const link = html("a", { href: addressOf("explore", game, TURN_FIELDS, state) }, scores);
+/** @param {Mistake} mistake */
+function item({ position, play, action, best, cost: gap }) {
+  const { score, opponent, turn } = position.state;
+  const href = `#explore?${addressOf(position.with({ match: null }).passedTo(0))}`;
+  const link = html("a", { href }, `${points(score)} against ${points(opponent)}`);
   return html(
     "li",
     {},
-    html("p", { class: "spread" }, dice(roll), html("b", {}, `−${cost(gap)}`)),
-    html("p", {}, `You chose to ${playName(play, action)}.`),
-    html("p", {}, html("b", {}, `Best: ${playName(best, best.action)}.`)),
-    html("p", { class: "quiet" }, "At ", link, `, with ${points(state.turn)} in the turn`),
+    html("p", { class: "spread" }, dice(position.dice), html("b", {}, `−${cost(gap)}`)),
+    html("p", {}, `You chose to ${playName(position, play, action)}.`),
+    html("p", {}, html("b", {}, `Best: ${playName(position, best, best.action)}.`)),
+    html("p", { class: "quiet" }, "At ", link, `, with ${points(turn)} in the turn`),
   );
 }

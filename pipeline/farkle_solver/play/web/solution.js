@@ -1,8 +1,10 @@
 // Any state's chances, one turn pass away from the export's turn starts.
 
-import { certain, flipped, fromSigned, lead, precise } from "./chance.js";
+/** @import { Position } from "./position.js" */
+import { certain, flipped, fromSigned, lead } from "./chance.js";
+import { floats } from "./floats.js";
 import { Game } from "./game.js";
-import { ROW, TurnPass } from "./turn_pass.js";
+import { TurnPass } from "./turn_pass.js";
 
 const TABLES_KEPT = 16;
 
@@ -10,14 +12,20 @@ const TABLES_KEPT = 16;
 
 export class Solution {
   #starts;
+  #passes;
   /** @type {Map<string, Table>} */
   #tables = new Map();
 
   /** @param {Export} exported */
   constructor(exported) {
     this.game = new Game(exported);
-    this.pass = new TurnPass(exported);
-    this.#starts = decode(exported.starts);
+    this.#passes = this.game.diceSets.map((diceSet) => new TurnPass(exported.game, diceSet));
+    this.#starts = floats(exported.starts);
+  }
+
+  /** @param {number} seat */
+  pass(seat) {
+    return this.#passes[seat % this.#passes.length];
   }
 
   /**
@@ -26,12 +34,12 @@ export class Solution {
    */
   start(state) {
     if (this.game.isLastTurn(state)) return this.#chase(state);
-    const { floor, step, farkles } = this.game.rules;
+    const { floor, step, farkles, seats } = this.game.rules;
     const { scores } = this.game;
-    const row = state.seat * scores + (state.score - floor) / step;
+    const row = (state.seat % seats) * scores + (state.score - floor) / step;
     const cell = row * scores + (state.opponent - floor) / step;
     const index = (cell * farkles + state.farkles) * farkles + state.opponent_farkles;
-    return fromSigned(this.#starts.getFloat64(8 * index, true));
+    return fromSigned(this.#starts.at(index));
   }
 
   /**
@@ -54,17 +62,34 @@ export class Solution {
    * @returns {Play[]}
    */
   plays(state, roll) {
-    const keeps = this.game.keeps(roll);
+    const { game } = this;
+    const keeps = game.keeps(state, roll);
     if (!keeps.length) return [];
-    const table = this.#turnTable({ ...state, turn: state.turn + keeps[0].points });
-    const plays = keeps.map((keep) => {
-      const next = { ...state, turn: state.turn + keep.points, dice: keep.dice_left };
-      return { ...keep, ...this.#value(next, table), state: next };
-    });
-    // The export lists keeps in the order that settles the rest of a tie.
+    const table = this.#turnTable(game.afterKeep(state, keeps[0]));
+    const plays = keeps.map((k) => ({ ...k, ...this.#value(game.afterKeep(state, k), table) }));
+    // Keeps come in the order that settles the rest of a tie.
     return plays.sort(
       (a, b) => lead(b.best, a.best) || Number(b.action === "bank") - Number(a.action === "bank"),
     );
+  }
+
+  /**
+   * Yours, in a game of two.
+   * @param {Position} position
+   */
+  chance(position) {
+    const { isOver, winners, mover } = position;
+    if (isOver) return certain(Number(winners.includes(0)) / winners.length);
+    const chance = this.#moversChance(position);
+    return mover === 0 ? chance : flipped(chance);
+  }
+
+  /** @param {Position} position */
+  #moversChance({ state, roll, isWhole, diceSet }) {
+    if (isWhole) return this.plays(state, roll)[0]?.best ?? this.after(this.game.farkle(state));
+    if (state.turn === 0 && state.hand === diceSet.full) return this.start(state);
+    const value = this.value(state);
+    return (roll.some(Boolean) && value.roll) || value.best;
   }
 
   /**
@@ -73,9 +98,11 @@ export class Solution {
    * @returns {Value}
    */
   #value(state, table) {
-    const row = Math.min(state.turn / this.game.rules.step, table.win.length / ROW - 1);
-    const roll = chanceIn(table, row, state.dice);
-    const bank = this.game.mayBank(state) ? this.after(this.game.bank(state)) : null;
+    const { game } = this;
+    const bank = game.allows(state, "bank") ? this.after(game.bank(state)) : null;
+    if (bank && !game.allows(state, "roll"))
+      return { roll: null, bank, action: "bank", best: bank };
+    const roll = table(state.turn / game.rules.step, state.hand);
     return bank && lead(bank, roll) >= 0
       ? { roll, bank, action: "bank", best: bank }
       : { roll, bank, action: "roll", best: roll };
@@ -87,20 +114,20 @@ export class Solution {
    */
   #turnTable(state) {
     const { game } = this;
-    const { step, look_ahead, must_roll_hot_dice } = game.rules;
+    const { step, look_ahead, must_roll_hot_dice, exact } = game.rules;
     let top = game.toFinish(state) / step;
-    if (must_roll_hot_dice || game.isChased(state)) {
+    if (!exact && (must_roll_hot_dice || game.isChased(state))) {
       // Rounded up, so that the states of one turn mostly share one table.
       top += Math.ceil(Math.max(state.turn / step - top, 0) / 64) * 64 + look_ahead / step;
     }
     const { score, opponent, farkles, opponent_farkles, seat } = state;
     return this.#kept([score, opponent, farkles, opponent_farkles, seat, top], () => {
       const bank = Array.from({ length: top + 1 }, (_, row) =>
-        row * step < game.least(state)
+        row < top && row * step < game.least(state)
           ? null
           : this.after(game.bank({ ...state, turn: row * step })),
       );
-      return this.pass.run(bank, this.after(game.farkle(state)));
+      return this.pass(seat).run(bank, this.after(game.farkle(state)));
     });
   }
 
@@ -110,20 +137,21 @@ export class Solution {
    * @param {State} state
    */
   #chase(state) {
-    const { step, dice, tie, look_ahead, must_roll_hot_dice } = this.game.rules;
+    const { step, tie, look_ahead, must_roll_hot_dice } = this.game.rules;
     const gap = state.opponent - state.score;
     const needed = Math.max(gap, this.game.least(state)) / step;
     // Where the least total that may be banked already passes the leader, there is no tie.
     const share = needed * step > gap ? 1 : tie;
-    const level = 2 ** Math.ceil(Math.log2(Math.max(needed, 1024)));
-    const table = this.#kept([level, share], () => {
+    const level = 2 ** Math.ceil(Math.log2(Math.max(needed, 2048)));
+    const pass = this.pass(state.seat);
+    const table = this.#kept([level, share, state.seat], () => {
       const length = level + 2 + (must_roll_hot_dice ? look_ahead / step : 0);
       const bank = Array.from({ length }, (_, row) =>
         certain(row === level ? share : Number(row > level)),
       );
-      return this.pass.run(bank, certain(0));
+      return pass.run(bank, certain(0));
     });
-    return chanceIn(table, level - needed, dice);
+    return table(level - needed, pass.full);
   }
 
   /**
@@ -139,21 +167,4 @@ export class Solution {
     if (this.#tables.size > TABLES_KEPT) this.#tables.delete([...this.#tables.keys()][0]);
     return table;
   }
-}
-
-/**
- * @param {Table} table
- * @param {number} row
- * @param {number} dice
- */
-function chanceIn(table, row, dice) {
-  return precise(table.win[row * ROW + dice], table.lose[row * ROW + dice]);
-}
-
-/** @param {string} base64 */
-function decode(base64) {
-  const text = atob(base64);
-  const bytes = new Uint8Array(text.length);
-  for (let index = 0; index < text.length; index++) bytes[index] = text.charCodeAt(index);
-  return new DataView(bytes.buffer);
 }

@@ -1,9 +1,11 @@
-// One turn as a table: a row for each total, and a column for each number of dice.
+// One turn as a table: a row for each total, and a column for each hand.
 
+/** @import { DiceSet } from "./dice_set.js" */
 /** @import { Solution } from "./solution.js" */
 import { html } from "./dom.js";
-import { ROW } from "./turn_pass.js";
-import { diceCount, longOdds, percent, points } from "./words.js";
+import { diceCount, handName, longOdds, percent, points } from "./words.js";
+
+const MOST_COLUMNS = 6; // that fit the narrowest phone
 
 /**
  * How many rows the turn has choices in. A leader who will be chased may always roll on.
@@ -11,31 +13,55 @@ import { diceCount, longOdds, percent, points } from "./words.js";
  * @param {State} start
  */
 export function rowCount({ game }, start) {
-  return game.isChased(start) ? Infinity : game.toFinish(start) / game.rules.step + 1;
+  if (game.isChased(start)) return Infinity;
+  return game.toFinish(start) / game.rules.step + (game.rules.exact ? 0 : 1);
+}
+
+/**
+ * The hands from the full one down, as many to a group as a table can show.
+ * @param {DiceSet} diceSet
+ */
+export function columnGroups({ hands }) {
+  const order = [...hands.keys()].reverse();
+  return Array.from({ length: Math.ceil(order.length / MOST_COLUMNS) }, (_, group) => {
+    const some = order.slice(group * MOST_COLUMNS, (group + 1) * MOST_COLUMNS);
+    return { hands: some, name: `From ${handName(hands[some[0]])}` };
+  });
 }
 
 /**
  * @param {Solution} solution
  * @param {State} start
+ * @param {number[]} hands
  * @param {number} rows
  */
-export function turnTable(solution, start, rows) {
-  const { step, dice } = solution.game.rules;
-  const hands = Array.from({ length: dice }, (_, index) => dice - index);
-  const reached = solution.pass.reachable(rows);
-  const headings = ["Total", ...hands.map(diceCount)].map((h) => html("th", { scope: "col" }, h));
+export function turnTable(solution, start, hands, rows) {
+  const { step } = solution.game.rules;
+  const isReached = solution.pass(start.seat).reachable(rows);
+  const headings = hands.map((hand) => heading(solution.game.diceSet(start.seat).hands[hand]));
   const body = Array.from({ length: rows }, (_, row) => {
-    const cells = hands.map((hand) => {
-      const value = solution.value({ ...start, turn: row * step, dice: hand });
-      return cell(value, reached[row * ROW + hand] === 1);
-    });
+    const cells = hands.map((hand) =>
+      cell(solution.value({ ...start, turn: row * step, hand }), isReached(row, hand)),
+    );
     return html("tr", {}, html("th", { scope: "row" }, points(row * step)), ...cells);
   });
   return html(
     "table",
     { "aria-labelledby": "turn-heading" },
-    html("thead", {}, html("tr", {}, ...headings)),
+    html("thead", {}, html("tr", {}, html("th", { scope: "col" }, "Total"), ...headings)),
     html("tbody", {}, ...body),
+  );
+}
+
+/** @param {Hand} hand */
+function heading(hand) {
+  const lines = [...hand.dice.map((kind) => kind.tag), hand.open_set.join("")].filter(Boolean);
+  const details = lines.map((line) => html("small", {}, line));
+  return html(
+    "th",
+    { scope: "col", title: handName(hand) },
+    diceCount(hand.dice.length),
+    ...details,
   );
 }
 
@@ -45,11 +71,6 @@ export function turnTable(solution, start, rows) {
  */
 function cell({ action, best }, reachable) {
   const title = `${action}: ${longOdds(best) || best.win.toFixed(6)}`;
-  const marks = `${action === "bank" ? "B" : ""}${reachable ? "" : "*"}`;
-  return html(
-    "td",
-    { class: reachable ? action : `${action} unreachable`, title },
-    percent(best).replace("%", ""),
-    html("small", {}, marks),
-  );
+  const attributes = { class: reachable ? action : `${action} unreachable`, title };
+  return html("td", attributes, percent(best).replace("%", ""));
 }

@@ -2,7 +2,10 @@
 
 interface Export {
   game: GameRules;
-  rolls: Roll[];
+  kinds: { name: string; faces: number[]; chances: number[] }[];
+  models: { full: number; hands: ExportedHand[] }[];
+  keeps: { keep: number[]; points: number; open_set: number[] }[];
+  rolls: { roll: number[]; open_set: number[]; keeps: number[]; wins: boolean }[];
   starts: string;
 }
 
@@ -14,6 +17,8 @@ interface GameRules {
   min_bank: number;
   entry: number;
   must_roll_hot_dice: boolean;
+  must_take_all: boolean;
+  exact: boolean;
   penalty: number;
   farkles: number;
   seats: number;
@@ -22,30 +27,59 @@ interface GameRules {
   look_ahead: number;
 }
 
-interface Roll {
-  roll: number[];
-  chance: number;
-  keeps: Keep[];
+interface ExportedHand {
+  dice: string[];
+  open_set: number[];
+  may_bank: boolean;
+  farkle: number;
+  wins: number;
+  /** Each is its points, and the next hand. */
+  options: number[][];
+  /** Each is its chance, and then its options. */
+  sets: number[][];
 }
 
+/** By level, dice set and whether the score is above 0. play/levels.py says what they mean. */
+type Levels = Record<string, { bank_from: number[]; bonuses: string }[][]>;
+
+/** A sort of die. Where the rules have no dice sets, the one kind's name is empty. */
+interface Kind {
+  name: string;
+  faces: number[];
+  chances: number[];
+  /** A few letters that stand for the name. */
+  tag: string;
+  hue: number;
+}
+
+interface Hand extends Omit<ExportedHand, "dice"> {
+  dice: Kind[];
+}
+
+interface Die {
+  /** 0 for a die whose face is not known yet. */
+  face: number;
+  kind: Kind;
+}
+
+/** Dice set aside: their places in the roll, and the hand that they leave. */
 interface Keep {
-  keep: number[];
+  places: number[];
+  dice: Die[];
   points: number;
-  dice_left: number;
+  next: number;
 }
 
-/** The position as the player with the dice sees it. Scores are in points. */
+/** A game of two, as the player with the dice sees it. Scores are in points. */
 interface State {
   score: number;
   opponent: number;
   turn: number;
-  dice: number;
+  hand: number;
   farkles: number;
   opponent_farkles: number;
   seat: number;
 }
-
-type Field = keyof State;
 
 type Action = "roll" | "bank";
 
@@ -55,18 +89,16 @@ interface Chance {
   lose: number;
 }
 
-/** A state's chances: after each action, and after the better one. */
+/** A state's chances: after each action that is allowed, and after the better one. */
 interface Value {
-  roll: Chance;
+  roll: Chance | null;
   bank: Chance | null;
   action: Action;
   best: Chance;
 }
 
-/** A keep, the state that it leads to, and that state's value. */
-interface Play extends Keep, Value {
-  state: State;
-}
+/** A keep, and the value of the state that it leads to. */
+interface Play extends Keep, Value {}
 
 /** How a turn ended. `result` is that player's share of the win, or null if the game goes on. */
 interface Handover {
@@ -74,20 +106,49 @@ interface Handover {
   result: number | null;
 }
 
-/** A choice that was worse than the best. `moment` is its place among a match's chances. */
-interface Mistake {
-  state: State;
-  roll: number[];
-  play: Play;
-  action: Action;
-  best: Play;
-  cost: number;
-  moment: number;
+interface Player {
+  /** Empty for one who was not named. */
+  name: string;
+  score: number;
+  farkles: number;
+}
+
+/** What a game against the computer has, and one with real dice has not. */
+interface Match {
+  level: string;
+  seed: number;
+  /** The number of dice thrown so far. */
+  thrown: number;
+}
+
+/** A roll that has been played. A farkle has no keep. */
+interface PastRoll {
+  dice: Die[];
+  keep: Keep | null;
+}
+
+/** A line of the score sheet: how a turn or a correction changed one player's score. */
+interface Entry {
+  player: number;
+  cause: "bank" | "farkle" | "correction";
+  before: number;
+  after: number;
+  rolls: PastRoll[];
+}
+
+interface Limits {
+  min: number;
+  max: number;
+  step: number;
 }
 
 interface View {
-  /** Show the view. Throws a `BadInput` if the address holds no position of this game. */
-  open(address: URLSearchParams): void;
+  /**
+   * Show the view. Throws a `BadInput` if the address holds no position of this game.
+   * `isOwn` says that the page wrote the address itself, so that it may be out of date.
+   */
+  open(address: string, isOwn: boolean): void;
+  close?(): void;
   /** Act on a key pressed outside any field, and say whether it meant something. */
   press?(key: string): boolean;
 }

@@ -1,5 +1,10 @@
 // Numbers and plays as people read them.
 
+/** @import { Position } from "./position.js" */
+
+/** Each face as it is typed, from a die that is not known yet to the joker. */
+export const FACES = "-123456J";
+
 const POINTS = new Intl.NumberFormat("en-US");
 const TWO_DIGITS = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 2 });
 const TINY = 1e-4; // below this, a percentage with two decimals says nothing
@@ -53,37 +58,57 @@ export function cost(gap) {
   return `${gap >= 1e-7 ? TWO_DIGITS.format(100 * gap) : (100 * gap).toExponential(1)}%`;
 }
 
+/** @param {string} text */
+export function capitalised(text) {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
 /**
- * Such as "Roll 4" or "Bank 1,050".
- * @param {State} state
+ * Such as "1 5", or "1 (odd), 5 (fair)".
+ * @param {Die[]} dice
+ */
+export function diceName(dice) {
+  const names = dice.map(({ face, kind }) => FACES[face] + (kind.name && ` (${kind.name})`));
+  return names.join(dice[0].kind.name ? ", " : " ");
+}
+
+/**
+ * Such as "3 dice", "2 dice: fair, odd" or "2 dice, open set 4444".
+ * @param {Hand} hand
+ */
+export function handName({ dice, open_set }) {
+  const kinds = dice[0].name && `: ${dice.map((kind) => kind.name).join(", ")}`;
+  const set = open_set.length ? `, open set ${open_set.join("")}` : "";
+  return diceCount(dice.length) + kinds + set;
+}
+
+/**
+ * Such as "roll 4 dice" or "bank 1,050".
+ * @param {Position} position before the keep
+ * @param {Keep} keep
  * @param {Action} action
  */
-export function actionName(state, action) {
-  return action === "roll" ? `Roll ${state.dice}` : `Bank ${points(state.turn)}`;
+export function actionName({ turn, diceSet }, { points: kept, next }, action) {
+  const left = diceSet.hands[next].dice.length;
+  return action === "roll" ? `roll ${diceCount(left)}` : `bank ${points(turn + kept)}`;
 }
 
 /**
  * Such as "keep 1 5 and roll 4 dice".
- * @param {Play} play
+ * @param {Position} position before the keep
+ * @param {Keep} keep
  * @param {Action} action
  */
-export function playName(play, action) {
-  const what = action === "roll" ? diceCount(play.state.dice) : points(play.state.turn);
-  return `keep ${play.keep.join(" ")} and ${action} ${what}`;
+export function playName(position, keep, action) {
+  return `keep ${diceName(keep.dice)} and ${actionName(position, keep, action)}`;
 }
 
 /**
- * What a farkle did, in a sentence that starts with whose it was.
- * @param {string} who
- * @param {State} state
- * @param {Handover} handover
+ * @param {Pick<Position, "players" | "match">} position
+ * @param {number} player
  */
-export function farkleNews(who, state, { next }) {
-  const penalty = state.score - next.opponent;
-  return `${who} farkled${penalty ? `, with a penalty of ${points(penalty)}` : ""}.`;
-}
-
-/** @param {number} share yours, of the win */
-export function verdict(share) {
-  return share === 1 ? "You win!" : share === 0 ? "You lose." : "A tie: half a win each.";
+export function playerName({ players, match }, player) {
+  if (players[player].name || player === 0) return players[player].name || "You";
+  if (match) return `${capitalised(match.level)} player`;
+  return players.length === 2 ? "Opponent" : `Player ${player + 1}`;
 }

@@ -1,0 +1,139 @@
+// The two questions that the page asks: how a new game starts, and what is to be corrected.
+
+/** @import { Journal } from "./journal.js" */
+import { addressOf, anySeed, LONGEST_NAME, mostPlayers } from "./address.js";
+import { html } from "./dom.js";
+import {
+  ask,
+  captioned,
+  choiceField,
+  labelled,
+  pointsField,
+  relist,
+  streakField,
+} from "./fields.js";
+import { LEVELS } from "./opponents.js";
+import { Position } from "./position.js";
+import { limits } from "./typed_input.js";
+import { capitalised, handName, playerName } from "./words.js";
+
+/** @param {Journal} journal */
+export function askNewGame(journal) {
+  const { now } = journal;
+  const { game, match } = now;
+  const sizes = Array.from({ length: match ? 1 : mostPlayers(game) - 1 }, (_, at) => `${at + 2}`);
+  const size = choiceField("Players", sizes, now.players.length - 2);
+  const levels = match ? LEVELS.map(capitalised) : [];
+  const level = choiceField("Opponent", levels, LEVELS.indexOf(match?.level ?? ""));
+  const names = Array.from({ length: sizes.length + 1 }, (_, player) => nameField(now, player));
+  const starter = choiceField("Who starts", [], 0);
+  const dice = ownDiceField(now);
+  const players = () =>
+    names
+      .slice(0, size.read() + 2)
+      .map(({ control }) => ({ name: control.value.trim(), score: 0, farkles: 0 }));
+  const newMatch = () => match && { seed: anySeed(), level: LEVELS[level.read()], thrown: 0 };
+
+  const fields = grid(size, level, ...names, starter, dice);
+  const refresh = () => {
+    const table = { players: players(), match: newMatch() };
+    for (const [player, { label }] of names.entries()) {
+      label.hidden = Boolean(match) || player >= table.players.length;
+    }
+    const choices = table.players.map((_, player) => playerName(table, player));
+    relist(starter, choices, starter.read() % choices.length);
+  };
+  for (const { control } of [size, level]) control.addEventListener("change", refresh);
+  for (const { control } of names) control.addEventListener("input", refresh);
+  refresh();
+
+  const isUnderWay = !now.isOver && journal.steps.length > 1;
+  const warning = isUnderWay ? [html("p", {}, "This ends the game. Undo brings it back.")] : [];
+  ask("New game", [...warning, fields], "Start", () => {
+    const mover = starter.read();
+    const seat = game.endsWithTheRound ? seatAfter(mover, players().length) : dice.read();
+    const start = Position.start(game, { players: players(), seat, mover, match: newMatch() });
+    journal.make("begin", addressOf(start));
+  });
+}
+
+/**
+ * @param {Journal} journal
+ * @param {number} focus the player whose score is typed first
+ */
+export function askCorrection(journal, focus) {
+  const { now } = journal;
+  const { game } = now;
+  const names = now.players.map((_, player) => playerName(now, player));
+  const rows = now.players.map(({ score, farkles }, player) => ({
+    name: nameField(now, player),
+    score: captioned("Score", pointsField(`Score (${names[player]})`, limits(game).score, score)),
+    farkles: captioned("Farkles", streakField(`Farkles (${names[player]})`, game.rules, farkles)),
+  }));
+  const mover = choiceField("Whose turn", names, now.mover);
+  const starters = game.endsWithTheRound ? names : [];
+  const starter = choiceField("Who started", starters, seatAfter(now.seat, names.length));
+  const dice = ownDiceField(now);
+  const turn = pointsField("Turn total", limits(game).turn, now.turn);
+  const hand = choiceField("Dice to roll", now.diceSet.hands.map(handName), now.hand);
+  const seated = () => {
+    const seat = game.endsWithTheRound ? seatAfter(starter.read(), names.length) : dice.read();
+    return now.with({ seat, mover: mover.read() });
+  };
+  const isSameTurn = () => seated().mover === now.mover && seated().diceSet === now.diceSet;
+  for (const { control } of [mover, starter, dice]) {
+    control.addEventListener("change", () => {
+      const shown = isSameTurn() ? now : seated().passedTo(mover.read());
+      turn.control.value = `${shown.turn}`;
+      relist(hand, shown.diceSet.hands.map(handName), shown.hand);
+    });
+  }
+
+  const scores = rows.map(({ name, score, farkles }) => grid(name, score, farkles));
+  const table = html("div", { class: "scores" }, ...scores);
+  ask("Correct the game", [table, grid(mover, turn, hand, starter, dice)], "Correct", () => {
+    const players = rows.map(({ name, score, farkles }) => ({
+      name: name.control.value.trim(),
+      score: score.read(),
+      farkles: farkles.read(),
+    }));
+    const next = seated().with({ players, turn: turn.read() });
+    const keepsRoll = isSameTurn() && hand.read() === now.hand;
+    journal.make("correct", addressOf(keepsRoll ? next : next.withHand(hand.read())));
+  });
+  rows[focus].score.control.focus();
+}
+
+/**
+ * Your seat when this player starts. It also gives the starter from your seat.
+ * @param {number} starter
+ * @param {number} players
+ */
+function seatAfter(starter, players) {
+  return (players - starter) % players;
+}
+
+/**
+ * @param {Position} position
+ * @param {number} player
+ */
+function nameField({ players }, player) {
+  const value = players[player]?.name ?? "";
+  const control = html("input", { value, maxlength: LONGEST_NAME, autocomplete: "off" });
+  return labelled(player ? `Player ${player + 1}` : "Your name", control);
+}
+
+/**
+ * Where the round is played out, the dice go with who starts, and are no choice.
+ * @param {Position} position
+ */
+function ownDiceField({ game, seat }) {
+  const sets = game.endsWithTheRound ? [] : game.diceSets;
+  const names = sets.map(({ hands, full }) => handName(hands[full]));
+  return choiceField("Your dice", names, seat);
+}
+
+/** @param {{label: HTMLElement}[]} fields */
+function grid(...fields) {
+  return html("div", { class: "fields" }, ...fields.map((field) => field.label));
+}

@@ -1,0 +1,115 @@
+// Labelled fields, and the dialog that asks for some.
+
+import { button, byId, html } from "./dom.js";
+import { problemWith, readNumber } from "./typed_input.js";
+
+/**
+ * @typedef {object} Field
+ * @property {HTMLElement} label with the control inside it
+ * @property {HTMLInputElement | HTMLSelectElement} control
+ * @property {() => number} read throws a `BadInput` that names the field
+ */
+
+/**
+ * @param {string} name
+ * @param {Limits} limits
+ * @param {number | ""} value
+ * @returns {Field}
+ */
+export function pointsField(name, limits, value) {
+  // The digits-only keypad of some phones has no minus.
+  const inputmode = limits.min < 0 ? "text" : "numeric";
+  const control = html("input", { inputmode, value, autocomplete: "off", enterkeyhint: "done" });
+  control.addEventListener("focus", () => control.select());
+  return { ...labelled(name, control), read: () => readNumber(control.value, limits, name) };
+}
+
+/**
+ * @param {string} name
+ * @param {string[]} choices
+ * @param {number} chosen
+ * @returns {Field} whose number is a place among the choices. With one choice it is hidden
+ */
+export function choiceField(name, choices, chosen) {
+  const control = html("select");
+  const field = { ...labelled(name, control), read: () => Number(control.value) };
+  relist(field, choices, chosen);
+  return field;
+}
+
+/**
+ * @param {Field} field
+ * @param {string[]} choices
+ * @param {number} chosen
+ */
+export function relist({ label, control }, choices, chosen) {
+  control.replaceChildren(...choices.map((text, value) => html("option", { value }, text)));
+  control.value = `${chosen}`;
+  label.hidden = choices.length < 2;
+}
+
+/**
+ * @param {string} name
+ * @param {GameRules} rules
+ * @param {number} farkles
+ */
+export function streakField(name, rules, farkles) {
+  const counts = Array.from({ length: rules.farkles }, (_, count) => `${count}`);
+  const field = choiceField(name, counts, farkles);
+  field.control.title = "Turns in a row that ended in a farkle";
+  return field;
+}
+
+/**
+ * @template {HTMLElement} Control
+ * @param {string} name
+ * @param {Control} control
+ */
+export function labelled(name, control) {
+  control.setAttribute("aria-label", name);
+  return { label: html("label", {}, html("span", {}, name), control), control };
+}
+
+/**
+ * A field among like ones, whose full name only messages and screen readers need.
+ * @param {string} caption
+ * @param {Field} field
+ */
+export function captioned(caption, field) {
+  field.label.firstElementChild?.replaceChildren(caption);
+  return field;
+}
+
+/**
+ * Ask in the page's dialog. Enter accepts, and a `BadInput` keeps it open with its message.
+ * @param {string} title
+ * @param {Node[]} content
+ * @param {string} verb on the button that accepts
+ * @param {() => void} accept
+ */
+export function ask(title, content, verb, accept) {
+  const problem = html("p", { class: "problem", role: "status" });
+  const buttons = [button({}, closeDialog, "Cancel"), html("button", { class: "primary" }, verb)];
+  const form = html(
+    "form",
+    { class: "card" },
+    html("h2", { id: "dialog-title", tabindex: -1, autofocus: true }, title),
+    ...content,
+    html("div", { class: "answers" }, problem, ...buttons),
+  );
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    problem.textContent = problemWith(accept);
+    if (!problem.textContent) closeDialog();
+  });
+  dialog().replaceChildren(form);
+  dialog().showModal();
+}
+
+export function closeDialog() {
+  dialog().close();
+}
+
+function dialog() {
+  return /** @type {HTMLDialogElement} */ (byId("dialog"));
+}

@@ -1,0 +1,188 @@
+// Every way in which a position changes. Each move refuses what the rules forbid, so a saved game
+// is checked by making its moves again.
+
+/** @import { Position } from "./position.js" */
+import { readAddress } from "./address.js";
+import { spelt } from "./dice_set.js";
+import { nextRoll } from "./seeded_dice.js";
+import { BadInput, limits, need, readNumber } from "./typed_input.js";
+
+/**
+ * @typedef {["begin", string] | ["correct", string] | ["tap", number] | ["clear", number]
+ *   | ["throw"] | ["hold", number[]] | ["keep", number[], Action] | ["bank", string]
+ *   | ["farkle"]} Move
+ */
+
+const FORBIDDEN = "The rules do not allow that now.";
+
+/**
+ * @param {Position} position
+ * @param {Move} move
+ * @returns {Position}
+ */
+export function after(position, move) {
+  const isRevision = ["begin", "correct", "clear"].includes(move[0]);
+  need(isRevision || !position.isOver, "The game is over.");
+  switch (move[0]) {
+    case "begin":
+      return readAddress(position.game, position.match ? "play" : "advise", move[1]);
+    case "correct":
+      return correct(position, move[1]);
+    case "tap":
+      return tap(position, move[1]);
+    case "clear":
+      return clear(position, move[1]);
+    case "throw":
+      return throwDice(position);
+    case "hold":
+      return hold(position, move[1]);
+    case "keep":
+      return keep(position, move[1], move[2]);
+    case "bank":
+      return bankTyped(position, move[1]);
+    case "farkle":
+      return farkle(position);
+    default:
+      throw new BadInput("There is no such move.");
+  }
+}
+
+/**
+ * The keep that the dice in these places make, if they make one.
+ * @param {{dice: Die[], keeps: Keep[]}} position
+ * @param {number[]} places
+ */
+export function keepAt({ dice, keeps }, places) {
+  const picked = spelt(dice.filter((_, place) => places.includes(place)));
+  return keeps.find((each) => spelt(each.dice) === picked);
+}
+
+/**
+ * The position once the mover has banked this turn total.
+ * @param {Position} position
+ * @param {number} total
+ */
+export function banked(position, total) {
+  const score = position.players[position.mover].score + total;
+  return endTurn(position, "bank", { score, farkles: 0 });
+}
+
+/**
+ * The position once the mover has farkled.
+ * @param {Position} position
+ */
+export function farkled(position) {
+  return endTurn(position, "farkle", position.game.afterFarkle(position.state));
+}
+
+/**
+ * Take the scores and the turn from an address, and keep the game's past.
+ * @param {Position} position
+ * @param {string} address
+ */
+function correct(position, address) {
+  const next = readAddress(position.game, "advise", address);
+  need(!position.match && next.players.length === position.players.length, FORBIDDEN);
+  need(
+    position.isOver || !next.game.hasLastTurn || next.state.score < next.game.rules.goal,
+    "The player with the dice has not banked the goal: lower that score, or pass the dice on.",
+  );
+  /** @type {Entry[]} */
+  const changes = next.players.flatMap(({ score: after }, player) => {
+    const before = position.players[player].score;
+    return after === before ? [] : { player, cause: "correction", before, after, rolls: [] };
+  });
+  const rolls = next.mover === position.mover ? position.rolls : [];
+  return next.with({ rolls, entries: [...position.entries, ...changes] });
+}
+
+/**
+ * Say what the first blank die shows.
+ * @param {Position} position
+ * @param {number} face
+ */
+function tap(position, face) {
+  const place = position.roll.indexOf(0);
+  need(!position.match && position.dice[place]?.kind.faces.includes(face), FORBIDDEN);
+  return position.with({ roll: position.roll.with(place, face) });
+}
+
+/**
+ * @param {Position} position
+ * @param {number} place
+ */
+function clear(position, place) {
+  need(!position.match && position.roll[place] > 0, FORBIDDEN);
+  return position.with({ roll: position.roll.with(place, 0) });
+}
+
+/** @param {Position} position */
+function throwDice(position) {
+  const { match, diceSet, hand } = position;
+  need(match && !position.isWhole, FORBIDDEN);
+  const roll = nextRoll(match, diceSet.hands[hand].dice);
+  const next = position.with({ roll, match: { ...match, thrown: match.thrown + roll.length } });
+  const { keeps } = next;
+  return keeps.length === 1 ? hold(next, keeps[0].places) : next;
+}
+
+/**
+ * @param {Position} position
+ * @param {number[]} places
+ */
+function hold(position, places) {
+  need(position.match && position.isWhole, FORBIDDEN);
+  return position.with({ held: [...position.roll.keys()].filter((at) => places.includes(at)) });
+}
+
+/**
+ * Set dice aside, and bank or roll on. In a match, rolling on throws the dice.
+ * @param {Position} position
+ * @param {number[]} places
+ * @param {Action} action
+ */
+function keep(position, places, action) {
+  const { game, state, dice } = position;
+  const found = keepAt(position, places);
+  need(found && ["roll", "bank"].includes(action), FORBIDDEN);
+  const { turn, hand } = game.afterKeep(state, found);
+  need(game.allows({ ...state, turn, hand }, action), FORBIDDEN);
+  const rolls = [...position.rolls, { dice, keep: { ...found, places } }];
+  const next = position.with({ turn, rolls }).withHand(hand);
+  if (action === "bank") return banked(next, turn);
+  return next.match ? throwDice(next) : next;
+}
+
+/**
+ * End the turn on a total that was typed, whatever dice led to it.
+ * @param {Position} position
+ * @param {string} typed
+ */
+function bankTyped(position, typed) {
+  const { game, state } = position;
+  need(!position.match && !position.isWhole, FORBIDDEN);
+  const { step, max: highest } = limits(game).score;
+  const max = highest - state.score;
+  const least = Math.max(game.least(state), state.turn + (game.allows(state, "bank") ? 0 : step));
+  const min = Math.min(least, max); // an exact goal may be nearer than the least bank
+  return banked(position, readNumber(typed, { min, max, step }, "Points banked"));
+}
+
+/** @param {Position} position */
+function farkle(position) {
+  const { isWhole, keeps, match, dice, rolls } = position;
+  need(isWhole ? !keeps.length : !match, FORBIDDEN);
+  return farkled(isWhole ? position.with({ rolls: [...rolls, { dice, keep: null }] }) : position);
+}
+
+/**
+ * @param {Position} position
+ * @param {Entry["cause"]} cause
+ * @param {{score: number, farkles: number}} outcome
+ */
+function endTurn(position, cause, outcome) {
+  const { mover, players, entries, rolls, order } = position;
+  const entry = { player: mover, cause, before: players[mover].score, after: outcome.score, rolls };
+  const scored = players.with(mover, { ...players[mover], ...outcome });
+  return position.with({ players: scored, entries: [...entries, entry] }).passedTo(order[1]);
+}

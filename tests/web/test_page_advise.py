@@ -1,0 +1,235 @@
+"""Advise, used as a player would: by tapping, typing and following addresses."""
+
+import pytest
+
+import farkle_solver as fs
+from web_games import EQUAL, EXACT, FACEBOOK, GREED, JOINS, LONG_ODDS, OWN_DICE, WINS, ZILCH
+from web_tab import ENTER, percent
+
+
+def test_a_roll_is_ranked_and_the_turn_goes_on(visit, solved):
+    page, solution = visit(FACEBOOK), solved(FACEBOOK)
+    page.tap("▶ You")
+    page.press("400")
+    page.fill("Score (Opponent)", "1.000", ENTER)
+    scores = {"score": 400, "opponent": 1000}
+    page.roll("653332")
+    rows = page.texts(".plays li")
+    for row, play in zip(rows, solution.plays("653332", **scores), strict=True):
+        assert row.startswith(f"Keep for {play.points} Roll {play.dice_left} dice")
+        assert percent(play.win) in row
+    assert "best" in rows[0]
+
+    page.tap("keep 3 3 3 and roll 3 dice")
+    assert page.chance == percent(solution.win(**scores, turn=300, dice=3))
+    page.roll("124")
+    page.tap("keep 1 and bank 400")
+    assert page.chance == percent(solution.lose(score=1000, opponent=800))
+    assert page.news.startswith("You banked 400. Opponent rolls.")
+
+    page.fill("Points banked", "100", ENTER)
+    assert "use 300 to" in page.text("#advice")
+    page.tap("Farkle")
+    assert page.chance == percent(solution.win(score=800, opponent=1000, opponent_farkles=1))
+    assert page.texts("#sheet td") == ["edited 400", "edited 1,000", "+400 800", "farkle 1,000"]
+
+
+def test_a_penalty_is_applied_and_undone(visit):
+    page = visit(FACEBOOK, "#advise?score=-200&opponent=0&turn=100&dice=1&farkles=2&roll=3")
+    before = page.screen()
+    page.tap("End the turn")
+    assert "penalty of 300" in page.news
+    assert page.fields == {"score": "-500", "opponent": "0", "mover": "1"}
+    page.tap("Undo")
+    assert page.screen() == before
+
+
+def test_the_opponents_turn_goes_on_after_a_correction_or_a_die(visit, solved):
+    page = visit(FACEBOOK, "#advise?mover=1&dice=2&turn=300")
+    page.roll("1")
+    page.tap("You")
+    page.press("75", ENTER)
+    assert "use 50 or 100" in page.text("dialog .problem")
+    page.fill("Score (You)", "500", ENTER)
+    page.roll("4")
+    (play,) = solved(FACEBOOK).plays("14", opponent=500, turn=300)
+    assert page.chance == percent(play.lose)
+    page.tap("keep 1 and bank 400")
+    assert page.fields == {"score": "500", "opponent": "400"}
+
+
+def test_any_die_can_be_changed(visit):
+    page = visit(FACEBOOK, "#advise?roll=653332")
+    page.tap("Die 2")
+    assert page.fields["roll"] == "6-3332" and not page.texts(".plays li")
+    page.roll("1")
+    assert page.fields["roll"] == "613332" and page.texts(".plays li")
+
+
+def test_a_score_can_be_corrected_in_a_last_turn_and_after_it(visit):
+    page = visit(ZILCH, "#advise?score=850&opponent=100&mover=1")
+    page.tap("You")
+    page.press("900", ENTER)
+    assert "Opponent needs to bank 850 to win" in page.text(".target")
+    page.tap("▶ Opponent")
+    page.press("800", ENTER)
+    assert "has not banked the goal" in page.text("dialog .problem")
+    page.tap("Cancel", "Farkle")
+    assert page.news.endswith("You win, 900 to 100.")
+    page.tap("★ You")
+    page.press("750", ENTER)
+    assert "You roll." in page.news
+
+
+def test_the_leader_is_told_that_a_last_turn_follows(visit):
+    page = visit(ZILCH, "#advise?score=500&opponent=100&turn=250&dice=2&roll=12")
+    assert "a last turn follows" in page.text(".plays")
+    page.tap("keep 1 and bank 350")
+    assert page.text(".target").startswith("Last turn. Opponent needs to bank 800 to win.")
+
+
+@pytest.mark.parametrize(
+    ("rules", "tie", "mark", "result"),
+    [
+        (ZILCH, "the leader keeps a tie", "ties and loses", "Opponent wins, since a tie goes to"),
+        (EQUAL, "shares the win", "ties", "and share the win"),
+        (GREED, "the chaser takes a tie", "wins", "You win, since a tie goes to the chaser"),
+    ],
+    ids=["leader", "split", "chaser"],
+)
+def test_a_chaser_sees_the_target_what_loses_and_what_a_tie_does(visit, rules, tie, mark, result):
+    page = visit(rules, "#advise?score=400&opponent=1000&turn=450&dice=3&roll=13")
+    target = page.text(".target")
+    assert "Last turn. You need to bank" in target and tie in target
+    page.roll("2")
+    assert page.text(".target") == target
+    assert page.texts(".plays li:first-child em")[-1] == "loses"
+    page.tap("Die 2", "Rolled a 5")
+    (tying,) = (name for name in page.names(".plays button") if "bank 600" in name)
+    assert tying.endswith(f", {mark}")
+    page.tap("keep 1 5 and bank 600")
+    assert "tie at 1,000" in page.news and result in page.news
+
+
+def test_the_opponent_may_start(visit, solved):
+    page = visit(EQUAL)
+    page.tap("New game")
+    page.choose("Who starts", "Opponent")
+    page.tap("Start")
+    assert page.chance == percent(solved(EQUAL).lose())
+    page.tap("Farkle")
+    page.fill("Points banked", "800", ENTER)
+    assert page.news.endswith("You win, 800 to 0.")
+
+
+def test_three_named_players_play_a_last_round(visit, solved):
+    page = visit(GREED)
+    page.tap("New game")
+    page.choose("Players", "3")
+    page.fill("Player 2", "Left")
+    page.fill("Player 3", "Right")
+    page.choose("Who starts", "Left")
+    page.tap("Start")
+    page.fill("Points banked", "500", ENTER)
+    page.fill("Points banked", "900", ENTER)
+    page.press("11234")
+    assert "approximation: as if against Right" in page.text(".headline")
+    assert "%" not in page.text("#advise-view")
+    best = solved(GREED).plays("11234", opponent=900)[0]
+    keep = " ".join(map(str, best.keep))
+    assert page.names(".plays .primary")[0].startswith(f"keep {keep} and {best.action}")
+
+    page.follow("#advise?others=500,900&mover=1&name=&name=Left&name=Right")
+    page.fill("Points banked", "600", ENTER)
+    assert "Right needs to bank 200 to lead" in page.text(".target")
+    page.fill("Points banked", "300", ENTER)
+    assert "You need to bank 1,200 to win" in page.text(".target")
+    page.tap("Farkle")
+    assert page.news.endswith("Right wins, 1,200 to 1,100.")
+    assert page.texts("#sheet th") == ["You", "Left", "Right"]
+    assert page.texts("#sheet td") == ["", "+600 1,100", "+300 1,200", "farkle 0", "", ""]
+
+
+def test_names_stay_text_in_the_page_and_in_the_address(visit):
+    names = ["<img src=x>&turn=50", "#%2C,\"'+ é🎲</td>"]
+    page = visit(FACEBOOK)
+    page.tap("New game")
+    page.run("args.forEach((name, at) => { probe.all('input')[at].value = name })", *names)
+    page.tap("Start", "Farkle")
+    address = page.address
+    page.run("localStorage.clear()")
+    for shown in (page.texts("#sheet th"), visit(FACEBOOK, address).texts(".player .name")):
+        assert [text.removeprefix("▶ ") for text in shown] == names
+    assert "turn" not in page.fields and not page.texts("img")
+
+
+def test_each_die_shows_its_kind_and_the_best_are_marked(visit, solved):
+    page = visit(OWN_DICE)
+    kinds = sorted(OWN_DICE.dice_sets[0])
+    assert page.texts("#tapped small") == kinds
+    assert "Rolled a J" in page.names("#keypad [aria-disabled=true]")
+    page.roll("114J")
+    best = solved(OWN_DICE).plays("114J", hand=kinds)[0]
+    assert sorted(page.texts("#tapped .advised small")) == sorted(best.kinds)
+    page.tap("keep 1 (bad) and roll 3 dice")
+    assert page.texts("#tapped small") == ["fair", "good", "wild"]
+    assert page.fields["hand"] == "fair,good,wild"
+    assert page.chance == percent(solved(OWN_DICE).win(turn=100, hand="fair,good,wild"))
+
+
+def test_an_exact_goal_is_landed_on_and_never_passed(visit):
+    page = visit(EXACT, "#advise?score=550&dice=2&roll=13")
+    assert page.news == "Farkle: every keep would pass the goal."
+    assert page.text(".target") == "You need exactly 50 more."
+    page.follow("#advise?score=550&dice=2&roll=15")
+    assert page.names(".plays button") == ["keep 5 and bank 50, 100%, ★ best, wins"]
+    page.tap("keep 5")
+    assert page.news.endswith("You win, 600 to 0.")
+
+
+def test_a_winning_roll_ends_the_game_until_it_is_corrected(visit):
+    page = visit(WINS, "#advise?opponent=900&roll=222")
+    page.roll("4")
+    assert (page.news, page.chance) == ("You win at once, by rolling 2 2 2 4.", "100%")
+    page.tap("Die 1")
+    assert "Last turn" in page.text(".target")
+
+
+def test_an_open_set_stays_open_and_is_in_the_address(visit):
+    page = visit(JOINS, "#advise?roll=44423")
+    page.tap("keep 4 4 4 and roll 2 dice")
+    assert "4 4 4" in page.news
+    page = visit(JOINS, f"{page.address}&roll=46")
+    assert page.texts(".keep") == ["Keep for 400"]
+
+
+def test_long_odds_are_spelt_out_and_dead_faces_left_out(visit, solved):
+    page = visit(LONG_ODDS, "#advise?score=0&opponent=4950")
+    games = 1 / solved(LONG_ODDS).win(opponent=4950)
+    assert page.text("#advise-chance") == f"<0.01% to win (1 win in {games:.1e})"
+    assert len(page.names("#keypad button")) == 5
+
+
+def test_a_turn_can_be_played_by_keyboard(visit, solved):
+    page = visit(FACEBOOK, "#advise?score=500")
+    page.press("6533\ue003124")  # with a Backspace
+    best = solved(FACEBOOK).plays("653124", score=500)[0]
+    assert best.action == "bank" and "best" in page.text(":focus")
+    page.press(ENTER)
+    assert page.fields["score"] == str(500 + best.points)
+
+
+@pytest.mark.parametrize("ending", ["first", "final_turn", "equal_turns"])
+def test_a_larger_table_is_advised_as_the_policy_against_the_leader_plays(visit, solved, ending):
+    settings = {"dice": 3, "end.rule": ending}
+    pair = fs.load_rules("basic", goal=600, settings=settings)
+    solved(pair)
+    policy = fs.Policy.of("against-leader", pair.with_settings({"players": 4}))
+    page, seat_field = visit(pair), "&seat={}" * (ending == "equal_turns")
+    for seat in range(4):
+        for others in ([500, 0, 100], [0, 500, 500], [100, 0, 550]):
+            move = policy.move("152", score=350, turn=100, others=others, seat=seat)
+            scores = f"score=350&turn=100&others={','.join(map(str, others))}"
+            page.follow(f"#advise?{scores}&roll=152{seat_field.format(seat)}")
+            keep = " ".join(map(str, move.keep.faces))
+            assert page.names(".plays .primary")[0].startswith(f"keep {keep} and {move.action}")

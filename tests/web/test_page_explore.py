@@ -1,0 +1,83 @@
+"""Explore: the map, the fields and a turn's table."""
+
+import pytest
+from selenium.webdriver import Keys
+
+from benchmarks.browser import touch
+from web_games import EQUAL, FACEBOOK, GREED, OWN_DICE
+from web_tab import ENTER, percent
+
+CELLS = """return probe.all("td").map((cell) => [cell.textContent, cell.className])"""
+MAP = (
+    """const { x, y, width } = probe.all("#map")[0].getBoundingClientRect(); return [x, y, width]"""
+)
+
+
+@pytest.mark.parametrize(
+    ("rules", "state"),
+    [
+        (FACEBOOK, {"score": -100, "opponent": 300, "farkles": 2, "opponent_farkles": 1}),
+        (EQUAL, {"score": 0, "opponent": 900, "seat": 1}),
+        (GREED, {"score": 400, "opponent": 950}),
+    ],
+)
+def test_the_table_is_of_the_turn_in_the_address(visit, solved, rules, state):
+    page = visit(rules, "#explore?" + "&".join(f"{name}={n}" for name, n in state.items()))
+    if rules is not EQUAL:
+        page.tap("Show higher totals")
+    cells = page.run(CELLS)
+    rows = solved(rules).table_rows(up_to=(len(cells) // rules.dice - 1) * 50, **state)
+    assert len(cells) > 70
+    for (text, marks), row in zip(cells, rows, strict=True):
+        shown = float(text.lstrip("<>"))
+        assert shown == pytest.approx(100 * row.win, abs=0.01 if text[0] in "<>" else 0.005)
+        assert marks == row.action + " unreachable" * (not row.reachable)
+
+
+def test_many_hands_are_shown_a_few_at_a_time(visit, solved):
+    page = visit(OWN_DICE, "#explore?opponent=200")
+    page.choose("Hands", "From 1 die: good")
+    assert page.texts("thead th") == ["Total", "1 die good", "1 die fair", "1 die bad"]
+    win = solved(OWN_DICE).win(opponent=200, turn=50, hand="fair")
+    assert page.run(CELLS)[4][0] == percent(win)[:-1]
+
+
+def test_a_point_on_the_map_has_its_colour_and_goes_into_the_address(visit, solved):
+    page = visit(FACEBOOK, "#explore")
+    x, y, width = page.run(MAP)
+    page.touch((x + width * 30.5 / 40, y + width * (1 - 12.5 / 40)))
+    assert page.address == "#explore?score=1000&opponent=100"
+    assert page.chance == percent(solved(FACEBOOK).win(score=1000, opponent=100))
+    pixel = "return [...probe.all('canvas')[0].getContext('2d').getImageData(30, 27, 1, 1).data]"
+    red, _, blue, _ = page.run(pixel)
+    assert blue > red and "50%" in page.text("#map")
+    page.run("probe.all('#map')[0].focus()")
+    page.press(Keys.RIGHT, Keys.DOWN)
+    assert page.address == "#explore?score=1050&opponent=50"
+
+
+def test_the_map_lets_the_page_scroll_and_the_headings_stay(visit):
+    page = visit(FACEBOOK, "#explore")
+    page.resize(320, 480)
+    assert page.run("return getComputedStyle(probe.all('#map')[0]).touchAction") == "manipulation"
+    if page.driver.name == "chrome":  # the one driver whose finger scrolls
+        x, y, width = page.run(MAP)
+        touch(page.driver, *((x + width / 2, y + width * down) for down in (0.9, 0.7, 0.2)))
+        page.run("while (!scrollY) await new Promise(requestAnimationFrame)")
+        assert page.address == "#explore?score=0&opponent=0"
+    top = """probe.all("tbody tr")[8].scrollIntoView();
+        return probe.all("thead")[0].getBoundingClientRect().top"""
+    assert abs(page.run(top)) < 2
+
+
+def test_half_a_number_is_no_mistake_and_enter_accepts_a_whole_one(visit, solved):
+    page = visit(FACEBOOK, "#explore")
+    page.fill("Your score", "12")
+    assert not page.text("#explore-problem") and page.texts("td")
+    page.press("5", ENTER)
+    assert "use 100 or 150" in page.text("#explore-problem")
+    page.press("0")
+    assert not page.text("#explore-problem")
+    page.press(ENTER)
+    assert page.chance == percent(solved(FACEBOOK).win(score=1250))
+    assert not page.names("input:focus")

@@ -1,0 +1,120 @@
+"""Play: whole games against the computer."""
+
+import re
+
+import pytest
+
+from farkle_solver.game.dice import DiceSet
+from web_games import FACEBOOK, GREED, LONG_ODDS, OWN_DICE, TAKE_ALL
+from web_tab import percent
+
+STATE = ("score", "opponent", "turn", "farkles", "opponent_farkles")
+
+
+def play_a_game(page, solution, choose):
+    """Make the play `choose(plays)` with every roll, and return those plays."""
+    made = []
+    while len(off := page.names("#actions [aria-disabled=true]")) < 3:
+        if "Hint" in off:
+            page.press("r")
+            continue
+        fields = page.fields
+        plays = solution.plays(fields["roll"], **{f: int(fields.get(f, 0)) for f in STATE})
+        if 1e-4 < plays[0].win < 1 - 1e-4:
+            assert page.chance == percent(plays[0].win)
+        made.append(play := choose(plays))
+        page.press(*map(str, play.keep * (len(plays) > 1)), play.action[0])
+    return made
+
+
+def test_a_whole_game_of_best_plays_has_no_mistakes(visit, solved):
+    page = visit(GREED, "#play?seed=2")
+    made = play_a_game(page, solved(GREED), lambda plays: plays[0])
+    score, opponent = (int(page.fields[name]) for name in ("score", "opponent"))
+    assert len(made) > 2 and max(score, opponent) >= GREED.goal
+    assert ("You win" in page.news) == (page.chance == "100%") == (score > opponent)
+    assert f"{max(score, opponent):,} to {min(score, opponent):,}" in page.news
+    assert "No mistakes in" in page.text("#review-summary")
+    end = page.screen()
+    page.reload()
+    assert page.screen() == end
+
+
+def test_a_whole_game_of_worst_keeps_is_reviewed(visit, solved):
+    page = visit(FACEBOOK, "#play?seed=6")
+    made = play_a_game(page, solved(FACEBOOK), lambda plays: plays[-1])
+    costs = sorted((play.cost for play in made if play.cost), reverse=True)
+    shown = [float(text[1:-1]) for text in page.texts("#mistakes .spread b")]
+    assert len(costs) > 2 and len(page.texts("#chart .slip")) == len(costs)
+    assert shown == pytest.approx([100 * cost for cost in costs], rel=0.05)
+    scores = page.texts("#mistakes a")[0]
+    page.tap(scores)
+    assert page.text("#turn-heading") == f"Your turn at {scores}"
+
+
+def test_the_computer_moves_by_itself_and_its_turn_can_be_read_afterwards(visit):
+    page = visit(FACEBOOK, "#play?seed=3&mover=1&level=hard")
+    seen = []
+    while page.text("#roll") == "Skip ahead":
+        if keep := re.match("They keep ([1-6 ]+) and", page.news):
+            seen.append(f"Rolled {' '.join(page.fields['roll'])}: kept {keep[1]} for")
+        page.wait_out_the_pause()
+    assert re.match("Hard player (banked|farkled)", page.text("#turn-log b"))
+    assert seen and all(map(str.startswith, page.texts("#turn-log p"), seen))
+    assert len(page.texts("#turn-log p")) >= len(seen)
+
+
+def test_undo_goes_back_over_the_computers_turn_to_your_choice(visit):
+    page = visit(FACEBOOK, "#play?seed=1&roll=111234&held=0,1,2")
+    choosing = page.screen()
+    page.tap("Bank 1,000", "Skip ahead", "Undo")
+    assert page.screen() == choosing
+
+
+def test_a_new_game_has_the_level_and_the_starter_that_were_chosen(visit):
+    page = visit(FACEBOOK, "#play?seed=1")
+    page.tap("New game")
+    page.choose("Opponent", "Easy")
+    page.choose("Who starts", "Easy player")
+    page.tap("Start")
+    assert page.texts(".player .name") == ["You", "▶ Easy player"]
+    assert page.fields["seed"] != "1" and page.text("#roll") == "Skip ahead"
+
+
+def test_dice_that_make_no_keep_are_explained(visit):
+    page = visit(TAKE_ALL, "#play?roll=1235&held=0")
+    assert page.news == "These rules make you keep every die that scores: 1 5."
+    page = visit(FACEBOOK, "#play?roll=123446&held=0,1")
+    assert page.news == "Every die that you keep must score."
+    page.tap("Die showing 2")
+    assert page.news == "You keep 1 for 100. Banking takes 300."
+    assert page.texts("#actions button") == ["Hint", "Bank 100", "Roll 5 dice"]
+
+
+def test_a_seed_gives_the_dice_that_it_gave_in_the_release(visit):
+    state, faces = 7, []
+    for _ in range(12):
+        state = (state * 6364136223846793005 + 1442695040888963407) % 2**64
+        faces.append(str(1 + (state >> 32) * 6 // 2**32))
+    for thrown in (0, 6):
+        page = visit(FACEBOOK, "#play?seed=7" + f"&thrown={thrown}" * bool(thrown))
+        page.tap("Roll 6 dice")
+        assert page.fields["roll"] == "".join(sorted(faces[thrown : thrown + 6]))
+
+
+@pytest.mark.parametrize("rules", [LONG_ODDS, OWN_DICE], ids=["weights", "kinds"])
+def test_the_dice_follow_their_weights(visit, rules):
+    counts = visit(rules).run("""
+      const { nextRoll } = await import("web/seeded_dice.js");
+      const { hands, full } = (await import("web/main.js")).solution.game.diceSet(0);
+      const counts = {};
+      for (let at = 0; at < 3000; at++) {
+        const roll = nextRoll({ seed: 1, thrown: 10 * at }, hands[full].dice);
+        roll.forEach((face, place) => (counts[hands[full].dice[place].name] ??= []).push(face));
+      }
+      return counts""")
+    for kind in (dice_set := DiceSet.of(rules, 0)).stated:
+        die = dice_set.die(kind)
+        for face, chance in zip(die.faces, die.chances, strict=True):
+            expected = len(counts[kind]) * chance
+            assert abs(counts[kind].count(face) - expected) <= 4 * expected**0.5

@@ -1,0 +1,119 @@
+"""Random taps, reloads and Undo. Python's referee then replays the game that the page holds."""
+
+import random
+
+import pytest
+
+from farkle_solver.game import flow
+from farkle_solver.game.referee import Move, Referee
+from farkle_solver.game.scoring import Keep
+from web_games import EQUAL, EXACT, FACEBOOK, GREED, JOINS, OWN_DICE, WINS
+
+# Any button at all, be it on or off. Those that move a game on are likelier, so that some end.
+TAP = """
+const [picks, typed] = args;
+const { views } = await import("web/main.js");
+const choose = (pick) => {
+  for (const field of probe.all("#advice input")) field.value = typed;
+  const onward = probe.all(
+    ":is(#advice, #keypad, .answers) button, #actions [aria-disabled=false]");
+  const some = pick < 0.8 && onward.length ? onward : probe.all("section button, form button");
+  return some[Math.floor(((1000 * pick) % 1) * some.length)];
+};
+const plain = ({ face, kind }) => [face, kind.name];
+const seen = picks.slice(1).map((pick) => {
+  choose(pick).click();
+  const { now } = views[location.hash.slice(1).split("?")[0]].journal;
+  const past = (rolls) => rolls.map(({ dice, keep }) => [dice.map(plain), keep?.dice.map(plain)]);
+  const ended = now.entries.map((e) => [past(e.rolls), e.cause, e.after - e.before]);
+  return JSON.stringify({
+    turns: [...ended, [past(now.rolls), null, 0]],
+    players: now.players, mover: now.mover, turn: now.turn, dice: now.dice.map(plain),
+    winners: now.isOver ? now.winners : null,
+  });
+});
+return [[...new Set(seen)].map((each) => JSON.parse(each)), probe.aim(choose(picks[0]))];
+"""
+
+GAMES = {
+    "a penalty": (FACEBOOK, 2, "advise?score=0"),
+    "four players": (GREED.with_settings({"end.tie": "leader"}), 4, "advise?others=0,0,0"),
+    "a match": (EQUAL, 2, "play?seed=1&level=medium"),
+    "own dice": (OWN_DICE, 2, "play?seed=2&level=hard"),
+    "an exact goal": (EXACT, 2, "advise?score=0"),
+    "winning rolls": (WINS, 2, "advise?score=0"),
+    "open sets": (JOINS, 2, "play?seed=3"),
+}
+QUICK = "four players", "a match"
+
+
+def keeps_of(referee, dice):
+    """Python's keeps of some dice, by their faces and kinds. The dice must be those to roll."""
+    state = referee.state
+    assert [kind for _, kind in dice] == sorted(state.hand or [""] * state.dice)
+    found = state.keeps(referee.rules, [face for face, _ in dice])
+    return {tuple(sorted(zip(k.faces, k.kinds or [""] * 10, strict=False))): k for k in found}
+
+
+def replay_turn(referee, rolls, cause, change):
+    rules, before = referee.rules, referee.scores[referee.seat]
+    assert not referee.is_over or not (rolls or cause)
+    for dice, kept in rolls:
+        legal = keeps_of(referee, dice)
+        if kept:
+            keep = legal[tuple(sorted(map(tuple, kept)))]
+            if keep.wins:
+                assert (cause, change) == ("bank", referee.turn + keep.points)
+                return referee.play(Move(keep, "bank"))
+            referee.play(Move(keep, "roll"))
+        assert bool(kept) == bool(legal)
+    if cause == "farkle":
+        assert referee.farkle() == -change
+    elif cause == "bank":
+        state, typed = referee.state, change - referee.turn
+        assert typed >= 0 and change >= flow.least_bank(rules, before)
+        assert typed or state.may_bank(rules)
+        assert not flow.is_exact(rules) or before + change <= rules.goal
+        referee.play(Move(Keep((), typed, rules.dice), "bank"))
+    return None
+
+
+def check(rules, shown):
+    referee = Referee(rules)
+    for turn in shown["turns"]:
+        replay_turn(referee, *turn)
+    assert [player["score"] for player in shown["players"]] == referee.scores
+    assert [player["farkles"] for player in shown["players"]] == referee.farkles
+    if referee.is_over:
+        assert shown["winners"] in (
+            [[0, 1], [1, 0]] if referee.winner is None else [[referee.winner]]
+        )
+        return
+    assert (shown["mover"], shown["turn"]) == (referee.seat, referee.turn)
+    is_whole = all(face for face, _ in shown["dice"])
+    wins = is_whole and any(k.wins for k in keeps_of(referee, shown["dice"]).values())
+    assert shown["winners"] == ([referee.seat] if wins and rules.scoring.wins else None)
+
+
+@pytest.mark.parametrize(
+    "game", [pytest.param(game, marks=[pytest.mark.slow] * (game not in QUICK)) for game in GAMES]
+)
+def test_no_state_is_reached_that_the_rules_forbid(visit, game):
+    rules, players, address = GAMES[game]
+    page, rng = visit(rules, f"#{address}"), random.Random(game)
+    # A new game takes its seed from here.
+    steady = "crypto.getRandomValues = (numbers) => numbers.fill(args[0])"
+    table, longest = rules.with_settings({"players": players}), 0
+    for burst in range(6):
+        page.run(steady, burst)
+        picks, typed = [rng.random() for _ in range(30)], rng.choice([0, 50, 75, 300, 550])
+        seen, point = page.run(TAP, picks, typed)
+        for shown in seen:
+            check(table, shown)
+            longest = max(longest, len(shown["turns"]))
+        page.touch(point)
+        if burst % 2:
+            before = page.screen()[2], page.texts(".player")
+            page.reload()
+            assert (page.screen()[2], page.texts(".player")) == before and not page.notice
+    assert longest > 2
