@@ -12,6 +12,7 @@ import xarray as xr
 import farkle_solver as fs
 from against_plain import check_answers, check_starts, check_win_array, near, solve_in_chunks
 from farkle_kernels.reference import plain_values
+from farkle_kernels.score_sets import UNPRUNED
 from farkle_kernels.turn import turn_values
 from farkle_solver.game.jokers import as_data
 from farkle_solver.game.odds import rolls
@@ -183,6 +184,17 @@ def test_shortcuts_change_nothing(settings, frame):
     plain = plain_values(plain_sets(rules), bank.T, farkle, 1 - frame, goals).transpose(2, 0, 1)
     fast = turn_values(sets, bank, farkle, goals=goals, won=1 - frame)
     np.testing.assert_allclose(fast[:, :-1], plain[:, :-1], rtol=1e-12)
+
+
+def test_rounding_between_hands_that_never_farkle_does_not_stop_the_pruning():
+    """Nine and ten dice tie next to the goal. The unpruned sets are spoilt, to show their use."""
+    sets = packed_sets(fs.load_rules("basic", settings={"dice": 10}))
+    first, end = sets.spans[UNPRUNED, 0, 0], sets.spans[UNPRUNED, -1, 1]
+    chances = sets.chances.copy()
+    chances[sets.groups[first, 0] : sets.groups[end - 1, 2]] = 0
+    bank = np.linspace(0.2, 0.4, 40)[None] * np.linspace(1, 2, 64)[:, None]
+    pruned = turn_values(sets._replace(chances=chances), bank, bank[:, 0])
+    np.testing.assert_array_equal(pruned, turn_values(sets, bank, bank[:, 0]))
 
 
 @pytest.mark.slow

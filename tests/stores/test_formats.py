@@ -23,6 +23,20 @@ DICE_SETS = {
     "kinds": {"odd": {"weights": [4, 1, 4, 1, 4, 0]}, "wild": {"joker": 1}},
     "dice_sets": [["odd", "fair"], ["wild", "odd"]],
 }
+OPEN_SETS = {
+    "goal": 300,
+    "dice": 5,
+    "weights": [1, 2, 1, 0, 1, 0],
+    "scoring": {
+        "singles": {"5": 50},
+        "triples": [100, 50, 50, 0, 150, 0],
+        "larger_sets": "double",
+        "wins": ["11122"],
+        "last_pair": 0,
+    },
+    "turn": {"add_to_sets": True},
+    "end": {"exact": True},
+}
 
 
 def test_format_1_opens_whole(client):
@@ -50,6 +64,21 @@ def test_format_2_opens_with_dice_sets(client):
     state = {"score": 50, "turn": 0, "hand": ["wild"], "seat": 1}
     assert solution.win(**state) == pytest.approx(game.win(**state), rel=1e-8)
     np.testing.assert_allclose(xr.open_zarr(store).start_win, game.start_win, rtol=1e-8)
+    assert fs.solve(solution.rules, store, client=client).residuals == solution.residuals
+    assert files_in(store) == before
+
+
+def test_format_2_opens_with_house_rules(client):
+    store = STORE.with_name("format_2_house.zarr")
+    before, game, solution = files_in(store), PlainGame(OPEN_SETS), fs.open_solution(store)
+    assert solution.rules == fs.Rules.from_dict(OPEN_SETS)
+    state, bare = {"score": 50, "opponent": 100, "turn": 50, "dice": 2}, xr.open_zarr(store)
+    closed, opened = game.win(**state), game.win(**state, open_set="222")
+    assert abs(opened - closed) > 0.01
+    assert solution.win(**state, open_set="222") == pytest.approx(opened, rel=1e-8)
+    assert bare.win.sel(**state).values.item() == pytest.approx(closed, rel=1e-8)
+    np.testing.assert_allclose(bare.start_win, game.start_win, rtol=1e-8)
+    assert fs.verify(store, client=client).ok
     assert fs.solve(solution.rules, store, client=client).residuals == solution.residuals
     assert files_in(store) == before
 

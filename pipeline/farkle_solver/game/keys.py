@@ -78,11 +78,16 @@ def _group(key: object) -> str:
 
 def _winning_groups(groups: object) -> object:
     """Sorted, and each once. One group may stand without its list."""
-    listed = [str(group) for group in (groups if isinstance(groups, list | tuple) else [groups])]
+    given = groups if isinstance(groups, list | tuple) else [groups]
+    listed = [str(group) for group in given]
     if not all(re.fullmatch(f"[1-6]{{1,{MOST_DICE}}}", group) for group in listed):
         raise ValueError("not groups of faces")
-    if len(listed) > len(set(listed)) and max(map(len, listed)) == 1:
-        raise Mistake(f'write the faces of a group together, as in ["{"".join(listed)}"]')
+    may_be_one_roll = len(listed) > len(set(listed)) or listed != list(given)
+    if len(listed) > 1 and max(map(len, listed)) == 1 and may_be_one_roll:
+        raise Mistake(
+            f'write the faces of a group together, as in ["{"".join(listed)}"]. A face that wins '
+            "alone stands once, in quotes"
+        )
     return sorted({"".join(sorted(group)) for group in listed})
 
 

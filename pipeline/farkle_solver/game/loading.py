@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 
 from farkle_configs import presets
 from farkle_solver.errors import InputError
+from farkle_solver.game import open_sets
 from farkle_solver.game.dice import Hand
 from farkle_solver.game.keys import FAIR, StatedRules, apply_settings
 from farkle_solver.game.rule_files import read_rule_file
@@ -105,9 +106,14 @@ def _note_idle_keys(rules: Rules) -> None:
         )
     if too_long := [group for group in rules.scoring.wins if len(group) > rules.dice]:
         log.warning(
-            "scoring.wins %s is ignored: no roll has more than %d dice.",
+            "scoring.wins %s is ignored: it has more dice than the %d of a full hand.",
             ", ".join(too_long),
             rules.dice,
+        )
+    if rules.turn.add_to_sets and not any(open_sets.that_can_grow(rules)):
+        log.warning(
+            "turn.add_to_sets changes nothing: no set can grow into one that is worth more. "
+            "That takes four dice or more, and scoring.larger_sets."
         )
     if worthless := [group for group, points in rules.scoring.combos.items() if not points]:
         log.warning(
