@@ -7,13 +7,28 @@ from pathlib import Path
 import pytest
 
 import farkle_solver as fs
-from farkle_solver.game.combining import CLASHES, DICE_SETS, MANY_PLAYERS, Feature
+from farkle_solver.game import combining
+from farkle_solver.game.combining import CLASHES, Feature
 from in_process import as_json, run
 
 THREE = fs.load_rules("basic", goal=300, players=3)
+
+
+def with_key(key, value):
+    rules = fs.load_rules("kingdom-come", goal=300, settings={key: value})
+    return rules, f"--rules kingdom-come --goal 300 --set {key}={str(value).lower()}"
+
+
+KEYS = {
+    combining.PIGGYBACK: ("turn.piggyback", True),
+    combining.EXACT: ("end.exact", True),
+    combining.OPEN_SETS: ("turn.add_to_sets", True),
+    combining.MANY_DICE: ("dice", 7),
+    combining.HOUSE_RULES: ("scoring.last_pair", 0),
+}
 GAMES = {
-    MANY_PLAYERS: (THREE, "--rules basic --goal 300 --players 3"),
-    DICE_SETS: (
+    combining.MANY_PLAYERS: (THREE, "--rules basic --goal 300 --players 3"),
+    combining.DICE_SETS: (
         fs.load_rules("kingdom-come-2", goal=300, dice_sets=["odd"]),
         "--rules kingdom-come-2 --goal 300 --dice-set odd",
     ),
@@ -22,6 +37,8 @@ COMMANDS = {
     "solve --full": "solve --full OPTIONS",
     "solve --start-from": "solve --start-from STORE OPTIONS",
     "match": "match optimal points OPTIONS",
+    "exploit": "exploit points OPTIONS",
+    "course": "course optimal points OPTIONS",
     "sheet": "sheet OPTIONS",
     "compare": "compare STORE STORE",
     "bounds": "bounds OPTIONS",
@@ -34,6 +51,8 @@ CALLS = {
     "solve --full": lambda solution: fs.solve(solution.rules, full=True),
     "solve --start-from": lambda solution: fs.solve(solution.rules, start_from=solution),
     "match": lambda solution: fs.match("optimal", "points", solution.rules),
+    "exploit": lambda solution: fs.exploit("points", solution.rules),
+    "course": lambda solution: fs.course("optimal", "points", solution.rules),
     "sheet": fs.sheet,
     "compare": lambda solution: fs.compare(solution, solution),
     "bounds": lambda solution: fs.bounds(solution.rules),
@@ -67,7 +86,7 @@ def test_the_docs_hold_the_whole_table_and_no_more():
     ids=lambda c: f"{c.feature.name} {c.other}",
 )
 def test_a_command_and_its_function_refuse_before_any_work(clash, solved, tmp_path, monkeypatch):
-    rules, options = GAMES[clash.feature]
+    rules, options = GAMES.get(clash.feature) or with_key(*KEYS[clash.feature])
     solution = solved(rules)
     options = options.replace("--goal 300", "") if clash.other == "study" else options
     monkeypatch.setenv("FARKLE_HOME", str(tmp_path / "home"))
