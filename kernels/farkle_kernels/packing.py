@@ -49,7 +49,9 @@ class _Groups(NamedTuple):
     chances: Floats  # [term]
 
 
-def pack(graph: Graph, reachable: NDArray[np.bool_], can_win: bool, past_goal: int) -> ScoreSets:
+def pack(
+    graph: Graph, reachable: NDArray[np.bool_], can_win: bool, past_goal: int, has_open_sets: bool
+) -> ScoreSets:
     """`reachable` [row, hand] says which of the first states a turn can have."""
     full = len(graph.dice)
     columns = full + (OVER if past_goal else FARKLE) + 1
@@ -58,11 +60,13 @@ def pack(graph: Graph, reachable: NDArray[np.bool_], can_win: bool, past_goal: i
     is_nested = bool(graph.dice[-1] == full and np.all(np.diff(graph.farkle) <= 0))
     dice = np.append(0, graph.dice)
     must_roll = 0 if graph.may_bank[-1] else full
+    # A pass that finds a better hand prunes no more, and an open set would often be one.
+    trusts_hot_dice = not must_roll and not has_open_sets
     hands = np.arange(1, full + 1).repeat(np.diff(graph.first_set))
     options = graph.steps * columns + graph.next_hand + 1
     every = _Sets(hands, graph.chances, _rows(graph, options))
     prunings = {UNPRUNED: every, CEILING: _ceilings(graph, columns, is_nested)}
-    richest = _rows(graph, options * _is_richest(graph, is_nested and not must_roll))
+    richest = _rows(graph, options * _is_richest(graph, trusts_hot_dice))
     for banking in range(dice[-1]):
         richest = _banked(richest, columns, dice <= banking, must_roll)
         prunings[UNPRUNED + 1 + banking] = every._replace(options=richest)
@@ -76,6 +80,7 @@ def pack(graph: Graph, reachable: NDArray[np.bool_], can_win: bool, past_goal: i
         columns * LANES,
         must_roll,
         is_nested,
+        trusts_hot_dice,
         can_win,
         past_goal,
         graph.again,

@@ -4,7 +4,8 @@ With E(s) those turns from a score of s, and 0 from the goal on,
 
     E(s) = 1 - the worth of a turn in which banking t is worth -E(s + t), and a farkle -E(s)
 
-The sets share one graph of hands and differ only in its chances, so each takes a lane.
+The sets share one graph of hands and differ only in its chances, so each takes a lane. As in
+`turn`, keeps that are poorer than hot dice are passed over while no hand beats the full one.
 """
 
 from typing import NamedTuple
@@ -18,6 +19,7 @@ from farkle_kernels.simd import (
     Floats,
     Integers,
     Lanes,
+    any_above,
     load,
     maximum,
     multiply,
@@ -40,7 +42,8 @@ class Race(NamedTuple):
     may_bank: NDArray[np.bool_]  # [hand]
     reachable: NDArray[np.bool_]  # [row, hand]
     first_set: Integers  # [hand + 1]
-    first_option: Integers  # [set + 1]
+    first_option: Integers  # [set]
+    ends: Integers  # [2, set] where its options end, and where those poorer than hot dice begin
     cells: Integers  # [option] where it leads: its steps times the number of hands, plus its hand
     least: Integers  # [score] the least row that may be banked
     top: Integers  # [score] the row that banks the goal
@@ -99,8 +102,10 @@ def _pass(
     hands, top = len(farkle), race.top[score]
     last, worth = top * hands * LANES, splat(0.0)
     store(table, last, worth)
+    full, trusts_hot_dice = worth, race.may_bank[hands - 1]
     for row in range(top - 1, -1, -1):
         start, bank = row * hands * LANES, multiply(splat(-1.0), load(turns, (score + row) * LANES))
+        best_hand, trust = splat(-np.inf), np.uint64(trusts_hot_dice)
         for hand in range(hands):
             if not race.reachable[row, hand]:
                 continue
@@ -109,12 +114,14 @@ def _pass(
                 if start + race.cells[race.first_option[found]] >= last:
                     break  # the goal is worth 0
                 best = splat(-np.inf)
-                for option in _span(
-                    race.first_option[found], race.first_option[found + np.uint64(1)]
-                ):
+                for option in _span(race.first_option[found], race.ends[trust, found]):
                     best = maximum(best, load(table, min(start + race.cells[option], last)))
                 worth = multiply_add(load(chances, found * np.uint64(LANES)), best, worth)
             if race.may_bank[hand] and row >= race.least[score]:
                 worth = maximum(worth, bank)
             store(table, start + hand * LANES, worth)
+            best_hand = maximum(best_hand, worth)
+        if race.reachable[row, hands - 1]:
+            full = worth
+        trusts_hot_dice = trusts_hot_dice and not any_above(best_hand, full)
     return worth

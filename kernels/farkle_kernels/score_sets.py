@@ -33,6 +33,7 @@ class ScoreSets(NamedTuple):
     row: int  # the floats in a row of the table
     must_roll: int  # the hand that may not bank, or 0
     is_nested: bool  # whether each hand lies in the next, so that a ceiling covers the smaller ones
+    trusts_hot_dice: bool  # whether the prunings count on no hand beating the full one
     can_win: bool  # whether a roll can win at once: see `exact`
     past_goal: int  # under an exact finish, the rows of a table past the goal's; otherwise 0
     again: float  # the chance that the full hand is a pair for no points, which is in no set

@@ -195,7 +195,7 @@ def beats_hot_dice(sets: ScoreSets, best: Lanes, full: Lanes) -> bool:
 
     Next to the goal, all hands that cannot farkle are worth the same but for rounding.
     """
-    if not sets.is_nested or sets.must_roll or not any_above(best, full):
+    if not sets.trusts_hot_dice or not any_above(best, full):
         return False
     return bool(any_above(best, multiply_add(copy_sign(splat(_ROUNDING), full), full, full)))
 

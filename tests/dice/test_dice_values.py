@@ -133,6 +133,16 @@ def test_shortcuts_change_nothing_where_a_smaller_hand_is_better(forced):
     np.testing.assert_allclose(turn_values(packed_sets(rules), bank, farkle), plain, rtol=1e-13)
 
 
+def test_shortcuts_change_nothing_where_hot_dice_are_best():
+    rules = fs.load_rules(PRESET, dice_sets=["odd*2,tengri,king"])
+    sets, bank = packed_sets(rules), np.tile(np.sqrt(np.arange(100.0)), (32, 1))
+    farkle = np.linspace(-3, 0, 32)
+    plain = plain_values(plain_sets(rules), bank.T, farkle).transpose(2, 0, 1)
+    assert sets.trusts_hot_dice
+    assert (plain.max(axis=2) == plain[:, :, -1]).all()
+    np.testing.assert_allclose(turn_values(sets, bank, farkle), plain, rtol=1e-13)
+
+
 def test_advice_keeps_the_bad_die_and_rolls_the_good_one(mixed):
     state = {"hand": "weighted,misfortune,fair*3", "score": 200, "opponent": 900}
     advice = mixed.advise("11234", **state)
@@ -183,7 +193,7 @@ def test_a_solve_starts_only_from_a_store_of_the_same_dice(mixed, tmp_path, clie
 
 def test_dear_rows_do_not_shrink_the_chunks_below_a_vector():
     rules = fs.load_rules(PRESET, dice_sets=["weighted,lucky,odd,even,king", "pie,monk,ci,strip"])
-    assert fs.plan(rules, workers=2).chunk_steps >= 16
+    assert fs.plan(rules, workers=2).chunk_steps == 32
 
 
 def test_a_turn_with_many_hands_may_have_fewer_rows(mixed):

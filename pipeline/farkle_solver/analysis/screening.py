@@ -83,11 +83,16 @@ def _race(rules: Rules, shape: Shape) -> tuple[Race, list[tuple[Integers, Intege
     order = np.lexsort((sizes, richest, model.hands.repeat(np.diff(model.first_set))))
     place = np.argsort(order)
     options = np.argsort(place.repeat(sizes), kind="stable")
+    starts = model.first_option[:-1]
+    hot_dice = np.maximum.reduceat(np.where(model.next_hand == model.full, model.steps, 0), starts)
+    no_poorer = np.add.reduceat(model.steps >= hot_dice.repeat(sizes), starts)
+    first_option = np.cumsum(sizes[order]) - sizes[order]
     race = Race(
         model.may_bank,
         model.reachable(int(top.max())),
         model.first_set,
-        np.append(0, np.cumsum(sizes[order])),
+        first_option,
+        first_option + np.array([sizes[order], no_poorer[order]]),
         (np.minimum(model.steps, top.max()) * len(model.hands) + model.next_hand)[options],
         least_rows(rules, scores),
         top,

@@ -114,7 +114,9 @@ def choose_chunk_steps(rules: Rules, threads: int) -> int:
     scores = Grid.of(rules).scores
     sweep_seconds = _work_seconds(rules, False) / (_PASSES if flow.penalty(rules) else 1)
     steps = min(_USUAL_CHUNK_STEPS, scores * math.sqrt(_LONGEST_TASK_SECONDS / sweep_seconds / 2))
-    steps = max(steps, _ALIGNED_STEPS)  # however dear its rows, or most lanes would be empty
+    # However dear its rows, or most lanes would be empty. With no penalty a batch is a diagonal of
+    # the chunk, which is half as long on average.
+    steps = max(steps, _ALIGNED_STEPS * (1 if flow.penalty(rules) else 2))
     if flow.has_offers(rules):
         steps = min(steps, math.sqrt(_TASK_OFFER_BYTES / _task_offer_bytes(Grid.of(rules), 1)))
     if threads > _FEW_THREADS:

@@ -8,7 +8,7 @@ import numpy as np
 from farkle_kernels.packing import Graph, pack
 from farkle_kernels.score_sets import ScoreSets, Seats
 from farkle_solver.game import flow
-from farkle_solver.game.dice import dice_sets, seats_with_a_set
+from farkle_solver.game.dice import DiceSet, dice_sets, seats_with_a_set
 from farkle_solver.game.keys import USUAL_DICE
 from farkle_solver.game.rules import Rules
 from farkle_solver.game.turn_model import MOST_STEPS, TurnModel
@@ -19,7 +19,8 @@ _OPTIONS_IN_A_USUAL_ROW = 400
 
 def packed_sets(rules: Rules, seat: int | None = None) -> ScoreSets:
     """The seat may be left out where all seats have one set."""
-    return _packed(TurnModel.of(rules, seat), rows_past_exact_goal(rules))
+    has_open_sets = bool(DiceSet.of(rules, seat).growing)
+    return _packed(TurnModel.of(rules, seat), rows_past_exact_goal(rules), has_open_sets)
 
 
 @lru_cache(maxsize=16)
@@ -46,7 +47,7 @@ def row_cost(rules: Rules) -> float:
 
 
 @lru_cache(maxsize=16)
-def _packed(model: TurnModel, past_goal: int) -> ScoreSets:
+def _packed(model: TurnModel, past_goal: int, has_open_sets: bool) -> ScoreSets:
     graph = Graph(*(getattr(model, name) for name in Graph._fields))
     graph = graph._replace(steps=np.minimum(model.steps, MOST_STEPS))
-    return pack(graph, model.reachable(_ROWS_WITH_GAPS), model.can_win, past_goal)
+    return pack(graph, model.reachable(_ROWS_WITH_GAPS), model.can_win, past_goal, has_open_sets)
