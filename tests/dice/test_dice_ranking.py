@@ -1,5 +1,6 @@
 """Which dice to bring: the screen, and the ranking against solving every set."""
 
+import re
 import shlex
 
 import numpy as np
@@ -85,6 +86,12 @@ def test_a_row_holds_the_chances_of_both_solved_games(ending, solved):
     assert rows[0]["win_moving_first"] == pytest.approx(solved(first).win(), abs=1e-9)
     assert rows[0]["win_moving_second"] == pytest.approx(solved(second).lose(), abs=1e-9)
     assert rows[0]["expected"] == pytest.approx(fs.expect(first).expected, abs=1e-9)
+
+
+def test_the_help_gives_its_own_default_rules_and_no_option_that_is_refused():
+    shown = run("dice", "--help").stdout
+    assert f"By default, {PRESET}." in shown
+    assert not re.search("facebook|--first|--second|--dice-set|--players", shown)
 
 
 def test_the_text_says_how_the_sets_were_screened_and_how_to_play_the_best():

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from farkle_solver.cli import output
-from farkle_solver.cli.options import ClusterOptions, FormatOption, RuleOptions
+from farkle_solver.cli.options import ClusterOptions, FormatOption, RuleOptions, rules_option
 from farkle_solver.cli.output import Format
 from farkle_solver.cli.progress import progress_bar
 from farkle_solver.cli.stopping import stopping_promptly
@@ -19,12 +19,25 @@ if TYPE_CHECKING:
 
     from farkle_solver.game.rules import Rules
 
+_Refused = Annotated[str | None, typer.Option(hidden=True)]
+
+
+@dataclasses.dataclass(frozen=True)
+class _RankedRules(RuleOptions):
+    """Its own default, and no help for the options that `dice` only answers with an error."""
+
+    rules: Annotated[str | None, rules_option("kingdom-come-2")] = None
+    players: Annotated[int | None, typer.Option(hidden=True)] = None
+    first: _Refused = None
+    second: _Refused = None
+    dice_set: _Refused = None
+
 
 def dice(
     own: Annotated[
         str, typer.Option(metavar="KINDS", help="The dice that you own, such as odd*3,lucky.")
     ],
-    rules: RuleOptions,
+    rules: _RankedRules,
     cluster: ClusterOptions,
     against: Annotated[
         str, typer.Option(metavar="KINDS", help="The opponent's set, filled up with fair dice.")
@@ -34,7 +47,7 @@ def dice(
 ) -> None:
     """Rank the sets that you can make of your dice.
 
-    Here the rules are by default kingdom-come-2, whose kinds `farkle rules kingdom-come-2` lists.
+    `farkle rules kingdom-come-2` lists the kinds of dice.
     """
     from farkle_solver.game.validation import KINDS_PRESET
 

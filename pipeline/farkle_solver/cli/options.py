@@ -36,6 +36,11 @@ def _points(value: str | int) -> int:
         raise typer.BadParameter(str(error)) from None
 
 
+def rules_option(default: str) -> Any:
+    help = f"A preset or a rule file. By default, {default}."
+    return typer.Option(metavar="NAME|FILE", autocompletion=_presets, help=help)
+
+
 def _presets(incomplete: str) -> list[str]:
     """For the shell, which offers files where no preset fits."""
     from farkle_configs import presets
@@ -77,14 +82,7 @@ SeatOption = Annotated[int, typer.Option(metavar="N", help="With dice sets: whos
 
 @dataclass(frozen=True)
 class RuleOptions:
-    rules: Annotated[
-        str | None,
-        typer.Option(
-            metavar="NAME|FILE",
-            autocompletion=_presets,
-            help="A preset or a rule file. By default, facebook.",
-        ),
-    ] = None
+    rules: Annotated[str | None, rules_option("facebook")] = None
     goal: Annotated[int | None, points_option("The points to reach.")] = None
     players: Annotated[
         int | None, typer.Option(metavar="N", help="The number of players. By default, 2.")
