@@ -12,7 +12,8 @@ import pytest
 import xarray as xr
 
 import farkle_solver as fs
-from against_plain import check_answers, check_starts, near, solve_in_chunks
+from against_plain import check_answers, check_starts, check_win_array, near, solve_in_chunks
+from farkle_solver.cluster.progress import listening
 from farkle_solver.solver.any_store import store_of
 from farkle_solver.solver.metadata import Metadata
 from farkle_solver.store.location import Location
@@ -71,6 +72,7 @@ def test_random_rules(seed, tmp_path, client):
     states, dataset = random_house_states(game, seed, 12), solution.to_xarray().load()
     check_starts(solution, game)
     check_answers(solution, game, states)
+    check_win_array(solution, game, states)
     assert fs.verify(solution, client=client).problems == ()
     for state in states:
         if state["opponent"] in game.scores and state["turn"] <= dataset.turn[-1]:
@@ -120,6 +122,40 @@ def test_offers_on_the_stores_shelf_give_the_same_bits(tmp_path, client, monkeyp
     for name, array in xr.open_zarr(shelved.store).items():
         xr.testing.assert_equal(array, in_memory.to_xarray()[name])
     assert not (tmp_path / "shelf/checkpoint").exists()
+
+
+def test_an_interrupted_solve_resumes_and_leaves_no_shelf(solved, tmp_path, client, monkeypatch):
+    def interrupt(progress):
+        if progress.stage == "sweep 5":
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr("farkle_solver.solver.estimate._HELD_OFFER_BYTES", 0)
+    monkeypatch.setattr("farkle_solver.solver.sweeps.CHECKPOINT_SECONDS", 0.0)
+    with pytest.raises(KeyboardInterrupt), listening(interrupt):
+        fs.solve(PENALTY, tmp_path / "s", client=client, chunk_steps=8)
+    saved = fs.store_info(tmp_path / "s").residuals
+    resumed = fs.solve(PENALTY, tmp_path / "s", client=client)
+    assert resumed.residuals[len(saved)] < saved[-1]
+    assert resumed.win() == near(solved(PENALTY).win())
+    assert fs.verify(resumed, client=client).ok
+    assert not (tmp_path / "s/checkpoint").exists()
+
+
+def test_a_solve_starts_from_another_floor(solved, tmp_path, client):
+    higher = solved(PENALTY.with_settings({"penalty.floor": -150}))
+    found = fs.solve(PENALTY, tmp_path / "s", client=client, start_from=higher.store)
+    assert found.sweeps < solved(PENALTY).sweeps
+    assert found.win() == near(solved(PENALTY).win())
+
+
+@pytest.mark.parametrize("dice", [1, pytest.param(10, marks=pytest.mark.slow)])
+def test_the_fewest_and_the_most_dice(dice, solved):
+    rules = {"goal": 600, "dice": dice, "weights": [1, 4, 0, 0, 1, 0], "turn": {"piggyback": True}}
+    rules["scoring"] = {"singles": {"1": 100, "5": 50}}
+    solution, game = solved(fs.Rules.from_dict(rules)), PlainPiggyback(rules)
+    check_starts(solution, game)
+    offer = {"score": 100, "opponent": 350, "turn": 200, "dice": dice}
+    assert solution.offer(**offer).take == near(game.roll_worth(**offer))
 
 
 def test_a_damaged_chunk_of_offers_is_named_and_repaired(solved, tmp_path, client):

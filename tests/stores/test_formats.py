@@ -8,6 +8,7 @@ import xarray as xr
 
 import farkle_solver as fs
 from in_process import files_in
+from plain_piggyback import PlainPiggyback
 from plain_players import PlainTable
 from plain_solver import PlainGame
 
@@ -78,6 +79,22 @@ def test_format_2_opens_with_house_rules(client):
     assert solution.win(**state, open_set="222") == pytest.approx(opened, rel=1e-8)
     assert bare.win.sel(**state).values.item() == pytest.approx(closed, rel=1e-8)
     np.testing.assert_allclose(bare.start_win, game.start_win, rtol=1e-8)
+    assert fs.verify(store, client=client).ok
+    assert fs.solve(solution.rules, store, client=client).residuals == solution.residuals
+    assert files_in(store) == before
+
+
+def test_format_2_opens_with_offers(client):
+    store = STORE.with_name("format_2_offers.zarr")
+    rules = RULES | {"goal": 150, "turn": {"piggyback": True}}
+    before, game, solution = files_in(store), PlainPiggyback(rules), fs.open_solution(store)
+    assert solution.rules == fs.Rules.from_dict(rules)
+    state = {"score": 0, "opponent": 100, "farkles": 1, "seat": 1}
+    take, fresh = game.roll_worth(**state, turn=100, dice=2), game.win(**state)
+    offer = solution.offer(**state, turn=100, dice=2)
+    assert (offer.take, offer.fresh) == pytest.approx((take, fresh), rel=1e-8)
+    signed = xr.open_zarr(store).offered.sel(**state, opponent_before=0, dice_left=2).values
+    assert signed + np.signbit(signed) == pytest.approx(max(take, fresh), rel=1e-8)
     assert fs.verify(store, client=client).ok
     assert fs.solve(solution.rules, store, client=client).residuals == solution.residuals
     assert files_in(store) == before
