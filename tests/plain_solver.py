@@ -326,13 +326,10 @@ class TurnPlayer:
                         taken = np.where(taken > -np.inf, taken, farkle.ravel())
                     total += chances @ taken
                 roll[turn] = total.reshape(dice, 2, -1)
-                np.maximum(stop, roll[turn], out=best[turn])
+                best[turn] = held_to_goal(np.maximum(stop, roll[turn]), turn, to_go)
                 if not self.has_free_keeps:
                     break
-            if to_go is not None:
-                best[turn] = np.where(
-                    turn < to_go, best[turn], np.where(turn > to_go, -np.inf, WIN)
-                )
+            best[turn] = held_to_goal(best[turn], turn, to_go)
         return best[:rows], roll
 
     def _forced_roll(self, bank, farkle):
@@ -343,6 +340,13 @@ class TurnPlayer:
         freed = sum(sets[options] for options in sets if any(left < dice for _, left in options))
         lost, won, freed = (float(each / (lost + won + freed)) for each in (lost, won, freed))
         return lost * farkle + won * WIN + freed * bank
+
+
+def held_to_goal(worth, turn, to_go):
+    """Under an exact finish, just the goal wins, and no keep leads past it."""
+    if to_go is None:
+        return worth
+    return np.where(turn < to_go, worth, np.where(turn > to_go, -np.inf, WIN))
 
 
 def other_side(worth):

@@ -153,9 +153,9 @@ def test_a_person_is_asked_about_an_offer_and_told_of_a_bad_answer(solved):
 def test_the_scoreboard_counts_an_offer_worth_taking(solved):
     solution, lines = solved(fs.load_rules("basic", goal=1000, settings=ON)), []
     for seed in range(10):
-        players = seat_players(["optimal", "points"], solution)
+        players = seat_players(["optimal", "bank-at:300"], solution)
         TerminalGame(solution, players, Terminal(lines.append, None, lambda: None), seed=seed).run()
-    pattern = r"> optimal +(\d+) +([\d.]+%)\n  points +(\d+) .*\n  They take (\d+) with (\d)"
+    pattern = r"> optimal +(\d+) +([\d.]+%)\n  bank-at:300 +(\d+) .*\n  They take (\d+) with (\d)"
     score, shown, opponent, turn, dice = re.search(pattern, "\n".join(lines)).groups()
     state = {"score": score, "opponent": opponent, "turn": turn, "dice": dice}
     assert shown == f"{solution.offer(**{k: int(v) for k, v in state.items()}).take:.2%}"

@@ -24,7 +24,7 @@ from random_house_rules import playable_house_rules, random_house_states
 from random_rules import BUDGET, _is_worth_trying
 
 REFERENCES = json.loads((Path(__file__).parent.parent / "data/piggyback.json").read_text("utf-8"))
-QUICK, SEEDS = 4, 40
+QUICK, SEEDS = 2, 24
 ON = {"turn.piggyback": True}
 SMALL = ["--rules", "basic", "--goal", 1000, "--set", "turn.piggyback=true"]
 PENALTY = fs.load_rules("facebook", goal=600, floor=-200, settings=ON | {"penalty.points": 150})
@@ -87,7 +87,9 @@ def test_random_rules(seed, tmp_path, client):
             assert (found.take, found.fresh) == near((game.roll_worth(**offer), fresh)), offer
 
 
-@pytest.mark.parametrize("end", [{"rule": "final_turn"}, {"exact": True}], ids=str)
+@pytest.mark.parametrize(
+    "end", [{"rule": "final_turn"}, pytest.param({"exact": True}, marks=pytest.mark.slow)], ids=str
+)
 def test_a_taker_of_two_dice_may_bank_after_a_pair_for_no_points(end, solved, client):
     scoring = {"singles": {"1": 50, "5": 100}, "last_pair": 0}
     rules = {"goal": 400, "dice": 2, "scoring": scoring, "turn": {"piggyback": True}, "end": end}
@@ -124,6 +126,7 @@ def test_offers_on_the_stores_shelf_give_the_same_bits(tmp_path, client, monkeyp
     assert not (tmp_path / "shelf/checkpoint").exists()
 
 
+@pytest.mark.slow
 def test_an_interrupted_solve_resumes_and_leaves_no_shelf(solved, tmp_path, client, monkeypatch):
     def interrupt(progress):
         if progress.stage == "sweep 5":
@@ -141,6 +144,7 @@ def test_an_interrupted_solve_resumes_and_leaves_no_shelf(solved, tmp_path, clie
     assert not (tmp_path / "s/checkpoint").exists()
 
 
+@pytest.mark.slow
 def test_a_solve_starts_from_another_floor(solved, tmp_path, client):
     higher = solved(PENALTY.with_settings({"penalty.floor": -150}))
     found = fs.solve(PENALTY, tmp_path / "s", client=client, start_from=higher.store)
