@@ -21,6 +21,7 @@ USUAL = [
     "page",
     "dice",
     "house_rules",
+    "piggyback",
 ]
 LONG = ["growth", "largest", "scaling", "full_table", "players"]
 
