@@ -98,7 +98,7 @@ def _follow_solved(sets: ScoreSets, solved: Tables, tables: Tables, top: int) ->
         start = row * sets.row
         for hand in range(sets.full, 0, -1):
             cell = start + hand * LANES
-            roll = _roll(sets, UNPRUNED, hand, keys, values, start, last, farkle, lower)
+            roll = _roll(sets, UNPRUNED, hand, keys, values, start, last, farkle)
             key, bank = load(keys, cell), load(solved.worths[BANKS], cell)
             rolling, raised = multiply(key, lower), multiply_add(bank, higher, splat(SMALLEST))
             value = where_above(rolling, bank, roll, load(banks, cell))

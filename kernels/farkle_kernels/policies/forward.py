@@ -14,7 +14,7 @@ import numpy as np
 from farkle_kernels.batch import Scratch
 from farkle_kernels.compiling import helper, kernel
 from farkle_kernels.policies.best_turns import BestTurns, best_pass
-from farkle_kernels.policies.optimal_pass import tie_factors
+from farkle_kernels.policies.optimal_pass import lowered, tie_factors
 from farkle_kernels.score_sets import BANK, UNPRUNED, ScoreSets
 from farkle_kernels.signed import SMALLEST
 from farkle_kernels.simd import (
@@ -63,7 +63,7 @@ def best_ends(
         top = best_pass(sets, best, scratch, first, end)
         frames = load(scratch.frames, 0)
         mark_choices(sets, keys, keys, 0, forward, frames, top - sets.past_goal, top)
-        forward_pass(sets, keys, forward, frames, top)
+        forward_pass(sets, keys, forward, top)
         for row in range(top + 1):
             start = row * sets.row
             total = load(reached, start + BANK * LANES)
@@ -121,9 +121,9 @@ def mark_choices(
 
 
 @helper
-def forward_pass(sets: ScoreSets, keys: Floats, forward: Forward, frames: Lanes, top: int) -> None:
+def forward_pass(sets: ScoreSets, keys: Floats, forward: Forward, top: int) -> None:
     """Fill `forward.reached`. What gets to the last row is in its BANK column."""
-    (lower, _), reached, farkled = tie_factors(frames), forward.reached, splat(0.0)
+    reached, farkled = forward.reached, splat(0.0)
     for cell in range(0, (top + 1) * sets.row, LANES):
         store(reached, cell, splat(0.0))
     last = top * sets.row + BANK * LANES
@@ -136,7 +136,7 @@ def forward_pass(sets: ScoreSets, keys: Floats, forward: Forward, frames: Lanes,
             rolling = add(rolling, load(forward.starts, cell))
             if any_above(rolling, splat(NEGLIGIBLE)):
                 farkled = multiply_add(splat(sets.farkle[hand]), rolling, farkled)
-                _roll(sets, hand, keys, reached, start, last, rolling, lower)
+                _roll(sets, hand, keys, reached, start, last, rolling)
     store(reached, BANK * LANES, farkled)
 
 
@@ -149,7 +149,6 @@ def _roll(
     start: int,
     last: int,
     rolling: Lanes,
-    lower: Lanes,
 ) -> None:
     """Share the chance of rolling a hand among the options taken. Later ones win ties."""
     none = splat(0.0)
@@ -159,7 +158,7 @@ def _roll(
         for term in _span(first, middle):
             key = load(keys, min(start + sets.offsets[term], last))
             best = where_above(bar, key, best, splat(float(term)))
-            bar = where_above(bar, key, bar, multiply(key, lower))
+            bar = where_above(bar, key, bar, lowered(key))
         for term in _span(middle, end):
             cell = min(start + sets.offsets[term], last)
             chance = multiply(splat(sets.chances[term]), rolling)

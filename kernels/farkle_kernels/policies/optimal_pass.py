@@ -20,6 +20,7 @@ from farkle_kernels.simd import (
     Floats,
     Lanes,
     any_above,
+    copy_sign,
     load,
     maximum,
     multiply,
@@ -59,7 +60,7 @@ def follow_pass(sets: ScoreSets, solved: Scratch, followed: Scratch, top: int) -
             banking = splat(-np.inf) if hand == sets.must_roll else bank
             if any_above(rolling, banking):
                 rolled[hand] = row
-                roll = _roll(sets, pruning, hand, keys, table, start, last, farkle, lower)
+                roll = _roll(sets, pruning, hand, keys, table, start, last, farkle)
                 worth = where_above(rolling, banking, roll, worth)
                 key = where_above(rolling, banking, value, raised)
             store(keys, start + hand * LANES, key)
@@ -85,6 +86,12 @@ def tie_factors(frames: Lanes) -> tuple[Lanes, Lanes]:
 
 
 @helper
+def lowered(keys: Lanes) -> Lanes:
+    """By the gap of a tie. The frame does not tell a key's sign: a sure win's is raised past 0."""
+    return multiply_add(copy_sign(keys, splat(1.0)), splat(-TIE), keys)
+
+
+@helper
 def _roll(
     sets: ScoreSets,
     pruning: int,
@@ -94,7 +101,6 @@ def _roll(
     start: int,
     last: int,
     farkle: Lanes,
-    lower: Lanes,
 ) -> Lanes:
     """The followed worth of rolling a hand. Later options win ties, being richer."""
     total = multiply(splat(sets.farkle[hand]), farkle)
@@ -104,7 +110,7 @@ def _roll(
             cell = min(start + sets.offsets[term], last)
             key = load(keys, cell)
             shared = where_above(bar, key, shared, load(table, cell))
-            bar = where_above(bar, key, bar, multiply(key, lower))
+            bar = where_above(bar, key, bar, lowered(key))
         for term in _span(sets.groups[group, 1], sets.groups[group, 2]):
             cell = min(start + sets.offsets[term], last)
             worth = where_above(bar, load(keys, cell), shared, load(table, cell))
