@@ -18,6 +18,7 @@ USUAL = [
     "comparison",
     "points",
     "matches",
+    "replies",
     "page",
     "dice",
     "house_rules",

@@ -13,7 +13,7 @@ from farkle_kernels.chunk import Chunk
 from farkle_kernels.order import Order
 from farkle_kernels.policies.best_turns import BestTurns
 from farkle_kernels.policies.given_play import OPTIMAL, REPLY, GivenPlay
-from farkle_kernels.signed import to_win
+from farkle_kernels.signed import from_chances, to_lose, to_win
 from farkle_kernels.simd import Floats, Integers
 from farkle_kernels.sweep import sweep_chunk
 from farkle_solver.errors import InputError
@@ -52,6 +52,8 @@ class MatchProblem(Problem):
 
     players: tuple[Player, Player]  # by seat
     names: tuple[str, str]
+    guess: Floats | None = None  # signed, by seat. With one, the bounds start `margin` from it
+    margin: float = 1.0
 
     may_predict: ClassVar[bool] = False
 
@@ -79,8 +81,12 @@ class MatchProblem(Problem):
         return math.inf
 
     def first_guess(self, part: Part) -> Floats:
-        certain = -0.0 if part.seat % 2 else 0.0
-        return np.full((len(part.scores), len(part.opponents)), certain)
+        is_upper = part.seat % 2
+        if self.guess is None:
+            return np.full((len(part.scores), len(part.opponents)), -0.0 if is_upper else 0.0)
+        guess = self.guess[part.seat // 2][np.ix_(part.scores, part.opponents)]
+        shift = self.margin if is_upper else -self.margin
+        return from_chances(*np.clip([to_win(guess) + shift, to_lose(guess) - shift], 0.0, 1.0))
 
     def after_goal(self, part: Part, length: int) -> Floats:
         seat = part.seat // 2

@@ -23,9 +23,11 @@ from farkle_solver.policies.policy import (
     maker,
     policies_of,
 )
+from farkle_solver.policies.reply_guess import solve_reply
+from farkle_solver.policies.simulation import in_place_of_a_match
 from farkle_solver.solution.questions import Questions
 from farkle_solver.solution.solution import questions_about
-from farkle_solver.solver.in_memory import Outcome, solve_in_memory
+from farkle_solver.solver.in_memory import Outcome
 from farkle_solver.solver.limits import DEFAULT_TOL
 
 if TYPE_CHECKING:
@@ -115,9 +117,10 @@ def best_reply(given: Policy, where: ClusterChoice | Executor) -> Exploit:
 
 def swept_reply(given: Policy, where: ClusterChoice | Executor) -> Exploit:
     seating = Seating([given])
-    problems = seating.problems(None, given)
+    with in_place_of_a_match("A best reply needs what an exact match does."):
+        problems = seating.problems(None, given)
     with match_session(where) as executor:
-        outcomes = [solve_in_memory(problem, executor, keep_offers=True) for problem in problems]
+        outcomes = [solve_reply(problem, executor) for problem in problems]
     starts = _lower_bounds(seating.problem(given, given), outcomes)
     reply = BestReply(_name(given), starts, reads_seat=seating.seats == 2)
     return _result(reply, given, *seating.openings(outcomes))

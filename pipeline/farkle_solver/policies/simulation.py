@@ -1,9 +1,10 @@
 """Whole games played with dice, many at a time."""
 
+import contextlib
 import math
 import secrets
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from numbers import Integral
 from typing import TYPE_CHECKING, Any, overload
@@ -47,6 +48,15 @@ class NoExactResultError(InputError):
 
     def __str__(self) -> str:
         return f"{self.args[0]} Or play games with dice: --simulate N, or simulate() in Python."
+
+
+@contextlib.contextmanager
+def in_place_of_a_match(advice: str) -> Iterator[None]:
+    """For work that has no `--simulate`: a match's refusals end with this advice."""
+    try:
+        yield
+    except NoExactResultError as error:
+        raise InputError(f"{error.args[0]} {advice}") from None
 
 
 @dataclass(frozen=True)

@@ -116,7 +116,7 @@ class Problem:
         return False
 
     def first_guess(self, part: Part) -> Floats:
-        """Signed chances [score, opponent] to start from, at any farkle counts.
+        """Signed chances [score, opponent] to start from. A subclass may add both farkle counts.
 
         A race's normal deviate goes with the square roots of what each side still needs. Its scale
         is such that against a sure finisher, the trailer's chance is that of one long turn. That

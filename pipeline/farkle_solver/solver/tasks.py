@@ -77,7 +77,9 @@ def summary_of(swept: Swept) -> Summary:
 def first_guess(problem: Problem, layout: Layout, position: Position) -> Floats:
     spans = [layout.span(chunk) for chunk in position]
     guess = np.stack([problem.first_guess(Part(seat, *spans)) for seat in range(problem.seats)])
-    return np.tile(guess[..., None, None], (layout.grid.farkles,) * 2)
+    if guess.ndim == 3:  # it is the same at any farkle counts
+        guess = np.tile(guess[..., None, None], (layout.grid.farkles,) * 2)
+    return guess
 
 
 def guessed_values(problem: Problem, layout: Layout, pair: Position) -> Values:
