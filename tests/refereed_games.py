@@ -11,7 +11,9 @@ from farkle_solver.game.referee import Move, Referee, after_keep
 
 PENALTY = {"penalty.points": 100, "penalty.farkles": 2, "penalty.floor": -50}
 RARE_HOT_DICE = {"goal": 150, "weights": [1, 10, 0, 0, 1, 0]}  # for turns that go past the goal
+WINS_AND_HOT_DICE = {"scoring.wins": ["55"], "turn.must_roll_hot_dice": True, **RARE_HOT_DICE}
 KINDS = {"kinds.a.weights": [2, 1, 0, 0, 0, 0], "kinds.b.weights": [1, 2, 0, 0, 3, 0]}
+JOKER = KINDS | {"kinds.j.weights": [1, 1, 0, 0, 0, 1], "kinds.j.joker": 6}
 THREE_DICE = {"dice": 3, "scoring.triples": [0, 100, 0, 0, 150, 0]}
 
 GAMES = {
@@ -26,10 +28,20 @@ GAMES = {
     "wins in a last turn": {"end.rule": "final_turn", "scoring.wins": ["55"], **RARE_HOT_DICE},
     "last pair": {"scoring.last_pair": 0, **THREE_DICE},
     "open sets": {"turn.add_to_sets": True, "goal": 400, "dice": 4},
-    # "piggyback": {"turn.piggyback": True, **THREE_DICE},
-    # "piggyback on board": {"turn.piggyback": "on_board", **PENALTY},
-    # "piggyback, exact": {"turn.piggyback": True, "end.exact": True, "scoring.wins": ["22"]},
-    # "piggyback, last turn": {"turn.piggyback": True, "end.rule": "equal_turns", **RARE_HOT_DICE},
+    "one die": {"dice": 1},
+    "ten dice": {
+        "dice": 10,
+        "goal": 300,
+        "weights": [1, 9, 0, 0, 0, 0],
+        "scoring.triples": [0] * 6,
+    },
+    "jokers": {"weights": [1] * 6, **THREE_DICE, **JOKER, "dice_sets": [["a", "b", "j"]]},
+    "piggyback": {"turn.piggyback": True, **THREE_DICE},
+    "piggyback on board": {"turn.piggyback": "on_board", **PENALTY},
+    "piggyback, exact": {"turn.piggyback": True, "end.exact": True, "scoring.wins": ["22"]},
+    "piggyback, last turn": {"turn.piggyback": True, "end.rule": "equal_turns", **RARE_HOT_DICE},
+    "piggyback, last pair": {"turn.piggyback": True, "scoring.last_pair": 0},
+    "piggyback, wins": {"turn.piggyback": True, "end.rule": "final_turn", **WINS_AND_HOT_DICE},
 }
 
 _HIGHEST_TOTAL = 1800  # with rare hot dice, a turn gets there once in 1e12

@@ -1,9 +1,11 @@
 import json
+import random
 
 import numpy as np
 import pytest
 
 import farkle_solver as fs
+from farkle_solver.policies.offer_players import offer_player
 from farkle_solver.policies.simulation import play_games
 from farkle_solver.policies.turn_players import turn_player
 from refereed_games import GAMES, PENALTY, RefereedGame, moody, tiny
@@ -12,6 +14,7 @@ QUICK = {"penalty", "equal turns", "exact with wins", "piggyback"}
 SIX_DICE = {
     "penalty": fs.load_rules("facebook", goal=1200, floor=-500),
     "final turn": fs.load_rules("playmonster", goal=1500),
+    "piggyback": fs.load_rules("basic", goal=1500, settings={"turn.piggyback": True}),
 }
 
 
@@ -40,22 +43,27 @@ def test_a_course_agrees_with_the_referee(name, solved, client):
         np.testing.assert_allclose(by_start, [visits[at] for at in by_start.index], atol=1e-10)
 
 
-@pytest.mark.parametrize("rules", SIX_DICE.values(), ids=SIX_DICE)
-def test_simulated_lengths_and_visits_agree(rules, solved, client):
-    pair, games = [fs.Policy.of(name, solved(rules)) for name in ("optimal", "medium")], 40_000
+@pytest.mark.parametrize(
+    "name",
+    [pytest.param(name, marks=[pytest.mark.slow] * (name != "penalty")) for name in SIX_DICE],
+)
+def test_simulated_lengths_and_visits_agree(name, solved, client):
+    rules = SIX_DICE[name]
+    pair, games = [fs.Policy.of(each, solved(rules)) for each in ("optimal", "medium")], 40_000
     found = fs.course(*pair, rules, client=client)
     counts = np.zeros(found.visits.shape)
 
     def counting(play):
-        def play_turn(starts, generator):
+        def play_turn(starts, *others):
             s = starts.where(starts.opponent < rules.goal)
             scores = ((points - rules.floor) // rules.step for points in (s.score, s.opponent))
             np.add.at(counts, (s.seat, *scores, s.farkles, s.opponent_farkles), 1)
-            return play(starts, generator)
+            return play(starts, *others)
 
         return play_turn
 
-    players = [counting(turn_player(policy)) for policy in pair]
+    player = offer_player if rules.turn.piggyback else turn_player
+    players = [counting(player(policy)) for policy in pair]
     turns = play_games(rules, players, games, np.random.default_rng(0), ["a", "b"]).turns
     lengths = np.bincount(turns - 1, minlength=len(found.length))
     for seen, expected in [(lengths, games * found.length), (counts, games * found.visits)]:
@@ -80,6 +88,16 @@ def test_games_that_never_finish_get_no_length(policy, share, client):
 def test_the_memory_limit_is_kept(solved):
     with pytest.raises(fs.InputError, match=r"needs about .* of memory.*simulate"):
         fs.course("optimal", "easy", solved(tiny(**PENALTY)), memory_limit="50MB")
+
+
+def test_a_function_that_uses_chance_is_sent_to_a_command_that_takes_it():
+    def fickle(keeps):
+        return random.choice(keeps), "bank"
+
+    with pytest.raises(fs.InputError, match=r"random.*`simulate --each-game`"):
+        fs.course(fickle, "easy", tiny())
+    with pytest.raises(fs.InputError, match=r"random.*A best reply needs"):
+        fs.exploit(fickle, tiny())
 
 
 def test_three_players_are_refused():

@@ -5,12 +5,17 @@ import pytest
 
 import farkle_solver as fs
 from farkle_solver.cluster.connect import ClusterChoice
+from farkle_solver.policies import reply_guess
 from farkle_solver.policies.replies import swept_reply
 from farkle_solver.solver import estimate
 from random_rules import random_rules
 from refereed_games import GAMES, PENALTY, RefereedGame, moody, tiny
 
 QUICK = {"penalty", "equal turns", "exact with wins", "piggyback"}
+
+
+def slow(*names):
+    return [pytest.param(name, marks=pytest.mark.slow) for name in names]
 
 
 def chances(result):
@@ -39,7 +44,7 @@ def test_a_reply_is_the_best_that_the_referee_allows(name, client):
     assert chances(fs.match(found.policy, given, rules, client=client)) == chances(found).expected
 
 
-@pytest.mark.parametrize("name", ["penalty", "dice sets", "exact"])
+@pytest.mark.parametrize("name", ["penalty", *slow("dice sets", "exact", "piggyback on board")])
 def test_a_reply_can_be_seated_against_others(name, solved, client):
     solution = solved(tiny(**GAMES[name]))
     reply = fs.exploit("bank-at:200", solution, client=client).policy
@@ -51,9 +56,7 @@ def test_a_reply_can_be_seated_against_others(name, solved, client):
     assert abs(played.moving_second.win - exact.win_moving_second) < 4 * 0.5 / math.sqrt(10_000)
 
 
-@pytest.mark.parametrize(
-    "seed", [*range(2), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(2, 12))]
-)
+@pytest.mark.parametrize("seed", [0, *slow(*range(1, 12))])
 def test_random_games(seed, tmp_path, client):
     solution = fs.solve(fs.Rules.from_dict(random_rules(seed)), tmp_path, client=client, tol=1e-11)
     value = [solution.opening, 1 - solution.opening]
@@ -66,6 +69,14 @@ def test_random_games(seed, tmp_path, client):
     assert found.win >= fs.match("optimal", given, solution, client=client).win - 2e-9
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["dice sets", "exact with wins", "piggyback, last turn"])
+def test_sweeps_find_nothing_to_exploit_in_optimal(name, solved, client):
+    solution = solved(tiny(**GAMES[name]))
+    found = swept_reply(fs.Policy.of("optimal", solution), ClusterChoice(client))
+    assert chances(found) == [solution.opening, 1 - solution.opening]
+
+
 def test_a_rough_solution_can_be_exploited(tmp_path, client):
     rules = tiny(goal=600, weights=[1] * 6, **PENALTY)
     rough = fs.solve(rules, tmp_path, client=client, tol=0.5)
@@ -76,13 +87,22 @@ def test_a_rough_solution_can_be_exploited(tmp_path, client):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["penalty"])
+@pytest.mark.parametrize("name", ["penalty", "piggyback on board"])
 def test_chunks_do_not_change_a_reply(name, client, monkeypatch):
     rules = tiny(**GAMES[name] | {"goal": 600})
     whole = fs.exploit("medium", rules, client=client)
     monkeypatch.setattr(estimate, "choose_chunk_steps", lambda rules, threads: 5)
     cut = fs.match("exploit:medium", "medium", rules, client=client)
     assert chances(cut) == chances(whole).expected
+
+
+def test_a_wrong_guess_does_not_change_a_reply(client, monkeypatch):
+    """The guess is cut short and claims no error, so its bounds meet too soon."""
+    rules = tiny(**PENALTY)
+    expected = fs.exploit("medium", rules, client=client)
+    monkeypatch.setattr(reply_guess, "_MOST_SWEEPS", 1)
+    monkeypatch.setattr(reply_guess, "estimated_error", lambda residuals: 0.0)
+    assert chances(fs.exploit("medium", rules, client=client)) == chances(expected).expected
 
 
 def test_one_who_never_banks_is_always_beaten(client):

@@ -111,8 +111,6 @@ CLASHES = (
     Clash(PIGGYBACK, "sheet", "its page says nothing of offers", "ask `table` and `offer`"),
     Clash(PIGGYBACK, "compare", "it leaves out the offers", "ask both stores with `value`"),
     Clash(PIGGYBACK, "study", "it leaves out the offers", "`solve` each game"),
-    Clash(PIGGYBACK, "exploit", "it leaves out the offers", "use `match`"),
-    Clash(PIGGYBACK, "course", "it leaves out the offers", "use `simulate --each-game`"),
     Clash(PIGGYBACK, "dice", "it needs dice sets"),
     Clash(PIGGYBACK, "export", _NO_OFFERS, "read the store with `Solution.to_xarray`"),
     Clash(PIGGYBACK, "page", _NO_OFFERS, "use `advise`, `offer` and `play`"),

@@ -7,7 +7,7 @@ import math
 import os
 import time
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import psutil
@@ -23,8 +23,9 @@ from farkle_solver.game import flow
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.rules import Rules
 from farkle_solver.policies.matches import Seating, match_session
+from farkle_solver.policies.offer_ends import offer_bytes_held, offer_mover
 from farkle_solver.policies.policy import GameName, Policy, PolicyName, checked_game, policies_of
-from farkle_solver.policies.simulation import MOST_TURNS, NoExactResultError
+from farkle_solver.policies.simulation import MOST_TURNS, in_place_of_a_match
 from farkle_solver.policies.turn_ends import Mover, Standing, bytes_held, mover, turn_shape
 from farkle_solver.solution.labels import attributes_of
 from farkle_solver.store.sizes import size_text
@@ -36,6 +37,7 @@ _LEFT = 1e-15  # the share of the games that is not followed to its end
 _TURNS_TO_JUDGE, _TURNS_OF_TREND = 1000, 100
 _ARRAYS_AT_ONCE = 10  # of turn starts
 _DIMENSIONS = "seat", "score", "opponent", "farkles", "opponent_farkles"
+_INSTEAD = "Or play games with dice: `simulate --each-game` gives the length of each."
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,11 +123,16 @@ def _movers(policies: list[Policy], where: ClusterChoice | Executor) -> list[Mov
     """By seat. A policy that has both seats shares its turns between them, if they are alike."""
     rules, seating = policies[0].rules, Seating(policies)
     seated = [(policy, seat % seating.seats) for seat, policy in enumerate(policies)]
-    players = {each: seating.player(*each) for each in seated}
+    with in_place_of_a_match(_INSTEAD):
+        players: dict[tuple[Policy, int], Any] = {each: seating.player(*each) for each in seated}
     choice = where.choice if isinstance(where, Executor) else where
-    _check_memory(rules, sum(bytes_held(rules, each) for each in players.values()), choice)
-    with match_session(where) as executor:
-        movers = {key: mover(rules, each, key[1], executor) for key, each in players.items()}
+    if flow.has_offers(rules):
+        _check_memory(rules, offer_bytes_held(rules, [*players.values()]), choice)
+        movers = {key: offer_mover(rules, each, key[1]) for key, each in players.items()}
+    else:
+        _check_memory(rules, sum(bytes_held(rules, each) for each in players.values()), choice)
+        with match_session(where) as executor:
+            movers = {key: mover(rules, each, key[1], executor) for key, each in players.items()}
     return [movers[each] for each in seated]
 
 
@@ -142,9 +149,10 @@ def _check_memory(rules: Rules, held: int, choice: ClusterChoice) -> None:
     """The turns are held by this process, whatever the cluster."""
     arrays = _ARRAYS_AT_ONCE * 8 * math.prod(turn_shape(rules))
     if (needed := psutil.Process().memory_info().rss + held + arrays) > choice.memory_available():
-        raise NoExactResultError(
+        raise InputError(
             f"Following these games needs about {size_text(needed)} of memory, and this process "
-            f"may use {size_text(choice.memory_available())}. Allow more, or lower the goal."
+            f"may use {size_text(choice.memory_available())}. Allow more, or lower the goal. "
+            f"{_INSTEAD}"
         )
 
 

@@ -11,7 +11,7 @@ from farkle_kernels.offers.moves import Moves
 from farkle_kernels.offers.sweeping import Offers
 from farkle_kernels.offers.turn import Banks, Turns, new_tables
 from farkle_kernels.order import Order
-from farkle_kernels.policies.given_play import OPTIMAL
+from farkle_kernels.policies.given_play import OPTIMAL, REPLY
 from farkle_kernels.simd import Floats, Integers
 from farkle_kernels.sweep import sweep_chunk
 from farkle_solver.game import flow
@@ -26,10 +26,12 @@ from farkle_solver.solver.packing import packed_seats, packed_sets
 from farkle_solver.solver.problem import Part
 from farkle_solver.solver.start_reader import Starts
 
+OfferPlayer = OfferTable | Starts | None  # as a `Player`
+
 
 @dataclass(frozen=True, kw_only=True)
 class OfferMatchProblem(MatchProblem):
-    players: tuple[OfferTable | Starts, OfferTable | Starts]  # type: ignore[assignment]
+    players: tuple[OfferPlayer, OfferPlayer]  # type: ignore[assignment]
 
     def after_goal(self, part: Part, length: int) -> Floats:
         """Banks are read from the offers, and not from the slices."""
@@ -66,9 +68,11 @@ class OfferMatchProblem(MatchProblem):
     def _kinds_of(self, turns: Scores) -> Integers:
         kinds = np.full(len(turns.seat), OPTIMAL)
         for seat, player in enumerate(self.players):
-            if isinstance(player, OfferTable):
-                cells = np.array(turns.where(turns.seat == seat)).T % player.kinds.shape
-                kinds[turns.seat == seat] = player.kinds[*cells.T] + self._first_kinds[seat]
+            places = turns.seat == seat
+            if player is None:
+                kinds[places] = REPLY
+            elif isinstance(player, OfferTable):
+                kinds[places] = player.kinds_of(turns.where(places)) + self._first_kinds[seat]
         return kinds
 
     def _solved(self, turns: Scores, own: Banks) -> Turns:
@@ -77,7 +81,7 @@ class OfferMatchProblem(MatchProblem):
         origins, past_origins = np.zeros((2, len(turns.seat)), np.int64)
         farkled, frames = np.zeros((2, len(turns.seat)))
         for seat, player in enumerate(self.players):
-            if not isinstance(player, OfferTable):
+            if player is not None and not isinstance(player, OfferTable):
                 places = turns.seat == seat
                 some = turns.where(places)
                 banks, farkled[places], frames[places] = OfferReader(player).turns(

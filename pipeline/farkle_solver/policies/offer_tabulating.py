@@ -52,6 +52,9 @@ class OfferTable:
     chased: Floats  # flat: the signed chance on being offered a total and a hand in a last turn
     origins: Integers  # [seat, score, farkles, the leader's score from the goal] of a total of 0
 
+    def kinds_of(self, turns: Scores) -> Integers:
+        return np.asarray(self.kinds[*(np.array(turns).T % self.kinds.shape).T])
+
     def chase(self, rules: Rules, turns: Scores, rows: int) -> Lines:
         """The `Chase` for the turns of this policy's opponent."""
         grid, (seats, _, streak, leaders) = Grid.of(rules), self.origins.shape

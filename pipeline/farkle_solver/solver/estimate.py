@@ -65,7 +65,7 @@ def make_plan(
     in_store = shelves_in_store(layout, choice.with_threads(threads))
     copies = 3 + in_store * (sweeps_in_flight(layout, threads) + 1)
     offer_copies = 1 + in_store * (sweeps_in_flight(layout, threads) + 1 + _RESTING_SWEEPS)
-    starts_and_offers = copies * 8 * limits.turn_starts(grid) + offer_copies * _offer_bytes(layout)
+    starts_and_offers = copies * 8 * limits.turn_starts(grid) + offer_copies * offer_bytes(layout)
     return Plan(
         states=grid.states,
         turn_starts=limits.turn_starts(grid),
@@ -98,7 +98,7 @@ def layout_in_memory(rules: Rules, seats: int, choice: ClusterChoice) -> Layout:
 
 def shelves_in_store(layout: Layout, choice: ClusterChoice) -> bool:
     """Whether the sweeps' chunks must wait in the store, since they would not fit the memory."""
-    if _offer_bytes(layout) > _HELD_OFFER_BYTES:
+    if offer_bytes(layout) > _HELD_OFFER_BYTES:
         return True
     if not choice.is_local:
         return False
@@ -185,12 +185,12 @@ def _sweeping_bytes(layout: Layout, threads: int, in_store: bool) -> int:
     slices = 2 * 8 * grid.seats * layout.chunk_steps * grid.farkles * grid.scores
     # Each sweep in flight has its values, as has the last finished. Half as much again was seen.
     held = (sweeps_in_flight(layout, threads) + 1) * values * 3 // 2
-    offers = (sweeps_in_flight(layout, threads) + 1) * _offer_bytes(layout)
+    offers = (sweeps_in_flight(layout, threads) + 1) * offer_bytes(layout)
     task = 10_000_000 + 2 * slices + _task_offer_bytes(grid, layout.chunk_steps)
     return (min(held, CACHE_BYTES) if in_store else held + offers) + threads * task
 
 
-def _offer_bytes(layout: Layout) -> int:
+def offer_bytes(layout: Layout) -> int:
     """Of one sweep, in whole chunks."""
     return 8 * limits.offers(layout.grid) * (layout.count + 1) // layout.count
 
