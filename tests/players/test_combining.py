@@ -63,18 +63,22 @@ CALLS = {
 }
 
 
+def cure(feature):
+    return f"`{feature.dropped_by}`" if feature.dropped_by.startswith("-") else feature.dropped_by
+
+
 def test_the_docs_hold_the_whole_table_and_no_more():
     page = (Path(__file__).parents[2] / "docs" / "rules.md").read_text("utf-8")
     section = page.partition("## What combines with what")[2].partition("\n## ")[0]
     rows = [line.strip("| ").split(" | ") for line in section.splitlines() if line[:2] == "| "]
     assert rows[1:] == [
-        [clash.feature.name, clash.other.name, clash.reason, f"`{clash.other.dropped_by}`"]
+        [clash.feature.name, clash.other.name, clash.reason, cure(clash.other)]
         if isinstance(clash.other, Feature)
         else [
             clash.feature.name,
             f"`{clash.other}`",
             clash.reason,
-            clash.instead or f"`{clash.feature.dropped_by}`",
+            clash.instead or cure(clash.feature),
         ]
         for clash in CLASHES
     ]

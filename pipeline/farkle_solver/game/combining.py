@@ -70,6 +70,7 @@ _BY_DICE = "it knows a hand only by its number of dice"
 _NO_OFFERS = "its file has no room for the offers"
 _NO_FLOOR = "it is about the floor, which comes with a penalty"
 _PAIRS_OF_SCORES = "its file holds a chance for each pair of scores"
+_VARY = "use `study --vary`, which takes any rules and any key"
 
 CLASHES = (
     Clash(MANY_PLAYERS, PENALTY, "such a game is solved in one pass, so no score may fall"),
@@ -90,7 +91,7 @@ CLASHES = (
     ),
     Clash(MANY_PLAYERS, "compare", _NO_FLOOR),
     Clash(MANY_PLAYERS, "bounds", _NO_FLOOR, "check the store with `verify`"),
-    Clash(MANY_PLAYERS, "study", "its tables and maps are over two scores", "use `fairness`"),
+    Clash(MANY_PLAYERS, "study", "its tables and maps are over two scores", _VARY),
     Clash(MANY_PLAYERS, "export", _PAIRS_OF_SCORES, "read the store with `Solution.to_xarray`"),
     Clash(MANY_PLAYERS, "page", _PAIRS_OF_SCORES, "use `advise` and `play`"),
     Clash(MANY_PLAYERS, "dice", "it pits one set against another"),
@@ -98,7 +99,7 @@ CLASHES = (
     Clash(DICE_SETS, "sheet", _BY_DICE, "see where each hand banks with `table` or `expect`"),
     Clash(DICE_SETS, "compare", _BY_DICE, "ask both stores with `value`"),
     Clash(DICE_SETS, "bounds", _BY_DICE, "check the store with `verify`"),
-    Clash(DICE_SETS, "study", _BY_DICE, "`solve` each game"),
+    Clash(DICE_SETS, "study", _BY_DICE, _VARY),
     Clash(PIGGYBACK, MANY_PLAYERS, "the offers would add a fourth score to every state"),
     Clash(PIGGYBACK, DICE_SETS, "an offer is known only by its total and its number of dice"),
     Clash(PIGGYBACK, OPEN_SETS, "no source says whether an open set passes with the dice"),
@@ -110,7 +111,7 @@ CLASHES = (
     ),
     Clash(PIGGYBACK, "sheet", "its page says nothing of offers", "ask `table` and `offer`"),
     Clash(PIGGYBACK, "compare", "it leaves out the offers", "ask both stores with `value`"),
-    Clash(PIGGYBACK, "study", "it leaves out the offers", "`solve` each game"),
+    Clash(PIGGYBACK, "study", "it leaves out the offers", _VARY),
     Clash(PIGGYBACK, "dice", "it needs dice sets"),
     Clash(PIGGYBACK, "export", _NO_OFFERS, "read the store with `Solution.to_xarray`"),
     Clash(PIGGYBACK, "page", _NO_OFFERS, "use `advise`, `offer` and `play`"),
@@ -126,7 +127,7 @@ CLASHES = (
     Clash(OPEN_SETS, JOKERS, "a joker's face is not settled, and so neither is its set"),
     Clash(OPEN_SETS, "sheet", _BY_DICE, "see where each hand banks with `table` or `expect`"),
     Clash(OPEN_SETS, "compare", _BY_DICE, "ask both stores with `value`"),
-    Clash(OPEN_SETS, "study", _BY_DICE, "`solve` each game"),
+    Clash(OPEN_SETS, "study", _BY_DICE, _VARY),
     Clash(MANY_DICE, "dice", "its screen weighs every throw of every set"),
     Clash(HOUSE_RULES, "dice", "its screen knows none of these", "`solve` each dice set"),
 )
