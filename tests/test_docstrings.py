@@ -27,6 +27,7 @@ def public_names():
         elif inspect.isclass(owner):
             members = [m for m in vars(owner) if not m.startswith(("_", "model_"))]
             found |= {f"{name}.{member}": getattr(owner, member) for member in members}
+    found |= {f"Rules.{name}": getattr(fs.Rules, name) for name in ("to_dict", "step", "floor")}
     return {name: value for name, value in found.items() if name not in HOOKS}
 
 

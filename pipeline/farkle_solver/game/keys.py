@@ -376,7 +376,14 @@ class StatedRules(_Section):
         return data
 
     def to_dict(self) -> dict[str, Any]:
-        """The rule set as plain JSON data. The `LATER_KEYS` are left out at their defaults."""
+        """The rule set as plain JSON data, by the keys of a rule file.
+
+        The keys that a store of format 1 does not know are left out at their defaults.
+
+        Example:
+            >>> fs.load_rules("facebook").to_dict()["turn"]["min_bank"]
+            300
+        """
         data = self.model_dump(mode="json")
         for key in set(LATER_KEYS) - set(self.later_keys):
             section, _, name = key.rpartition(".")
@@ -392,12 +399,12 @@ class StatedRules(_Section):
 
     @cached_property
     def step(self) -> int:
-        """Every score is a multiple of this."""
+        """The points of which every score is a multiple."""
         return math.gcd(*self.scoring.stated_points(), self.penalty.points)
 
     @property
     def floor(self) -> int:
-        """The lowest banked score."""
+        """The lowest banked score, in points."""
         if not self.penalty.points:
             return 0
         if self.penalty.floor is None:
