@@ -163,7 +163,7 @@ def test_kinds_with_only_spaces_between_them_are_told_of_commas():
         ({"dice_sets": [["odd"] * 6, ["pie"] * 6], "players": 3}, "a dice set for each seat"),
         (
             {"dice_sets": [["fair"] * 2, ["x"] * 2], "kinds.x.weights": [0, 1, 1, 0, 0, 0]},
-            r"no turn can ever be banked with x\*2",
+            r"no turn can ever be banked with x\*2: .* Change \[scoring\] or the dice set$",
         ),
         (
             {

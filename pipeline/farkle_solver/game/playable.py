@@ -75,8 +75,8 @@ def _why_turns_pass_the_goal(rules: StatedRules) -> str | None:
 def _why_nobody_banks(rules: StatedRules, seat: int) -> str | None:
     full = DiceSet.of(rules, seat).full
     if not any(_arrivals(rules, seat)):
-        dice = "the dice set" if rules.dice_sets else "dice or weights"
-        return f"no roll of these {rules.dice} dice scores. Change [scoring], {dice}"
+        dice = " or the dice set" if rules.dice_sets else ", dice or weights"
+        return f"no roll of these {rules.dice} dice scores. Change [scoring]{dice}"
     if _has_hot_dice(rules, seat):  # then every hand is reached with totals as high as one likes
         if rules.turn.must_roll_hot_dice and all(left == full for left in _arrivals(rules, seat)):
             return "every keep gives hot dice, which must be rolled. Unset turn.must_roll_hot_dice"
