@@ -13,6 +13,7 @@ from farkle_solver.game.state import check_state
 from farkle_solver.game.typed_input import read_roll
 from farkle_solver.play.seating import seat_players
 from farkle_solver.play.terminal import Terminal, TerminalGame
+from farkle_solver.play.terminal_text import drawn
 from farkle_solver.play.typed_moves import read_move
 from in_process import run
 from plain_solver import PlainRules, TurnPlayer
@@ -140,6 +141,13 @@ def test_expected_points_agree_with_the_plain_pass(more):
 def test_each_view_of_expect_names_the_dice(view):
     options = ["--rules", PRESET, "--set", "dice=3", "--first", "odd", *view.split()]
     assert re.search(r"\bfair\b.*\bodd\b", run("expect", *options).stdout)
+
+
+def test_a_kind_stands_under_its_die_with_no_word_broken():
+    for kind in fs.load_rules(PRESET).kinds:
+        faces, letters, *label = drawn((1, 5), (kind, "fair")).splitlines()[4:]
+        assert (faces.index("1"), faces.index("5")) == (letters.index("u"), letters.index("v"))
+        assert re.findall("[a-z]+", " ".join(label).replace("fair", "")) == kind.split("-")
 
 
 def test_a_person_says_which_die_where_that_matters():

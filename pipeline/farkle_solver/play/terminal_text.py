@@ -17,6 +17,7 @@ from farkle_solver.play.typed_moves import LETTERS
 from farkle_solver.solution.questions import Offer, Play
 
 WIDTH = 78
+_WIDEST_LABEL = 13  # no word in the presets' kinds is longer
 MOST_MISTAKES = 5
 
 _HELP = """\
@@ -45,16 +46,16 @@ def help_for(rules: Rules) -> str:
 def drawn(roll: Faces, hand: Hand = ()) -> str:
     """Under dice of a set stand their letters and their kinds."""
     dice = [
-        ["┌───────┐", *(f"│ {row} │" for row in _PIPS[face]), f"└── {face} ──┘"] for face in roll
+        ["┌───────┐", *(f"│ {row} │".replace("o", "●") for row in _PIPS[face]), f"└── {face} ──┘"]
+        for face in roll
     ]
-    labels = [
-        [letter, *textwrap.wrap(kind, 9)] for letter, kind in zip(LETTERS, hand, strict=False)
-    ]
-    lines = [" ".join(row).replace("o", "●") for row in zip(*dice, strict=True)]
-    lines += [
-        " ".join(f"{w:^9}" for w in row).rstrip() for row in zip_longest(*labels, fillvalue="")
-    ]
-    return "\n".join(lines)
+    for lines, letter, kind in zip(dice, LETTERS, hand, strict=False):
+        lines += [letter, *textwrap.wrap(kind, _WIDEST_LABEL)]
+    widths = [max(map(len, lines)) for lines in dice]
+    return "\n".join(
+        " ".join(f"{cell:^{width}}" for cell, width in zip(row, widths, strict=True)).rstrip()
+        for row in zip_longest(*dice, fillvalue="")
+    )
 
 
 def percent(chance: float) -> str:
