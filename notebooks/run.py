@@ -25,7 +25,10 @@ def run(path: Path, small: bool) -> None:
     # Without kernel specs of the user's, the kernel is the Python that runs this file.
     manager = AsyncKernelManager(ip="127.0.0.1", transport_encryption="auto")
     manager.kernel_spec_manager.kernel_dirs = []
-    NotebookClient(notebook, manager, record_timing=False).execute(cleanup_kc=True, cwd=FOLDER)
+    # By default, output that arrives 4 s late is dropped, as it can be on a busy machine.
+    patient = {"iopub_timeout": 300, "raise_on_iopub_timeout": True}
+    client = NotebookClient(notebook, manager, record_timing=False, **patient)
+    client.execute(cleanup_kc=True, cwd=FOLDER)
     if not small:
         for cell in (cell for cell in notebook.cells if cell.cell_type == "code"):
             cell.outputs = list(filter(is_kept, cell.outputs))

@@ -24,7 +24,7 @@ def test_a_notebook_holds_a_whole_run_and_no_local_path(name):
     assert [cell["execution_count"] for cell in code] == list(range(1, len(code) + 1))
     outputs = [output for cell in code for output in cell["outputs"]]
     images = [output.get("data", {}).pop("image/png", None) for output in outputs]
-    assert any(images)
+    assert any(images) and "<progress" not in json.dumps(outputs)
     assert not re.search(r"/(home|Users|root|tmp|work)/|\.zarr|site-packages", json.dumps(outputs))
 
 
