@@ -10,7 +10,7 @@ from farkle_solver.policies.simulation import play_games
 from farkle_solver.policies.turn_players import turn_player
 from refereed_games import GAMES, PENALTY, RefereedGame, moody, tiny
 
-QUICK = {"penalty", "equal turns", "exact with wins", "piggyback"}
+QUICK = {"penalty", "equal turns", "exact", "piggyback"}
 SIX_DICE = {
     "penalty": fs.load_rules("facebook", goal=1200, floor=-500),
     "final turn": fs.load_rules("playmonster", goal=1500),

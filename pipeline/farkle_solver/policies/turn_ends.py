@@ -58,12 +58,11 @@ class Ends(NamedTuple):
         """From [turn, row] of a table that ends at `top`, with the chance of a farkle in row 0."""
         goal = Grid.of(rules).scores - score
         won = top if packed_sets(rules, seat).can_win else rows.shape[1]
-        passed = goal + 1 if flow.is_exact(rules) else won
         reached = 1 + np.flatnonzero(rows[:, :goal].max(axis=0) > NEGLIGIBLE).max(initial=0)
         return Ends(
-            rows[:, 0] + rows[:, passed:won].sum(axis=1),
+            rows[:, 0].copy(),
             rows[:, :reached].copy(),
-            rows[:, goal:passed].sum(axis=1),
+            rows[:, goal:won].sum(axis=1),
             rows[:, won:].sum(axis=1),
         )
 
@@ -128,5 +127,9 @@ def _solved(starts: Starts, seat: int, scores: range) -> list[tuple[Integers, En
         top = int(best.top[0])
         rows = np.empty((len(own), top + 1))
         best_ends(sets, best, new_scratch(top, sets), new_forward(sets, top), rows)
+        if flow.is_exact(rules):  # a roll whose keeps all pass the goal is a farkle
+            passed = rows[:, count - score + 1 : top + (not sets.can_win)]
+            rows[:, 0] += passed.sum(axis=1)
+            passed[:] = 0.0
         found.append((kinds, Ends.of(rules, seat, score, rows, top)))
     return found
