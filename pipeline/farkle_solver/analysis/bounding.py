@@ -24,6 +24,7 @@ from farkle_solver.game.odds import score_sets
 from farkle_solver.game.rules import Rules
 from farkle_solver.game.stalling import check_banks_often_enough
 from farkle_solver.game.state import State, StateFields, check_state
+from farkle_solver.game.turn_model import TurnModel
 from farkle_solver.solution.questions import Questions
 from farkle_solver.solution.solving import RulesName
 from farkle_solver.solution.turn_table import turn_table
@@ -202,7 +203,8 @@ def _error_of_a_turn(problem: Problem) -> float:
         for hand, found in sets.items()
     }
     error = dict.fromkeys(sets, 0.0)
-    for _ in range(Grid.of(rules).turns + problem.rows_past_goal):
+    rows = Grid.of(rules).turns + problem.rows_past_goal
+    for _ in range(rows * (1 + TurnModel.of(rules).has_free_keeps)):  # a turn's most rolls
         last, error = (
             error,
             {
