@@ -92,7 +92,7 @@ class PlainTable(PlainRules):
             for _ in range(MOST_TRIES if self.last_pair == 0 else 1):
                 before = best[total].copy()
                 play_row(total)
-                if np.array_equal(before, best[total]):
+                if np.allclose(before, best[total], rtol=1e-15, atol=1e-20):
                     break
         return best, banks
 

@@ -131,13 +131,23 @@ def richest_and_bank(keeps, turn, least, rules):
 EXACT, WINS = {"end.exact": True}, {"scoring.wins": ["1122", "555"]}
 FORCED = {"turn.must_roll_hot_dice": True, "turn.min_bank": 100}
 IN_A_TURN = {"scoring.last_pair": 0, "turn.add_to_sets": True}
+TWO_DICE = {"dice": 2, "scoring.last_pair": 0, "weights": [1, 3, 3, 3, 1, 3]}
+MIXED = {
+    "weights": [1] * 6,
+    "kinds": {"odd": {"weights": [1, 3, 1, 0, 1, 0]}},
+    "dice_sets": [["odd", "odd", "odd", "fair"]],
+}
 TABLES = {
     "all at once": EXACT | WINS | FORCED | IN_A_TURN,
     "exact": EXACT | {"goal": 500},
-    "two dice": {"dice": 2, "scoring.last_pair": 0, "weights": [1, 3, 3, 3, 1, 3]} | FORCED,
+    "two dice": TWO_DICE,
+    "two dice that must be rolled": TWO_DICE | FORCED | EXACT,
     "wins": WINS | FORCED | IN_A_TURN,
     "wins in equal turns": WINS | {"end.rule": "equal_turns", "goal": 100, "dice": 3},
     "wins in final turns": WINS | {"end.rule": "final_turn", "goal": 100, "dice": 3},
+    "one die": {"dice": 1, "end.rule": "final_turn", "goal": 150},
+    "seven dice": EXACT | {"dice": 7, "weights": [1, 4, 4, 0, 1, 0], "scoring.last_pair": 50},
+    "a dice set": EXACT | WINS | IN_A_TURN | MIXED,
 }
 
 
@@ -150,10 +160,11 @@ def test_three_players(name, solved, client):
     stored = xr.open_zarr(solution.store).start_chance.values
     game = PlainTable(rules.to_dict() | {"penalty": {}}, unsettled=stored)
     np.testing.assert_allclose(stored, game.starts, atol=1e-9)
+    state = {"score": 0, "others": [50, 0], "turn": 50}
     for dice in range(1, rules.dice + 1):
-        state = {"score": 0, "others": [50, 0], "turn": 50}
-        expected, _ = game.chances(**state, dice=game.hand_number(dice=dice))
-        assert solution.chances(**state, dice=dice) == pytest.approx(expected, abs=1e-9)
+        hand = {"hand": rules.dice_sets[0][:dice]} if rules.dice_sets else {"dice": dice}
+        expected, _ = game.chances(**state, dice=game.hand_number(**hand))
+        assert solution.chances(**state, **hand) == pytest.approx(expected, abs=1e-9)
     assert fs.verify(solution, client=client).problems == ()
     played = fs.simulate(["optimal"] * 3, solution, games=40_000, seed=1)
     assert [seat.win for seat in played.seats] == pytest.approx(solution.chances(), abs=0.01)
@@ -194,6 +205,7 @@ def test_rounding_between_hands_that_never_farkle_does_not_stop_the_pruning():
     chances[sets.groups[first, 0] : sets.groups[end - 1, 2]] = 0
     bank = np.linspace(0.2, 0.4, 40)[None] * np.linspace(1, 2, 64)[:, None]
     pruned = turn_values(sets._replace(chances=chances), bank, bank[:, 0])
+    assert (pruned[..., -2] > pruned[..., -1]).any()
     np.testing.assert_array_equal(pruned, turn_values(sets, bank, bank[:, 0]))
 
 
