@@ -1,4 +1,4 @@
-// A position as the part of an address after its "?", and back. docs/export.md lists the fields.
+// A position as the part of an address after its "?", and back. docs/page.md lists the fields.
 
 /** @import { Game } from "./game.js" */
 import { LEVELS } from "./opponents.js";

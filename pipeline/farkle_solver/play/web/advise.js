@@ -73,6 +73,7 @@ export class Advise {
     enable(byId("advise-undo"), journal.canUndo);
     const [prompt, choices] = this.#advice(now, plays);
     say("advise-news", latestNews(now), prompt);
+    byId("advise-news").classList.toggle("result", now.isOver);
     byId("advice").replaceChildren(choices);
     byId("advice").scrollTop = 0;
     this.#drawDock(now, plays[0]?.places ?? []);

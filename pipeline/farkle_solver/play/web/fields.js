@@ -3,6 +3,8 @@
 import { button, byId, html } from "./dom.js";
 import { problemWith, readNumber } from "./typed_input.js";
 
+const LETTERS_IN_A_COLUMN = 20;
+
 /**
  * @typedef {object} Field
  * @property {HTMLElement} label with the control inside it
@@ -46,6 +48,8 @@ export function relist({ label, control }, choices, chosen) {
   control.replaceChildren(...choices.map((text, value) => html("option", { value }, text)));
   control.value = `${chosen}`;
   label.hidden = choices.length < 2;
+  const isWide = choices.some((text) => text.length > LETTERS_IN_A_COLUMN);
+  label.classList.toggle("wide", isWide);
 }
 
 /**

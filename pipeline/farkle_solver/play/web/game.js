@@ -3,6 +3,7 @@
 import { DiceSet } from "./dice_set.js";
 
 const TAG_LETTERS = 4;
+const HUES = { from: 110, span: 270 }; // no yellows, since gold marks the dice to keep
 
 export class Game {
   /** @param {Export} exported */
@@ -164,7 +165,7 @@ function labelled(kinds) {
     kinds.map((kind, at) => {
       const isShared = starts.indexOf(starts[at]) !== starts.lastIndexOf(starts[at]);
       const tag = isShared ? `${starts[at].slice(0, 2)}·${at + 1}` : starts[at];
-      return [kind.name, { ...kind, tag, hue: 200 + (360 * at) / kinds.length }];
+      return [kind.name, { ...kind, tag, hue: HUES.from + (HUES.span * at) / kinds.length }];
     }),
   );
 }

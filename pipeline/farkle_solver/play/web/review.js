@@ -109,8 +109,9 @@ function drawMistakes(judgements) {
   say(
     "review-summary",
     mistakes.length
-      ? `${counted(mistakes.length, "mistake")} ${among} gave away ${cost(total)}. The worst is first.`
+      ? `${counted(mistakes.length, "mistake")} ${among} gave away ${cost(total)}.`
       : `No mistakes ${decisions ? among : "yet"}.`,
+    mistakes.length > 1 ? "The worst is first." : "",
   );
   byId("mistakes").replaceChildren(...mistakes.sort((a, b) => b.cost - a.cost).map(item));
 }
