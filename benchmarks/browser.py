@@ -27,6 +27,9 @@ _CHROMIUM_FLAGS = (
     "--disable-sync",
     *["--no-sandbox"] * (os.geteuid() == 0),  # root cannot start it otherwise
 )
+_UNTIL_HEIGHT = """return (async () => {
+  do await new Promise(requestAnimationFrame); while (innerHeight !== arguments[0]);
+})()"""
 
 
 def lacking(browser: str) -> str:
@@ -66,7 +69,9 @@ def resize(driver: WebDriver, width: int, height: int, scale: float = 1) -> None
     elif isinstance(driver, webdriver.Firefox):
         driver.browsing_context.set_viewport(context=driver.current_window_handle, viewport=size)
     else:
-        driver.set_window_size(width, height)
+        toolbar = driver.execute_script("return outerHeight - innerHeight")
+        driver.set_window_size(width, height + toolbar)
+        driver.execute_script(_UNTIL_HEIGHT, height)
 
 
 def touch(driver: WebDriver, *path: tuple[float, float]) -> None:

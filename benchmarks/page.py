@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from selenium.webdriver import Chrome
 
 from benchmarks.browser import resize, started, touch
+from benchmarks.dice import SIX
 from benchmarks.harness import Figure, empty_home, time_farkle
 
 if TYPE_CHECKING:
@@ -17,11 +18,10 @@ if TYPE_CHECKING:
 _LOADS = 5
 _ROLLS = ("653332", "111155", "123456", "115234", "555222")
 _MEGABYTES = {("export", "basic"): 1, ("page", "basic"): 2, ("export", "facebook"): 8}
-_DIFFERENT = "--first aranka,lucky,monk,odd,painted,tengri --second even,grimy,king,odd,pie,strip"
 # Each game's options, and its lowest score, which has the longest turn.
 _GAMES = {
     "facebook": ("--rules facebook", -2500),
-    "six different dice": (f"--rules kingdom-come-2 {_DIFFERENT}", 0),
+    "six different dice": (SIX, 0),
 }
 _DOUBLE_TAP_SECONDS = 0.5  # the page drops a quicker second tap on one spot
 

@@ -127,3 +127,11 @@ def questions(rules, count):
 def close_to(chance):
     # Below 1e-290, floats themselves lose digits.
     return pytest.approx(chance, rel=PRECISION, abs=1e-290)
+
+
+def slow_past(quick, cases):
+    """A test's cases, of which only the first few are quick."""
+    rows = [case if isinstance(case, tuple) else (case,) for case in cases]
+    return [
+        pytest.param(*row, marks=[pytest.mark.slow] * (at >= quick)) for at, row in enumerate(rows)
+    ]

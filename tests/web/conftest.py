@@ -10,12 +10,20 @@ from web_tab import Tab
 
 PATIENCE_SECONDS = 120
 PROBE = Path(__file__).with_name("probe.js").read_text(encoding="utf-8")
-BROWSERS = [
-    pytest.param(name, marks=[pytest.mark.slow] * (name != "chromium")) for name in PROGRAMS
-]
 
 
-@pytest.fixture(scope="session", params=BROWSERS)
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Every test runs in Chromium. The quick ones also run in the other browsers, as slow tests."""
+    for item in [each for each in items if "tab" in getattr(each, "fixturenames", ())]:
+        if item.callspec.params["tab"] == "chromium":
+            continue
+        if item.get_closest_marker("slow"):
+            items.remove(item)
+        item.add_marker("slow")
+
+
+@pytest.fixture(scope="session", params=PROGRAMS)
 def tab(request):
     if problem := lacking(request.param):
         is_due = os.environ.get("CI") and request.param == "chromium"

@@ -16,6 +16,9 @@ const probe = {
     while (isBusy() && !probe.faults.length) await new Promise((done) => setTimeout(done, 5));
   },
 
+  /** One of the page's modules. Firefox hides the import map from a test's own script. */
+  load: (name) => import(`web/${name}`),
+
   /** The visible elements that match, of the dialog if that is open. */
   all(selector) {
     const scope = document.querySelector("dialog[open]") ?? document;

@@ -10,7 +10,7 @@ import pytest
 
 import farkle_solver as fs
 from in_process import as_json, run
-from web_games import DOC, EQUAL, EXACT, FACEBOOK, NEW_RULES, PRECISION
+from web_games import DOC, EQUAL, EXACT, FACEBOOK, NEW_RULES, PRECISION, slow_past
 
 VERSION_1 = Path(__file__).parents[1] / "data" / "export_v1.json"
 VERSION_2 = VERSION_1.with_name("export_v2.json")
@@ -45,7 +45,7 @@ def test_version_2_is_still_what_is_written(solved, tmp_path):
     assert decoded(new) == pytest.approx(decoded(old), rel=1e-8)
 
 
-@pytest.mark.parametrize("name", NEW_RULES)
+@pytest.mark.parametrize("name", slow_past(2, NEW_RULES))
 def test_only_a_game_that_needs_it_gets_version_2(solved, tmp_path, name):
     export = json.loads(fs.export(solved(NEW_RULES[name]), tmp_path / "game.json").read_text())
     assert export["version"] == (1 if name == "one die" else 2)
@@ -54,6 +54,14 @@ def test_only_a_game_that_needs_it_gets_version_2(solved, tmp_path, name):
 def test_the_documented_hand_is_a_real_one(solved, tmp_path):
     export = json.loads(fs.export(solved(EXACT), tmp_path / "game.json").read_text())
     assert json.loads(doc_block("json", '{"dice"')) == export["models"][0]["hands"][0]
+
+
+@pytest.mark.parametrize("command", ["export", "page"])
+def test_piggybacking_is_refused_with_the_reason_before_any_solve(tmp_path, monkeypatch, command):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("FARKLE_HOME", str(tmp_path))
+    refusal = run(command, "--rules", "basic", "--set", "turn.piggyback=true", status=2).stderr
+    assert "no room for the offers" in refusal and not list(tmp_path.iterdir())
 
 
 def test_dice_that_are_too_slow_for_a_page_are_refused(solved, tmp_path, monkeypatch):

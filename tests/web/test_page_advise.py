@@ -3,10 +3,22 @@
 import pytest
 
 import farkle_solver as fs
-from web_games import EQUAL, EXACT, FACEBOOK, GREED, JOINS, LONG_ODDS, OWN_DICE, WINS, ZILCH
+from web_games import (
+    EQUAL,
+    EXACT,
+    FACEBOOK,
+    GREED,
+    JOINS,
+    LONG_ODDS,
+    OWN_DICE,
+    WINS,
+    ZILCH,
+    slow_past,
+)
 from web_tab import ENTER, percent
 
 
+@pytest.mark.slow
 def test_a_roll_is_ranked_and_the_turn_goes_on(visit, solved):
     page, solution = visit(FACEBOOK), solved(FACEBOOK)
     page.tap("▶ You")
@@ -34,6 +46,7 @@ def test_a_roll_is_ranked_and_the_turn_goes_on(visit, solved):
     assert page.texts("#sheet td") == ["edited 400", "edited 1,000", "+400 800", "farkle 1,000"]
 
 
+@pytest.mark.slow
 def test_a_penalty_is_applied_and_undone(visit):
     page = visit(FACEBOOK, "#advise?score=-200&opponent=0&turn=100&dice=1&farkles=2&roll=3")
     before = page.screen()
@@ -66,6 +79,7 @@ def test_any_die_can_be_changed(visit):
     assert page.fields["roll"] == "613332" and page.texts(".plays li")
 
 
+@pytest.mark.slow
 def test_a_score_can_be_corrected_in_a_last_turn_and_after_it(visit):
     page = visit(ZILCH, "#advise?score=850&opponent=100&mover=1")
     page.tap("You")
@@ -81,6 +95,7 @@ def test_a_score_can_be_corrected_in_a_last_turn_and_after_it(visit):
     assert "You roll." in page.news
 
 
+@pytest.mark.slow
 def test_the_leader_is_told_that_a_last_turn_follows(visit):
     page = visit(ZILCH, "#advise?score=500&opponent=100&turn=250&dice=2&roll=12")
     assert "a last turn follows" in page.text(".plays")
@@ -90,12 +105,20 @@ def test_the_leader_is_told_that_a_last_turn_follows(visit):
 
 @pytest.mark.parametrize(
     ("rules", "tie", "mark", "result"),
-    [
-        (ZILCH, "the leader keeps a tie", "ties and loses", "Opponent wins, since a tie goes to"),
-        (EQUAL, "shares the win", "ties", "and share the win"),
-        (GREED, "the chaser takes a tie", "wins", "You win, since a tie goes to the chaser"),
-    ],
-    ids=["leader", "split", "chaser"],
+    slow_past(
+        1,
+        [
+            (EQUAL, "shares the win", "ties", "and share the win"),
+            (
+                ZILCH,
+                "the leader keeps a tie",
+                "ties and loses",
+                "Opponent wins, since a tie goes to",
+            ),
+            (GREED, "the chaser takes a tie", "wins", "You win, since a tie goes to the chaser"),
+        ],
+    ),
+    ids=["split", "leader", "chaser"],
 )
 def test_a_chaser_sees_the_target_what_loses_and_what_a_tie_does(visit, rules, tie, mark, result):
     page = visit(rules, "#advise?score=400&opponent=1000&turn=450&dice=3&roll=13")
@@ -111,6 +134,7 @@ def test_a_chaser_sees_the_target_what_loses_and_what_a_tie_does(visit, rules, t
     assert "tie at 1,000" in page.news and result in page.news
 
 
+@pytest.mark.slow
 def test_the_opponent_may_start(visit, solved):
     page = visit(EQUAL)
     page.tap("New game")
@@ -122,6 +146,7 @@ def test_the_opponent_may_start(visit, solved):
     assert page.news.endswith("You win, 800 to 0.")
 
 
+@pytest.mark.slow
 def test_three_named_players_play_a_last_round(visit, solved):
     page = visit(GREED)
     page.tap("New game")
@@ -177,6 +202,7 @@ def test_each_die_shows_its_kind_and_the_best_are_marked(visit, solved):
     assert page.chance == percent(solved(OWN_DICE).win(turn=100, hand="fair,good,wild"))
 
 
+@pytest.mark.slow
 def test_an_exact_goal_is_landed_on_and_never_passed(visit):
     page = visit(EXACT, "#advise?score=550&dice=2&roll=13")
     assert page.news == "Farkle: every keep would pass the goal."
@@ -187,6 +213,7 @@ def test_an_exact_goal_is_landed_on_and_never_passed(visit):
     assert page.news.endswith("You win, 600 to 0.")
 
 
+@pytest.mark.slow
 def test_a_winning_roll_ends_the_game_until_it_is_corrected(visit):
     page = visit(WINS, "#advise?opponent=900&roll=222")
     page.roll("4")
@@ -195,6 +222,7 @@ def test_a_winning_roll_ends_the_game_until_it_is_corrected(visit):
     assert "Last turn" in page.text(".target")
 
 
+@pytest.mark.slow
 def test_an_open_set_stays_open_and_is_in_the_address(visit):
     page = visit(JOINS, "#advise?roll=44423")
     page.tap("keep 4 4 4 and roll 2 dice")
@@ -203,6 +231,7 @@ def test_an_open_set_stays_open_and_is_in_the_address(visit):
     assert page.texts(".keep") == ["Keep for 400"]
 
 
+@pytest.mark.slow
 def test_long_odds_are_spelt_out_and_dead_faces_left_out(visit, solved):
     page = visit(LONG_ODDS, "#advise?score=0&opponent=4950")
     games = 1 / solved(LONG_ODDS).win(opponent=4950)
@@ -210,6 +239,7 @@ def test_long_odds_are_spelt_out_and_dead_faces_left_out(visit, solved):
     assert len(page.names("#keypad button")) == 5
 
 
+@pytest.mark.slow
 def test_a_turn_can_be_played_by_keyboard(visit, solved):
     page = visit(FACEBOOK, "#advise?score=500")
     page.press("6533\ue003124")  # with a Backspace
@@ -219,6 +249,7 @@ def test_a_turn_can_be_played_by_keyboard(visit, solved):
     assert page.fields["score"] == str(500 + best.points)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ending", ["first", "final_turn", "equal_turns"])
 def test_a_larger_table_is_advised_as_the_policy_against_the_leader_plays(visit, solved, ending):
     settings = {"dice": 3, "end.rule": ending}

@@ -13,6 +13,7 @@ MAP = (
 )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("rules", "state"),
     [
@@ -34,6 +35,7 @@ def test_the_table_is_of_the_turn_in_the_address(visit, solved, rules, state):
         assert marks == row.action + " unreachable" * (not row.reachable)
 
 
+@pytest.mark.slow
 def test_many_hands_are_shown_a_few_at_a_time(visit, solved):
     page = visit(OWN_DICE, "#explore?opponent=200")
     page.choose("Hands", "From 1 die: good")
@@ -42,6 +44,7 @@ def test_many_hands_are_shown_a_few_at_a_time(visit, solved):
     assert page.run(CELLS)[4][0] == percent(win)[:-1]
 
 
+@pytest.mark.slow
 def test_a_point_on_the_map_has_its_colour_and_goes_into_the_address(visit, solved):
     page = visit(FACEBOOK, "#explore")
     x, y, width = page.run(MAP)

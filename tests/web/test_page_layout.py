@@ -2,18 +2,18 @@
 
 import pytest
 
-from web_games import FACEBOOK, LONG_ODDS, OWN_DICE, ZILCH
+from web_games import FACEBOOK, LONG_ODDS, OWN_DICE, ZILCH, slow_past
 
 SIX = "others=0,50,900,-200,750&farkles=2&mover=4&name=" + "&name=".join(["Wwwwwwwwww" * 2] * 6)
 SCREENS = [
     (FACEBOOK, "#advise?roll=111155", ""),
+    (FACEBOOK, "#explore?score=1400&opponent=-500", ""),
     (ZILCH, f"#advise?{SIX}&roll=111155", ""),
     (ZILCH, f"#advise?{SIX}", "▶"),
     (ZILCH, f"#advise?{SIX}", "New game"),
     (OWN_DICE, "#advise?roll=111J", ""),
     (LONG_ODDS, "#advise?opponent=4950&roll=15", ""),
     (LONG_ODDS, "#explore?opponent=4950", ""),
-    (FACEBOOK, "#explore?score=1400&opponent=-500", ""),
     (ZILCH, "#play?opponent=1500&roll=111155&held=0,1,2", ""),
 ]
 
@@ -37,7 +37,9 @@ return scrollWidth > clientWidth ? [...faults, "the page scrolls sideways"] : fa
 """
 
 
-@pytest.mark.parametrize(("rules", "address", "dialog"), SCREENS, ids=range(len(SCREENS)))
+@pytest.mark.parametrize(
+    ("rules", "address", "dialog"), slow_past(2, SCREENS), ids=range(len(SCREENS))
+)
 def test_a_screen_fits(visit, rules, address, dialog):
     page = visit(rules, address)
     assert not page.notice
@@ -57,6 +59,7 @@ def test_the_plays_and_the_dice_share_a_small_screen(visit):
           return isApart && Math.max(plays.bottom, dock.bottom) <= innerHeight"""), size
 
 
+@pytest.mark.slow
 def test_labels_stay_text(visit, solved):
     name = '</script><img src=x onerror="document.title=1"><!-- $& \\u003c from "./ é🎲'
     source = "<!--<script></style></title><b>bold</b>\u2028\n\n" + "long" * 80

@@ -27,6 +27,7 @@ def play_a_game(page, solution, choose):
     return made
 
 
+@pytest.mark.slow
 def test_a_whole_game_of_best_plays_has_no_mistakes(visit, solved):
     page = visit(GREED, "#play?seed=2")
     made = play_a_game(page, solved(GREED), lambda plays: plays[0])
@@ -40,6 +41,7 @@ def test_a_whole_game_of_best_plays_has_no_mistakes(visit, solved):
     assert page.screen() == end
 
 
+@pytest.mark.slow
 def test_a_whole_game_of_worst_keeps_is_reviewed(visit, solved):
     page = visit(FACEBOOK, "#play?seed=6")
     made = play_a_game(page, solved(FACEBOOK), lambda plays: plays[-1])
@@ -64,6 +66,7 @@ def test_the_computer_moves_by_itself_and_its_turn_can_be_read_afterwards(visit)
     assert len(page.texts("#turn-log p")) >= len(seen)
 
 
+@pytest.mark.slow
 def test_undo_goes_back_over_the_computers_turn_to_your_choice(visit):
     page = visit(FACEBOOK, "#play?seed=1&roll=111234&held=0,1,2")
     choosing = page.screen()
@@ -71,6 +74,7 @@ def test_undo_goes_back_over_the_computers_turn_to_your_choice(visit):
     assert page.screen() == choosing
 
 
+@pytest.mark.slow
 def test_a_new_game_has_the_level_and_the_starter_that_were_chosen(visit):
     page = visit(FACEBOOK, "#play?seed=1")
     page.tap("New game")
@@ -81,6 +85,7 @@ def test_a_new_game_has_the_level_and_the_starter_that_were_chosen(visit):
     assert page.fields["seed"] != "1" and page.text("#roll") == "Skip ahead"
 
 
+@pytest.mark.slow
 def test_dice_that_make_no_keep_are_explained(visit):
     page = visit(TAKE_ALL, "#play?roll=1235&held=0")
     assert page.news == "These rules make you keep every die that scores: 1 5."
@@ -91,6 +96,7 @@ def test_dice_that_make_no_keep_are_explained(visit):
     assert page.texts("#actions button") == ["Hint", "Bank 100", "Roll 5 dice"]
 
 
+@pytest.mark.slow
 def test_a_seed_gives_the_dice_that_it_gave_in_the_release(visit):
     state, faces = 7, []
     for _ in range(12):
@@ -102,11 +108,12 @@ def test_a_seed_gives_the_dice_that_it_gave_in_the_release(visit):
         assert page.fields["roll"] == "".join(sorted(faces[thrown : thrown + 6]))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rules", [LONG_ODDS, OWN_DICE], ids=["weights", "kinds"])
 def test_the_dice_follow_their_weights(visit, rules):
     counts = visit(rules).run("""
-      const { nextRoll } = await import("web/seeded_dice.js");
-      const { hands, full } = (await import("web/main.js")).solution.game.diceSet(0);
+      const { nextRoll } = await probe.load("seeded_dice.js");
+      const { hands, full } = (await probe.load("main.js")).solution.game.diceSet(0);
       const counts = {};
       for (let at = 0; at < 3000; at++) {
         const roll = nextRoll({ seed: 1, thrown: 10 * at }, hands[full].dice);

@@ -7,12 +7,12 @@ import pytest
 from farkle_solver.game import flow
 from farkle_solver.game.referee import Move, Referee
 from farkle_solver.game.scoring import Keep
-from web_games import EQUAL, EXACT, FACEBOOK, GREED, JOINS, OWN_DICE, WINS
+from web_games import EQUAL, EXACT, FACEBOOK, GREED, JOINS, OWN_DICE, WINS, slow_past
 
 # Any button at all, be it on or off. Those that move a game on are likelier, so that some end.
 TAP = """
 const [picks, typed] = args;
-const { views } = await import("web/main.js");
+const { views } = await probe.load("main.js");
 const choose = (pick) => {
   for (const field of probe.all("#advice input")) field.value = typed;
   const onward = probe.all(
@@ -44,7 +44,6 @@ GAMES = {
     "winning rolls": (WINS, 2, "advise?score=0"),
     "open sets": (JOINS, 2, "play?seed=3"),
 }
-QUICK = "four players", "a match"
 
 
 def keeps_of(referee, dice):
@@ -95,9 +94,7 @@ def check(rules, shown):
     assert shown["winners"] == ([referee.seat] if wins and rules.scoring.wins else None)
 
 
-@pytest.mark.parametrize(
-    "game", [pytest.param(game, marks=[pytest.mark.slow] * (game not in QUICK)) for game in GAMES]
-)
+@pytest.mark.parametrize("game", slow_past(1, GAMES))
 def test_no_state_is_reached_that_the_rules_forbid(visit, game):
     rules, players, address = GAMES[game]
     page, rng = visit(rules, f"#{address}"), random.Random(game)

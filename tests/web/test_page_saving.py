@@ -2,13 +2,13 @@
 
 import pytest
 
-from web_games import EQUAL, FACEBOOK, ZILCH
+from web_games import EQUAL, FACEBOOK, ZILCH, slow_past
 from web_tab import ENTER, percent
 
 # Each has an address, and the taps that lead on from it.
 MOMENTS = {
-    "dice tapped": (FACEBOOK, "#advise?roll=111234", ["keep 1 1 1 and roll", "Rolled a 5"]),
     "their turn": (FACEBOOK, "#advise?score=100", ["Farkle", "Rolled a 2"]),
+    "dice tapped": (FACEBOOK, "#advise?roll=111234", ["keep 1 1 1 and roll", "Rolled a 5"]),
     "last turn": (ZILCH, "#advise?score=500&turn=300&dice=2", ["Bank"]),
     "won": (FACEBOOK, "#advise?score=1200&turn=300&dice=2", ["Bank"]),
     "dice held": (FACEBOOK, "#play?seed=1&level=easy", ["Roll", "Die showing 5"]),
@@ -16,7 +16,7 @@ MOMENTS = {
 }
 
 
-@pytest.mark.parametrize("moment", MOMENTS)
+@pytest.mark.parametrize("moment", slow_past(1, MOMENTS))
 def test_a_game_outlasts_a_reload_and_back_and_can_be_shared(visit, moment):
     rules, address, taps = MOMENTS[moment]
     page = visit(rules, address)
@@ -41,6 +41,7 @@ def test_a_game_outlasts_a_reload_and_back_and_can_be_shared(visit, moment):
     assert (page.texts(".player"), page.names("#tapped *, #table-dice *")) == table
 
 
+@pytest.mark.slow
 def test_back_to_an_earlier_address_does_not_rewind_the_game(visit):
     page = visit(FACEBOOK)
     page.tap("Play", "Advise", "Farkle")
@@ -50,6 +51,7 @@ def test_back_to_an_earlier_address_does_not_rewind_the_game(visit):
     assert page.screen() == now
 
 
+@pytest.mark.slow
 def test_a_shared_match_goes_on_with_the_same_dice(visit):
     page = visit(FACEBOOK, "#play?seed=1")
     page.tap("New game", "Start", "Roll")
@@ -79,13 +81,16 @@ def test_a_new_game_asks_first_and_can_be_undone_as_can_a_link(visit):
 
 @pytest.mark.parametrize(
     ("address", "name"),
-    [
-        ("#advise", "Farkle"),
-        ("#advise?dice=1&roll=3", "End the turn"),
-        ("#advise?dice=1&turn=300&roll=1", "keep 1 and bank"),
-        ("#advise", "New game"),
-        ("#play?seed=1&roll=111234&held=0,1,2", "Roll"),
-    ],
+    slow_past(
+        1,
+        [
+            ("#advise?dice=1&roll=3", "End the turn"),
+            ("#advise", "Farkle"),
+            ("#advise?dice=1&turn=300&roll=1", "keep 1 and bank"),
+            ("#advise", "New game"),
+            ("#play?seed=1&roll=111234&held=0,1,2", "Roll"),
+        ],
+    ),
 )
 def test_a_double_tap_is_one_action(visit, address, name):
     page = visit(FACEBOOK, address)
@@ -95,6 +100,7 @@ def test_a_double_tap_is_one_action(visit, address, name):
     assert (page.screen(), page.text("dialog")) == once
 
 
+@pytest.mark.slow
 def test_a_face_may_be_tapped_twice_quickly(visit):
     page = visit(FACEBOOK)
     page.touch(point := page.aim("Rolled a 5"))
@@ -111,6 +117,7 @@ def test_blocked_storage_gives_a_note_and_a_reload_keeps_the_position(visit):
     assert page.address == address and "roll=4" in address
 
 
+@pytest.mark.slow
 def test_a_damaged_saved_game_gives_a_note_and_keeps_the_position(visit):
     page = visit(FACEBOOK)
     page.fill("Points banked", "400", ENTER)
@@ -144,6 +151,7 @@ def test_released_addresses_still_open(visit, solved):
         assert page.chance == percent(solution.win(**state)) and "ignored" not in page.notice
 
 
+@pytest.mark.slow
 def test_a_bad_address_is_ignored_with_a_note_that_then_clears(visit, solved):
     page = visit(EQUAL)
     for address, note in {

@@ -7,10 +7,19 @@ from farkle_solver.game.jokers import as_data
 from farkle_solver.game.odds import rolls
 from random_house_rules import playable_house_rules
 from random_rules import random_rules
-from web_games import BY_ENDING, EQUAL, FACEBOOK, LONG_ODDS, NEW_RULES, close_to, questions
+from web_games import (
+    BY_ENDING,
+    EQUAL,
+    FACEBOOK,
+    LONG_ODDS,
+    NEW_RULES,
+    close_to,
+    questions,
+    slow_past,
+)
 
 ASK = """
-const { solution, opponents } = await import("web/main.js");
+const { solution, opponents } = await probe.load("main.js");
 const { game } = solution;
 const plain = ({ dice, points }) => [dice.map((d) => d.face), dice.map((d) => d.kind.name), points];
 return args[0].map(([asked, roll]) => {
@@ -28,7 +37,6 @@ return args[0].map(([asked, roll]) => {
   };
 })"""
 LEVELS = {"easy": "easy", "medium": "medium", "hard": "hard", "perfect": "optimal"}
-IN_CHROMIUM = pytest.mark.parametrize("tab", ["chromium"], indirect=True)
 
 
 def ask(page, asked, levels=()):
@@ -66,7 +74,7 @@ def check_opponents(page, solution, asked):
         ], (state, roll)
 
 
-@pytest.mark.parametrize("ending", BY_ENDING)
+@pytest.mark.parametrize("ending", slow_past(1, BY_ENDING))
 def test_states_and_their_plays_agree(visit, solved, ending):
     for rules in BY_ENDING[ending]:
         assert rules.end.rule == ending
@@ -75,13 +83,14 @@ def test_states_and_their_plays_agree(visit, solved, ending):
         check_opponents(page, solved(rules), questions(rules, 30))
 
 
-@pytest.mark.parametrize("name", NEW_RULES)
+@pytest.mark.parametrize("name", slow_past(2, NEW_RULES))
 def test_states_and_their_plays_agree_under_each_new_rule(visit, solved, name):
     page, solution = visit(NEW_RULES[name]), solved(NEW_RULES[name])
     check_page(page, solution, questions(solution.rules, 150))
     check_opponents(page, solution, questions(solution.rules, 40))
 
 
+@pytest.mark.slow
 def test_tiny_chances_keep_their_digits_at_both_ends(visit, solved):
     far = LONG_ODDS.goal - 50
     start = dict(questions(LONG_ODDS, 1)[0][0], score=0, opponent=0, turn=0, dice=2)
@@ -92,6 +101,7 @@ def test_tiny_chances_keep_their_digits_at_both_ends(visit, solved):
     check_page(visit(LONG_ODDS), solution, [(behind, (1, 5)), (ahead, (2,))])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rules", [FACEBOOK, EQUAL], ids=["facebook", "equal_turns"])
 def test_the_worse_action_has_its_true_chance_too(visit, solved, rules):
     """The API gives only the better action's chance, so the other is built from its definition."""
@@ -114,7 +124,6 @@ def test_the_worse_action_has_its_true_chance_too(visit, solved, rules):
 
 
 @pytest.mark.slow
-@IN_CHROMIUM
 @pytest.mark.parametrize("seed", range(20))
 def test_random_rules_agree(visit, solved, seed):
     rules = fs.Rules.from_dict(random_rules(seed))
@@ -125,7 +134,6 @@ def test_random_rules_agree(visit, solved, seed):
 
 
 @pytest.mark.slow
-@IN_CHROMIUM
 @pytest.mark.parametrize("seed", range(12))
 def test_random_house_rules_agree(visit, solved, seed):
     rules = fs.Rules.from_dict(next(playable_house_rules(seed)))
@@ -137,7 +145,6 @@ def test_random_house_rules_agree(visit, solved, seed):
 
 
 @pytest.mark.slow
-@IN_CHROMIUM
 @pytest.mark.parametrize("preset", ["basic", "facebook", "playmonster"])
 def test_full_size_games_agree(visit, solved, preset):
     rules = fs.load_rules(preset)
