@@ -51,7 +51,8 @@ window.probe = probe;
 performance.now = () => probe.now;
 Object.defineProperty(Event.prototype, "timeStamp", { get: () => probe.now });
 const [later, cancel] = [setTimeout, clearTimeout].map((each) => each.bind(window));
-window.setTimeout = (act, ms = 0) => (ms < 1000 ? later(act, ms) : (probe.pause = act) && -1);
+const isPause = (ms) => ms >= 1000 && ms < 10_000; // WebKit's driver sets a longer timer of its own
+window.setTimeout = (act, ms = 0) => (isPause(ms) ? (probe.pause = act) && -1 : later(act, ms));
 window.clearTimeout = (id) => (id === -1 ? (probe.pause = null) : cancel(id));
 
 addEventListener("click", (event) => (probe.clicksDue -= probe.clicksDue && event.isTrusted), true);

@@ -53,6 +53,7 @@ def test_the_plays_and_the_dice_share_a_small_screen(visit):
     page = visit(FACEBOOK, "#advise?roll=111155")
     for size in [(320, 568), (568, 360)]:
         page.resize(*size)
+        page.reload()  # WebKitGTK can miss a media query when its window changes both ways at once
         assert page.run("""const [plays, dock] = ["#advice", "#dock"].map((id) =>
             probe.all(id)[0].getBoundingClientRect());
           const isApart = plays.bottom <= dock.top || plays.left >= dock.right;
