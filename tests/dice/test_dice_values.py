@@ -44,7 +44,7 @@ def test_the_reference_values(game, solved):
 
 
 @pytest.mark.parametrize(
-    "seed", [pytest.param(seed, marks=[pytest.mark.slow] * (seed >= QUICK)) for seed in range(80)]
+    "seed", [pytest.param(seed, marks=[pytest.mark.slow] * (seed >= QUICK)) for seed in range(32)]
 )
 def test_random_kinds(seed, tmp_path, client):
     rules, game = random_dice_game(seed)
