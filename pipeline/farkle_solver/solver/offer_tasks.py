@@ -13,12 +13,16 @@ from farkle_kernels.offers.turn import new_tables
 from farkle_kernels.order import Order
 from farkle_kernels.simd import Floats
 from farkle_solver.game import flow
+from farkle_solver.solver import endings
 from farkle_solver.solver.layout import Layout, sides
 from farkle_solver.solver.offer_banks import Lines, Scores, new_banks
 from farkle_solver.solver.packing import packed_sets
 from farkle_solver.solver.problem import Part, Problem
 from farkle_solver.solver.shelf import Held, Shelf, fetch
 from farkle_solver.store.chunks import Position
+
+# The best play stops well short of the bound. A looser cut-off was seen to cost one more sweep.
+_SHORT_CUTOFF = 1e-7
 
 Handed = Mapping[Position, Held]  # chunks [seat, score, opponent, before, farkles, hand]
 
@@ -30,7 +34,9 @@ def load(
     parts: list[Part],
     order: Order,
     handed: Handed,
+    is_short: bool,
 ) -> Offers:
+    """Tables that are short end soon after the goal, and so prove nothing."""
     rules, grid, seats = problem.rules, layout.grid, problem.seats
     size, corners = max(len(p.scores) for p in parts), np.array([p.opponents.start for p in parts])
     far, last = grid.scores - corners.min(), (grid.farkles, grid.dice)
@@ -43,7 +49,7 @@ def load(
     part, b, d, _, e = order.turns.T.astype(np.int64)
     origins = np.ravel_multi_index((part, d, b, b, e, 0), ahead.shape)
     short, turns = Lines(ahead.ravel(), ahead[0, 0, 0].size, origins), scores_of(parts, order)
-    extra = problem.rows_past_goal
+    extra = endings.rows_past_goal(rules, _SHORT_CUTOFF) if is_short else problem.rows_past_goal
     banks = new_banks(rules, turns, short, problem.chase, highest_offers(turns), extra)
     points = grid.floor + grid.step * (corners[::-1, None] + np.arange(size))
     made = np.empty((len(parts), size, size, corners.max() + size, *last))

@@ -104,15 +104,16 @@ def sweep_pair(
         old = {place: fetch(held) for found in earlier for place, held in found.chunks.items()}
         ahead = {_behind(p): odds for swept in toward_goal for p, odds in swept.drift.items()}
         precision = _precision(problem, sweep, pair, values.trend)
+        is_short = _has_short_tables(problem, sweep, values.trend)
         chunk, parts = _load(problem, sweep, pair, precision, old, lines, ahead)
-        summary, offers = _pass(problem, sweep, pair, chunk, parts, handed)
+        summary, offers = _pass(problem, sweep, pair, chunk, parts, handed, is_short)
         if problem.may_predict and not sweep.predicts and values.trend.is_slow:
             chunk.new[:] = _damped(chunk.new, chunk.old)
         new, drift = _results(problem, layout, pair, chunk)
         held = {place: sweep.shelf.put(place, signed) for place, signed in new.items()}
         values = Values(held, values.trend.after(summary.residual), sweep.shelf.sweep, offers)
         work = problem.work(layout, pair, precision)
-        summary = replace(summary, is_whole=precision == finest, work=work)
+        summary = replace(summary, is_whole=precision == finest and not is_short, work=work)
     summary += Summary(
         sweeps_to_rest=problem.sweeps_to_rest(values.trend),
         work_left=problem.sweeps_left(values.trend) * problem.work(layout, pair, finest),
@@ -139,6 +140,12 @@ def _precision(problem: Problem, sweep: Sweep, pair: Position, trend: Trend) -> 
     if problem.may_predict and sweep.predicts and not trend.is_slow:
         return problem.likely_precision(trend.next_change, sweep.layout.span(pair[0]))
     return problem.precision(trend.next_change)
+
+
+def _has_short_tables(problem: Problem, sweep: Sweep, trend: Trend) -> bool:
+    """Under piggybacking, in the sweep from the first guess, which has most of the passes."""
+    is_first = trend == Trend(1.0) and not sweep.is_whole
+    return is_first and problem.may_predict and flow.has_offers(problem.rules)
 
 
 def _behind(position: Position) -> Position:
@@ -222,13 +229,19 @@ def _penalised(
 
 
 def _pass(
-    problem: Problem, sweep: Sweep, pair: Position, chunk: Chunk, parts: list[Part], handed: Handed
+    problem: Problem,
+    sweep: Sweep,
+    pair: Position,
+    chunk: Chunk,
+    parts: list[Part],
+    handed: Handed,
+    is_short: bool,
 ) -> tuple[Summary, Handed]:
     """Fill `chunk.new`, and shelve any offers that the pair makes."""
     layout, order = sweep.layout, _order(pair, chunk, parts)
     if not flow.has_offers(problem.rules):
         return problem.sweep(parts, chunk, order), {}
-    offers = offer_tasks.load(problem, layout, pair, parts, order, handed)
+    offers = offer_tasks.load(problem, layout, pair, parts, order, handed, is_short)
     summary = problem.sweep_offers(parts, chunk, order, offers)
     return summary, offer_tasks.put(problem, layout, pair, offers.made, sweep.shelf)
 
