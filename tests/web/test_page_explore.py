@@ -59,6 +59,21 @@ def test_a_point_on_the_map_has_its_colour_and_goes_into_the_address(visit, solv
     assert page.address == "#explore?score=1050&opponent=50"
 
 
+def test_a_slow_turn_follows_its_chance_and_a_later_point_replaces_it(visit, solved):
+    page = visit(FACEBOOK, "#explore")
+    at_once = page.run("""performance.now = () => (probe.now += 5);
+      const { explore } = (await probe.load("main.js")).views;
+      const text = (selector) => probe.all(selector)[0].textContent;
+      for (const score of [-500, 1000]) explore.open(`score=${score}`);
+      const shown = [text(".headline strong"), text("#turn-heading")];
+      while (text("#turn-heading") === shown[1]) await new Promise((done) => setTimeout(done));
+      return shown""")
+    chance = percent(solved(FACEBOOK).win(score=1000))
+    assert at_once == [chance, "Your turn at 0 against 0"]
+    assert page.text("#turn-heading") == "Your turn at 1,000 against 0"
+    assert page.run(CELLS)[0][0] == chance[:-1]
+
+
 def test_the_map_lets_the_page_scroll_and_the_headings_stay(visit):
     page = visit(FACEBOOK, "#explore")
     page.resize(320, 480)

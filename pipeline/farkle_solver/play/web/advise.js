@@ -78,6 +78,7 @@ export class Advise {
     byId("advice").scrollTop = 0;
     this.#drawDock(now, plays[0]?.places ?? []);
     byId("sheet").replaceChildren(scoreSheet(now));
+    if (!now.isOver) this.#solution.prepare(now.state);
     // Once the roll is whole, Enter takes the best play.
     const best = now.isWhole && byId("advice").querySelector("button.primary");
     if (best instanceof HTMLElement) best.focus({ preventScroll: true });

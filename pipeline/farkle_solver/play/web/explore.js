@@ -119,17 +119,17 @@ export class Explore {
     const { game } = this.#solution;
     this.#state = state;
     this.#rows = FIRST_ROWS;
-    const scores = `${points(state.score)} against ${points(state.opponent)}`;
-    showChance(byId("explore-chance"), this.#solution.value(state).best);
-    say("turn-heading", `Your ${game.isLastTurn(state) ? "last " : ""}turn at ${scores}`);
+    showChance(byId("explore-chance"), this.#solution.start(state));
     const names = columnGroups(game.diceSet(state.seat)).map((group) => group.name);
     relist(this.#columns, names, this.#columns.read() % names.length);
     this.#map.show(state);
-    this.#drawTable();
+    this.#solution.prepare(state, () => this.#drawTable());
   }
 
   #drawTable() {
     const [solution, state] = [this.#solution, this.#state];
+    const scores = `${points(state.score)} against ${points(state.opponent)}`;
+    say("turn-heading", `Your ${solution.game.isLastTurn(state) ? "last " : ""}turn at ${scores}`);
     const all = rowCount(solution, state);
     const { hands } = columnGroups(solution.game.diceSet(state.seat))[this.#columns.read()];
     byId("turn-table").replaceChildren(

@@ -123,6 +123,7 @@ export class PlayView {
     showChance(byId("play-chance"), this.#solution.chance(now));
     byId("turn-log").replaceChildren(...turnLog(now));
     this.#review.draw(journal.steps);
+    if (!now.isOver) this.#solution.prepare(now.state);
   }
 
   /**

@@ -8,12 +8,12 @@ import { lead } from "./chance.js";
 import { dice } from "./dice.js";
 import { byId, html, say, svg } from "./dom.js";
 import { keepAt } from "./moves.js";
+import { BUSY_MS } from "./solution.js";
 import { cost, counted, percent, playName, points } from "./words.js";
 
 const WIDTH = 360;
 const HEIGHT = 130;
 const FEWEST_MOMENTS = 24; // so that the first rolls do not fill the whole width
-const BUSY_MS = 15; // a saved game is judged in slices of about this long, so that taps get through
 
 /**
  * @typedef {{position: Position, play: Play, action: Action, best: Play, cost: number}} Mistake

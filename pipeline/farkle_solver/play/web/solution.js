@@ -7,6 +7,7 @@ import { Game } from "./game.js";
 import { TurnPass } from "./turn_pass.js";
 
 const TABLES_KEPT = 16;
+export const BUSY_MS = 12; // long work is done in slices of about this long, so that taps get through
 
 /** @typedef {ReturnType<TurnPass["run"]>} Table */
 
@@ -15,6 +16,7 @@ export class Solution {
   #passes;
   /** @type {Map<string, Table>} */
   #tables = new Map();
+  #timer = 0;
 
   /** @param {Export} exported */
   constructor(exported) {
@@ -53,6 +55,29 @@ export class Solution {
   /** @param {State} state */
   value(state) {
     return this.#value(state, this.#turnTable(state));
+  }
+
+  /**
+   * Work out the rest of a turn ahead of any question about it, in place of any earlier such work.
+   * @param {State} state
+   * @param {() => void} [then]
+   */
+  prepare(state, then) {
+    clearTimeout(this.#timer);
+    const table = this.#turnTable(state);
+    let row = this.#lastRow(state);
+    const slice = () => {
+      const until = performance.now() + BUSY_MS;
+      while (row * this.game.rules.step >= state.turn) {
+        table(row--, state.hand);
+        if (performance.now() > until) {
+          this.#timer = setTimeout(slice);
+          return;
+        }
+      }
+      then?.();
+    };
+    slice();
   }
 
   /**
@@ -108,18 +133,24 @@ export class Solution {
       : { roll, bank, action: "roll", best: roll };
   }
 
+  /** @param {State} state */
+  #lastRow(state) {
+    const { game } = this;
+    const { step, look_ahead, must_roll_hot_dice, exact } = game.rules;
+    const finish = game.toFinish(state) / step;
+    if (exact || !(must_roll_hot_dice || game.isChased(state))) return finish;
+    // Rounded up, so that the states of one turn mostly share one table.
+    const past = Math.ceil(Math.max(state.turn / step - finish, 0) / 64) * 64;
+    return finish + past + look_ahead / step;
+  }
+
   /**
    * The state's turn, right for every total up to the state's own.
    * @param {State} state
    */
   #turnTable(state) {
     const { game } = this;
-    const { step, look_ahead, must_roll_hot_dice, exact } = game.rules;
-    let top = game.toFinish(state) / step;
-    if (!exact && (must_roll_hot_dice || game.isChased(state))) {
-      // Rounded up, so that the states of one turn mostly share one table.
-      top += Math.ceil(Math.max(state.turn / step - top, 0) / 64) * 64 + look_ahead / step;
-    }
+    const [{ step }, top] = [game.rules, this.#lastRow(state)];
     const { score, opponent, farkles, opponent_farkles, seat } = state;
     return this.#kept([score, opponent, farkles, opponent_farkles, seat, top], () => {
       const bank = Array.from({ length: top + 1 }, (_, row) =>
