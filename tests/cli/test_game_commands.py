@@ -71,8 +71,8 @@ def test_a_farkle_has_no_rows():
 def test_the_presets_are_listed():
     listed = json.loads(farkle("rules", "--format", "json").stdout)
     assert [row["preset"] for row in listed] == [
-        *("basic", "cardgames", "facebook", "greed"),
-        *("kingdom-come", "mckenna", "playmonster", "zilch"),
+        *("basic", "cardgames", "facebook", "greed", "kingdom-come"),
+        *("kingdom-come-2", "mckenna", "pig", "playmonster", "zilch"),
     ]
 
 
@@ -129,8 +129,8 @@ def test_option_groups_reach_a_command():
     body = "output.print_record(state.fields() | dict(given=rules.given), format)"
     done = command_that(body, "--score", "-1,000", "--opponent-farkles", "2", "--format", "csv")
     assert done.stdout.splitlines() == [
-        "score,opponent,others,farkles,opponent_farkles,seat,turn,dice,given",
-        "-1000,0,,0,2,,0,,false",
+        "score,opponent,others,farkles,opponent_farkles,seat,turn,dice,hand,open_set,given",
+        "-1000,0,,0,2,,0,,,,false",
     ]
 
 

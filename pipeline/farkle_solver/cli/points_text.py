@@ -50,7 +50,7 @@ def only_of(hands: Collection[Any], df: pd.DataFrame) -> pd.DataFrame:
     from farkle_solver.game.dice import spelt_kinds
 
     if "bank_at" in df:
-        return df.assign(bank_at=[{h: at[h] for h in at if h in hands} for at in df.bank_at])
+        return df.assign(bank_at=df.bank_at.map(lambda at: {h: at[h] for h in at if h in hands}))
     if "dice" not in df:
         return df
     if "open_set" in df:

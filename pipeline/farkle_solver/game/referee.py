@@ -55,6 +55,7 @@ class Referee:
         self.rules = rules
         self.scores, self.farkles = [0] * rules.players, [0] * rules.players  # by seat
         self.seat, self.is_over = 0, False
+        self.open_set: Faces = ()
         self._is_won = False  # by a keep, whatever the scores
         self._pick_up()
 
@@ -112,4 +113,4 @@ class Referee:
         self.offer = None
         dice_set = DiceSet.of(self.rules, self.seat)
         self.turn, self.dice, self.hand = 0, self.rules.dice, dice_set.named(dice_set.full)
-        self.open_set: Faces = ()
+        self.open_set = ()

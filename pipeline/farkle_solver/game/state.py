@@ -162,14 +162,14 @@ def check_roll(rules: Rules, roll: tuple[int, ...], **fields: Unpack[StateFields
     return state
 
 
-def _open_set(rules: Rules, given: str | Sequence[int] | None) -> Faces:
+def _open_set(rules: Rules, given: str | int | Sequence[int] | None) -> Faces:
     if given is None or (isinstance(given, str | list | tuple) and not given):
         return ()
     if not rules.turn.add_to_sets:
         raise InputError(
             "these rules have no open sets: leave it out, or set turn.add_to_sets=true"
         )
-    faces = read_roll(str(given) if type(given) is int else given)
+    faces = read_roll(str(given) if isinstance(given, int) else given)
     if len({*faces}) > 1 or faces[0] not in FACES or len(faces) < open_sets.SMALLEST:
         raise InputError(
             f"an open set is three or more alike, such as 444, not {spelt_faces(faces)}"

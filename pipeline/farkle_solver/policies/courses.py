@@ -104,7 +104,8 @@ def walk(policies: list[Policy], where: ClusterChoice | Executor) -> Walk:
     zero, farkles_to = Grid.of(rules).index(0), _after_farkles(rules)
     standing, visits = Standing(np.zeros(turn_shape(rules))), np.zeros((2, *turn_shape(rules)))
     standing.starts[zero, 0, 0, zero] = 1.0
-    length, left, chased = [], [1.0], [0.0]  # each by turn
+    length: list[float] = []
+    left, chased = [1.0], [0.0]  # by turn, as `length` is
     while left[-1] > _LEFT:
         seat = len(length) % 2
         visits[seat] += standing.starts

@@ -2,7 +2,7 @@
 
 import contextlib
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING, Any
@@ -107,7 +107,9 @@ class Seating:
             isinstance(p, FunctionPolicy | BestPlay) and p.reads_seat for p in policies
         )
         self.seats = 2 if reads_seat else Grid.of(self.rules).seats  # that play differently
-        self._tabulated = cache(tabulate_offers if flow.has_offers(self.rules) else tabulate)
+        self._tabulated: Callable[[Policy, int, int], Table | OfferTable] = (
+            cache(tabulate_offers) if flow.has_offers(self.rules) else cache(tabulate)
+        )
 
     def player(self, policy: Policy, seat: int) -> Table | OfferTable | Starts:
         if isinstance(policy, BestPlay):

@@ -56,8 +56,8 @@ def _play_best(
     offers: OfferReader, starts: TurnStarts, generator: np.random.Generator, states: Integers
 ) -> None:
     rules, grid, extra = offers.rules, Grid.of(offers.rules), Problem(offers.rules).rows_past_goal
-    scores = ((points - grid.floor) // grid.step for points in (starts.score, starts.opponent))
-    every = Scores(starts.seat, *scores, starts.farkles, starts.opponent_farkles)
+    own, other = ((points - grid.floor) // grid.step for points in (starts.score, starts.opponent))
+    every = Scores(starts.seat, own, other, starts.farkles, starts.opponent_farkles)
     # Turns of about one length stand together, since a pass costs as much as its longest.
     order = np.argsort(flow.needed(rules, starts.score, starts.opponent), kind="stable")
     is_last, sets = flow.is_last_turn(rules, starts.opponent[order]), packed_sets(rules)

@@ -169,7 +169,7 @@ class _Thresholds(ThresholdEnds):
             room = len(rolled) * (len(rolls.chances) + 1)
             moves = Moves(np.empty(room, np.int32), np.empty(room, np.int32), np.empty(room))
             count = threshold_moves(rolls, thresholds, rolled, moves)
-            yield kind, Moves(*(column[:count].copy() for column in moves)), takes
+            yield kind, Moves._make(column[:count].copy() for column in moves), takes
 
 
 class _Function(FunctionEnds):

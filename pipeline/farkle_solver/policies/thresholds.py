@@ -92,14 +92,11 @@ class ThresholdPolicy(Policy):
         """
         model, last = TurnModel.of(for_points(self.rules)), thresholds.bonuses.shape[1] - 1
         rows, row = np.unique(np.append(totals, 0), return_inverse=True)
-        counts = np.array(
-            [
-                model.roll_worths(
-                    rows, lambda t, hand, b=bonuses: t + b[np.minimum(t, last), hand], 0.0
-                )
-                for bonuses in thresholds.bonuses
-            ]
-        )
+
+        def counted(bonuses: np.ndarray) -> np.ndarray:
+            return model.roll_worths(rows, lambda t, h: t + bonuses[np.minimum(t, last), h], 0.0)
+
+        counts = np.array([counted(bonuses) for bonuses in thresholds.bonuses])
         table, row = thresholds.tables[turns], row[:-1].reshape(totals.shape)
         takes = ~as_good(counts[table, 0, model.full], counts[table, row, hands]) & (totals > 0)
         is_short = totals < thresholds.totals[turns, hands, NEEDED]

@@ -5,7 +5,7 @@ Scores are indices, and chances are signed.
 
 from collections.abc import Callable
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -83,8 +83,8 @@ def best_chase(rules: Rules, turns: Scores, rows: int) -> Lines:
 def both_ends(rules: Rules, banks: Banks, farkled: Floats, rows: int, *tables: int) -> Floats:
     """`turn_worths` as signed chances, each from the better of two frames."""
     count = len(farkled)
-    twice = banks._replace(**{name: np.tile(getattr(banks, name), 2) for name in _BY_TURN})
-    turns = Turns(twice, np.tile(farkled, 2), np.repeat([0.0, 1.0], count))
+    twice: dict[str, Any] = {name: np.tile(getattr(banks, name), 2) for name in _BY_TURN}
+    turns = Turns(banks._replace(**twice), np.tile(farkled, 2), np.repeat([0.0, 1.0], count))
     worths = turn_worths(packed_sets(rules), turns, rows, *tables)
     return from_chances(worths[:, :count], -worths[:, count:])
 

@@ -47,7 +47,8 @@ class OfferReader:
         turns = self.turns(block, rows, endings.rows_past_goal(self.rules))
         turns.frames[:] = frame
         (values,) = turn_worths(packed_sets(self.rules), turns, rows, VALUES)
-        return np.clip(values, -frame, 1 - frame, out=values).reshape(*map(len, axes), rows, -1)
+        clipped: Floats = np.clip(values, -frame, 1 - frame, out=values)
+        return clipped.reshape(*map(len, axes), rows, -1)
 
     def _start(self, turns: Scores) -> Floats:
         seat, score, opponent, own, other = turns

@@ -65,11 +65,11 @@ def scores_of(parts: list[Part], order: Order) -> Scores:
 
 def highest_offers(turns: Scores) -> np.ndarray:
     """In steps: a bank from the floor, unless the opponent has just farkled."""
-    return turns.opponent * (turns.opponent_farkles == 0)
+    return np.where(turns.opponent_farkles == 0, turns.opponent, 0)
 
 
 def put(problem: Problem, layout: Layout, pair: Position, made: Floats, shelf: Shelf) -> Handed:
-    held = {}
+    held: dict[Position, Held] = {}
     for side, (i, j) in enumerate(sides(pair)):
         seats = made[side * problem.seats : (side + 1) * problem.seats]
         own = seats[:, : len(layout.span(i)), : len(layout.span(j))]

@@ -111,7 +111,8 @@ class Checks(BaseChecks):
         name, chosen = chunk_name(array, job.position), chosen_turns(job, stored.shape[:5])
         if not len(chosen):
             return Finding(name, 0, 0.0)
-        plain, gaps = plain_turns(self.metadata.rules), []
+        plain = plain_turns(self.metadata.rules)
+        gaps: list[tuple[str, float]] = []
         scores, opponents = array.spans(job.position)
         strip = Strip(self._worths(opponents, range(array.axis.length)), opponents.start)
         size = min(_BATCH_TURNS, math.ceil(_BATCH_STATES / plain.most_states))

@@ -80,7 +80,8 @@ class PlainTurns:
         bank[gathered < least] = -np.inf
         values = self._pass(seat, bank, self._after_farkle(turns, strip), to_go)
         hands = np.array(DiceSet.of(self._rules, seat).closed) - 1
-        return values[np.minimum(np.arange(rows), top)[:, None], hands].transpose(2, 0, 1, 3)
+        asked: Floats = values[np.minimum(np.arange(rows), top)[:, None], hands]
+        return asked.transpose(2, 0, 1, 3)
 
     def _pass(
         self, seat: int, bank: Floats, farkle: Floats, to_go: Integers | None = None
