@@ -123,3 +123,9 @@ def test_the_nearest_rules_that_a_refusal_names_do_work(words, cure):
     assert run(*asked, status=2).stderr.endswith(f"use {cure} or --players 2\n")
     assert as_json(*asked, *cure.split())["players"] == 3
     assert as_json(*asked, "--players", 2)["players"] == 2
+
+
+def test_a_cure_that_is_no_option_stands_apart_from_the_options():
+    asked = "kingdom-come-2 --dice-set odd*6 --set turn.piggyback=true --set turn.add_to_sets=true"
+    told = run("rules", *asked.split(), status=2).stderr
+    assert "use --set turn.add_to_sets=false and rules with no dice sets or " in told

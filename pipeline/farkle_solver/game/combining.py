@@ -143,10 +143,17 @@ def check_features(rules: StatedRules) -> None:
     ]
     if found:
         faults = [f"{a.name} cannot be combined with {b.name}: {why}" for (a, b), why in found]
-        cures = [" ".join(dict.fromkeys(pair[i].dropped_by for pair, _ in found)) for i in (1, 0)]
+        cures = [_without([pair[side] for pair, _ in found]) for side in (1, 0)]
         raise InputError(
             f"{'; and '.join(faults)}. For the nearest rules that work, use {' or '.join(cures)}"
         )
+
+
+def _without(features: list[Feature]) -> str:
+    """The options stand together, ready to be pasted."""
+    ways = dict.fromkeys(feature.dropped_by for feature in features)
+    options = " ".join(way for way in ways if way.startswith("--"))
+    return " and ".join(filter(None, [options, *(way for way in ways if way not in options)]))
 
 
 def check_command(command: str, rules: StatedRules) -> None:
