@@ -66,10 +66,13 @@ def plain_match(rules, policies):
                 states.append(referee.state)
             row[numbers[referee.state]] = row.get(numbers[referee.state], 0.0) + chance
         rows.append(row)
-    system, won = np.eye(len(rows)), [row.pop("won") for row in rows]
-    for number, row in enumerate(rows):
-        system[number, list(row)] -= list(row.values())
-    return np.linalg.solve(system, won)[0]
+    won = np.array([row.pop("won") for row in rows], float)
+    moves = [(n, target, float(p)) for n, row in enumerate(rows) for target, p in row.items()]
+    sources, targets, chances = map(np.array, zip(*moves, strict=True))
+    bounds = np.zeros(len(rows)), np.ones(len(rows))
+    while (bounds[1] - bounds[0]).max() > 1e-12:
+        bounds = [won + np.bincount(sources, chances * b[targets], len(rows)) for b in bounds]
+    return bounds[0][0]
 
 
 @EACH_GAME
