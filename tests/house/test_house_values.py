@@ -23,7 +23,7 @@ from plain_players import PlainTable
 from random_house_rules import random_house_game, random_house_states
 
 REFERENCES = json.loads((Path(__file__).parents[1] / "data/house_rules.json").read_text("utf-8"))
-QUICK = 8
+QUICK = (4, 9, 11, 13)
 SMALL = {
     "goal": 250,
     "dice": 4,
@@ -37,9 +37,7 @@ SMALL = {
 
 
 def seeds(count, quick=QUICK):
-    marked = [
-        pytest.param(seed, marks=[pytest.mark.slow] * (seed >= quick)) for seed in range(count)
-    ]
+    marked = [pytest.param(s, marks=[pytest.mark.slow] * (s not in quick)) for s in range(count)]
     return pytest.mark.parametrize("seed", marked)
 
 
@@ -92,7 +90,7 @@ def plain_plays(game, state, roll):
 
 
 def test_the_quick_seeds_have_every_rule():
-    games = [random_house_game(seed)[1] for seed in range(QUICK)]
+    games = [random_house_game(seed)[1] for seed in QUICK]
     assert any(game.exact for game in games)
     assert any(game.wins and game.ending != "first" for game in games)
     assert any(game.last_pair == 0 for game in games)
@@ -100,7 +98,7 @@ def test_the_quick_seeds_have_every_rule():
     assert any(game.penalty_steps for game in games)
 
 
-@seeds(24, quick=3)
+@seeds(24, quick=QUICK[:2])
 def test_played_games_agree_with_the_solved_chances_and_with_exact_matches(seed, solved, client):
     solution = solved(fs.Rules.from_dict(random_house_game(seed)[0]))
     itself = fs.match("optimal", "optimal", solution, client=client)
