@@ -210,12 +210,14 @@ def test_rounding_between_hands_that_never_farkle_does_not_stop_the_pruning():
 @pytest.mark.slow
 @pytest.mark.parametrize(
     "settings",
-    [EXACT, EXACT | WINS, {"scoring.wins": ["111111"]}, IN_A_TURN, {"dice": 10, "goal": 3000}],
+    [EXACT, EXACT | WINS, {"scoring.wins": ["1111"]}, IN_A_TURN, {"dice": 10, "goal": 3000}],
     ids=" ".join,
 )
 def test_what_a_sweep_leaves_out_is_still_safe_in_a_long_game(settings, solved, client):
-    game = {"goal": 25_000, "penalty.farkles": 1, "penalty.points": 50, "penalty.floor": -50}
-    solution = solved(fs.load_rules("facebook", settings=game | {"turn.min_bank": 0} | settings))
+    """Four dice farkle so often that a turn's table can end before the goal."""
+    game = {"dice": 4, "goal": 12_000, "turn.min_bank": 0}
+    penalty = {"penalty.farkles": 2, "penalty.points": 50, "penalty.floor": -50}
+    solution = solved(fs.load_rules("facebook", settings=game | penalty | settings))
     assert fs.verify(solution, client=client).problems == ()
 
 

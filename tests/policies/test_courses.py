@@ -94,7 +94,8 @@ def test_a_function_that_uses_chance_is_sent_to_a_command_that_takes_it():
     def fickle(keeps):
         return random.choice(keeps), "bank"
 
-    with pytest.raises(fs.InputError, match=r"random.*`simulate --each-game`"):
+    caught = "(draws random numbers|uses chance)"  # whichever shows first
+    with pytest.raises(fs.InputError, match=f"{caught}.*`simulate --each-game`"):
         fs.course(fickle, "easy", tiny())
     with pytest.raises(fs.InputError, match=r"random.*A best reply needs"):
         fs.exploit(fickle, tiny())
