@@ -60,7 +60,12 @@ def test_a_much_deeper_floor_lies_between_in_many_random_games(client):
 
 @pytest.mark.parametrize(
     "settings",
-    [{}, {"penalty.points": 0}, {"turn.entry": 600}, {"turn.must_roll_hot_dice": True}],
+    [
+        {},
+        {"penalty.points": 0},
+        {"turn.entry": 600},
+        pytest.param({"turn.must_roll_hot_dice": True}, marks=pytest.mark.slow),
+    ],
     ids=str,
 )
 def test_every_sweep_bounds_every_turn_start_more_closely(client, settings):

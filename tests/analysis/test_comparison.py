@@ -55,7 +55,11 @@ def brute_force(shallow, deep):
 @pytest.mark.parametrize(
     "settings",
     [
-        pytest.param(settings, id=name, marks=[pytest.mark.slow] * (name == "final_turn"))
+        pytest.param(
+            settings,
+            id=name,
+            marks=[pytest.mark.slow] * (name in ("final_turn", "equal_turns", "forced hot dice")),
+        )
         for name, settings in VARIANTS.items()
     ],
 )

@@ -70,7 +70,7 @@ def by_linear_algebra(rules, *policies):
     ("ending", "names"),
     [
         ("first", ["optimal", "points"]),
-        ("final_turn", [spares_a, "bank-at:150"]),
+        pytest.param("final_turn", [spares_a, "bank-at:150"], marks=pytest.mark.slow),
         ("equal_turns", ["points", spares_a]),
     ],
 )

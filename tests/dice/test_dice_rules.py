@@ -14,6 +14,7 @@ from farkle_solver.game.state import check_roll, check_state
 from farkle_solver.game.turn_model import TurnModel
 from farkle_solver.game.typed_input import read_kinds, read_roll
 from in_process import as_csv, as_json, run
+from marking import slow_but
 from random_rules import random_dice_game
 
 PRESET = "kingdom-come-2"
@@ -74,7 +75,7 @@ def test_the_size_of_a_graph(kinds, hands, options):
     assert (len(model.hands), len(moves)) == (hands, options)
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", slow_but(range(8), (0, 1, 4, 5)))
 def test_arrays_fractions_and_the_plain_solver_count_alike(seed):
     data, game = random_dice_game(seed)
     rules, rng = fs.Rules.from_dict(data), random.Random(seed)

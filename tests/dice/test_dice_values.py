@@ -19,12 +19,13 @@ from farkle_solver.game.state import check_state
 from farkle_solver.solver.packing import packed_sets
 from farkle_solver.verify.plain_turns import plain_sets
 from in_process import as_csv, as_json, run
+from marking import slow_but
 from plain_players import PlainTable
 from plain_solver import without
 from random_rules import random_dice_game, random_states
 
 REFERENCES = json.loads((Path(__file__).parent.parent / "data/dice_sets.json").read_text("utf-8"))
-PRESET, QUICK = "kingdom-come-2", 8
+PRESET, QUICK = "kingdom-come-2", (0, 1, 3, 4, 5, 6, 7)
 MIXED = ["--rules", PRESET, "--goal", 1000, "--first", "weighted,misfortune", "--second", "tengri"]
 
 
@@ -43,9 +44,7 @@ def test_the_reference_values(game, solved):
     assert preset.identity == rules.identity
 
 
-@pytest.mark.parametrize(
-    "seed", [pytest.param(seed, marks=[pytest.mark.slow] * (seed >= QUICK)) for seed in range(32)]
-)
+@pytest.mark.parametrize("seed", slow_but(range(32), QUICK))
 def test_random_kinds(seed, tmp_path, client):
     rules, game = random_dice_game(seed)
     solution = solve_in_chunks(rules, game, seed, tmp_path / "s", client)
@@ -67,7 +66,7 @@ def test_random_kinds(seed, tmp_path, client):
 
 
 def test_the_quick_seeds_have_jokers_zero_weights_every_ending_and_the_penalty():
-    rules, games = zip(*map(random_dice_game, range(QUICK)), strict=True)
+    rules, games = zip(*map(random_dice_game, QUICK), strict=True)
     kinds = [r["kinds"].get(name, {}) for r in rules for kinds in r["dice_sets"] for name in kinds]
     assert any("joker" in kind for kind in kinds)
     assert any(0 in kind.get("weights", ()) for kind in kinds)

@@ -112,6 +112,7 @@ def test_the_slurm_example_is_planned():
     assert fs.plan(RULES, cluster=EXAMPLES / "slurm.toml").workers == 8
 
 
+@pytest.mark.slow
 def test_ctrl_c_cancels_the_jobs(rig, store):
     run = rig.solve(store, "--cluster", EXAMPLES / "local.toml")
     run.says("sweep 1")

@@ -109,6 +109,7 @@ def test_solve_repairs(finished, undisturbed, client, name, harm, full):
     assert_tidy(finished)
 
 
+@pytest.mark.slow
 def test_the_advice_runs_as_printed(undisturbed, tmp_path, rig):
     store = shutil.copytree(undisturbed, tmp_path / "it's [a] $game::1#.zarr")
     delete(store / WIN_CHUNK)

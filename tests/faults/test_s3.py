@@ -97,6 +97,7 @@ for read in (solution.win, lazy.win.compute, lazy.start_lose.compute):
 """
 
 
+@pytest.mark.slow
 def test_a_store_on_s3_until_its_bucket_is_deleted(rig, s3, bucket, solved):
     url = f"s3://{bucket}/game.zarr"
     win = rig.solve(url, "--full", game=TINY, paced=False).ends().json["win"]

@@ -19,6 +19,7 @@ from farkle_solver.game.odds import rolls
 from farkle_solver.game.state import check_state
 from farkle_solver.solver.packing import packed_sets
 from farkle_solver.verify.plain_turns import plain_sets
+from marking import slow_but
 from plain_players import PlainTable
 from random_house_rules import random_house_game, random_house_states
 
@@ -37,8 +38,7 @@ SMALL = {
 
 
 def seeds(count, quick=QUICK):
-    marked = [pytest.param(s, marks=[pytest.mark.slow] * (s not in quick)) for s in range(count)]
-    return pytest.mark.parametrize("seed", marked)
+    return pytest.mark.parametrize("seed", slow_but(range(count), quick))
 
 
 @pytest.mark.parametrize("game", REFERENCES, ids=lambda game: " ".join(game["set"]))
@@ -149,9 +149,7 @@ TABLES = {
 }
 
 
-@pytest.mark.parametrize(
-    "name", [pytest.param(n, marks=[pytest.mark.slow] * (n != "all at once")) for n in TABLES]
-)
+@pytest.mark.parametrize("name", slow_but(TABLES, ["all at once"]))
 def test_three_players(name, solved, client):
     rules = fs.Rules.from_dict(SMALL).with_settings(TABLES[name] | {"players": 3})
     solution = solved(rules)

@@ -14,6 +14,7 @@ from farkle_solver.game.scoring import keeps
 from farkle_solver.game.state import check_state
 from farkle_solver.play.seating import seat_players
 from farkle_solver.play.terminal import Terminal, TerminalGame
+from marking import slow_but
 
 ON = {"turn.piggyback": True}
 TINY = {"dice": 2, "scoring.singles.1": 50, "scoring.singles.5": 100}
@@ -27,9 +28,7 @@ GAMES = {
     "free pairs, exact": {"scoring.last_pair": 0, "end.exact": True, "scoring.wins": ["66"]},
     "wins": {"end.rule": "final_turn", "scoring.wins": ["66"], "turn.entry": 400},
 }
-EACH_GAME = pytest.mark.parametrize(
-    "name", [pytest.param(n, marks=[pytest.mark.slow] * (n != "final_turn")) for n in GAMES]
-)
+EACH_GAME = pytest.mark.parametrize("name", slow_but(GAMES, ["first"]))
 
 
 def game(name):

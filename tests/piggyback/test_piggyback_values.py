@@ -18,13 +18,13 @@ from farkle_solver.solver.any_store import store_of
 from farkle_solver.solver.metadata import Metadata
 from farkle_solver.store.location import Location
 from in_process import as_json, run
+from marking import slow_but
 from plain_piggyback import PlainPiggyback
 from plain_solver import PlainRules, TooSlow
 from random_house_rules import playable_house_rules, random_house_states
 from random_rules import BUDGET, _is_worth_trying
 
 REFERENCES = json.loads((Path(__file__).parent.parent / "data/piggyback.json").read_text("utf-8"))
-QUICK, SEEDS = 2, 24
 ON = {"turn.piggyback": True}
 SMALL = ["--rules", "basic", "--goal", 1000, "--set", "turn.piggyback=true"]
 PENALTY = fs.load_rules("facebook", goal=600, floor=-200, settings=ON | {"penalty.points": 150})
@@ -62,10 +62,7 @@ def test_the_reference_values(game, solved):
         assert offer.action == ("take" if case["take"] > case["fresh"] else "fresh")
 
 
-@pytest.mark.parametrize(
-    "seed",
-    [pytest.param(seed, marks=[pytest.mark.slow] * (seed >= QUICK)) for seed in range(SEEDS)],
-)
+@pytest.mark.parametrize("seed", slow_but(range(24), [1]))
 def test_random_rules(seed, tmp_path, client):
     rules, game = random_game(seed)
     solution = solve_in_chunks(rules, game, seed, tmp_path / "s", client)

@@ -12,6 +12,7 @@ import farkle_solver as fs
 from farkle_solver.game.playable import can_roll_for_ever
 from farkle_solver.game.scoring import keeps
 from farkle_solver.points.table import horizon, points_table
+from marking import slow_but
 from plain_solver import PlainRules
 from random_rules import random_rules
 
@@ -44,9 +45,7 @@ def plain_turn(data, least, cost, top):
     return found
 
 
-@pytest.mark.parametrize(
-    "seed", [*range(8), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(8, 80))]
-)
+@pytest.mark.parametrize("seed", slow_but(range(80), range(8)))
 def test_random_rules_match_a_plain_pass(seed):
     data = random_rules(seed)
     rules, plain = fs.Rules.from_dict(data), PlainRules(data)

@@ -8,6 +8,7 @@ import farkle_solver as fs
 from farkle_solver.policies.offer_players import offer_player
 from farkle_solver.policies.simulation import play_games
 from farkle_solver.policies.turn_players import turn_player
+from marking import slow_but
 from refereed_games import GAMES, PENALTY, RefereedGame, moody, tiny
 
 QUICK = {"penalty", "equal turns", "exact", "piggyback"}
@@ -26,9 +27,7 @@ def test_the_reference_figure(farkle):
     assert record["low"] < record["median"] < record["high"]
 
 
-@pytest.mark.parametrize(
-    "name", [pytest.param(name, marks=[pytest.mark.slow] * (name not in QUICK)) for name in GAMES]
-)
+@pytest.mark.parametrize("name", slow_but(GAMES, QUICK))
 def test_a_course_agrees_with_the_referee(name, solved, client):
     solution = solved(tiny(**GAMES[name]))
     for names in [(moody, "optimal"), ("optimal", "exploit:easy"), ("hard", "medium")]:
@@ -43,10 +42,7 @@ def test_a_course_agrees_with_the_referee(name, solved, client):
         np.testing.assert_allclose(by_start, [visits[at] for at in by_start.index], atol=1e-10)
 
 
-@pytest.mark.parametrize(
-    "name",
-    [pytest.param(name, marks=[pytest.mark.slow] * (name != "penalty")) for name in SIX_DICE],
-)
+@pytest.mark.parametrize("name", slow_but(SIX_DICE, ["penalty"]))
 def test_simulated_lengths_and_visits_agree(name, solved, client):
     rules = SIX_DICE[name]
     pair, games = [fs.Policy.of(each, solved(rules)) for each in ("optimal", "medium")], 40_000

@@ -11,6 +11,7 @@ from farkle_solver.game.scoring import keeps
 from farkle_solver.points.table import points_table
 from farkle_solver.policies.functions import as_function
 from farkle_solver.solver import estimate
+from marking import slow_but
 from random_rules import random_rules
 
 PENALTY = {"penalty.points": 100, "penalty.farkles": 2, "penalty.floor": -50}
@@ -65,7 +66,10 @@ def moody(roll, score, opponent, farkles, opponent_farkles, seat, turn, least, k
         pytest.param(
             tiny("final_turn", 200, **PENALTY, **{"end.tie": "split"}), marks=pytest.mark.slow
         ),
-        tiny("equal_turns", **{"end.tie": "chaser", "turn.min_bank": 100}),
+        pytest.param(
+            tiny("equal_turns", **{"end.tie": "chaser", "turn.min_bank": 100}),
+            marks=pytest.mark.slow,
+        ),
     ],
 )
 def test_a_match_agrees_with_the_referees_markov_chain(rules, client):
@@ -91,9 +95,7 @@ def erratic(seed):
     return play
 
 
-@pytest.mark.parametrize(
-    "seed", [*range(4), *(pytest.param(s, marks=pytest.mark.slow) for s in range(4, 40))]
-)
+@pytest.mark.parametrize("seed", slow_but(range(40), range(4)))
 def test_nothing_beats_optimal(seed, tmp_path, client):
     # Some of these converge slowly, and their error would be several times the usual tolerance.
     solution = fs.solve(fs.Rules.from_dict(random_rules(seed)), tmp_path, client=client, tol=1e-11)

@@ -8,10 +8,11 @@ from farkle_solver.cluster.connect import ClusterChoice
 from farkle_solver.policies import reply_guess
 from farkle_solver.policies.replies import swept_reply
 from farkle_solver.solver import estimate
+from marking import slow_but
 from random_rules import random_rules
 from refereed_games import GAMES, PENALTY, RefereedGame, moody, tiny
 
-QUICK = {"penalty", "equal turns", "exact with wins", "piggyback"}
+QUICK = {"equal turns", "exact with wins"}
 
 
 def slow(*names):
@@ -31,9 +32,7 @@ def test_the_reference_figure(farkle):
     assert found == pytest.approx([0.748363784, 0.599763331], abs=2e-9)
 
 
-@pytest.mark.parametrize(
-    "name", [pytest.param(name, marks=[pytest.mark.slow] * (name not in QUICK)) for name in GAMES]
-)
+@pytest.mark.parametrize("name", slow_but(GAMES, QUICK))
 def test_a_reply_is_the_best_that_the_referee_allows(name, client):
     rules = tiny(**GAMES[name])
     given = fs.Policy.of(moody, rules)

@@ -147,6 +147,7 @@ def check_sheet(solution, client):
     return made
 
 
+@pytest.mark.slow
 def test_a_fitted_sheet_beats_points_and_is_the_policy_named_sheet(solved, client):
     solution = solved(fs.load_rules("playmonster", goal=1500))
     made = check_sheet(solution, client)

@@ -5,6 +5,7 @@ import pytest
 
 import farkle_solver as fs
 from farkle_solver.policies.simulation import Estimate
+from marking import slow_but
 from random_rules import random_rules
 
 ENDINGS = [("first", "leader"), ("final_turn", "split"), ("equal_turns", "chaser")]
@@ -29,9 +30,7 @@ def test_small_games_agree_with_the_exact_match(rule, tie, solved, client):
     check_agreement("bank-at:500", solved(rules), client, 40_000)
 
 
-@pytest.mark.parametrize(
-    "seed", [*range(4), *(pytest.param(s, marks=pytest.mark.slow) for s in range(4, 40))]
-)
+@pytest.mark.parametrize("seed", slow_but(range(40), range(4)))
 def test_random_games_agree_with_the_exact_match(seed, solved, client):
     solution = solved(fs.Rules.from_dict(random_rules(seed)))
     check_agreement(f"bank-at:{3 * solution.rules.step}", solution, client, 40_000)
@@ -86,7 +85,10 @@ def never_banks(keeps):
 
 @pytest.mark.parametrize(
     ("weights", "message"),
-    [([1] * 6, "had not finished after 20,000 turns"), ([1, 0, 0, 0, 1, 0], "rolls on for ever")],
+    [
+        pytest.param([1] * 6, "had not finished after 20,000 turns", marks=pytest.mark.slow),
+        ([1, 0, 0, 0, 1, 0], "rolls on for ever"),
+    ],
 )
 def test_games_that_never_finish_get_no_number(weights, message):
     rules = fs.load_rules("basic", settings={"dice": 2, "weights": weights})

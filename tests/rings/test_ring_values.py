@@ -11,6 +11,7 @@ import xarray as xr
 import farkle_solver as fs
 from farkle_solver.game.stalling import LEAST_BANK_CHANCE, bank_chance
 from farkle_solver.policies.ring_play import RingPlayer
+from marking import slow_but
 from plain_players import PlainTable
 from random_rules import _draw_rules, is_allowed
 
@@ -18,7 +19,7 @@ REFERENCES = json.loads((Path(__file__).parent.parent / "data/players.json").rea
 ENDINGS = ("first", "final_turn", "equal_turns")
 MOST_STEPS = {3: 7, 4: 4, 5: 3}
 LONGEST_TURN = {3: 100, 4: 48, 5: 24}
-QUICK = 9
+SHORT = 9
 
 
 def assert_near(found, expected, is_stable=True):
@@ -54,8 +55,8 @@ def test_the_larger_references(preset, goal, opening, solved, client):
 def random_table(seed):
     """The seed picks the players and the ending in turn, and the rest at random."""
     rng, players, ending = random.Random(seed), 3 + seed % 3, ENDINGS[seed // 3 % 3]
-    # The plain solver's last round is slow, so the quick tests give it short turns of few dice.
-    most_dice, most_steps = (3, 16) if seed < QUICK else (6, LONGEST_TURN[players])
+    # The plain solver's last round is slow, so the first seeds give it short turns of few dice.
+    most_dice, most_steps = (3, 16) if seed < SHORT else (6, LONGEST_TURN[players])
     while True:
         rules = _draw_rules(rng) | {"players": players, "end": {"rule": ending}}
         rules.pop("penalty", None)
@@ -85,10 +86,7 @@ def random_state(plain, rng):
     }
 
 
-@pytest.mark.parametrize(
-    "seed",
-    [*range(QUICK), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(QUICK, 36))],
-)
+@pytest.mark.parametrize("seed", slow_but(range(36), range(6)))
 def test_a_plain_solver_agrees(seed, client, tmp_path):
     rules, rng = random_table(seed), random.Random(seed)
     store, chunk_steps = tmp_path / "game.zarr", rng.choice([2, 3, None])

@@ -13,11 +13,11 @@ from against_plain import (
     near,
     solve_in_chunks,
 )
+from marking import slow_but
 from plain_solver import PlainGame
 from random_rules import random_game, random_rules, random_states
 
-QUICK = set(range(12)) - {8}  # that seed draws a costly game
-SEEDS = [pytest.param(seed, marks=[pytest.mark.slow] * (seed not in QUICK)) for seed in range(120)]
+SEEDS = slow_but(range(120), range(8))
 
 
 @pytest.mark.parametrize("seed", SEEDS)

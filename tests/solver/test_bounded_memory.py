@@ -31,7 +31,12 @@ def test_a_limit_trades_memory_for_disk():
 
 
 @pytest.mark.parametrize(
-    "command", [("match", "bank-at:300", "bank-at:400"), ("sheet",), ("bounds",)]
+    "command",
+    [
+        ("match", "bank-at:300", "bank-at:400"),
+        pytest.param(("sheet",), marks=pytest.mark.slow),
+        ("bounds",),
+    ],
 )
 def test_every_command_honours_the_limit(command, solved):
     solved(fs.load_rules(goal=500, floor=0))

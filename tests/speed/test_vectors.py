@@ -42,6 +42,7 @@ def longest_block(assembly, *instructions):
     return max(min(len(re.findall(name, block)) for name in instructions) for block in blocks)
 
 
+@pytest.mark.slow
 def test_the_inner_loop_is_packed_on_this_cpu(tmp_path):
     packed = (r"maxpd", r"(?:fmadd\d+|mul)pd") if IS_X86 else (r"fcmgt\S*.*2d", r"fmla\S*.*2d")
     assert longest_block(compiled("inspect_asm", tmp_path, {}), *packed) >= 4
