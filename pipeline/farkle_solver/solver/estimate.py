@@ -17,12 +17,12 @@ from farkle_solver.solver.shelf import CACHE_BYTES
 from farkle_solver.store.location import Location
 from farkle_solver.store.sizes import size_text
 
-# Round figures, between those of the two machines of docs/performance.md.
+# Round figures, between those of the Zen 3 and the Zen 4 of docs/performance.md.
 _SECONDS_PER_ROW = 8e-9  # as `Layout.work` counts them
 _SECONDS_PER_WIN_CELL = 40e-9
 _SCHEDULER_SECONDS_PER_TASK = 1e-3
 _START_SECONDS = 1.5
-_OFFER_ROW_COST = 6  # of a row under piggybacking, where nothing is pruned
+_OFFER_ROW_COST = 16  # of a row under piggybacking, where nothing is pruned
 _PASSES = 10  # of the average turn: in sweeps with a penalty, and in secant steps without
 _USUAL_REACH = 400  # the rows past which a turn hardly ever goes
 _BASE_BYTES = 330_000_000  # Python with its libraries
