@@ -4,11 +4,14 @@ import json
 import random
 import secrets
 import threading
+import time
+import types
 
 import numpy as np
 import pytest
 
 import farkle_solver as fs
+from farkle_solver.policies.consistency import Consistency
 from farkle_solver.policies.tabulating import tabulate
 
 RULES = fs.load_rules("basic", goal=500, settings={"dice": 3})
@@ -98,3 +101,14 @@ def test_the_command_gives_the_simulation_alone(farkle, tmp_path):
     assert "--simulate" in farkle(*arguments, status=2).stderr
     record = json.loads(farkle(*arguments, "--simulate", 100, "--format", "json").stdout)
     assert (record["win"], record["games_moving_first"]) == (None, 50)
+
+
+def test_a_function_that_draws_nothing_is_not_made_to_wait_by_others_draws(monkeypatch):
+    """A pause for each answer made a match many times as long beside a busy cluster."""
+    pauses, watched = [], Consistency("steady")
+    clock = types.SimpleNamespace(sleep=pauses.append, perf_counter=time.perf_counter)
+    monkeypatch.setattr("farkle_solver.policies.consistency.time", clock)
+    answer = (lambda *_: (None, "bank"), 0, 6, (1,), (), (), None, "bank")
+    random.random()
+    watched.check_turn([answer] * 50)
+    assert not pauses

@@ -59,11 +59,11 @@ class Consistency:
 
         Reseeding it fails the first test, and another thread's draws fail the second.
         """
-        for done in range(times + 1):
+        for _ in range(times + 1):
             began = time.perf_counter()
             self._repeat(answers)
             seconds = time.perf_counter() - began
-            if not self._has_drawn() and done:
+            if not self._has_drawn():
                 return False
             time.sleep(seconds)
             if self._has_drawn():
