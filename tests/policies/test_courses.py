@@ -90,10 +90,9 @@ def test_a_function_that_uses_chance_is_sent_to_a_command_that_takes_it():
     def fickle(keeps):
         return random.choice(keeps), "bank"
 
-    caught = "(draws random numbers|uses chance)"  # whichever shows first
-    with pytest.raises(fs.InputError, match=f"{caught}.*`simulate --each-game`"):
+    with pytest.raises(fs.InputError, match=r"(uses chance|draws random).*`simulate --each-game`"):
         fs.course(fickle, "easy", tiny())
-    with pytest.raises(fs.InputError, match=r"random.*A best reply needs"):
+    with pytest.raises(fs.InputError, match=r"(uses chance|draws random).*A best reply needs"):
         fs.exploit(fickle, tiny())
 
 
