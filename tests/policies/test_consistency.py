@@ -112,3 +112,18 @@ def test_a_function_that_draws_nothing_is_not_made_to_wait_by_others_draws(monke
     random.random()
     watched.check_turn([answer] * 50)
     assert not pauses
+
+
+def test_another_threads_draws_do_not_hide_a_functions_own():
+    done, policy = threading.Event(), policy_that_banks(rarely(random.Random(1).random))
+
+    def draw():
+        while not done.wait(1e-5):
+            random.random()
+
+    threading.Thread(target=draw).start()
+    try:
+        with pytest.raises(fs.InputError, match="draws random numbers"):
+            tabulate(fs.Policy.of(policy, RULES), 1)
+    finally:
+        done.set()

@@ -28,20 +28,22 @@ _GENERATORS = (random.Random, BitGenerator)
 _SAMPLE = 20_000
 _MOST_REPEATS = 10  # of each question in a smaller sample
 _DRAWS_TO_BE_SURE = 20  # another thread may draw too, but not in step with so many calls
+_TRIES = 5  # since its draw in a pause spoils one
 
 
 class Consistency:
     """Give it each turn's answers as they are found, and then have it check its sample of them."""
 
     def __init__(self, name: str) -> None:
-        self._name, self._stride, self._states = name, 1, b""
+        self._name, self._stride = name, 1
         self._sample: list[Answer] = []
         generators = [each for each in gc.get_objects() if issubclass(type(each), _GENERATORS)]
         self._plain = [each for each in generators if isinstance(each, random.Random)]
         self._numpy = [each for each in generators if isinstance(each, BitGenerator)]
+        self._states = self._read_states()
 
     def check_turn(self, answers: Sequence[Answer]) -> None:
-        is_suspect = self._has_drawn() and self._draws(answers, 1)
+        is_suspect = self._drawn() and self._draws(answers, 1)
         if is_suspect and any(self._draws([answer], _DRAWS_TO_BE_SURE) for answer in answers):
             raise self._refusal("draws random numbers")
         self._sample += answers[:: self._stride]
@@ -59,22 +61,31 @@ class Consistency:
 
         Reseeding it fails the first test, and another thread's draws fail the second.
         """
-        for _ in range(times + 1):
-            began = time.perf_counter()
-            self._repeat(answers)
-            seconds = time.perf_counter() - began
-            if not self._has_drawn():
-                return False
-            time.sleep(seconds)
-            if self._has_drawn():
-                return False
-        return True
+        for _ in range(_TRIES):
+            in_step = set(range(len(self._states)))
+            for _ in range(times + 1):
+                began = time.perf_counter()
+                self._repeat(answers)
+                seconds = time.perf_counter() - began
+                in_step &= self._drawn()
+                if not in_step:
+                    return False
+                time.sleep(seconds)
+                in_step -= self._drawn()
+                if not in_step:
+                    break
+            else:
+                return True
+        return False
 
-    def _has_drawn(self) -> bool:
-        """Since this was last asked."""
-        states = [*map(random.Random.getstate, self._plain), *(bits.state for bits in self._numpy)]
-        before, self._states = self._states, pickle.dumps(states)
-        return self._states != before
+    def _drawn(self) -> set[int]:
+        """The numbers of the generators that have drawn since this was last asked."""
+        before, self._states = self._states, self._read_states()
+        return {number for number, state in enumerate(before) if state != self._states[number]}
+
+    def _read_states(self) -> list[object]:
+        plain = map(random.Random.getstate, self._plain)
+        return [*plain, *(pickle.dumps(bits.state) for bits in self._numpy)]
 
     def _repeat(self, answers: Sequence[Answer]) -> None:
         for ask, turn, hand, roll, legal, open_set, keep, action in answers:
