@@ -12,6 +12,7 @@ import pytest
 
 import farkle_solver as fs
 from farkle_solver.points.expectation import Expectation, Reach
+from marking import slow_but
 
 RESULTS = {"Expectation": Expectation, "Reach": Reach}  # those with methods
 HOOKS = {"Policy.choose", "Policy.takes"}  # for the package's own subclasses to fill in
@@ -47,11 +48,7 @@ def test_a_name_has_a_docstring_with_just_its_parameters(name):
 
 
 @pytest.mark.parametrize(
-    "name",
-    [
-        pytest.param(name, marks=[pytest.mark.slow] * (name.split(".")[0] in SLOW))
-        for name in CALLED
-    ],
+    "name", slow_but(CALLED, [name for name in CALLED if name.split(".")[0] not in SLOW])
 )
 def test_an_example_prints_what_it_says(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

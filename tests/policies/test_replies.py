@@ -15,10 +15,6 @@ from refereed_games import GAMES, PENALTY, RefereedGame, moody, tiny
 QUICK = {"equal turns", "exact with wins"}
 
 
-def slow(*names):
-    return [pytest.param(name, marks=pytest.mark.slow) for name in names]
-
-
 def chances(result):
     return pytest.approx([result.win_moving_first, result.win_moving_second], abs=3e-9)
 
@@ -43,7 +39,9 @@ def test_a_reply_is_the_best_that_the_referee_allows(name, client):
     assert chances(fs.match(found.policy, given, rules, client=client)) == chances(found).expected
 
 
-@pytest.mark.parametrize("name", ["penalty", *slow("dice sets", "exact", "piggyback on board")])
+@pytest.mark.parametrize(
+    "name", slow_but(["penalty", "dice sets", "exact", "piggyback on board"], ["penalty"])
+)
 def test_a_reply_can_be_seated_against_others(name, solved, client):
     solution = solved(tiny(**GAMES[name]))
     reply = fs.exploit("bank-at:200", solution, client=client).policy
@@ -55,7 +53,7 @@ def test_a_reply_can_be_seated_against_others(name, solved, client):
     assert abs(played.moving_second.win - exact.win_moving_second) < 4 * 0.5 / math.sqrt(10_000)
 
 
-@pytest.mark.parametrize("seed", [0, *slow(*range(1, 12))])
+@pytest.mark.parametrize("seed", slow_but(range(12), [0]))
 def test_random_games(seed, tmp_path, client):
     solution = fs.solve(fs.Rules.from_dict(random_rules(seed)), tmp_path, client=client, tol=1e-11)
     value = [solution.opening, 1 - solution.opening]

@@ -3,6 +3,7 @@
 import pytest
 
 import farkle_solver as fs
+from marking import slow_but
 from released import cases
 from released.comparing import breaks, keys_in, recorded, signature_breaks, without_new_rows
 from released.observing import interface, public_objects
@@ -23,9 +24,7 @@ def test_a_public_name_is_used_as_it_was(today, name):
     assert signature_breaks(released.get("parameters", ()), now.get("parameters", ())) == []
 
 
-@pytest.mark.parametrize(
-    "call", [pytest.param(c, marks=[pytest.mark.slow] * (c in cases.SLOW_CALLS)) for c in CALLS]
-)
+@pytest.mark.parametrize("call", slow_but(CALLS, {*CALLS} - {*cases.SLOW_CALLS}))
 def test_a_call_returns_what_it_did(in_folder, client, call):
     released = CALLS[call]
     today = cases.call_result(call, client, attributes=keys_in(released))

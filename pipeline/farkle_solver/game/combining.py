@@ -152,8 +152,9 @@ def check_features(rules: StatedRules) -> None:
 def _without(features: list[Feature]) -> str:
     """The options stand together, ready to be pasted."""
     ways = dict.fromkeys(feature.dropped_by for feature in features)
-    options = " ".join(way for way in ways if way.startswith("--"))
-    return " and ".join(filter(None, [options, *(way for way in ways if way not in options)]))
+    options = [way for way in ways if way.startswith("--")]
+    others = [way for way in ways if way not in options]
+    return " and ".join(filter(None, [" ".join(options), *others]))
 
 
 def check_command(command: str, rules: StatedRules) -> None:
