@@ -38,15 +38,19 @@ def one_turn(solution, state):
     return win, ahead(win[reached], lose[reached])
 
 
+def difference(shallow, deep, state):
+    """A turn's largest deviation, and whether the two rank any of its states in opposite orders."""
+    (a, ahead_a), (b, ahead_b) = one_turn(shallow, state), one_turn(deep, state)
+    return np.max(2 * abs(a - b) / (a + b)), np.any(ahead_a & ahead_b.T)
+
+
 def brute_force(shallow, deep):
     grid, turns = Grid.of(shallow.rules), []
     scores, counts = range(grid.floor, grid.goal, grid.step), range(grid.farkles)
     for values in itertools.product(scores, scores, counts, counts, range(grid.seats)):
         names = "score", "opponent", "farkles", "opponent_farkles", "seat"
         state = dict(zip(names, values, strict=True))
-        (a, ahead_a), (b, ahead_b) = one_turn(shallow, state), one_turn(deep, state)
-        deviation = np.max(2 * abs(a - b) / (a + b))
-        turns.append((min(values[:2]), max(values[2:4]), deviation, np.any(ahead_a & ahead_b.T)))
+        turns.append((min(values[:2]), max(values[2:4]), *difference(shallow, deep, state)))
     for score, count in itertools.product(scores, counts):
         covered = [turn for turn in turns if turn[0] >= score and turn[1] <= count]
         yield score, count, max(turn[2] for turn in covered), sum(turn[3] for turn in covered)
@@ -79,18 +83,15 @@ def test_visits_weigh_each_turn(solved, client, monkeypatch, name):
     monkeypatch.setattr(comparison, "_TASK_STEPS", 5)
     shallow, deep = (solved(small(floor, **VARIANTS[name])) for floor in (-100, -350))
     visits = fs.course("optimal", "optimal", shallow, client=client).visits.to_series()
-    expected = np.zeros(3)
-    for start, met in visits[visits > 0].items():
-        if min(start[1:3]) >= -50 and max(start[3:]) <= 1:
-            state = dict(zip(visits.index.names, start, strict=True))
-            (a, ahead_a), (b, ahead_b) = one_turn(shallow, state), one_turn(deep, state)
-            differs, deviation = np.any(ahead_a & ahead_b.T), np.max(2 * abs(a - b) / (a + b))
-            expected += met * np.array([1, differs, deviation])
     frame = fs.compare(deep, shallow, visits=True, client=client)
-    (row,) = frame.query("min_score == -50 and max_farkles == 1").itertuples()
-    found = row.visits, row.visits_differing, row.mean_relative_deviation * row.visits
-    assert expected[1] > 0 or name != "first"
-    np.testing.assert_allclose(found, expected, rtol=1e-9)
+    expected = np.zeros((len(frame), 3))
+    for start, met in visits[visits > 0].items():
+        state = dict(zip(visits.index.names, start, strict=True))
+        covering = (frame.min_score <= min(start[1:3])) & (frame.max_farkles >= max(start[3:]))
+        expected[covering] += met * np.array([1, *difference(shallow, deep, state)])
+    assert expected[:, 2].any()
+    found = frame.visits, frame.mean_relative_deviation * frame.visits, frame.visits_differing
+    np.testing.assert_allclose(np.transpose(found), expected, rtol=1e-9)
 
 
 def test_kernel_ranks_like_a_look_at_every_pair_around_ties_and_certainty():
