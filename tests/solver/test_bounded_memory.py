@@ -1,8 +1,14 @@
 """Under a memory limit, the sweeps' chunks wait in the store."""
 
+import platform
+
+import numpy as np
+import psutil
 import pytest
+import xarray as xr
 
 import farkle_solver as fs
+from farkle_solver.cluster.connect import ClusterChoice
 from farkle_solver.cluster.progress import listening
 from in_process import files_in, run
 
@@ -20,6 +26,35 @@ def test_chunks_in_the_store_give_the_same_bits_and_leave_nothing(tmp_path, clie
     assert held.keys() == stored.keys()
     assert all(held[name] == stored[name] for name in held if "/c/" in name)
     assert 2 <= max(shelves) < fs.store_info(tmp_path / "stored").sweeps
+
+
+@pytest.mark.parametrize("in_store", [False, True])
+def test_dask_forgets_old_sweeps_and_no_bit_changes(in_store, tmp_path, client, monkeypatch):
+    def solve(most):
+        monkeypatch.setattr("farkle_solver.solver.sweeps._MOST_REMEMBERED", most)
+        rules, known, sweeps = fs.load_rules(goal=1500, floor=-1000), client.cluster.scheduler, []
+
+        def count(_):
+            names = {key[0] for key in list(known.tasks)} - earlier
+            sweeps.append(sum(name.startswith("sweep-") for name in names))
+
+        earlier = {key[0] for key in list(known.tasks)}
+        with listening(count):
+            solution = fs.solve(rules, tmp_path / str(most), client=client, chunk_steps=16)
+        return max(sweeps), solution.residuals, xr.open_zarr(solution.store).start_win.values
+
+    monkeypatch.setattr("farkle_solver.solver.writers.shelves_in_store", lambda *_: in_store)
+    (many, residuals, starts), (few, same_residuals, same_starts) = solve(10**6), solve(15)
+    assert few <= 6 < len(residuals) <= many
+    assert (same_residuals, same_starts.tobytes()) == (residuals, starts.tobytes())
+
+
+@pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="only glibc keeps the gaps")
+def test_the_gaps_between_arrays_do_not_count_against_the_limit():
+    kept = [np.ones(10_000) for _ in range(3000)][::10]
+    with_gaps = psutil.Process().memory_info().rss
+    ClusterChoice(memory_limit=with_gaps - 100_000_000).check_memory()
+    assert psutil.Process().memory_info().rss < with_gaps - 5 * sum(array.nbytes for array in kept)
 
 
 def test_a_limit_trades_memory_for_disk():

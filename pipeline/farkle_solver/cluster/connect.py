@@ -69,9 +69,10 @@ class ClusterChoice:
         return min(self.memory_bytes() or machine.memory(), machine.memory())
 
     def check_memory(self) -> None:
-        """The plan keeps to the limit. Called while a run waits, this catches a wrong plan."""
+        """Called while a run waits. It gives back what is free, and catches a wrong plan."""
         import psutil
 
+        machine.release_free_memory()
         limit = self.memory_bytes()
         if limit and (used := psutil.Process().memory_info().rss) > limit:
             raise RunError(

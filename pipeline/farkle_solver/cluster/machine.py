@@ -5,6 +5,7 @@ process's own. Dask looks at one level only.
 """
 
 import contextlib
+import ctypes
 import math
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
@@ -57,3 +58,9 @@ def _text(file: Path) -> str:
     with contextlib.suppress(OSError):  # most systems and groups have no such file
         return file.read_text(errors="replace")
     return ""
+
+
+def release_free_memory() -> None:
+    """glibc keeps the gaps between small, lasting arrays, which can outweigh all that is in use."""
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)

@@ -63,6 +63,7 @@ class Summary:
     work_left: float = 0.0  # a guess, for all later sweeps
     gap: float = 0.0  # between two bounds of the opening's chance, where a problem has those
     sources: frozenset[str] = frozenset()  # the sweeps whose values are still the latest somewhere
+    held: int = 0  # the bytes of the latest values, but for those in the store
 
     def next_sweeps(self, most: int) -> list[bool]:
         """Whether each is whole, as is the one after all pairs rest. Only the first is certain."""
@@ -77,6 +78,7 @@ class Summary:
             self.work_left + other.work_left,
             max(self.gap, other.gap),
             self.sources | other.sources,
+            self.held + other.held,
         )
 
 

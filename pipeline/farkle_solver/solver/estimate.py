@@ -27,6 +27,7 @@ _PASSES = 10  # of the average turn: in sweeps with a penalty, and in secant ste
 _USUAL_REACH = 400  # the rows past which a turn hardly ever goes
 _BASE_BYTES = 330_000_000  # Python with its libraries
 _WIN_BYTES_PER_STATE = 4.0
+_DASK_BYTES_PER_TASK = 17_000
 
 _USUAL_CHUNK_STEPS, _ALIGNED_STEPS = 64, 16  # whole vectors of turns let the tables slide
 _LONGEST_TASK_SECONDS = 1.25
@@ -184,10 +185,11 @@ def _sweeping_bytes(layout: Layout, threads: int, in_store: bool) -> int:
     values = 8 * limits.turn_starts(grid)
     slices = 2 * 8 * grid.seats * layout.chunk_steps * grid.farkles * grid.scores
     # Each sweep in flight has its values, as has the last finished. Half as much again was seen.
-    held = (sweeps_in_flight(layout, threads) + 1) * values * 3 // 2
-    offers = (sweeps_in_flight(layout, threads) + 1) * offer_bytes(layout)
+    sweeps = sweeps_in_flight(layout, threads) + 1
+    held, offers = sweeps * values * 3 // 2, sweeps * offer_bytes(layout)
     task = 10_000_000 + 2 * slices + _task_offer_bytes(grid, layout.chunk_steps)
-    return (min(held, CACHE_BYTES) if in_store else held + offers) + threads * task
+    graphs = sweeps * math.comb(layout.count + 1, 2) * _DASK_BYTES_PER_TASK
+    return (min(held, CACHE_BYTES) if in_store else held + offers) + threads * task + graphs
 
 
 def offer_bytes(layout: Layout) -> int:

@@ -30,6 +30,9 @@ from farkle_solver.store.chunks import Position
 
 CHECKPOINT_SECONDS = 2.0
 _MOST_SETBACKS = 20  # lost workers in a row, with no sweep finished between them
+# Dask remembers every task that a result came from. Past so many, values that are few enough
+# bytes to send start a new graph. Those in the store always are.
+_MOST_REMEMBERED, _MOST_SENT_BYTES = 1500, 8_000_000
 
 log = logging.getLogger("farkle_solver")
 
@@ -92,6 +95,7 @@ class Sweeps:
         self._finished = self._each_pair(load, lambda pair: (self._shipped, pair))
         self._last = Summary(sweeps_to_rest=math.inf, work_left=estimate.solve_work(self._layout))
         self._in_checkpoint: frozenset[str] = frozenset()
+        self._remembered = 0
 
     def _converge(self) -> None:
         while True:
@@ -102,6 +106,7 @@ class Sweeps:
             self._finished, self._setbacks = self._flight.popleft().values, 0
             self.residuals.append(self._last.residual)
             self._work += self._last.work
+            self._remembered += len(self._finished)
             is_solved = self._problem.is_solved(self._last, self.residuals[self._earlier :])
             self._last = replace(self._last, work_left=0.0) if is_solved else self._last
             self._report(0.0, milestone=True)
@@ -125,6 +130,10 @@ class Sweeps:
             if (flying.sweep.predicts, flying.sweep.is_whole) != (predicts, is_whole):
                 self._ground(keep=index)
                 break
+        if self._remembered > _MOST_REMEMBERED and self._last.held < _MOST_SENT_BYTES:
+            if self._flight:
+                return
+            self._start_new_graph()
         frees = not executor.choice.is_local and estimate.frees_slices(layout, executor.threads)
         for is_whole in are_whole[len(self._flight) :]:
             last = self._flight[-1].values if self._flight else self._finished
@@ -134,6 +143,13 @@ class Sweeps:
             number = len(self.residuals) + len(self._flight) + 1
             summary, *values = executor.submit_graph(graph, [total, *keys.values()], -number)
             self._flight.append(_InFlight(sweep, dict(zip(keys, values, strict=True)), summary))
+
+    def _start_new_graph(self) -> None:
+        """With the last sweep's values as its data, so that Dask can forget how they were made."""
+        values = dict(zip(self._layout.pairs(), self._keep(tasks.values_of), strict=True))
+        self._executor.cancel(self._finished.values())
+        self._finished = self._each_pair(tasks.values_of, lambda pair: (values[pair],))
+        self._remembered = 0
 
     def _ground(self, keep: int = 0) -> None:
         """Drop the sweeps in flight, but for the first few."""
