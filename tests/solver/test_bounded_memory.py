@@ -6,6 +6,7 @@ import numpy as np
 import psutil
 import pytest
 import xarray as xr
+from distributed import Scheduler
 
 import farkle_solver as fs
 from farkle_solver.cluster.connect import ClusterChoice
@@ -29,18 +30,16 @@ def test_chunks_in_the_store_give_the_same_bits_and_leave_nothing(tmp_path, clie
 
 
 @pytest.mark.parametrize("in_store", [False, True])
-def test_dask_forgets_old_sweeps_and_no_bit_changes(in_store, tmp_path, client, monkeypatch):
+def test_dask_forgets_old_sweeps_and_no_bit_changes(in_store, tmp_path, monkeypatch):
+    def known_sweeps():
+        keys = [key for scheduler in list(Scheduler._instances) for key in list(scheduler.tasks)]
+        return {key[0] for key in keys if key[0].startswith("sweep-")}
+
     def solve(most):
         monkeypatch.setattr("farkle_solver.solver.sweeps._MOST_REMEMBERED", most)
-        rules, known, sweeps = fs.load_rules(goal=1500, floor=-1000), client.cluster.scheduler, []
-
-        def count(_):
-            names = {key[0] for key in list(known.tasks)} - earlier
-            sweeps.append(sum(name.startswith("sweep-") for name in names))
-
-        earlier = {key[0] for key in list(known.tasks)}
-        with listening(count):
-            solution = fs.solve(rules, tmp_path / str(most), client=client, chunk_steps=16)
+        rules, earlier, sweeps = fs.load_rules(goal=1500, floor=-1000), known_sweeps(), []
+        with listening(lambda _: sweeps.append(len(known_sweeps() - earlier))):
+            solution = fs.solve(rules, tmp_path / str(most), workers=2, chunk_steps=16)
         return max(sweeps), solution.residuals, xr.open_zarr(solution.store).start_win.values
 
     monkeypatch.setattr("farkle_solver.solver.writers.shelves_in_store", lambda *_: in_store)

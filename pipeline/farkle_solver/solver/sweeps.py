@@ -30,8 +30,8 @@ from farkle_solver.store.chunks import Position
 
 CHECKPOINT_SECONDS = 2.0
 _MOST_SETBACKS = 20  # lost workers in a row, with no sweep finished between them
-# Dask remembers every task that a result came from. Past so many, values that are few enough
-# bytes to send start a new graph. Those in the store always are.
+# Dask remembers every task that a result came from. Past so many, a local solve starts a new graph,
+# if its values are few enough bytes to send. Those in the store always are.
 _MOST_REMEMBERED, _MOST_SENT_BYTES = 1500, 8_000_000
 
 log = logging.getLogger("farkle_solver")
@@ -130,7 +130,8 @@ class Sweeps:
             if (flying.sweep.predicts, flying.sweep.is_whole) != (predicts, is_whole):
                 self._ground(keep=index)
                 break
-        if self._remembered > _MOST_REMEMBERED and self._last.held < _MOST_SENT_BYTES:
+        is_due = self._remembered > _MOST_REMEMBERED and self._last.held < _MOST_SENT_BYTES
+        if is_due and executor.choice.is_local:
             if self._flight:
                 return
             self._start_new_graph()
