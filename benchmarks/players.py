@@ -12,9 +12,9 @@ from benchmarks.solves import time_solve
 from benchmarks.yardstick import Yardstick
 from farkle_solver.game.loading import load_rules
 from farkle_solver.solution.solving import plan
+from farkle_solver.solver.game_store import GameStore
 from farkle_solver.solver.metadata import Metadata
 from farkle_solver.solver.rings.estimate import task_seconds
-from farkle_solver.solver.rings.ring_store import RingStore
 from farkle_solver.store.location import Location
 
 # Each game's share of the yardstick, and its megabytes.
@@ -89,6 +89,6 @@ def _written(store: Path) -> dict[Path, int]:
 def _planned_seconds_done(store: Path) -> float:
     location = Location.of(store)
     metadata = Metadata.read(location)
-    rings = RingStore.of(location, metadata)
+    rings = GameStore.of(location, metadata)
     done = filter(rings.start_regret.is_sound, rings.layout.tasks())
     return sum(task_seconds(metadata.rules, rings.layout, task) for task in done)

@@ -39,7 +39,7 @@ class Node:
 def graph(layout: Layout, sweeps: list[TimedSweep], workers: int) -> dict[Any, Node]:
     """All the tasks of a solve on so many worker processes."""
     nodes: dict[Any, Node] = {}
-    last: dict[Position, Any] = dict.fromkeys(layout.pairs(), "start")
+    last: dict[Position, Any] = dict.fromkeys(layout.tasks(), "start")
     summaries: list[Any] = ["start"]
     gates = _gates([sweep.summary for sweep in sweeps], sweeps_in_flight(layout, workers))
     for number, (timed, gate) in enumerate(zip(sweeps, gates, strict=True)):

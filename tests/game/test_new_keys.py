@@ -3,8 +3,8 @@
 import pytest
 
 import farkle_solver as fs
-from farkle_solver.game import flow
 from farkle_solver.game.keys import Turn
+from farkle_solver.game.traits import Traits, traits
 
 
 class LongerTurn(Turn):
@@ -21,5 +21,5 @@ def test_a_new_key_joins_the_identity_and_stops_the_pruning(new):
     basic = fs.load_rules("basic")
     unused, used = (NewRules.from_dict(basic.to_dict() | keys) for keys in ({}, new))
     assert unused.identity == basic.identity != used.identity
-    assert flow.more_points_never_hurt(unused)
-    assert not flow.more_points_never_hurt(used)
+    assert traits(unused) == Traits(True, True, False)
+    assert traits(used) == Traits()

@@ -14,7 +14,7 @@ import xarray as xr
 import farkle_solver as fs
 from against_plain import check_answers, check_starts, check_win_array, near, solve_in_chunks
 from farkle_solver.cluster.progress import listening
-from farkle_solver.solver.any_store import store_of
+from farkle_solver.solver.game_store import GameStore
 from farkle_solver.solver.metadata import Metadata
 from farkle_solver.store.location import Location
 from in_process import as_json, run
@@ -173,7 +173,7 @@ def test_a_damaged_chunk_of_offers_is_named_and_repaired(solved, tmp_path, clien
 
 def test_verify_finds_one_wrong_offer_under_a_sound_checksum(solved, tmp_path, client):
     location = Location.of(shutil.copytree(solved(PENALTY).store, tmp_path / "s"))
-    offered = store_of(location, Metadata.read(location)).offered
+    offered = GameStore.of(location, Metadata.read(location)).offered
     chunk = offered.read((0, 0, 0))
     chunk[0, 3, 9, 8, 1, 2] *= 1 + 1e-7  # below the minimum, so that no turn start reads it
     offered.write((0, 0, 0), chunk)

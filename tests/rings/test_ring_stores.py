@@ -12,10 +12,10 @@ import xarray as xr
 import farkle_solver as fs
 from farkle_solver.cluster.progress import listening
 from farkle_solver.game.grid import Grid
+from farkle_solver.solver.game_store import GameStore
+from farkle_solver.solver.layout import Layout, rotations
 from farkle_solver.solver.metadata import Metadata
 from farkle_solver.solver.rings import estimate, last_round, lines
-from farkle_solver.solver.rings.layout import RingLayout, rotations
-from farkle_solver.solver.rings.ring_store import RingStore
 from farkle_solver.store.location import Location
 from farkle_solver.verify import verifying
 from in_process import as_json, files_in, run
@@ -47,7 +47,7 @@ def chances(store):
 
 def arrays_of(store):
     location = Location.of(store)
-    return RingStore.of(location, Metadata.read(location))
+    return GameStore.of(location, Metadata.read(location))
 
 
 def test_bare_xarray_and_to_xarray_read_what_questions_answer(sound):
@@ -187,7 +187,7 @@ def test_the_plan_counts_the_work_of_a_last_round(players, side, monkeypatch):
     monkeypatch.setattr(last_round, "turn_chances", count)
     chasers = [range(100, 100 + side)] * (players - 1)
     last_round.last_round(rules, chasers, range(200, lines.line_end(rules)))
-    planned = estimate.chaser_cells(rules, RingLayout(Grid.of(rules), side))
+    planned = estimate.chaser_cells(rules, Layout(Grid.of(rules), side))
     assert planned == pytest.approx(sum(cells), rel=0.2)
 
 

@@ -16,7 +16,7 @@ from farkle_solver.solver.tasks import Sweep
 
 def graph_of(layout, threads):
     sweep = Sweep(layout, Shelf("", WorkerCheck()), True, False)
-    last = {pair: pair for pair in layout.pairs()}
+    last = {pair: pair for pair in layout.tasks()}
     return sweep_graph("problem", sweep, last, frees_slices(layout, threads))[0]
 
 
@@ -27,7 +27,7 @@ def test_a_task_has_few_edges_however_large_the_game(goal, penalty, threads, tas
     rules = fs.load_rules(goal=goal, settings={"penalty.points": penalty})
     layout = Layout(Grid.of(rules), 40)
     graph = graph_of(layout, threads)
-    assert len(graph) == tasks_a_pair * len(layout.pairs()) + 1
+    assert len(graph) == tasks_a_pair * len(layout.tasks()) + 1
     # The problem, two neighbours, itself, and two chunks for the penalty on each side.
     assert max(len(task.dependencies) for task in graph.values()) <= 8
 
@@ -36,7 +36,7 @@ def test_a_task_has_few_edges_however_large_the_game(goal, penalty, threads, tas
 def test_slices_are_freed_early_where_few_threads_would_hold_them(threads, tasks_a_pair):
     layout = Layout(Grid.of(fs.load_rules(goal=30_000)), 33)
     graph = graph_of(layout, threads)
-    assert len(graph) == tasks_a_pair * len(layout.pairs()) + 1
+    assert len(graph) == tasks_a_pair * len(layout.tasks()) + 1
 
 
 @pytest.mark.slow

@@ -6,11 +6,11 @@ scores, in playing order from the next one, and `opponent` is the highest of the
 """
 
 from collections.abc import Sequence
-from functools import lru_cache, reduce
+from functools import reduce
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from farkle_solver.game.grid import Grid
-from farkle_solver.game.keys import StatedRules, keys_in_use
+from farkle_solver.game.keys import StatedRules
 from farkle_solver.game.winning import WON
 
 if TYPE_CHECKING:
@@ -19,16 +19,6 @@ if TYPE_CHECKING:
 
 Ints = TypeVar("Ints", int, "NDArray[np.int64]")
 Answer = Any  # one truth value or share for ints, and an array of them for arrays
-
-# A player with extra points can copy every play of the poorer self, under any values of these keys.
-_MORE_NEVER_HURTS = {
-    *("name", "source", "goal", "dice", "weights", "kinds", "dice_sets"),
-    *("scoring.singles", "scoring.triples", "scoring.larger_sets", "scoring.straight"),
-    *("scoring.three_pairs", "scoring.four_and_pair", "scoring.two_triplets", "scoring.nothing"),
-    *("scoring.combos", "scoring.wins", "scoring.last_pair", "turn.min_bank", "turn.entry"),
-    *("turn.must_take_all", "turn.must_roll_hot_dice", "turn.add_to_sets"),
-    *("penalty.points", "penalty.farkles", "penalty.floor", "end.tie"),
-}
 
 
 def least_row(rules: StatedRules, score: Ints) -> Ints:
@@ -193,16 +183,6 @@ def goes_past_goal(rules: StatedRules, seat: int = 0, *others: int) -> bool:
     to_come = still_to_play(rules, seat, others)
     may_widen_lead = is_chased(rules, seat) if to_come is None else to_come > 0
     return bool(may_widen_lead or must_roll(rules, rules.dice))
-
-
-@lru_cache(maxsize=64)
-def more_points_never_hurt(rules: StatedRules) -> bool:
-    """Whether that is proven for every key that the rules use.
-
-    It is not for a last turn, before which it may pay to stay short of the goal. With offers, more
-    points are the next player's too, and an exact goal may be easier from afar.
-    """
-    return keys_in_use(rules).keys() <= _MORE_NEVER_HURTS
 
 
 def _to_reach(rules: StatedRules, score: Ints, opponent: Ints, lead: int) -> Ints:

@@ -1,6 +1,5 @@
 """Every state of a solved game as an xarray Dataset, read or computed only when asked for."""
 
-import math
 import uuid
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
@@ -13,19 +12,18 @@ import xarray as xr
 from numpy.typing import NDArray
 
 from farkle_kernels.simd import Floats
+from farkle_solver.game.hands import Hands
 from farkle_solver.game.rules import Rules
 from farkle_solver.game.turn_model import TurnModel
-from farkle_solver.solution.hands import Hands
 from farkle_solver.solution.labels import GameDataset, attributes_of
 from farkle_solver.solution.strategy import block_bank_at, block_banks
-from farkle_solver.solver.any_store import store_of
 from farkle_solver.solver.game_store import GameStore, OfferArray
 from farkle_solver.solver.metadata import Metadata
 from farkle_solver.solver.problem import Problem
 from farkle_solver.solver.start_reader import StartReader
 from farkle_solver.solver.turns import block_values, without_open_sets
 from farkle_solver.store.arrays import ChunkedArray
-from farkle_solver.store.chunks import Axis, Position
+from farkle_solver.store.chunks import Position
 from farkle_solver.store.location import Location
 
 Block = Callable[..., NDArray[Any]]
@@ -34,10 +32,10 @@ Variables = dict[str, tuple[tuple[str, ...], Any]]
 
 
 def to_dataset(location: Location, metadata: Metadata) -> xr.Dataset:
-    store = store_of(location, metadata)
+    store = GameStore.of(location, metadata)
     arrays = {a.name: _lazy(a, partial(_stored, metadata, a)) for a in store.arrays(metadata.full)}
     axes = {axis.name: ((axis.name,), np.array(axis.labels)) for axis in store.coordinates(True)}
-    if isinstance(store, GameStore):
+    if store.rules.players == 2:
         rules, starts = metadata.rules, StartReader(location, metadata)
         if rules.dice_sets:
             hands = Hands.of(rules)
@@ -54,10 +52,7 @@ def _by_dice(win: ChunkedArray, problem: Problem, starts: StartReader) -> Variab
 
 def _by_hand(win: ChunkedArray, problem: Problem, starts: StartReader) -> Variables:
     """With `hand` in place of `dice`, in chunks of the same size in bytes."""
-    hands, (*turns, rows, dice) = Hands.of(problem.rules), win.shape
-    side = max(1, math.isqrt(win.axis.chunk_steps**2 * dice // len(hands.names)))
-    dimensions, shape = (*win.dimensions[:-1], "hand"), (*turns, rows, len(hands.names))
-    win = replace(win, dimensions=dimensions, shape=shape, axis=Axis(win.axis.length, side))
+    hands, rows = Hands.of(problem.rules), win.shape[-2]
     states = _states(win, lambda block: partial(hands.of_each_seat, block, problem, starts))
     reachable = hands.of_each_seat(lambda seat: _reachable(problem.rules, rows, seat)[None])
     return states | {"reachable": (("seat", "turn", "hand"), reachable)}

@@ -1,7 +1,7 @@
 """Deleting a store, and nothing else."""
 
 from farkle_solver.errors import InputError
-from farkle_solver.solver.any_store import store_of
+from farkle_solver.solver.game_store import GameStore
 from farkle_solver.solver.metadata import Metadata
 from farkle_solver.spelling import either
 from farkle_solver.store.group import CHECKPOINT
@@ -40,7 +40,7 @@ def remove_store(store: StoreName) -> int:
 
 def _own_folders(location: Location) -> list[str]:
     """Those that a solve makes here, once it is known that every file is a solve's too."""
-    store = store_of(location, Metadata.read(location))
+    store = GameStore.of(location, Metadata.read(location))
     for array in store.arrays():
         array.is_described()  # which refuses a copy that another program wrote
     arrays = [each.name for each in (*store.arrays(True), *store.coordinates(True))]

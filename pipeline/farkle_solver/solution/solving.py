@@ -289,9 +289,9 @@ class _Deeper:
 
 def _is_finished(location: Location, metadata: Metadata, full: bool) -> bool:
     """Whether there is nothing to write. A run checks `win`, unless it could not mend it anyway."""
-    from farkle_solver.solver.any_store import store_of
+    from farkle_solver.solver.game_store import GameStore
 
-    store = store_of(location, metadata)
+    store = GameStore.of(location, metadata)
     if full and not (metadata.full and location.is_read_only):
         return False
     if not store.is_sound(metadata):

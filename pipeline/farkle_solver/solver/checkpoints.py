@@ -9,7 +9,7 @@ from farkle_solver.cluster.worker_check import WorkerCheck
 from farkle_solver.errors import DamagedStoreError
 from farkle_solver.solver.convergence import Trend
 from farkle_solver.solver.game_store import GameStore
-from farkle_solver.solver.layout import Layout, sides
+from farkle_solver.solver.layout import Layout, rotations
 from farkle_solver.solver.neighbour import Neighbour
 from farkle_solver.solver.problem import Problem
 from farkle_solver.solver.shelf import Shelf, fetch
@@ -27,7 +27,7 @@ class Checkpoints:
     layout: Layout
 
     def load(self, shelf: Shelf, problem: Problem, pair: Position) -> Values:
-        starts = {position: self._start(problem, position) for position in sides(pair)}
+        starts = {position: self._start(problem, position) for position in rotations(pair)}
         chunks = {position: shelf.put(position, start[0]) for position, start in starts.items()}
         are_close = all(is_close for _, is_close in starts.values())
         return Values(chunks, Trend(0.0 if are_close else 1.0), shelf.sweep)

@@ -10,11 +10,11 @@ from farkle_solver.game import flow
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.rules import Rules
 from farkle_solver.solver import limits
-from farkle_solver.solver.game_store import win_axis, win_cells
 from farkle_solver.solver.layout import Layout
 from farkle_solver.solver.packing import row_cost
 from farkle_solver.solver.shelf import CACHE_BYTES
 from farkle_solver.spelling import option
+from farkle_solver.store.chunks import Axis
 from farkle_solver.store.location import Location
 from farkle_solver.store.sizes import size_text
 
@@ -143,7 +143,7 @@ def frees_slices(layout: Layout, threads: int) -> bool:
 
 def sweep_work(layout: Layout) -> float:
     """About that of a whole sweep."""
-    return sum(layout.work(pair, _USUAL_REACH, 0) for pair in layout.pairs())
+    return sum(layout.work(pair, _USUAL_REACH, 0) for pair in layout.tasks())
 
 
 def solve_work(layout: Layout) -> float:
@@ -222,8 +222,17 @@ def _work_seconds(rules: Rules, full: bool) -> float:
     grid = Grid.of(rules)
     coarse = Layout(grid, math.ceil(grid.scores / 16))
     past_goal = _USUAL_REACH * flow.goes_past_goal(rules)
-    rows = _PASSES * sum(coarse.work(pair, _USUAL_REACH, past_goal) for pair in coarse.pairs())
+    rows = _PASSES * sum(coarse.work(pair, _USUAL_REACH, past_goal) for pair in coarse.tasks())
     rows *= _OFFER_ROW_COST if grid.has_offers else 1
     return (
         rows * row_cost(rules) * _SECONDS_PER_ROW + full * win_cells(grid) * _SECONDS_PER_WIN_CELL
     )
+
+
+def win_cells(grid: Grid) -> int:
+    return grid.seats * (grid.scores * grid.farkles) ** 2 * grid.turns * grid.dice
+
+
+def win_axis(grid: Grid) -> Axis:
+    steps = math.isqrt(12_000_000 // (8 * win_cells(grid) // grid.scores**2))
+    return Axis(grid.scores, min(max(steps, 1), grid.scores))

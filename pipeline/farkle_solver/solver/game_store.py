@@ -1,46 +1,24 @@
-"""The arrays of a two-player game's store: their names, dimensions and chunks."""
+"""The arrays of a game's store: their names, dimensions and chunks."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from farkle_kernels.signed import from_chances, to_lose, to_win
 from farkle_kernels.simd import Floats
-from farkle_solver.game.grid import Grid
-from farkle_solver.solver.base_store import BaseStore
+from farkle_solver.errors import DamagedStoreError
+from farkle_solver.game.dice import DiceSet
+from farkle_solver.game.hands import Hands
+from farkle_solver.game.rules import Rules
 from farkle_solver.solver.layout import Layout
+from farkle_solver.solver.metadata import Metadata
 from farkle_solver.store.arrays import ChunkedArray, Coordinate
 from farkle_solver.store.chunks import Axis, Position
-from farkle_solver.store.group import CHECKPOINT
-
-START_DIMENSIONS = ("seat", "score", "opponent", "farkles", "opponent_farkles")
-WIN_DIMENSIONS = (*START_DIMENSIONS, "turn", "dice")
-OFFER_DIMENSIONS = ("seat", "score", "opponent", "opponent_before", "farkles", "dice_left")
+from farkle_solver.store.group import CHECKPOINT, Group
+from farkle_solver.store.location import Location
 
 _WIN_CHUNK_BYTES = 12_000_000
-
-
-def labels(grid: Grid) -> dict[str, range]:
-    """Of each dimension, in points where they are scores."""
-    scores, farkles = range(grid.floor, grid.goal, grid.step), range(grid.farkles)
-    turns, dice = range(0, grid.turns * grid.step, grid.step), range(1, grid.dice + 1)
-    axes = (range(grid.seats), scores, scores, farkles, farkles, turns, dice)
-    return dict(zip(WIN_DIMENSIONS, axes, strict=True))
-
-
-def _every_label(grid: Grid) -> dict[str, range]:
-    every = labels(grid)
-    return every | {"opponent_before": every["opponent"], "dice_left": every["dice"]}
-
-
-def win_cells(grid: Grid) -> int:
-    return math.prod(map(len, labels(grid).values()))
-
-
-def win_axis(grid: Grid) -> Axis:
-    """The chunks of `win` keep to one size in bytes, however long the turns are."""
-    steps = math.isqrt(_WIN_CHUNK_BYTES // (8 * win_cells(grid) // grid.scores**2))
-    return Axis(grid.scores, min(max(steps, 1), grid.scores))
 
 
 @dataclass(frozen=True)
@@ -56,16 +34,59 @@ class OfferArray(ChunkedArray):
 
 
 @dataclass(frozen=True)
-class GameStore(BaseStore):
+class GameStore:
+    """Two players' turn starts are in `start_win` and `start_lose`, and more in `start_chance`."""
+
+    location: Location
+    rules: Rules
     layout: Layout
+
+    @staticmethod
+    def of(location: Location, metadata: Metadata) -> "GameStore":
+        return GameStore(location, metadata.rules, metadata.layout)
+
+    @property
+    def group(self) -> Group:
+        return Group(self.location)
+
+    @cached_property
+    def labels(self) -> dict[str, range]:
+        """Of each dimension that an array may have, in points where they are scores."""
+        grid = self.layout.grid
+        scores, farkles = range(grid.floor, grid.goal, grid.step), range(grid.farkles)
+        dice = range(1, grid.dice + 1)
+        return {
+            "seat": range(grid.seats),
+            **dict.fromkeys([*self.score_dimensions, "opponent_before"], scores),
+            **dict.fromkeys(["farkles", "opponent_farkles"], farkles),
+            "player": range(grid.players),
+            "turn": range(0, grid.turns * grid.step, grid.step),
+            **dict.fromkeys(["dice", "dice_left"], dice),
+            "hand": range(len(Hands.of(self.rules).names)),
+            "hand_left": DiceSet.of(self.rules, 0).numbers,
+        }
+
+    @property
+    def score_dimensions(self) -> tuple[str, ...]:
+        others = [f"other_{later}" for later in range(1, self.rules.players)]
+        return "score", *(others if len(others) > 1 else ["opponent"])
 
     @cached_property
     def start_win(self) -> ChunkedArray:
-        return self._array("start_win", START_DIMENSIONS, self.layout.axis)
+        return self._pair("start_win")
 
     @cached_property
     def start_lose(self) -> ChunkedArray:
-        return self._array("start_lose", START_DIMENSIONS, self.layout.axis)
+        return self._pair("start_lose")
+
+    @cached_property
+    def start_chance(self) -> ChunkedArray:
+        return self._array("start_chance", "player")
+
+    @cached_property
+    def start_regret(self) -> ChunkedArray:
+        """What the player with the dice could gain by another play: 0 in every stable ring."""
+        return self._array("start_regret")
 
     @cached_property
     def offered(self) -> ChunkedArray:
@@ -74,50 +95,88 @@ class GameStore(BaseStore):
 
     @cached_property
     def win(self) -> ChunkedArray:
-        return self._array("win", WIN_DIMENSIONS, win_axis(self.layout.grid), "full")
+        """Its chunks keep to one size in bytes, however long the turns are."""
+        inner = "farkles", "opponent_farkles", "turn", "hand" if self.rules.dice_sets else "dice"
+        cells = math.prod(len(self.labels[name]) for name in ("seat", *inner))
+        scores, steps = self.layout.grid.scores, math.isqrt(_WIN_CHUNK_BYTES // (8 * cells))
+        axis = Axis(scores, min(max(steps, 1), scores))
+        return replace(self._array("win", *inner), axis=axis, repair_options=("full",))
 
     @cached_property
     def checkpoint(self) -> ChunkedArray:
         """Signed chances from recent sweeps. Any mix of old and new chunks is a valid start."""
-        return self._array(f"{CHECKPOINT}/signed", START_DIMENSIONS, self.layout.axis)
+        return self._pair(f"{CHECKPOINT}/signed")
 
     def sweep_arrays(self, sweep: str) -> list[ChunkedArray]:
         """The signed chances of one sweep, and any offers, where the memory cannot hold them."""
         name = f"{CHECKPOINT}/sweeps/{sweep}"
-        starts = self._array(name, START_DIMENSIONS, self.layout.axis)
-        return [starts, *[self._offers(f"{name}-offered")] * self.layout.grid.has_offers]
+        return [self._pair(name), *[self._offers(f"{name}-offered")] * self.layout.grid.has_offers]
 
     def arrays(self, full: bool = False) -> list[ChunkedArray]:
-        return [
-            self.start_win,
-            self.start_lose,
-            *[self.offered] * self.layout.grid.has_offers,
-            *[self.win] * full,
-        ]
+        """Those of the turn starts and then, with `full`, that of every state."""
+        if self.rules.players > 2:
+            return [self.start_chance, self.start_regret]
+        offered = [self.offered] * self.layout.grid.has_offers
+        return [self.start_win, self.start_lose, *offered, *[self.win] * full]
 
-    def coordinates(self, full: bool) -> list[Coordinate]:
+    def coordinates(self, full: bool = False) -> list[Coordinate]:
         names = dict.fromkeys(name for array in self.arrays(full) for name in array.dimensions)
-        every = _every_label(self.layout.grid)
-        return [Coordinate(self.location, name, every[name]) for name in names]
+        return [Coordinate(self.location, name, self.labels[name]) for name in names]
 
     def read_starts(self, position: Position) -> Floats:
+        """A chunk as the solver holds it: signed chances for two players, or else everyone's."""
+        if self.rules.players > 2:
+            return self.start_chance.read(position)
         return from_chances(self.start_win.read(position), self.start_lose.read(position))
 
     def write_starts(self, position: Position, signed: Floats) -> None:
         self.start_win.write(position, to_win(signed))
         self.start_lose.write(position, to_lose(signed))
 
+    def damage(self) -> Iterator[str]:
+        """Read every turn-start chunk, and name those that are damaged."""
+        for array in self.arrays():
+            for position in array.positions():
+                if not array.is_sound(position):
+                    yield f"{array.name}/{array.key(position)}"
+
+    def is_sound(self, metadata: Metadata) -> bool:
+        """Whether the store is complete, with nothing damaged. The chunks of `win` are not read."""
+        is_finished = metadata.complete and not metadata.wants_full
+        if not (is_finished and all(a.is_described() for a in self.arrays(metadata.full))):
+            return False
+        try:
+            for coordinate in self.coordinates(metadata.full):
+                coordinate.check()
+            return self.group.lists(self._finished(metadata)) and not any(self.damage())
+        except DamagedStoreError:
+            return False
+
+    def write_metadata(self, metadata: Metadata) -> None:
+        self.group.write(metadata.attributes(), self._finished(metadata))
+
     def remove_win(self) -> None:
         """Its description goes first, so that a kill leaves no half of it to be opened."""
-        for name in ("win/zarr.json", "win", "turn", "dice"):
+        for name in ("win/zarr.json", "win", *self.win.dimensions[-2:]):
             self.location.remove(name)
 
-    def _array(
-        self, name: str, dimensions: tuple[str, ...], axis: Axis, *repair: str
-    ) -> ChunkedArray:
-        shape = tuple(len(labels(self.layout.grid)[dimension]) for dimension in dimensions)
-        return ChunkedArray(self.location, name, dimensions, shape, axis, 2, repair_options=repair)
+    def _finished(self, metadata: Metadata) -> list[str]:
+        arrays = (*self.arrays(metadata.full), *self.coordinates(metadata.full))
+        return [array.name for array in arrays] if metadata.complete else []
+
+    def _pair(self, name: str) -> ChunkedArray:
+        return self._array(name, "farkles", "opponent_farkles")
 
     def _offers(self, name: str) -> ChunkedArray:
-        shape = tuple(len(_every_label(self.layout.grid)[axis]) for axis in OFFER_DIMENSIONS)
-        return OfferArray(self.location, name, OFFER_DIMENSIONS, shape, self.layout.axis, 3)
+        """Where the number of dice does not tell a hand, its own number does."""
+        is_by_dice = len(self.labels["hand_left"]) == self.rules.dice
+        inner = "opponent_before", "farkles", "dice_left" if is_by_dice else "hand_left"
+        plain = self._array(name, *inner)
+        return OfferArray(self.location, name, plain.dimensions, plain.shape, plain.axis, 3)
+
+    def _array(self, name: str, *inner: str) -> ChunkedArray:
+        """With a seat, each score, and then these dimensions."""
+        dimensions = "seat", *self.score_dimensions, *inner
+        shape = tuple(len(self.labels[dimension]) for dimension in dimensions)
+        axis = self.layout.axis
+        return ChunkedArray(self.location, name, dimensions, shape, axis, self.rules.players)

@@ -19,7 +19,7 @@ def sweep_graph(
     """
     layout, name, admit = sweep.layout, sweep.shelf.sweep, sweep.shelf.worker_check.admit
     graph, values = [], {}
-    for pair in layout.pairs():
+    for pair in layout.tasks():
         old = List(*(TaskRef(last[other]) for other in layout.from_last_sweep(pair)))
         ahead = List(*(TaskRef((f"sweep-{name}", *other)) for other in layout.toward_goal(pair)))
         inputs = (TaskRef(problem), sweep, DataNode(None, pair), old, ahead)

@@ -67,14 +67,14 @@ def solve_in_one_task(problem: Problem) -> Outcome:
 
 def serial_tasks(problem: Problem, layout: Layout) -> Iterator[tasks.Swept]:
     """The result of each task of a whole solve, run one after another with no cluster."""
-    last = {pair: tasks.guessed_values(problem, layout, pair) for pair in layout.pairs()}
+    last = {pair: tasks.guessed_values(problem, layout, pair) for pair in layout.tasks()}
     residuals: list[float] = []
     is_whole = False
     while True:
         shelf = Shelf(str(len(residuals)), WorkerCheck())
         sweep = tasks.Sweep(layout, shelf, may_predict(residuals), is_whole)
         swept: dict[Position, tasks.Swept] = {}
-        for pair in layout.pairs():
+        for pair in layout.tasks():
             old = [last[other] for other in layout.from_last_sweep(pair)]
             ahead = [swept[other] for other in layout.toward_goal(pair)]
             swept[pair] = tasks.sweep_pair(problem, sweep, pair, old, ahead)

@@ -1,5 +1,12 @@
-"""How the (score, opponent) plane is cut into chunks, and which chunks a task reads."""
+"""How the players' scores are cut into chunks, and which chunks one task solves and reads.
 
+A farkle rotates the scores, so a chunk is solved together with its *rotations*. With two players
+those are the chunk and its mirror. A task is named by the greatest of their positions.
+"""
+
+import itertools
+import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from farkle_solver.game.grid import Grid
@@ -9,14 +16,13 @@ from farkle_solver.store.chunks import Axis, Position
 _FIRST_ROWS_EXTRA = 150
 
 
-def pair_of(position: Position) -> Position:
-    """The name that a chunk shares with its mirror: one task sweeps both."""
-    return max(position), min(position)
+def rotations(position: Position) -> list[Position]:
+    """The distinct ones, in the order in which farkles lead through them."""
+    return list(dict.fromkeys(position[j:] + position[:j] for j in range(len(position))))
 
 
-def sides(pair: Position) -> list[Position]:
-    """A chunk and its mirror, which on the diagonal are one."""
-    return list(dict.fromkeys([pair, pair[::-1]]))
+def task_of(position: Position) -> Position:
+    return max(rotations(position))
 
 
 @dataclass(frozen=True)
@@ -33,23 +39,32 @@ class Layout:
         """Chunks along each axis."""
         return self.axis.count
 
+    @property
+    def chunks(self) -> int:
+        return int(self.count**self.grid.players)
+
     def span(self, chunk: int) -> range:
         """The indices of a chunk's scores."""
         return self.axis.span(chunk)
 
-    def pairs(self) -> list[Position]:
-        """Every pair, nearest the goal first: an order in which a sweep can run."""
-        pairs = [(i, j) for i in range(self.count) for j in range(i + 1)]
-        return sorted(pairs, key=sum, reverse=True)
+    def spans(self, position: Position) -> list[range]:
+        return [self.span(chunk) for chunk in position]
 
-    def toward_goal(self, pair: Position) -> list[Position]:
-        """The pairs of this sweep that hand on the opponent-start slices."""
-        return sorted({pair_of((i + 1, j)) for i, j in sides(pair) if i + 1 < self.count})
+    def tasks(self) -> list[Position]:
+        """Nearest the goal first, so that each comes long after those that it reads."""
+        last, players = self.count - 1, self.grid.players
+        totals = range(last * players, -1, -1)
+        return [p for total in totals for p in _adding_up(total, players, last) if p == task_of(p)]
 
-    def reports_to(self, pair: Position) -> Position:
-        """The one pair behind it that takes its summary. All summaries end up in the last pair."""
-        i, j = pair
-        return (i, j - 1) if j else (i - 1, 0)
+    def toward_goal(self, task: Position) -> list[Position]:
+        """The tasks to wait for. All others that its banks lead to come before them."""
+        steps = ((*task[:j], chunk + 1, *task[j + 1 :]) for j, chunk in enumerate(task))
+        return sorted({task_of(step) for step in steps if max(step) < self.count})
+
+    def reports_to(self, task: Position) -> Position:
+        """The one task behind it that takes its summary. All summaries end up in the last task."""
+        j = max(place for place, chunk in enumerate(task) if chunk)
+        return task_of((*task[:j], task[j] - 1, *task[j + 1 :]))
 
     def penalised(self, chunk: int) -> range:
         """The chunks in which a penalty can leave a score from this one."""
@@ -57,15 +72,24 @@ class Layout:
         first, last = (max(score - steps, 0) // self.chunk_steps for score in (span[0], span[-1]))
         return range(first, last + 1)
 
-    def from_last_sweep(self, pair: Position) -> list[Position]:
-        """The pairs of the last sweep that a task reads: itself, and where a penalty leads."""
-        return sorted({pair} | {pair_of((k, j)) for i, j in sides(pair) for k in self.penalised(i)})
+    def from_last_sweep(self, task: Position) -> list[Position]:
+        """The tasks of the last sweep that one reads: itself, and where a penalty leads."""
+        fallen = ((k, *others) for own, *others in rotations(task) for k in self.penalised(own))
+        return sorted({task, *map(task_of, fallen)})
 
-    def work(self, pair: Position, reach: int, past_goal: int) -> float:
-        """About the rows of one pass over a pair's turns, none of which goes past `reach`."""
+    def work(self, task: Position, reach: int, past_goal: int) -> float:
+        """About the rows of one pass over a task's turns, none of which goes past `reach`."""
         grid, work = self.grid, 0.0
-        for i, j in sides(pair):
-            scores = self.span(i)
+        for scores, *others in map(self.spans, rotations(task)):
             rows = min(grid.scores - (scores.start + scores.stop) / 2 + past_goal, reach)
-            work += len(scores) * len(self.span(j)) * (rows + _FIRST_ROWS_EXTRA)
-        return work * grid.seats * grid.farkles**2
+            work += math.prod(map(len, (scores, *others))) * (rows + _FIRST_ROWS_EXTRA)
+        return float(work * grid.seats * grid.farkles**grid.players)
+
+
+def _adding_up(total: int, length: int, most: int) -> Iterator[Position]:
+    if length == 1:
+        return iter([(total,)])
+    firsts = range(max(total - most * (length - 1), 0), min(total, most) + 1)
+    return itertools.chain.from_iterable(
+        [(first, *rest) for rest in _adding_up(total - first, length - 1, most)] for first in firsts
+    )

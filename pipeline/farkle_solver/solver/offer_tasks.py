@@ -14,7 +14,7 @@ from farkle_kernels.order import Order
 from farkle_kernels.simd import Floats
 from farkle_solver.game import flow
 from farkle_solver.solver import endings
-from farkle_solver.solver.layout import Layout, sides
+from farkle_solver.solver.layout import Layout, rotations
 from farkle_solver.solver.offer_banks import Lines, Scores, new_banks
 from farkle_solver.solver.packing import packed_sets
 from farkle_solver.solver.problem import Part, Problem
@@ -41,7 +41,7 @@ def load(
     size, corners = max(len(p.scores) for p in parts), np.array([p.opponents.start for p in parts])
     far, last = grid.scores - corners.min(), (grid.farkles, grid.dice)
     ahead = np.zeros((len(parts), size, max(far, size), size, *last))
-    for side, (i, j) in enumerate(sides(pair)):
+    for side, (i, j) in enumerate(rotations(pair)):
         for k in range(i + 1, layout.count):
             chunk, at = fetch(handed[j, k, i])[::-1], (k - i) * layout.chunk_steps
             _, opponents, totals, scores = chunk.shape[:4]
@@ -70,7 +70,7 @@ def highest_offers(turns: Scores) -> np.ndarray:
 
 def put(problem: Problem, layout: Layout, pair: Position, made: Floats, shelf: Shelf) -> Handed:
     held: dict[Position, Held] = {}
-    for side, (i, j) in enumerate(sides(pair)):
+    for side, (i, j) in enumerate(rotations(pair)):
         seats = made[side * problem.seats : (side + 1) * problem.seats]
         own = seats[:, : len(layout.span(i)), : len(layout.span(j))]
         for k in range(j + 1):
@@ -82,4 +82,6 @@ def put(problem: Problem, layout: Layout, pair: Position, made: Floats, shelf: S
 
 def still_needed(pair: Position, offers: Handed) -> Handed:
     """By the pairs behind this one in the wavefront."""
-    return {p: held for p, held in offers.items() for i, j in sides(pair) if p[0] == j and p[2] < i}
+    return {
+        p: held for p, held in offers.items() for i, j in rotations(pair) if p[0] == j and p[2] < i
+    }

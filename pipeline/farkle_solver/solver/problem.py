@@ -19,6 +19,7 @@ from farkle_solver.game.dice import at_seat, seats_with_a_set
 from farkle_solver.game.flow import Ints
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.rules import Rules
+from farkle_solver.game.traits import traits
 from farkle_solver.solver import convergence, endings
 from farkle_solver.solver.convergence import BRISK, Summary, Trend
 from farkle_solver.solver.layout import Layout
@@ -66,7 +67,7 @@ class Problem:
     @property
     def more_points_never_hurt(self) -> bool:
         """If so, early sweeps prune although their rough values suggest otherwise."""
-        return flow.more_points_never_hurt(self.rules)
+        return traits(self.rules).more_never_hurts
 
     @property
     def rows_past_goal(self) -> int:

@@ -13,14 +13,13 @@ from farkle_solver.errors import InputError, RunError
 from farkle_solver.game.rules import Rules
 from farkle_solver.game.stalling import check_banks_often_enough
 from farkle_solver.solver import tasks
-from farkle_solver.solver.any_store import store_of
 from farkle_solver.solver.estimate import Plan, check_fit, make_plan
+from farkle_solver.solver.game_store import GameStore
 from farkle_solver.solver.metadata import Metadata
 from farkle_solver.solver.neighbour import Neighbour
 from farkle_solver.solver.problem import Problem
 from farkle_solver.solver.rings import run as rings
 from farkle_solver.solver.rings.planning import check_room, plan_rings
-from farkle_solver.solver.rings.ring_store import RingStore
 from farkle_solver.solver.writers import RingWriter, SweepWriter
 from farkle_solver.spelling import option
 from farkle_solver.store.group import CHECKPOINT
@@ -72,21 +71,21 @@ def write_solution(
             if choice.scheduler:  # only now is the size of its cluster known
                 plan = plan_solve(rules, ClusterChoice(executor.client), False, chunk_steps)
             metadata = Metadata(rules, tol, plan.chunk_steps)
-            store_of(location, metadata).write_metadata(metadata)
+            GameStore.of(location, metadata).write_metadata(metadata)
         metadata.check_rules(rules, location)
-        store = store_of(location, metadata)
+        store = GameStore.of(location, metadata)
         if metadata.complete:
             location.remove(CHECKPOINT)  # one that a kill left is older than the arrays
         location.remove(f"{CHECKPOINT}/sweeps")
         store.group.begin_run(lock.run)
         # After every refusal, since it may have to compile.
-        if isinstance(store, RingStore):
+        if store.rules.players > 2:
             rings.warm_up(rules)
         else:
             tasks.warm_up(Problem(rules, tol))
         try:
             guarded = executor.guarded(WorkerCheck(store.group, lock.run), lock.check)
-            if isinstance(store, RingStore):
+            if store.rules.players > 2:
                 RingWriter(guarded, store, metadata, lock).complete()
             else:
                 SweepWriter(guarded, store, metadata, lock).complete(tol, full, neighbour)

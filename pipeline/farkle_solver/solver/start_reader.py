@@ -47,7 +47,7 @@ class StartReader:
     """A store's signed turn-start chances, and any offers. It can be sent to workers."""
 
     def __init__(self, location: Location, metadata: Metadata) -> None:
-        self._store, self.metadata = GameStore(location, metadata.layout), metadata
+        self._store, self.metadata = GameStore.of(location, metadata), metadata
         self.problem, self.layout = Problem(metadata.rules), metadata.layout
         self._blocks = BlockReader(metadata.layout.axis, self._chunk)
         self.offer_chunk = with_cache(self._offer_chunk, _OFFER_CACHE_BYTES)

@@ -160,7 +160,7 @@ class Sweeps:
 
     def _start_new_graph(self) -> None:
         """With the last sweep's values as its data, so that Dask can forget how they were made."""
-        values = dict(zip(self._layout.pairs(), self._keep(tasks.values_of), strict=True))
+        values = dict(zip(self._layout.tasks(), self._keep(tasks.values_of), strict=True))
         self._executor.cancel(self._finished.values())
         self._finished = self._each_pair(tasks.values_of, lambda pair: (values[pair],))
         self._remembered = 0
@@ -185,7 +185,7 @@ class Sweeps:
     def _each_pair(
         self, task: Callable[..., Any], arguments: Callable[[Position], tuple[Any, ...]]
     ) -> dict[Position, Future[Any]]:
-        name, pairs = f"pair-{uuid.uuid4().hex}", self._layout.pairs()
+        name, pairs = f"pair-{uuid.uuid4().hex}", self._layout.tasks()
         graph, admit = {}, self._executor.worker_check.admit
         for pair in pairs:
             inputs = [

@@ -14,7 +14,7 @@ from farkle_solver.game import flow
 from farkle_solver.game.grid import Grid
 from farkle_solver.solver import endings, offer_tasks
 from farkle_solver.solver.convergence import Summary, Trend
-from farkle_solver.solver.layout import Layout, sides
+from farkle_solver.solver.layout import Layout, rotations
 from farkle_solver.solver.offer_tasks import Handed
 from farkle_solver.solver.pace import least_pace
 from farkle_solver.solver.problem import Part, Problem
@@ -85,7 +85,7 @@ def first_guess(problem: Problem, layout: Layout, position: Position) -> Floats:
 
 
 def guessed_values(problem: Problem, layout: Layout, pair: Position) -> Values:
-    return Values({p: first_guess(problem, layout, p) for p in sides(pair)}, Trend(1.0), "")
+    return Values({p: first_guess(problem, layout, p) for p in rotations(pair)}, Trend(1.0), "")
 
 
 def sweep_pair(
@@ -129,7 +129,7 @@ def sweep_pair(
         held=values.__sizeof__(),
     )
     reports = (swept.summary for swept in toward_goal if layout.reports_to(swept.pair) == pair)
-    slices = {p: (slice_part(values.chunks[p[::-1]]), *lines.get(p, ())) for p in sides(pair)}
+    slices = {p: (slice_part(values.chunks[p[::-1]]), *lines.get(p, ())) for p in rotations(pair)}
     needed = offer_tasks.still_needed(pair, {**handed, **values.offers})
     return Swept(pair, values, slices, drift, sum(reports, summary), needed)
 
@@ -172,7 +172,7 @@ def _load(
     drift: dict[Position, Floats],
 ) -> tuple[Chunk, list[Part]]:
     layout = sweep.layout
-    places = [(position, seat) for position in sides(pair) for seat in range(problem.seats)]
+    places = [(position, seat) for position in rotations(pair) for seat in range(problem.seats)]
     parts = [Part(seat, layout.span(i), layout.span(j)) for (i, j), seat in places]
     chunk = _empty_chunk(problem, parts, sweep.predicts, precision)
     for index, (((i, j), seat), part) in enumerate(zip(places, parts, strict=True)):
@@ -274,7 +274,7 @@ def _results(
 ) -> tuple[dict[Position, Floats], dict[Position, Floats]]:
     """Each side's new chances, and its drift."""
     new, drift = {}, {}
-    for side, position in enumerate(sides(pair)):
+    for side, position in enumerate(rotations(pair)):
         parts = slice(side * problem.seats, (side + 1) * problem.seats)
         scores, opponents = (len(layout.span(chunk)) for chunk in position)
         new[position] = chunk.new[parts, :scores, :opponents].copy()

@@ -16,12 +16,11 @@ from farkle_solver.solver.metadata import FORMAT_VERSION, Metadata
 from farkle_solver.solver.neighbour import Neighbour
 from farkle_solver.solver.problem import Problem
 from farkle_solver.solver.rings import run as rings
-from farkle_solver.solver.rings.ring_store import RingStore
 from farkle_solver.solver.sweeps import Sweeps
 from farkle_solver.store.lock import Lock
 from farkle_solver.version import __version__
 
-Store = TypeVar("Store", GameStore, RingStore)
+Store = TypeVar("Store", bound=GameStore)
 
 log = logging.getLogger("farkle_solver")
 
@@ -43,7 +42,7 @@ class _Writer(Generic[Store]):
         self._store.write_metadata(self._metadata)
 
 
-class RingWriter(_Writer[RingStore]):
+class RingWriter(_Writer[GameStore]):
     def complete(self) -> None:
         if not self._metadata.complete:
             self._settle()

@@ -10,7 +10,6 @@ import numpy as np
 
 from farkle_solver.errors import DamagedStoreError, InputError, RunError
 from farkle_solver.game.rules import Rules
-from farkle_solver.solver.base_store import BaseStore
 from farkle_solver.solver.game_store import GameStore
 from farkle_solver.solver.metadata import Metadata
 from farkle_solver.solver.start_reader import StartReader
@@ -42,7 +41,7 @@ class Finding:
 
 @dataclass(frozen=True)
 class BaseChecks(ABC):
-    store: BaseStore
+    store: GameStore
     metadata: Metadata
     run: str
 

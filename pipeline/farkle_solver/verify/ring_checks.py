@@ -8,7 +8,7 @@ from functools import lru_cache
 import numpy as np
 
 from farkle_solver.game.rules import Rules
-from farkle_solver.solver.rings.ring_store import RingStore
+from farkle_solver.solver.game_store import GameStore
 from farkle_solver.store.arrays import ChunkedArray
 from farkle_solver.store.chunks import Position
 from farkle_solver.store.reader import BlockReader
@@ -33,7 +33,7 @@ Start = tuple[int, ...]  # a seat, and each score in steps
 
 @dataclass(frozen=True)
 class RingChecks(BaseChecks):
-    store: RingStore
+    store: GameStore
 
     def turn_work(self, array: ChunkedArray) -> int:
         return _plain_rings(self.metadata.rules).work

@@ -14,7 +14,6 @@ from farkle_solver.cluster.session import session
 from farkle_solver.display import Shown
 from farkle_solver.errors import DamagedStoreError
 from farkle_solver.solution.solution import Solution
-from farkle_solver.solver.any_store import store_of
 from farkle_solver.solver.game_store import GameStore
 from farkle_solver.solver.limits import turn_starts
 from farkle_solver.solver.metadata import Metadata
@@ -89,10 +88,10 @@ def verify(
         return Verification(location.url, problems=(str(error),))
     if not metadata.complete:
         return Verification(location.url, problems=(_unfinished(metadata),))
-    held, run = store_of(location, metadata), uuid.uuid4().hex
+    held, run = GameStore.of(location, metadata), uuid.uuid4().hex
     checks = (
         (OfferChecks if metadata.layout.grid.has_offers else Checks)(held, metadata, run)
-        if isinstance(held, GameStore)
+        if held.rules.players == 2
         else RingChecks(held, metadata, run)
     )
     with session(choice) as executor:

@@ -10,9 +10,10 @@ from farkle_kernels.rings.settling import Rings, settle
 from farkle_kernels.simd import Floats
 from farkle_solver.game.rules import Rules
 from farkle_solver.solver.endings import least_rows
+from farkle_solver.solver.layout import Layout, rotations
 from farkle_solver.solver.packing import packed_sets
-from farkle_solver.solver.rings.layout import RingLayout, rotations, turned
 from farkle_solver.solver.rings.lines import fill_past_goal, line_end, top_rows
+from farkle_solver.solver.rings.order import ring_order, turned
 from farkle_solver.store.chunks import Position
 
 
@@ -22,7 +23,7 @@ class Solved(NamedTuple):
 
 
 def solve_rotations(
-    rules: Rules, layout: RingLayout, position: Position, read: Callable[[Position], Floats]
+    rules: Rules, layout: Layout, position: Position, read: Callable[[Position], Floats]
 ) -> dict[Position, Solved]:
     """`read` gives the chances of a chunk that is solved already."""
     sides, (players, seats) = rotations(position), (layout.grid.players, layout.grid.seats)
@@ -36,7 +37,7 @@ def solve_rotations(
     for side, line in zip(sides, lines, strict=True):
         _fill(rules, layout, side, read, line)
 
-    rings, stages = layout.rings(position)
+    rings, stages = ring_order(layout, seats, position)
     starts = [turned(rings, farkles, seats) for farkles in range(players)]
     cell_of = [
         firsts[j % len(sides)] + np.ravel_multi_index(start, shapes[j % len(sides)])
@@ -57,7 +58,7 @@ def solve_rotations(
 
 def _fill(
     rules: Rules,
-    layout: RingLayout,
+    layout: Layout,
     position: Position,
     read: Callable[[Position], Floats],
     line: Floats,

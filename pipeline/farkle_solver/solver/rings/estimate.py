@@ -5,8 +5,8 @@ import math
 from farkle_solver.game import flow
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.rules import Rules
+from farkle_solver.solver.layout import Layout, rotations
 from farkle_solver.solver.packing import row_cost
-from farkle_solver.solver.rings.layout import RingLayout, rotations
 from farkle_solver.store.chunks import Position
 
 # Round figures from the machine of docs/performance.md.
@@ -30,7 +30,7 @@ def choose_chunk_steps(rules: Rules, threads: int, most_bytes: float) -> int:
     """
     grid, most_bytes = Grid.of(rules), min(max(most_bytes, _LEAST_TASK_BYTES), _MOST_TASK_BYTES)
     for count in range(1, grid.scores):
-        layout = RingLayout(grid, math.ceil(grid.scores / count))
+        layout = Layout(grid, math.ceil(grid.scores / count))
         seconds = _turns(layout) * _turn_seconds(rules, grid.scores)
         lines = grid.players * _line_seconds(rules, layout)
         is_wide = _tasks(layout) / _stages(layout) >= max(threads, _FEW_THREADS)
@@ -41,7 +41,7 @@ def choose_chunk_steps(rules: Rules, threads: int, most_bytes: float) -> int:
     return 1
 
 
-def task_bytes(rules: Rules, layout: RingLayout) -> int:
+def task_bytes(rules: Rules, layout: Layout) -> int:
     grid, side = layout.grid, layout.chunk_steps
     line = 8 * grid.players * side ** (grid.players - 1)
     # A last round takes a few copies of one line's end while it is built.
@@ -50,14 +50,14 @@ def task_bytes(rules: Rules, layout: RingLayout) -> int:
     return int(line * rows + _turns(layout) * _BYTES_PER_TURN)
 
 
-def task_seconds(rules: Rules, layout: RingLayout, position: Position) -> float:
+def task_seconds(rules: Rules, layout: Layout, position: Position) -> float:
     spans, sides = layout.spans(position), len(rotations(position))
     to_goal = layout.grid.scores - sum(span.start + span.stop for span in spans) / len(spans) / 2
     turns = sides * layout.grid.seats * math.prod(map(len, spans))
     return turns * _turn_seconds(rules, to_goal) + sides * _line_seconds(rules, layout)
 
 
-def solve_seconds(rules: Rules, layout: RingLayout, threads: int) -> float:
+def solve_seconds(rules: Rules, layout: Layout, threads: int) -> float:
     """A stage of tasks lasts at least as long as one of them, however many the threads are."""
     grid = layout.grid
     work = grid.seats * grid.scores**grid.players * _turn_seconds(rules, grid.scores / 2)
@@ -66,7 +66,7 @@ def solve_seconds(rules: Rules, layout: RingLayout, threads: int) -> float:
     return float(math.hypot(work / threads, chain) if threads > 1 else work)
 
 
-def chaser_cells(rules: Rules, layout: RingLayout) -> float:
+def chaser_cells(rules: Rules, layout: Layout) -> float:
     """In the last round of a usual chunk. A chaser has a table for each set of later ones' gaps."""
     side, tops = layout.chunk_steps, _past_goal(rules)
     columns = sum(
@@ -76,17 +76,17 @@ def chaser_cells(rules: Rules, layout: RingLayout) -> float:
     return float(tops * columns * (tops + layout.grid.scores / 2))
 
 
-def _turns(layout: RingLayout) -> int:
+def _turns(layout: Layout) -> int:
     """Of the largest task."""
     grid = layout.grid
     return int(min(grid.players, layout.chunks) * grid.seats * layout.chunk_steps**grid.players)
 
 
-def _tasks(layout: RingLayout) -> float:
+def _tasks(layout: Layout) -> float:
     return float(max(layout.chunks / layout.grid.players, _stages(layout)))
 
 
-def _stages(layout: RingLayout) -> int:
+def _stages(layout: Layout) -> int:
     """The longest chain of tasks that wait for each other."""
     return layout.grid.players * (layout.axis.count - 1) + 1
 
@@ -100,6 +100,6 @@ def _turn_seconds(rules: Rules, to_goal: float) -> float:
     return _SECONDS_PER_TURN + rows * row_cost(rules) * _SECONDS_PER_ROW
 
 
-def _line_seconds(rules: Rules, layout: RingLayout) -> float:
+def _line_seconds(rules: Rules, layout: Layout) -> float:
     """For one chunk: its share of a task's overhead, and the tables of the last round."""
     return _SECONDS_PER_TASK + chaser_cells(rules, layout) * _SECONDS_PER_CHASER_CELL

@@ -8,9 +8,9 @@ from farkle_solver.game.grid import Grid
 from farkle_solver.game.rules import Rules
 from farkle_solver.solver import limits
 from farkle_solver.solver.estimate import Plan
+from farkle_solver.solver.game_store import GameStore
+from farkle_solver.solver.layout import Layout
 from farkle_solver.solver.rings import estimate
-from farkle_solver.solver.rings.layout import RingLayout
-from farkle_solver.solver.rings.ring_store import RingStore
 from farkle_solver.spelling import option
 from farkle_solver.store.location import Location
 
@@ -42,11 +42,11 @@ def plan_rings(rules: Rules, choice: ClusterChoice, chunk_steps: int | None) -> 
 
 def check_room(rules: Rules, plan: Plan, location: Location) -> None:
     limits.check_disk(rules, location)
-    store = RingStore(location, RingLayout(Grid.of(rules), plan.chunk_steps))
+    store = GameStore(location, rules, Layout(Grid.of(rules), plan.chunk_steps))
     location.check_room(0, sum(array.inodes for array in store.arrays()))
 
 
-def _layout(rules: Rules, chunk_steps: int | None, threads: int, task_bytes: float) -> RingLayout:
+def _layout(rules: Rules, chunk_steps: int | None, threads: int, task_bytes: float) -> Layout:
     limits.check_chunk_steps(chunk_steps)
     grid = Grid.of(rules)
     count = int((limits.MOST_RING_CHUNKS + 0.5) ** (1 / grid.players))
@@ -54,4 +54,4 @@ def _layout(rules: Rules, chunk_steps: int | None, threads: int, task_bytes: flo
     steps = chunk_steps or max(estimate.choose_chunk_steps(rules, threads, task_bytes), least)
     if steps < least:
         raise InputError(f"{option('chunk_steps')} must be at least {least} for a game this large.")
-    return RingLayout(grid, min(steps, grid.scores))
+    return Layout(grid, min(steps, grid.scores))

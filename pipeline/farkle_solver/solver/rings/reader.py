@@ -7,10 +7,10 @@ import numpy as np
 
 from farkle_kernels.simd import Floats
 from farkle_solver.solver.endings import least_rows
+from farkle_solver.solver.game_store import GameStore
 from farkle_solver.solver.metadata import Metadata
 from farkle_solver.solver.rings.kept_plays import judged_farkle
 from farkle_solver.solver.rings.lines import fill_past_goal, top_rows
-from farkle_solver.solver.rings.ring_store import RingStore
 from farkle_solver.store.chunks import Position
 from farkle_solver.store.location import Location
 from farkle_solver.store.reader import BlockReader
@@ -22,7 +22,7 @@ class RingReader:
     """A store's `start_chance`, by scores in steps. It can be sent to workers."""
 
     def __init__(self, location: Location, metadata: Metadata) -> None:
-        self._store, self._metadata = RingStore.of(location, metadata), metadata
+        self._store, self._metadata = GameStore.of(location, metadata), metadata
         self._blocks = BlockReader(self._store.layout.axis, self._chunk)
         self.rules, self.layout = metadata.rules, self._store.layout
         self.regrets, self.judged_farkle = (

@@ -20,10 +20,11 @@ from farkle_solver.cluster.worker_check import WorkerCheck
 from farkle_solver.errors import DamagedStoreError
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.rules import Rules
+from farkle_solver.solver.game_store import GameStore
+from farkle_solver.solver.layout import Layout, rotations
 from farkle_solver.solver.rings.chunks import solve_rotations
 from farkle_solver.solver.rings.estimate import task_seconds
-from farkle_solver.solver.rings.layout import RingLayout, rotations, turned
-from farkle_solver.solver.rings.ring_store import RingStore
+from farkle_solver.solver.rings.order import turned
 from farkle_solver.store.chunks import Position
 
 _TASKS_A_THREAD = 8
@@ -40,7 +41,7 @@ class Stability(NamedTuple):
 @dataclass(frozen=True)
 class _Tasks:
     rules: Rules
-    store: RingStore
+    store: GameStore
     worker_check: WorkerCheck
 
     def settle(self, position: Position) -> tuple[Stability, bool]:
@@ -68,12 +69,12 @@ class _Tasks:
 
 def warm_up(rules: Rules) -> None:
     """Load or compile the kernels, by solving the one ring nearest the goal."""
-    layout = RingLayout(Grid.of(rules), 1)
+    layout = Layout(Grid.of(rules), 1)
     nothing: dict[Position, Floats] = {}  # lies between it and the goal
-    solve_rotations(rules, layout, next(layout.tasks()), nothing.__getitem__)
+    solve_rotations(rules, layout, (layout.count - 1,) * rules.players, nothing.__getitem__)
 
 
-def solve_rings(executor: Executor, store: RingStore, rules: Rules) -> Stability:
+def solve_rings(executor: Executor, store: GameStore, rules: Rules) -> Stability:
     """Write every chunk that is missing or damaged."""
     run, farthest, restarts = _Run(executor, store, rules), 0, 0
     while True:
@@ -90,7 +91,7 @@ def solve_rings(executor: Executor, store: RingStore, rules: Rules) -> Stability
 
 
 class _Run:
-    def __init__(self, executor: Executor, store: RingStore, rules: Rules) -> None:
+    def __init__(self, executor: Executor, store: GameStore, rules: Rules) -> None:
         self._executor, self._layout = executor, store.layout
         self._tasks = _Tasks(rules, store, executor.worker_check)
         self._work = {
@@ -107,7 +108,7 @@ class _Run:
         self._left = sum(self._work[task] for task in waiting)
         try:
             for number, task in enumerate(waiting):
-                needed = self._layout.toward_goal(task)
+                needed = set(self._layout.toward_goal(task))
                 while needed & running.keys() or len(running) > _TASKS_A_THREAD * executor.threads:
                     self._collect()
                 running[task] = executor.submit(self._tasks.settle, task, priority=-number)
