@@ -92,14 +92,8 @@ CLASHES = (
     Clash(
         MANY_PLAYERS, OTHER_TIE, "among several chasers, a tie stays with the first to get there"
     ),
-    Clash(MANY_PLAYERS, SET_FOR_EACH, "the seats of a ring share one way to play a turn"),
     Clash(MANY_PLAYERS, "solve --full", "only turn starts are stored", "ask `value` or `table`"),
     Clash(MANY_PLAYERS, "solve --start-from", "one pass needs no first guess", "leave it out"),
-    Clash(MANY_PLAYERS, "match", "an exact match is between two policies", "use `simulate`"),
-    Clash(MANY_PLAYERS, "exploit", "it replies to one opponent", "use `simulate`"),
-    Clash(
-        MANY_PLAYERS, "course", "it follows two policies", "use `simulate`, which gives each game"
-    ),
     Clash(
         MANY_PLAYERS,
         "sheet",
@@ -108,18 +102,12 @@ CLASHES = (
     ),
     Clash(MANY_PLAYERS, "compare", _NO_FLOOR),
     Clash(MANY_PLAYERS, "bounds", _NO_FLOOR, "check the store with `verify`"),
-    Clash(MANY_PLAYERS, "study", "its tables and maps are over two scores", _VARY),
     Clash(MANY_PLAYERS, "export", _PAIRS_OF_SCORES, "read the store with `Solution.to_xarray`"),
     Clash(MANY_PLAYERS, "page", _PAIRS_OF_SCORES, "use `advise` and `play`"),
     Clash(MANY_PLAYERS, "dice", "it pits one set against another"),
-    Clash(DICE_SETS, "solve --full", "only turn starts are stored", "ask `value` or `table`"),
     Clash(DICE_SETS, "sheet", _BY_DICE, "see where each hand banks with `table` or `expect`"),
-    Clash(DICE_SETS, "compare", _BY_DICE, "ask both stores with `value`"),
-    Clash(DICE_SETS, "bounds", _BY_DICE, "check the store with `verify`"),
-    Clash(DICE_SETS, "study", _BY_DICE, _VARY),
     Clash(PIGGYBACK, MANY_PLAYERS, "the offers would add a fourth score to every state"),
-    Clash(PIGGYBACK, DICE_SETS, "an offer is known only by its total and its number of dice"),
-    Clash(PIGGYBACK, OPEN_SETS, "no source says whether an open set passes with the dice"),
+    Clash(PIGGYBACK, SET_FOR_EACH, "the dice that are left are not the next player's"),
     Clash(
         PIGGYBACK,
         "bounds",
@@ -127,8 +115,6 @@ CLASHES = (
         "check the store with `verify`",
     ),
     Clash(PIGGYBACK, "sheet", "its page says nothing of offers", "ask `table` and `offer`"),
-    Clash(PIGGYBACK, "compare", "it leaves out the offers", "ask both stores with `value`"),
-    Clash(PIGGYBACK, "study", "it leaves out the offers", _VARY),
     Clash(PIGGYBACK, "dice", "it needs dice sets"),
     Clash(PIGGYBACK, "export", _NO_OFFERS, "read the store with `Solution.to_xarray`"),
     Clash(PIGGYBACK, "page", _NO_OFFERS, "use `advise`, `offer` and `play`"),
@@ -140,13 +126,8 @@ CLASHES = (
         "check the store with `verify`",
     ),
     Clash(EXACT, "sheet", "its thresholds cannot aim at one total", "ask `table` or `advise`"),
-    Clash(OPEN_SETS, MANY_DICE, "two sets could then be open at once"),
     Clash(OPEN_SETS, JOKERS, "a joker's face is not settled, and so neither is its set"),
     Clash(OPEN_SETS, "sheet", _BY_DICE, "see where each hand banks with `table` or `expect`"),
-    Clash(OPEN_SETS, "compare", _BY_DICE, "ask both stores with `value`"),
-    Clash(OPEN_SETS, "study", _BY_DICE, _VARY),
-    Clash(MANY_DICE, "dice", "its screen weighs every throw of every set"),
-    Clash(HOUSE_RULES, "dice", "its screen knows none of these", "`solve` each dice set"),
 )
 
 
