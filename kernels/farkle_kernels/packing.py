@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from farkle_kernels.score_sets import BANK, BEST, CEILING, FARKLE, OVER, UNPRUNED, ScoreSets
+from farkle_kernels.score_sets import BANK, BEST, CEILING, FARKLE, UNPRUNED, ScoreSets
 from farkle_kernels.simd import LANES, Floats, Integers
 
 # A ceiling rounds each roll's points up to one of these quantiles.
@@ -50,11 +50,18 @@ class _Groups(NamedTuple):
 
 
 def pack(
-    graph: Graph, reachable: NDArray[np.bool_], can_win: bool, past_goal: int, has_open_sets: bool
+    graph: Graph,
+    reachable: NDArray[np.bool_],
+    *,
+    can_win: bool,
+    is_exact: bool,
+    has_open_sets: bool,
+    banks_by_hand: bool,
 ) -> ScoreSets:
     """`reachable` [row, hand] says which of the first states a turn can have."""
     full = len(graph.dice)
-    columns = full + (OVER if past_goal else FARKLE) + 1
+    banks, offers = banks_by_hand * (full + FARKLE), banks_by_hand * (2 * full + FARKLE)
+    columns = max(offers, FARKLE) + full + 1
     columns |= 1  # rows a power of two apart would evict each other
     # A last pair can make two dice safer than three.
     is_nested = bool(graph.dice[-1] == full and np.all(np.diff(graph.farkle) <= 0))
@@ -74,6 +81,7 @@ def pack(
     spans, groups = _joined(grouped, full)
     reach = np.zeros(full + 1, np.int64)
     np.maximum.at(reach, graph.next_hand + 1, graph.steps)
+    reach[BANK] = reach.max()
     gaps = np.flatnonzero(~reachable.all(axis=1)).max(initial=-1) + 1
     return ScoreSets(
         full,
@@ -82,7 +90,9 @@ def pack(
         is_nested,
         trusts_hot_dice,
         can_win,
-        past_goal,
+        is_exact,
+        banks,
+        offers,
         graph.again,
         np.append(0.0, graph.farkle),
         reach,

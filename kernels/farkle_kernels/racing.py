@@ -24,10 +24,10 @@ from farkle_kernels.simd import (
     maximum,
     multiply,
     multiply_add,
+    span,
     splat,
     store,
 )
-from farkle_kernels.turn import _span
 
 _LEAST_BANK_CHANCE = 1e-9
 _NEAR, _MOST_ROUNDS = 0.05, 4  # a guess that was farther off is tried again
@@ -110,11 +110,11 @@ def _pass(
             if not race.reachable[row, hand]:
                 continue
             worth = multiply(load(farkle, hand * LANES), lost)
-            for found in _span(race.first_set[hand], race.first_set[hand + 1]):
+            for found in span(race.first_set[hand], race.first_set[hand + 1]):
                 if start + race.cells[race.first_option[found]] >= last:
                     break  # the goal is worth 0
                 best = splat(-np.inf)
-                for option in _span(race.first_option[found], race.ends[trust, found]):
+                for option in span(race.first_option[found], race.ends[trust, found]):
                     best = maximum(best, load(table, min(start + race.cells[option], last)))
                 worth = multiply_add(load(chances, found * np.uint64(LANES)), best, worth)
             if race.may_bank[hand] and row >= race.least[score]:

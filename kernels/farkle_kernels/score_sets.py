@@ -21,8 +21,9 @@ from numpy.typing import NDArray
 from farkle_kernels.simd import Floats, Integers
 
 # A row holds the worth of banking, and then the hands. So many columns after the full hand come
-# the best of them all, the worth of a farkle and, under an exact finish, whether the turn is over.
-BANK, BEST, FARKLE, OVER = 0, 1, 2, 3
+# the best of them all and the worth of a farkle. Where a bank's worth depends on the hand, each
+# hand has two more columns after those: see `banks` and `offers`.
+BANK, BEST, FARKLE = 0, 1, 2
 
 # Each later pruning holds where the hands of one more size bank.
 CEILING, UNPRUNED = 0, 1
@@ -34,11 +35,15 @@ class ScoreSets(NamedTuple):
     must_roll: int  # the hand that may not bank, or 0
     is_nested: bool  # whether each hand lies in the next, so that a ceiling covers the smaller ones
     trusts_hot_dice: bool  # whether the prunings count on no hand beating the full one
-    can_win: bool  # whether a roll can win at once: see `exact`
-    past_goal: int  # under an exact finish, the rows of a table past the goal's; otherwise 0
+    can_win: bool  # whether a roll can win at once
+    is_exact: bool  # whether a keep that lands on the goal wins, and none may pass it
+    banks: int  # plus a hand, the column with the worth of banking it; or 0 if that is BANK for all
+    offers: int  # plus a hand, the column with the worth of taking it as an offer
     again: float  # the chance that the full hand is a pair for no points, which is in no set
     farkle: Floats  # [hand] the chance of a farkle
-    reach: Integers  # [hand] the most steps that a keep which leaves this hand can gain
+    reach: (
+        Integers  # [hand] the most steps that a keep which leaves this hand can gain; at BANK, any
+    )
     reachable: NDArray[np.bool_]  # [row, hand] whether a turn can be there; past its end, it can
     prunings: Integers  # [n] the one that holds where the first n hands bank
     spans: Integers  # [pruning, hand, 3] the first group, the end, and the first that may roll on
@@ -46,10 +51,3 @@ class ScoreSets(NamedTuple):
     rest: Floats  # [group] the chance of its sets, and of those of its hand's later groups
     offsets: Integers  # [term] where an option leads, from the start of the current row
     chances: Floats  # [term] the chance of the set that this option ends
-
-
-class Seats(NamedTuple):
-    """The dice of a chunk's parts."""
-
-    sets: tuple[ScoreSets, ScoreSets]
-    of_part: Integers  # [part] 0 or 1

@@ -32,6 +32,10 @@ def from_log_odds(log_odds: Floats) -> Floats:
     return from_chances(odds / (1 + odds), 1 / (1 + odds))
 
 
+def better(a: Floats, b: Floats) -> Floats:
+    return np.where(np.where(np.signbit(a) == np.signbit(b), a > b, np.signbit(a)), a, b)
+
+
 def worths(opponent: Floats, frame: float | Floats) -> Floats:
     """`worth`, for arrays."""
     return (~np.signbit(opponent) - frame) - opponent

@@ -13,6 +13,8 @@ from numba.core import cgutils, codegen, config
 from numba.extending import intrinsic, models, register_model
 from numpy.typing import NDArray
 
+from farkle_kernels.compiling import helper
+
 # Long vectors share the cost of walking the score sets, until they no longer fit the registers.
 # Numba's cache is keyed by these same features.
 _FEATURES = codegen.get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
@@ -23,6 +25,7 @@ Integers = NDArray[np.int64]
 Lanes = Any
 
 _VECTOR = ir.VectorType(ir.DoubleType(), LANES)
+_INTEGERS = ir.VectorType(ir.IntType(64), LANES)
 _INDEX = ir.IntType(32)
 
 
@@ -88,6 +91,20 @@ def store(builder: Any, data: Any, index: Any, lanes: Any) -> None:
 
 
 @_operation(_LANES)
+def load_integers(builder: Any, data: Any, index: Any) -> Any:
+    """`load`, from an array of int64."""
+    address = builder.bitcast(builder.gep(data, [index]), _INTEGERS.as_pointer())
+    return builder.sitofp(builder.load(address, align=1), _VECTOR)
+
+
+@_operation(types.void)
+def store_integers(builder: Any, data: Any, index: Any, lanes: Any) -> None:
+    """`store`, to an array of int64."""
+    address = builder.bitcast(builder.gep(data, [index]), _INTEGERS.as_pointer())
+    builder.store(builder.fptosi(lanes, _INTEGERS), address, align=1)
+
+
+@_operation(_LANES)
 def gather(builder: Any, data: Any, origins: Any, shift: Any) -> Any:
     """array.flat[origins + shift]."""
     lanes, base = ir.Constant(_VECTOR, None), builder.gep(data, [shift])
@@ -136,6 +153,11 @@ def maximum(builder: Any, a: Any, b: Any) -> Any:
 
 
 @_operation(_LANES)
+def minimum(builder: Any, a: Any, b: Any) -> Any:
+    return builder.select(builder.fcmp_ordered("<", a, b), a, b)
+
+
+@_operation(_LANES)
 def where_above(builder: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
     """`then` in the lanes where a > b, and `otherwise` in the rest."""
     return builder.select(builder.fcmp_ordered(">", a, b), then, otherwise)
@@ -146,3 +168,9 @@ def any_above(builder: Any, a: Any, b: Any) -> Any:
     """Whether a > b in some lane."""
     bits = builder.bitcast(builder.fcmp_ordered(">", a, b), ir.IntType(LANES))
     return builder.icmp_unsigned("!=", bits, ir.IntType(LANES)(0))
+
+
+@helper
+def span(first: int, end: int) -> range:
+    """A range of unsigned indices, which Numba need not test for wrapping around."""
+    return range(np.uint64(first), np.uint64(end))

@@ -40,3 +40,7 @@ class DamagedStoreError(RunError):
         Traceback (most recent call last):
         farkle_solver.errors.DamagedStoreError: ...
     """
+
+
+class NoExactResultError(InputError):
+    """A match has no exact result that can be found, though its games can be simulated."""

@@ -12,7 +12,7 @@ import xarray as xr
 import farkle_solver as fs
 from against_plain import check_answers, check_starts, near, solve_in_chunks
 from farkle_kernels.reference import plain_values
-from farkle_kernels.turn import turn_values
+from farkle_kernels.turns.tables import turn_values
 from farkle_solver.game.jokers import as_data
 from farkle_solver.game.odds import rolls
 from farkle_solver.game.state import check_state

@@ -13,7 +13,7 @@ import farkle_solver as fs
 from against_plain import check_answers, check_starts, check_win_array, near, solve_in_chunks
 from farkle_kernels.reference import plain_values
 from farkle_kernels.score_sets import UNPRUNED
-from farkle_kernels.turn import turn_values
+from farkle_kernels.turns.tables import turn_values
 from farkle_solver.game.jokers import as_data
 from farkle_solver.game.odds import rolls
 from farkle_solver.game.state import check_state

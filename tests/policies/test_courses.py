@@ -3,9 +3,9 @@ import random
 
 import numpy as np
 import pytest
+from farkle_solver.policies.offer_players import offer_player
 
 import farkle_solver as fs
-from farkle_solver.policies.offer_players import offer_player
 from farkle_solver.policies.simulation import play_games
 from farkle_solver.policies.turn_players import turn_player
 from in_process import as_json

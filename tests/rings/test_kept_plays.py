@@ -7,9 +7,9 @@ from collections import Counter
 
 import numpy as np
 import pytest
+from farkle_solver.policies.ring_play import RingPlayer
 
 import farkle_solver as fs
-from farkle_solver.policies.ring_play import RingPlayer
 
 GREED = fs.load_rules("greed", goal=1000, players=3)
 UNSTABLE = {"score": 850, "others": [800, 900]}  # its best reply gives the next player 0.290175

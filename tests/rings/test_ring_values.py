@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 import xarray as xr
+from farkle_solver.policies.ring_play import RingPlayer
 
 import farkle_solver as fs
 from farkle_solver.game.stalling import LEAST_BANK_CHANCE, bank_chance
-from farkle_solver.policies.ring_play import RingPlayer
 from marking import slow_but
 from plain_players import PlainTable
 from random_rules import _draw_rules, is_allowed

@@ -9,9 +9,9 @@ import xarray as xr
 
 import farkle_solver as fs
 from benchmarks.serial import timed_sweeps
-from farkle_kernels.chunk import Chunk, after_farkle
 from farkle_kernels.signed import to_lose, to_win
-from farkle_kernels.sweep import sweep_chunk
+from farkle_kernels.sweeps.chunk import Chunk, after_farkle
+from farkle_kernels.sweeps.sweep import sweep_chunk
 from farkle_solver.cluster.progress import listening
 from farkle_solver.game.grid import Grid
 from farkle_solver.solver.convergence import Summary, Trend

@@ -3,8 +3,7 @@
 import logging
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar, Unpack
 
 import numpy as np
@@ -14,10 +13,9 @@ from farkle_solver.cluster.connect import ClusterChoice
 from farkle_solver.cluster.executor import Executor
 from farkle_solver.cluster.session import session
 from farkle_solver.display import Shown
-from farkle_solver.errors import InputError
 from farkle_solver.game import flow
 from farkle_solver.game.combining import check_command
-from farkle_solver.game.dice import DiceSet
+from farkle_solver.game.dice import DiceSet, at_seat, seats_with_a_set
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.keys import MOST_POINTS
 from farkle_solver.game.loading import load_rules
@@ -28,12 +26,10 @@ from farkle_solver.game.state import State, StateFields, check_state
 from farkle_solver.game.turn_model import TurnModel
 from farkle_solver.solution.questions import Questions
 from farkle_solver.solution.solving import RulesName
-from farkle_solver.solution.turn_table import turn_table
 from farkle_solver.solver import endings, limits
 from farkle_solver.solver.convergence import BRISK, Summary, Trend
 from farkle_solver.solver.in_memory import solve_in_memory
 from farkle_solver.solver.problem import Part, Problem
-from farkle_solver.spelling import either
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -41,7 +37,7 @@ if TYPE_CHECKING:
 # A digit past the solver's own, so that the iteration leaves well under 1e-9 between the bounds.
 BOUNDS_TOL = 1e-10
 
-_WORSE_OFF, _BETTER_OFF = 0, 1
+_WORSE_OFF = 0  # the lower bound
 _EPSILON = float(np.finfo(np.float64).eps)
 _CLOSE = 1e-9
 
@@ -94,7 +90,6 @@ def bounds(
     choice = ClusterChoice(client, workers, memory_limit, scheduler, cluster)
     rules = load_rules(rules, floor=floor)
     check_command("bounds", rules)
-    _check_provable(rules)
     asked = check_state(_with_floor(rules, -MOST_POINTS // rules.step + 1), **state)
     lowest = min(0, asked.score, asked.opponent)
     if floor is None or lowest < rules.floor:
@@ -113,19 +108,16 @@ def bounds(
 
 @dataclass(frozen=True)
 class Handicap(Problem):
-    """The floor ends the game for one seat and shields the other. Every sweep then bounds both."""
+    """The floor ends the game for one player and shields the other. Every sweep then bounds both."""
 
     may_predict: ClassVar[bool] = False
     is_plain: ClassVar[bool] = True
+    bounds: ClassVar[int] = 2
 
     @property
     def more_points_never_hurt(self) -> bool:
         """Each sweep must be exact for its inputs, so it prunes only where it has checked."""
         return False
-
-    @property
-    def seats(self) -> int:
-        return 2
 
     @property
     def rows_past_goal(self) -> int:
@@ -140,11 +132,11 @@ class Handicap(Problem):
         return max(last.pace, BRISK) if flow.penalty(self.rules) else last.pace
 
     def first_guess(self, part: Part) -> Floats:
-        certainty = 0.0 if part.seat == _WORSE_OFF else -0.0
+        certainty = 0.0 if part.bound == _WORSE_OFF else -0.0
         return np.full((len(part.scores), len(part.opponents)), certainty)
 
-    def loses_below_floor(self, seat: int) -> bool:
-        return seat == _WORSE_OFF
+    def loses_below_floor(self, bound: int) -> bool:
+        return bound == _WORSE_OFF
 
 
 class Enclosure:
@@ -153,36 +145,17 @@ class Enclosure:
     def __init__(self, rules: Rules, tol: float, executor: Executor) -> None:
         problem = Handicap(rules, tol)
         outcome = solve_in_memory(problem, executor)
-        self._questions = Questions(rules, partial(turn_table, problem, outcome))
+        self._questions = Questions(outcome), Questions(outcome.upper())
         self._floor = rules.floor if flow.penalty(rules) else None
         self._sweeps = len(outcome.residuals)
-        self._rounding = _longest_chain(rules, self._sweeps) * _error_of_a_turn(problem)
+        self._rounding = _longest_chain(rules, self._sweeps) * max(
+            _error_of_a_turn(problem, seat) for seat in seats_with_a_set(rules)
+        )
 
     def bounds(self, state: State) -> Bounds:
-        lower, upper = (
-            self._questions.value(replace(state, seat=seat)).win
-            for seat in (_WORSE_OFF, _BETTER_OFF)
-        )
+        lower, upper = (questions.value(state).win for questions in self._questions)
         lower, upper = max(lower - self._rounding, 0.0), min(upper + self._rounding, 1.0)
         return Bounds(lower, upper, self._floor, self._sweeps, self._rounding)
-
-
-def _check_provable(rules: Rules) -> None:
-    if not flow.has_last_turn(rules):
-        return
-    study, solve = (
-        either(command=f"`farkle {command}`", python=f"`{function}`")
-        for command, function in (("study", "study"), ("value", "solve"))
-    )
-    instead = (
-        f"Compare two floors with {study} for an estimate"
-        if flow.penalty(rules)
-        else f"With no penalty there is no floor, so {solve} already answers for this game"
-    )
-    raise InputError(
-        f'No bounds can be proven under end.rule = "{flow.ending(rules)}": the proof needs that '
-        f"more points never hurt, and here a player may want to stay short of the goal. {instead}."
-    )
 
 
 def _with_floor(rules: Rules, steps: int) -> Rules:
@@ -200,13 +173,13 @@ def _longest_chain(rules: Rules, sweeps: int) -> int:
     return grid.farkles * (climb // grid.min_steps + penalties + 2)
 
 
-def _error_of_a_turn(problem: Problem) -> float:
+def _error_of_a_turn(problem: Problem, seat: int) -> float:
     """The most that one pass adds to the error of its inputs, over any play.
 
     A roll is a sum with one term for each score set. Each addition errs by at most half an
     epsilon, and a whole one is allowed. The error is passed on with the chance of not farkling.
     """
-    rules = problem.rules
+    rules = at_seat(problem.rules, seat)
     sets = {hand: score_sets(rules, hand) for hand in DiceSet.of(rules).numbers}
     terms = {
         hand: [(float(s.chance), {left for _, left in s.options}) for s in found]

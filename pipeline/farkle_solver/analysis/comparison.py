@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from farkle_kernels.comparing import Frames, compare_turns
 from farkle_kernels.simd import Floats, Integers
@@ -21,14 +21,13 @@ from farkle_solver.game.combining import check_command
 from farkle_solver.game.describing import differences
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.rules import Rules
-from farkle_solver.game.turn_model import reachable
+from farkle_solver.game.turn_model import TurnModel
 from farkle_solver.policies.courses import walk
 from farkle_solver.policies.optimal import Optimal
 from farkle_solver.solution.questions import last_row_shown
-from farkle_solver.solution.solution import Solution, as_stored, starts_of
+from farkle_solver.solution.solution import Solution, as_stored, solved_of
 from farkle_solver.solution.solving import open_solution
-from farkle_solver.solver.problem import Problem
-from farkle_solver.solver.turns import block_values
+from farkle_solver.solver.tables import block_values
 from farkle_solver.store.location import StoreName
 
 if TYPE_CHECKING:
@@ -197,7 +196,7 @@ class _Pair:
         self._check_seen()
         tally = _Tally.empty(grid)
         for score in scores:
-            cells = grid.seats * grid.farkles**2 * _rows(rules, score) * grid.dice
+            cells = grid.farkles**2 * _rows(rules, score) * grid.hands
             for some in _cut(opponents, max(1, _BLOCK_CELLS // cells)):
                 self._add_turns(block, score, some, tally)
         return tally
@@ -205,7 +204,7 @@ class _Pair:
     def _check_seen(self) -> None:
         for solution in (self.shallow, self.deep):
             try:
-                starts_of(solution).check_current()
+                solved_of(solution).check_current()
             except InputError:
                 raise RunError(
                     f"A worker does not see the store at {solution.store}. Put it on a disk that "
@@ -216,10 +215,11 @@ class _Pair:
         rules = self.shallow.rules
         counts = np.arange(Grid.of(rules).farkles)
         places = np.minimum(opponents, score)[:, None], np.maximum.outer(counts, counts).ravel()
-        seats = [self._frames(s, score, opponents) for s in (self.shallow, self.deep)]
-        for seat, (a, b) in enumerate(zip(*seats, strict=True)):
-            cells = _reachable_cells(rules)
-            ranked = cells[cells < _table_rows(rules, score, seat) * rules.dice]
+        for seat in range(Grid.of(rules).seats):
+            a, b = (
+                self._frames(each, seat, score, opponents) for each in (self.shallow, self.deep)
+            )
+            ranked = np.flatnonzero(_reachable(rules, seat)[: _table_rows(rules, score, seat)])
             deviation, differs = compare_turns(a, b, ranked, RANKING_TIE)
             np.maximum.at(tally.deviation, places, deviation)
             np.add.at(tally.differing, places, differs)
@@ -230,20 +230,16 @@ class _Pair:
                     tally.met, places, np.dstack([visits, visits * differs, visits * deviation])
                 )
 
-    def _frames(self, solution: Solution, score: int, opponents: range) -> list[Frames]:
-        """Each seat's turns, as [opponent, both farkle counts, cell]."""
+    def _frames(self, solution: Solution, seat: int, score: int, opponents: range) -> Frames:
+        """Some turns, as [opponent, both farkle counts, cell]."""
         rules, rows = solution.rules, _rows(self.shallow.rules, score)
         shift = Grid.of(rules).index(self.shallow.rules.floor)
         spans = (
             range(score + shift, score + shift + 1),
             range(opponents.start + shift, opponents.stop + shift),
         )
-        shape = Grid.of(rules).seats, len(opponents), -1, rows * rules.dice
-        frames = (
-            block_values(Problem(rules), starts_of(solution), *spans, rows, frame).reshape(shape)
-            for frame in (0.0, 1.0)
-        )
-        return [Frames(*seat) for seat in zip(*frames, strict=True)]
+        values = block_values(solved_of(solution), seat, spans, rows, (0.0, 1.0))
+        return Frames(*values.reshape(2, len(opponents), Grid.of(rules).farkles ** 2, -1))
 
 
 def _table_rows(rules: Rules, score: int, seat: int) -> int:
@@ -257,7 +253,6 @@ def _rows(rules: Rules, score: int) -> int:
 
 
 @lru_cache(maxsize=4)
-def _reachable_cells(rules: Rules) -> Integers:
-    """Their places in the longest turn's flat table of [row, hand]."""
-    states = reachable(rules, _table_rows(rules, 0, 0) * rules.step)
-    return np.sort([turn // rules.step * rules.dice + dice - 1 for turn, dice in states])
+def _reachable(rules: Rules, seat: int) -> NDArray[np.bool_]:
+    """[row, hand] of the longest turn."""
+    return TurnModel.of(rules, seat).reachable(_table_rows(rules, 0, 0))

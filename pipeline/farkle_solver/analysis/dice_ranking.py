@@ -170,7 +170,7 @@ def _openings(rules: Rules, *sets: Hand) -> Floats:
         game = with_floor(_game(rules, *sets))
         check_banks_often_enough(game)
         zero = Grid.of(game).index(0)
-        return solve_in_one_task(Problem(game)).signed[:, zero, zero, 0, 0]
+        return solve_in_one_task(Problem(game)).signed(*[range(zero, zero + 1)] * 2)[:, 0, 0, 0, 0]
     except InputError as error:
         raise InputError(f"With {' against '.join(map(spelt_kinds, sets))}: {error}") from None
 

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from farkle_kernels.signed import to_win
 from farkle_solver.errors import InputError
 from farkle_solver.game import flow
+from farkle_solver.game.combining import check_command
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.keys import ENDINGS
 from farkle_solver.game.rules import Rules
-from farkle_solver.solution.solution import Solution, starts_of
+from farkle_solver.solution.solution import Solution, solved_of
 
 FAIR_WITHIN = 0.01  # of an even chance
 
@@ -44,11 +44,11 @@ def fairness(solution: Solution) -> Fairness:
 
 def _with_head_start(solution: Solution) -> Fairness:
     """Try every head start for either player: with a last turn, more points need not be better."""
-    grid, starts = Grid.of(solution.rules), starts_of(solution)
+    grid, chances = Grid.of(solution.rules), solved_of(solution).chances
     zero = range(grid.index(0), grid.index(0) + 1)
     ahead = range(zero.start, grid.scores)
-    wins = to_win(
-        np.stack([starts(zero, ahead)[0, 0, :, 0, 0], starts(ahead, zero)[0, :, 0, 0, 0]])
+    wins = np.stack(
+        [chances(zero, ahead)[0, 0, :, 0, 0, 0], chances(ahead, zero)[0, :, 0, 0, 0, 0]]
     )
     # Of head starts that are equally fair, the smallest comes first.
     steps, to_first = divmod(int(np.argmin(np.abs(wins.T - 0.5))), 2)
@@ -67,7 +67,8 @@ def with_each_ending(rules: Rules) -> list[Rules]:
     games = []
     for ending in ENDINGS:
         try:
-            games.append(rules.with_settings({"end.rule": ending}))
+            check_command("solve", game := rules.with_settings({"end.rule": ending}))
+            games.append(game)
         except InputError as error:
             log.warning("Left out %s: %s.", ending, error)
     return games

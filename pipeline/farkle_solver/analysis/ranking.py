@@ -8,7 +8,7 @@ from farkle_solver.game.combining import check_command
 from farkle_solver.game.rules import Rules
 from farkle_solver.points.table import points_table
 from farkle_solver.solution.solution import Solution
-from farkle_solver.solution.ties import ranks
+from farkle_solver.solver.ties import ranks
 
 # The article's tables end at 1500 points, which is this many of its steps.
 _RANKED_STEPS = 30

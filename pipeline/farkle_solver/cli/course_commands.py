@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from farkle_solver.cli import output
-from farkle_solver.cli.match_commands import POLICIES
+from farkle_solver.cli.match_commands import PoliciesArgument, seat_all
 from farkle_solver.cli.options import ClusterOptions, FormatOption, RuleOptions, StoreOption
 from farkle_solver.cli.output import Format
 from farkle_solver.cli.progress import progress_bar
@@ -19,8 +19,7 @@ _SHARES = {"low": 0.05, "median": 0.5, "high": 0.95}
 
 
 def course(
-    policy: Annotated[str, typer.Argument(help=f"The one that moves first: {POLICIES}")],
-    opponent: Annotated[str, typer.Argument(help="The policy that it plays against.")],
+    policies: PoliciesArgument,
     rules: RuleOptions,
     cluster: ClusterOptions,
     length: Annotated[
@@ -29,16 +28,13 @@ def course(
     store: StoreOption = None,
     format: FormatOption = Format.TEXT,
 ) -> None:
-    """Give the exact length of a game between two policies."""
+    """Give the exact length of a game between policies."""
     with stopping_promptly(), contextlib.redirect_stdout(sys.stderr), progress_bar():
         from farkle_solver.game.describing import title
         from farkle_solver.policies import courses
-        from farkle_solver.policies.floors import opposed
-        from farkle_solver.policies.policy import checked_game
 
-        game = checked_game("course", game_for(rules, store))
-        first, second = opposed([policy, opponent], game, cluster.choice())
-        found = courses.course(first, second, first.rules, **dataclasses.asdict(cluster))
+        seated = seat_all("course", policies, game_for(rules, store), cluster.choice())
+        found = courses.course(seated, seated[0].rules, **dataclasses.asdict(cluster))
     chances = found.length.values
     if length:
         rows = [{"turns": turns, "chance": chance} for turns, chance in enumerate(chances, 1)]
@@ -47,10 +43,12 @@ def course(
         output.print_rows(rows, fields, format, lambda: output.table(fields, cells, right=fields))
         return
     within = {name: 1 + chances.cumsum().searchsorted(share) for name, share in _SHARES.items()}
-    record = {name: getattr(found, name) for name in ("policy", "opponent", "turns", "last_turns")}
+    named = ("policy", "opponent") if len(seated) == 2 else ("policies",)
+    record = {name: getattr(found, name) for name in (*named, "turns", "last_turns")}
+    others, whose = " and ".join(found.policies[1:]), "both" if len(seated) == 2 else "all"
     text = (
-        f"{found.policy} moving first against {found.opponent}\n{title(first.rules)}\n\n"
-        f"A game lasts {found.turns:.6f} turns on average, both players' together.\n"
+        f"{found.policy} moving first against {others}\n{title(seated[0].rules)}\n\n"
+        f"A game lasts {found.turns:.6f} turns on average, {whose} players' together.\n"
         f"5% are over within {within['low']:,} turns, half within {within['median']:,}, and 95% "
         f"within {within['high']:,}."
     )

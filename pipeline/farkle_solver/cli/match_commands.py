@@ -3,7 +3,8 @@
 import contextlib
 import dataclasses
 import sys
-from typing import TYPE_CHECKING, Annotated, Any
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
@@ -20,7 +21,7 @@ from farkle_solver.cli.output import Format
 from farkle_solver.cli.progress import progress_bar
 from farkle_solver.cli.solutions import game_for
 from farkle_solver.cli.stopping import stopping_promptly
-from farkle_solver.errors import InputError
+from farkle_solver.errors import InputError, NoExactResultError
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
@@ -28,47 +29,65 @@ if TYPE_CHECKING:
     from farkle_solver.cluster.connect import ClusterChoice
     from farkle_solver.game.rules import Rules
     from farkle_solver.policies.matches import Match
-    from farkle_solver.policies.policy import Policy
+    from farkle_solver.policies.policy import GameName, Policy
     from farkle_solver.policies.simulation import SeatedSimulation, Simulation
 
 POLICIES = (
     "optimal, easy, medium, hard, against-leader, points, sheet, bank-at:N, exploit:POLICY, "
     "FILE.py:FUNCTION or MODULE:FUNCTION."
 )
+PoliciesArgument = Annotated[
+    list[str],
+    typer.Argument(
+        metavar="POLICY...", help=f"One for each seat in playing order, or for all: {POLICIES}"
+    ),
+]
+Found = TypeVar("Found")
 _SEATS = ("moving_first", "moving_second")
 
 
 def match(
-    policy: Annotated[str, typer.Argument(help=POLICIES)],
-    opponent: Annotated[str, typer.Argument(help="The policy that it plays against.")],
+    policies: PoliciesArgument,
     rules: RuleOptions,
     cluster: ClusterOptions,
     games: Annotated[
         int | None,
-        typer.Option("--simulate", metavar="N", help="Also play N games, half from each seat."),
+        typer.Option(
+            "--simulate", metavar="N", help="Also play N games. Two players swap seats halfway."
+        ),
     ] = None,
     seed: Annotated[int | None, typer.Option(metavar="S", help="Repeats the dice.")] = None,
     no_exact: Annotated[bool, typer.Option("--no-exact", help="Only simulate.")] = False,
     store: StoreOption = None,
     format: FormatOption = Format.TEXT,
 ) -> None:
-    """Give one policy's exact chances against another."""
+    """Give the exact chances of policies against each other."""
     if games is None and (seed is not None or no_exact):
         raise InputError("--seed and --no-exact are for simulated games: add --simulate N.")
     # Whatever a user's function prints must not get among the results.
     with stopping_promptly(), contextlib.redirect_stdout(sys.stderr), progress_bar():
-        from farkle_solver.policies.floors import opposed
-        from farkle_solver.policies.policy import checked_game
+        from farkle_solver.policies import matches
         from farkle_solver.policies.simulation import check_games, simulate
 
         if games is not None:
             check_games(games, seed)
         choice = cluster.choice()
-        pair = opposed([policy, opponent], checked_game("match", game_for(rules, store)), choice)
-        exact = None if no_exact else _exact(pair, choice, will_simulate=games is not None)
-        own, other = pair
-        played = simulate(own, other, own.rules, games=games, seed=seed) if games else None
-    _print_match(own, other.name, exact, played, format)
+        seated = seat_all(
+            "simulate" if no_exact else "match", policies, game_for(rules, store), choice
+        )
+        names, table = [each.name for each in seated], seated[0].rules
+        if len(seated) > 2:
+            found = None if no_exact else _exact(matches.seated_match, seated, choice, games)
+            thrown = simulate([*seated], table, games=games, seed=seed) if games else None
+        else:
+            exact = None if no_exact else _exact(matches.exact_match, seated, choice, games)
+            played = (
+                simulate(seated[0], seated[1], table, games=games, seed=seed) if games else None
+            )
+    if len(seated) > 2:
+        _print_seats(table, names, found.chances if found else None, thrown, format)
+    else:
+        _print_match(seated[0], names[1], exact, played, format)
 
 
 def exploit(
@@ -83,16 +102,18 @@ def exploit(
         from farkle_solver.policies import replies
 
         found = replies.exploit(policy, game_for(rules, store), **dataclasses.asdict(cluster))
-    _print_match(found.policy, found.opponent, found.match, None, format)
+    if len(found.chances) > 2:
+        names, note = (
+            [found.policy.name] * len(found.chances),
+            f"In each seat, with {found.opponent} in all the others\n",
+        )
+        _print_seats(found.policy.rules, names, found.chances, None, format, note)
+    else:
+        _print_match(found.policy, found.opponent, found.match, None, format)
 
 
 def simulate(
-    policies: Annotated[
-        list[str],
-        typer.Argument(
-            metavar="POLICY...", help=f"One for each seat in playing order, or for all: {POLICIES}"
-        ),
-    ],
+    policies: PoliciesArgument,
     rules: RuleOptions,
     cluster: ClusterOptions,
     games: Annotated[int, points_option("The games to play.", metavar="N")] = 100_000,
@@ -106,23 +127,17 @@ def simulate(
     """Play games with dice, and give each seat's share of the wins."""
     with stopping_promptly(), contextlib.redirect_stdout(sys.stderr), progress_bar():
         from farkle_solver.policies import simulation
-        from farkle_solver.policies.policy import rules_of
 
         game = game_for(rules, store)
         simulation.check_games(games, seed, each_game)
-        names = policies * rules_of(game).players if len(policies) == 1 else policies
-        seated = simulation.seat_policies(names, game, cluster.choice())
+        seated = seat_all("simulate", policies, game, cluster.choice())
         played = simulation.simulate(
             [*seated], seated[0].rules, games=games, seed=seed, each_game=each_game
         )
     if played.rows is not None:
         output.print_dataframe(played.rows.assign(seed=played.seed), format)
-        return
-    rows = [
-        {"seat": seat, "policy": name, **dataclasses.asdict(found), "seed": played.seed}
-        for seat, (name, found) in enumerate(zip(played.policies, played.seats, strict=True))
-    ]
-    output.print_rows(rows, list(rows[0]), format, lambda: _seats_text(played, seated[0].rules))
+    else:
+        _print_seats(seated[0].rules, played.policies, None, played, format)
 
 
 def sheet(
@@ -152,16 +167,29 @@ def sheet(
     output.print_record(record, format, lambda: summary if file else made.text.rstrip())
 
 
-def _exact(pair: "list[Policy]", choice: "ClusterChoice", will_simulate: bool) -> "Match | None":
-    from farkle_solver.policies.matches import exact_match
-    from farkle_solver.policies.simulation import NoExactResultError
+def seat_all(
+    command: str, names: list[str], game: "GameName", choice: "ClusterChoice"
+) -> "list[Policy]":
+    """A lone policy takes every seat."""
+    from farkle_solver.policies.policy import rules_of
+    from farkle_solver.policies.seating import seat_policies
 
+    names = names * rules_of(game).players if len(names) == 1 else names
+    return seat_policies(command, names, None, game, choice)[0]
+
+
+def _exact(
+    solve: "Callable[[list[Policy], ClusterChoice], Found]",
+    seated: "list[Policy]",
+    choice: "ClusterChoice",
+    games: int | None,
+) -> Found | None:
     try:
-        return exact_match(pair, choice)
+        return solve(seated, choice)
     except NoExactResultError as error:
-        if not will_simulate:
-            raise
-        output.note(f"{error.args[0]} Only the simulation is given.")
+        if games is None:
+            raise InputError(f"{error} Or play games with dice: --simulate N.") from None
+        output.note(f"{error} Only the simulation is given.")
         return None
 
 
@@ -213,16 +241,31 @@ def _text(
     return Group(Text(output.visible(heading)), table)
 
 
-def _seats_text(played: "SeatedSimulation", rules: "Rules") -> "RenderableType":
+def _print_seats(
+    rules: "Rules",
+    names: Sequence[str],
+    chances: Sequence[float] | None,
+    played: "SeatedSimulation | None",
+    format: Format,
+    note: str = "",
+) -> None:
+    """A row for each seat, with its exact `chance` and its share of any simulated games."""
     from rich.console import Group
     from rich.text import Text
 
     from farkle_solver.game.describing import title
 
-    heading = f"{title(rules)}\n{played.seats[0].games:,} games with seed {played.seed}\n"
-    rows = [
-        (seat, name, f"{found.win:.4f}", f"{found.low:.4f} to {found.high:.4f}")
-        for seat, (name, found) in enumerate(zip(played.policies, played.seats, strict=True))
-    ]
-    headings = "seat", "policy", "win", "95% interval"
-    return Group(Text(output.visible(heading)), output.table(headings, rows, right=headings[2:]))
+    rows: list[dict[str, Any]] = [{"seat": seat, "policy": name} for seat, name in enumerate(names)]
+    columns: dict[str, Sequence[object]] = {"seat": range(len(names)), "policy": names}
+    heading = f"{title(rules)}\n{note}"
+    if chances:
+        rows = [row | {"chance": chance} for row, chance in zip(rows, chances, strict=True)]
+        columns["exact"] = [*map(output.chance, chances)]
+    if played:
+        for row, found in zip(rows, played.seats, strict=True):
+            row |= dataclasses.asdict(found) | {"seed": played.seed}
+        columns["simulated" if chances else "win"] = [f"{each.win:.4f}" for each in played.seats]
+        columns["95% interval"] = [f"{each.low:.4f} to {each.high:.4f}" for each in played.seats]
+        heading += f"{played.seats[0].games:,} games with seed {played.seed}\n"
+    table = output.table([*columns], zip(*columns.values(), strict=True), right=[*columns][2:])
+    output.print_rows(rows, [*rows[0]], format, lambda: Group(Text(output.visible(heading)), table))

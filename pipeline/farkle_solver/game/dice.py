@@ -106,6 +106,10 @@ class DiceSet:
         """A hand as states and keeps give it."""
         return tuple(filter(None, self.hands[number - 1]))
 
+    def parts(self, number: int) -> tuple[int, Hand, Faces]:
+        """A hand's `dice`, `hand` and `open_set`, as states give them."""
+        return len(self.hands[number - 1]), self.named(number), self.open_sets[number - 1]
+
     def name(self, number: int) -> int | str:
         """A hand as results key it: by its kinds or else its size, and as in `2 with 444`."""
         dice = spelt_kinds(self.named(number)) or len(self.hands[number - 1])

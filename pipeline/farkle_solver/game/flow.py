@@ -7,17 +7,12 @@ scores, in playing order from the next one, and `opponent` is the highest of the
 
 from collections.abc import Sequence
 from functools import reduce
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any
 
-from farkle_solver.game.grid import Grid
+from farkle_solver.game.grid import Grid, Ints
 from farkle_solver.game.keys import StatedRules
 from farkle_solver.game.winning import WON
 
-if TYPE_CHECKING:
-    import numpy as np
-    from numpy.typing import NDArray
-
-Ints = TypeVar("Ints", int, "NDArray[np.int64]")
 Answer = Any  # one truth value or share for ints, and an array of them for arrays
 
 
@@ -76,6 +71,11 @@ def after_farkle(rules: StatedRules, score: Ints, farkles: Ints) -> tuple[Ints, 
     )
 
 
+def falls_through_floor(rules: StatedRules, score: Ints, farkles: Ints) -> Answer:
+    """Whether the floor is all that keeps a farkle from lowering this score further."""
+    return is_at_risk(rules, farkles) & (score - penalty(rules) < rules.floor)
+
+
 def penalty(rules: StatedRules) -> int:
     """The points that a whole streak of farkles costs, where the floor is no nearer. May be 0."""
     return rules.penalty.points
@@ -95,7 +95,7 @@ def seats_after(rules: StatedRules, seat: int) -> list[int]:
     return [(seat + later) % rules.players for later in range(1, rules.players)]
 
 
-def highest(others: Sequence[Ints]) -> Ints:
+def highest(others: Sequence[Any]) -> Any:
     return reduce(_larger, others)
 
 
@@ -114,10 +114,12 @@ def is_chased(rules: StatedRules, seat: Ints) -> Answer:
     return chasers(rules, seat) > 0
 
 
-def still_to_play(rules: StatedRules, seat: int, others: Sequence[int]) -> int | None:
-    """In a last turn, how many chasers come after this one. In any other turn, None."""
-    at_goal = [place for place, score in enumerate(others) if score >= rules.goal]
-    return min(at_goal[0], chasers(rules, seat)) if at_goal else None
+def chasers_to_come(rules: StatedRules, seat: Ints, others: Sequence[Ints]) -> Ints:
+    """How many last turns follow this one, if it is a last turn itself or else banks the goal."""
+    count: Ints = chasers(rules, seat)
+    for place, score in enumerate(others):
+        count = _where((score >= rules.goal) & (place < count), place, count)
+    return count
 
 
 def has_last_turn(rules: StatedRules) -> bool:
@@ -176,13 +178,11 @@ def goal_row(rules: StatedRules, score: Ints, opponent: Ints) -> Ints:
     return _to_reach(rules, score, opponent, rules.step) // rules.step
 
 
-def goes_past_goal(rules: StatedRules, seat: int = 0, *others: int) -> bool:
+def goes_past_goal(rules: StatedRules, seat: Any = 0, *others: Any) -> Answer:
     """Whether a turn may go on past its `goal_row`. With only the rules: whether any turn may."""
     if is_exact(rules):
         return False
-    to_come = still_to_play(rules, seat, others)
-    may_widen_lead = is_chased(rules, seat) if to_come is None else to_come > 0
-    return bool(may_widen_lead or must_roll(rules, rules.dice))
+    return (chasers_to_come(rules, seat, others) > 0) | must_roll(rules, rules.dice)
 
 
 def _to_reach(rules: StatedRules, score: Ints, opponent: Ints, lead: int) -> Ints:

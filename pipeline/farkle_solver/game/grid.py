@@ -2,9 +2,16 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import TYPE_CHECKING, TypeVar
 
 from farkle_solver.game.dice import DiceSet, distinct_dice
 from farkle_solver.game.keys import StatedRules
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+Ints = TypeVar("Ints", int, "NDArray[np.int64]")
 
 
 @dataclass(frozen=True)
@@ -63,11 +70,11 @@ class Grid:
         around: int = self.scores ** (self.players - 1) * self.farkles**self.players
         return (above_zero + the_rest) * self.hands * around
 
-    def index(self, points: int) -> int:
+    def index(self, points: Ints) -> Ints:
         """A banked score's place on its axis."""
         return (points - self.floor) // self.step
 
-    def points(self, index: int) -> int:
+    def points(self, index: Ints) -> Ints:
         return self.floor + index * self.step
 
 

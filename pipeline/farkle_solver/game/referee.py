@@ -9,10 +9,12 @@ from farkle_solver.game.dice import DiceSet, Hand, in_order
 from farkle_solver.game.groups import FACES, Faces
 from farkle_solver.game.rules import Rules
 from farkle_solver.game.scoring import Keep
+from farkle_solver.game.starts import Starts, step
 from farkle_solver.game.state import State
 
 Action = Literal["roll", "bank"]
 Reply = Literal["take", "fresh"]  # to an offer
+_OFFERED = "turn", "dice", "hand", "open_set"  # what passes from a bank to its offer
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,28 +87,34 @@ class Referee:
         self.open_set, self._is_won = move.keep.open_set, move.keep.wins
         self.offer = None
         if move.action == "bank" or self._is_won:
-            left = self.state
-            self._end_turn(*flow.after_bank(self.scores[self.seat], self.turn))
+            left = {name: getattr(self, name) for name in _OFFERED}
+            self._end_turn(self.turn)
             if not self.is_over and flow.may_take(self.rules, self.scores[self.seat]):
-                self.offer = replace(self.state, turn=left.turn, dice=left.dice)
+                self.offer = replace(self.state, **left)
 
     def take(self) -> None:
         """Go on from the offer, in place of a fresh hand."""
         assert self.offer
-        self.turn, self.dice, self.offer = self.offer.turn, self.offer.dice, None
+        for name in _OFFERED:
+            setattr(self, name, getattr(self.offer, name))
+        self.offer = None
 
     def farkle(self) -> int:
         """End the turn with nothing. Returns the points that a penalty took, if any."""
         seat, before = self.seat, self.scores[self.seat]
-        self._end_turn(*flow.after_farkle(self.rules, before, self.farkles[seat]))
+        self._end_turn(0)
         return before - self.scores[seat]
 
-    def _end_turn(self, score: int, farkles: int) -> None:
-        self.scores[self.seat], self.farkles[self.seat] = score, farkles
-        others = self.state.others
-        self.is_over = self._is_won or flow.is_over(self.rules, self.seat, score, *others)
+    def _end_turn(self, banked: int) -> None:
+        seats = [self.seat, *flow.seats_after(self.rules, self.seat)]
+        start = Starts(
+            self.seat, *(tuple(a[s] for s in seats) for a in (self.scores, self.farkles))
+        )
+        after, is_over = step(self.rules, start, banked)
+        self.scores[self.seat], self.farkles[self.seat] = after.scores[-1], after.farkles[-1]
+        self.is_over = self._is_won or is_over
         if not self.is_over:
-            self.seat = flow.next_seat(self.rules, self.seat)
+            self.seat = after.seat
         self._pick_up()
 
     def _pick_up(self) -> None:

@@ -107,10 +107,10 @@ def _game(rules: Rules) -> dict[str, Any]:
 
 
 def _starts(solution: "Solution") -> str:
-    from farkle_solver.solution.solution import starts_of
+    from farkle_solver.solution.solution import solved_of
 
     scores = range(Grid.of(solution.rules).scores)
-    return floats_text(starts_of(solution)(scores, scores))
+    return floats_text(solved_of(solution).signed(scores, scores))
 
 
 def floats_text(floats: "Floats") -> str:

@@ -1,6 +1,7 @@
 """The page's graded opponents, as the thresholds of the policies that have their names."""
 
 import contextlib
+from dataclasses import replace
 from typing import Any
 
 from farkle_solver.errors import InputError
@@ -25,17 +26,16 @@ def levels(rules: Rules) -> dict[str, list[list[dict[str, Any]]]]:
 
 
 def _tables(rules: Rules, level: str) -> list[list[dict[str, Any]]]:
-    from farkle_kernels.policies.thresholds import FROM
+    from farkle_kernels.turns.thresholds import FROM
+    from farkle_solver.game.starts import Starts
     from farkle_solver.policies.policy import Policy
     from farkle_solver.policies.thresholds import ThresholdPolicy, rows_followed
-    from farkle_solver.policies.turn_starts import TurnStarts
 
     policy = Policy.of(level, rules)
     assert isinstance(policy, ThresholdPolicy)
 
     def table(seat: int, score: int) -> dict[str, Any]:
-        opening = TurnStarts.of(check_state(rules))
-        found = policy.thresholds(opening._replace(score=opening.score + score), seat)
+        found = policy.thresholds(Starts.of(replace(check_state(rules), score=score)), seat)
         return {
             "bank_from": found.totals[0, :, FROM].tolist(),
             "bonuses": floats_text(found.bonuses[found.tables[0], : rows_followed(rules)]),

@@ -9,8 +9,6 @@ from farkle_solver.game.groups import Faces
 from farkle_solver.game.referee import Move, Reply, after_keep
 from farkle_solver.game.state import State
 from farkle_solver.game.turn_model import TurnModel
-from farkle_solver.policies.optimal import Optimal
-from farkle_solver.solution.offer_table import OfferTable
 from farkle_solver.solution.solution import Solution, questions_of
 
 # The solver's own tolerance: a smaller cost may be its error, and not the player's.
@@ -44,7 +42,8 @@ def judge_offer(solution: Solution, state: State, reply: Reply) -> OfferDecision
 
 
 def judge(solution: Solution, state: State, roll: Faces, move: Move) -> Decision:
-    best = Optimal(solution).choose(state, roll)
+    keep, play = questions_of(solution).keeps(state, roll)[0]
+    best = Move(keep, play.action or "roll")
     cost = win_after(solution, state, best) - win_after(solution, state, move)
     return Decision(state, roll, move, best, cost if cost > LEAST_COST else 0.0)
 
@@ -56,13 +55,12 @@ def win_after(solution: Solution, state: State, move: Move) -> float:
     after = after_keep(state, move)
     table, model = questions_of(solution).turn(after), TurnModel.of(solution.rules, state.seat)
     wins, last = to_win(table.signed), len(table.signed) - 1
-    row = min(after.turn // solution.rules.step, last)
+    row, hand = min(after.turn // solution.rules.step, last), after.hand_number(solution.rules) - 1
     if move.action == "bank":
-        bank = table.bank[:, after.dice - 1] if isinstance(table, OfferTable) else table.bank
-        return float(to_win(bank)[row])
+        return float(to_win(table.bank[row])[hand])
     rolled = model.roll_worths(
         np.array([row]),
         lambda rows, hands: wins[np.minimum(rows, last), hands],
         float(to_win(np.array(table.farkle))),
     )
-    return float(rolled[0, after.hand_number(solution.rules) - 1])
+    return float(rolled[0, hand])

@@ -92,7 +92,7 @@ class Scoreboard:
 
     def _chase(self) -> str:
         state = self._referee.state
-        to_come = flow.still_to_play(self._rules, state.seat, state.others)
+        to_come = flow.chasers_to_come(self._rules, state.seat, state.others)
         more = "takes the lead" if to_come else "wins"
         gap, tie = state.opponent - state.score, _TIES[flow.tie_share(self._rules)]
         return f"The gap is {gap:,}. Banking more {more}, and banking just that {tie}."

@@ -26,8 +26,8 @@ from farkle_solver.points import risk
 from farkle_solver.points.high_totals import check_risk, high_totals
 from farkle_solver.points.roll_limit import RollLimit
 from farkle_solver.points.table import PointsTable, points_table, reach_table
-from farkle_solver.solution.ties import as_good, best_first
 from farkle_solver.solver.limits import most_rows
+from farkle_solver.solver.ties import as_good, best_first
 from farkle_solver.spelling import either, option
 
 if TYPE_CHECKING:

@@ -9,16 +9,16 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from farkle_kernels.simd import LANES, Floats
-from farkle_kernels.turn import turn_values
+from farkle_kernels.turns.tables import turn_values
 from farkle_solver.errors import InputError
 from farkle_solver.game import flow
 from farkle_solver.game.rules import Rules
 from farkle_solver.game.turn_model import TurnModel
 from farkle_solver.points.high_totals import high_totals
-from farkle_solver.solution.ties import as_good
 from farkle_solver.solver.endings import chances_to_reach, longest_gain
 from farkle_solver.solver.limits import most_rows
 from farkle_solver.solver.packing import packed_sets
+from farkle_solver.solver.ties import as_good
 
 _MOST_TURNS_LONG = 20  # a table of points, against the longest turn that is passed
 

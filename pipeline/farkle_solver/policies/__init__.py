@@ -1,7 +1,6 @@
 """Ways to play, and exact or simulated matches between them."""
 
 # Each of these files makes its policies known to `Policy.of`.
-import farkle_solver.policies.against_leader
 import farkle_solver.policies.functions
 import farkle_solver.policies.graded
 import farkle_solver.policies.optimal

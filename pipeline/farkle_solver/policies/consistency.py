@@ -1,30 +1,31 @@
 """Refuses an exact match to a function that need not give one answer to one question.
 
 Asking again finds a function that keeps state, or that often uses chance. One that rarely acts on
-its chance still draws a number each time, so the program's random generators are watched as well.
+its chance still draws a number each time, so random generators are watched as well: the
+shared ones of `random` and NumPy, and any that the function can reach by name.
 """
 
-import gc
+import inspect
 import pickle
 import random
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import cycle, islice
 
-from numpy.random import BitGenerator
+import numpy as np
 
-from farkle_solver.errors import InputError
+from farkle_solver.errors import InputError, NoExactResultError
 from farkle_solver.game.dice import Hand
 from farkle_solver.game.groups import Faces
 from farkle_solver.game.referee import Action
 from farkle_solver.game.scoring import Keep
 from farkle_solver.policies.functions import Ask
-from farkle_solver.policies.simulation import NoExactResultError
 
 # Who was asked, what an `Ask` takes, and then the move that was made.
 Answer = tuple[Ask, int, Hand, Faces, tuple[Keep, ...], Faces, Keep, Action]
 
-_GENERATORS = (random.Random, BitGenerator)
+_DEEPEST = 6  # names, one within another
 _SAMPLE = 20_000
 _MOST_REPEATS = 10  # of each question in a smaller sample
 _DRAWS_TO_BE_SURE = 20  # another thread may draw too, but not in step with so many calls
@@ -34,12 +35,14 @@ _TRIES = 5  # since its draw in a pause spoils one
 class Consistency:
     """Give it each turn's answers as they are found, and then have it check its sample of them."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, function: Callable[..., object]) -> None:
         self._name, self._stride = name, 1
         self._sample: list[Answer] = []
-        generators = [each for each in gc.get_objects() if issubclass(type(each), _GENERATORS)]
-        self._plain = [each for each in generators if isinstance(each, random.Random)]
-        self._numpy = [each for each in generators if isinstance(each, BitGenerator)]
+        self._readers: list[Callable[[], object]] = [
+            random.getstate,
+            partial(np.random.get_state, legacy=False),
+            *_readers(function, set()),
+        ]
         self._states = self._read_states()
 
     def check_turn(self, answers: Sequence[Answer]) -> None:
@@ -84,8 +87,7 @@ class Consistency:
         return {number for number, state in enumerate(before) if state != self._states[number]}
 
     def _read_states(self) -> list[object]:
-        plain = map(random.Random.getstate, self._plain)
-        return [*plain, *(pickle.dumps(bits.state) for bits in self._numpy)]
+        return [pickle.dumps(read()) for read in self._readers]
 
     def _repeat(self, answers: Sequence[Answer]) -> None:
         for ask, turn, hand, roll, legal, open_set, keep, action in answers:
@@ -105,3 +107,38 @@ class Consistency:
             f"The policy {self._name} {fault}. For an exact match, let its move depend on its "
             "parameters alone."
         )
+
+
+def _readers(value: object, seen: set[int], depth: int = 0) -> Iterator[Callable[[], object]]:
+    """For each generator that a value is or names, a function that gives its state."""
+    if id(value) in seen or depth > _DEEPEST or inspect.ismodule(value):
+        return
+    seen.add(id(value))
+    if isinstance(value, random.Random):
+        yield partial(random.Random.getstate, value)
+    elif isinstance(value, np.random.Generator | np.random.RandomState):
+        yield value.__reduce__
+    else:
+        for each in _named_by(value):
+            yield from _readers(each, seen, depth + 1)
+
+
+def _named_by(value: object) -> list[object]:
+    if inspect.isfunction(value):
+        found, keywords = inspect.getclosurevars(value), value.__kwdefaults__ or {}
+        return [
+            *found.nonlocals.values(),
+            *found.globals.values(),
+            *(value.__defaults__ or ()),
+            *keywords.values(),
+        ]
+    if isinstance(value, partial):
+        return [value.func, *value.args, *value.keywords.values()]
+    methods = [getattr(value, name, None) for name in ("__self__", "__func__")] * inspect.isroutine(
+        value
+    )
+    return [
+        *methods,
+        *getattr(value, "__dict__", {}).values(),
+        *[type(value)] * (not inspect.isclass(value)),
+    ]

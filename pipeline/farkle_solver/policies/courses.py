@@ -1,4 +1,4 @@
-"""The course of a game between two policies: how long it lasts, and where it goes.
+"""The course of a game between some policies: how long it lasts, and where it goes.
 
 The chance of each turn start is carried forward a turn at a time, until next to none is left.
 """
@@ -6,8 +6,9 @@ The chance of each turn start is carried forward a turn at a time, until next to
 import math
 import os
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import psutil
@@ -19,16 +20,17 @@ from farkle_solver.cluster.executor import Executor
 from farkle_solver.cluster.progress import Progress, report
 from farkle_solver.display import Shown
 from farkle_solver.errors import InputError
-from farkle_solver.game import flow
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.rules import Rules
-from farkle_solver.policies.floors import opposed
-from farkle_solver.policies.matches import Seating, match_session
-from farkle_solver.policies.offer_ends import offer_bytes_held, offer_mover
-from farkle_solver.policies.policy import GameName, Policy, PolicyName, checked_game
-from farkle_solver.policies.simulation import MOST_TURNS, in_place_of_a_match
-from farkle_solver.policies.turn_ends import Mover, Standing, bytes_held, mover, turn_shape
+from farkle_solver.policies.matches import instead, match_session
+from farkle_solver.policies.movers import Mover, Standing, bytes_held, mover, turn_shape
+from farkle_solver.policies.policy import GameName, Policy, PolicyName
+from farkle_solver.policies.seating import seat_policies
+from farkle_solver.policies.simulation import MOST_TURNS
+from farkle_solver.policies.tabulating import Ways
 from farkle_solver.solution.labels import attributes_of
+from farkle_solver.solver.game_store import score_dimensions
+from farkle_solver.solver.problem import Problem
 from farkle_solver.spelling import either
 from farkle_solver.store.sizes import size_text
 
@@ -38,30 +40,38 @@ if TYPE_CHECKING:
 _LEFT = 1e-15  # the share of the games that is not followed to its end
 _TURNS_TO_JUDGE, _TURNS_OF_TREND = 1000, 100
 _ARRAYS_AT_ONCE = 10  # of turn starts
-_DIMENSIONS = "seat", "score", "opponent", "farkles", "opponent_farkles"
 
 
 @dataclass(frozen=True, eq=False)
 class Course(Shown):
-    """The games in which `policy` moves first against `opponent`. See `course`."""
+    """The games of some `policies`, in playing order. See `course`."""
 
-    policy: str
-    opponent: str
+    policies: tuple[str, ...]
     turns: float
     last_turns: float
     length: xr.DataArray
     visits: xr.DataArray
 
+    @property
+    def policy(self) -> str:
+        """The one that moves first."""
+        return self.policies[0]
+
+    @property
+    def opponent(self) -> str:
+        """The one that moves second."""
+        return self.policies[1]
+
 
 class Walk(NamedTuple):
     length: Floats  # [turns - 1]
-    visits: Floats  # by `_DIMENSIONS`
+    visits: Floats  # [seat, each score..., each count of farkles...]
     last_turns: float
 
 
 def course(
-    policy: PolicyName,
-    opponent: PolicyName,
+    policy: PolicyName | Sequence[PolicyName],
+    opponent: PolicyName | GameName | None = None,
     game: GameName = "facebook",
     *,
     client: "Client | None" = None,
@@ -70,7 +80,10 @@ def course(
     scheduler: str | None = None,
     cluster: str | os.PathLike[str] | None = None,
 ) -> Course:
-    """How long a game between two policies lasts, and where it goes, with no sampling.
+    """How long a game between some policies lasts, and where it goes, with no sampling.
+
+    `course(policy, opponent, game)` is for two players. `course([policy, ...], game)` takes a policy
+    for each seat, in playing order.
 
     Args:
         policy, opponent: Names, functions or policies, as for `Policy.of`. The first moves first.
@@ -78,10 +91,11 @@ def course(
         client, workers, memory_limit, scheduler, cluster: Where the work runs, as for `solve`.
 
     Returns:
-        `turns`, the expected number of both players' turns together, and two DataArrays. `length`
+        `turns`, the expected number of all players' turns together, and two DataArrays. `length`
         is the chance of each number of `turns`. `visits` is the expected number of turns that begin
-        at each `seat`, `score`, `opponent`, `farkles` and `opponent_farkles`. A chaser's last turn
-        lies past those axes, so the visits add up to `turns` less `last_turns`.
+        at each `seat`, `score`, `opponent`, `farkles` and `opponent_farkles`. A larger table has
+        `other_1`, `other_2` and so on after `score`. A chaser's last turn lies past those axes, so
+        the visits add up to `turns` less `last_turns`.
 
     Example:
         >>> rules = fs.load_rules("kingdom-come", goal=2000)
@@ -90,52 +104,51 @@ def course(
         (7.69275, 7.69275)
     """
     choice = ClusterChoice(client, workers, memory_limit, scheduler, cluster)
-    pair = opposed([policy, opponent], checked_game("course", game), choice)
-    length, visits, last_turns = walk(pair, choice)
-    grid, turns = Grid.of(pair[0].rules), np.arange(1, len(length) + 1)
-    scores, farkles = grid.floor + grid.step * np.arange(grid.scores), np.arange(grid.farkles)
-    axes = dict(zip(_DIMENSIONS, (np.arange(2), scores, scores, farkles, farkles), strict=True))
+    seated, _ = seat_policies("course", policy, opponent, game, choice)
+    length, visits, last_turns = walk(seated, choice)
+    grid, turns = Grid.of(seated[0].rules), np.arange(1, len(length) + 1)
+    axes = {"seat": np.arange(grid.players)}
+    axes |= dict.fromkeys(score_dimensions(grid.players), grid.points(np.arange(grid.scores)))
+    axes |= dict.fromkeys(
+        ["farkles", "opponent_farkles"] * (grid.players == 2), np.arange(grid.farkles)
+    )
+    visits = visits.reshape([*map(len, axes.values())])
     arrays = _labelled("length", length, {"turns": turns}), _labelled("visits", visits, axes)
-    return Course(pair[0].name, pair[1].name, float(turns @ length), last_turns, *arrays)
+    return Course(tuple(each.name for each in seated), float(turns @ length), last_turns, *arrays)
 
 
 def walk(policies: list[Policy], where: ClusterChoice | Executor) -> Walk:
     """`course`, as plain arrays."""
-    rules, movers, began = policies[0].rules, _movers(policies, where), time.monotonic()
-    zero, farkles_to = Grid.of(rules).index(0), _after_farkles(rules)
-    standing, visits = Standing(np.zeros(turn_shape(rules))), np.zeros((2, *turn_shape(rules)))
-    standing.starts[zero, 0, 0, zero] = 1.0
-    length: list[float] = []
-    left, chased = [1.0], [0.0]  # by turn, as `length` is
+    grid, movers, began = Grid.of(policies[0].rules), _movers(policies, where), time.monotonic()
+    players, zero, shape = grid.players, grid.index(0), turn_shape(grid)
+    standing, visits = Standing(np.zeros(shape)), np.zeros((players, *shape))
+    standing.starts[zero, *[0] * players, *[zero] * (players - 1)] = 1.0
+    length, left, last_turns = np.zeros(MOST_TURNS + 2 * players), [1.0], 0.0
     while left[-1] > _LEFT:
-        seat = len(length) % 2
-        visits[seat] += standing.starts
-        standing, farkled, at_goal, won = movers[seat](standing)
-        np.add.at(standing.starts.ravel(), farkles_to, farkled.ravel())
-        chased.append(at_goal * flow.is_chased(rules, seat))
-        length.append(won + (at_goal - chased[-1]) + chased[-2])
-        left.append(standing.starts.sum() + chased[-1])
-        _check_ends(left, policies)
+        turn = len(left) - 1
+        visits[turn % players] += standing.starts
+        standing, over = movers[turn % players](standing)
+        length[turn : turn + len(over)] += over
+        last_turns += float(over @ np.arange(len(over)))
+        left.append(standing.starts.sum() + length[turn + 1 : turn + players].sum())
+        _check_ends(left, [each.name for each in policies])
         done = math.log(max(left[-1], _LEFT), _LEFT)
-        report(Progress(f"turn {len(length)}", max(done, 0.0), time.monotonic() - began))
-    return Walk(np.array(length), np.moveaxis(visits, -1, 2), math.fsum(chased))
+        report(Progress(f"turn {turn + 1}", max(done, 0.0), time.monotonic() - began))
+    visits = np.moveaxis(visits, range(2, 2 + players), range(-players, 0))
+    return Walk(length[: len(left) - 1], visits, float(last_turns))
 
 
 def _movers(policies: list[Policy], where: ClusterChoice | Executor) -> list[Mover]:
-    """By seat. A policy that has both seats shares its turns between them, if they are alike."""
-    rules, seating = policies[0].rules, Seating(policies)
-    seated = [(policy, seat % seating.seats) for seat, policy in enumerate(policies)]
-    with in_place_of_a_match(_instead()):
-        players: dict[tuple[Policy, int], Any] = {each: seating.player(*each) for each in seated}
-    choice = where.choice if isinstance(where, Executor) else where
-    if flow.has_offers(rules):
-        _check_memory(rules, offer_bytes_held(rules, [*players.values()]), choice)
-        movers = {key: offer_mover(rules, each, key[1]) for key, each in players.items()}
-    else:
-        _check_memory(rules, sum(bytes_held(rules, each) for each in players.values()), choice)
-        with match_session(where) as executor:
-            movers = {key: mover(rules, each, key[1], executor) for key, each in players.items()}
-    return [movers[each] for each in seated]
+    """By seat. A policy that has several seats shares its turns among them, if they are alike."""
+    ways, choice = Ways(policies), where.choice if isinstance(where, Executor) else where
+    is_shared = not ways.seats_differ and not ways.rules.scoring.wins
+    firsts = [policies.index(each) if is_shared else seat for seat, each in enumerate(policies)]
+    with instead(_instead()):
+        problem = Problem(ways.rules, ways=tuple(map(ways.of, policies, range(len(policies)))))
+    _check_memory(ways.rules, sum(bytes_held(problem, seat) for seat in {*firsts}), choice)
+    with match_session(where) as executor:
+        movers = {seat: mover(problem, seat, executor) for seat in {*firsts}}
+    return [movers[seat] for seat in firsts]
 
 
 def _instead() -> str:
@@ -143,18 +156,9 @@ def _instead() -> str:
     return f"Or play games with dice: `{simulating}` gives the length of each."
 
 
-def _after_farkles(rules: Rules) -> Integers:
-    """For each turn start, the opponent's after a farkle. Both are flat indices."""
-    grid, shape = Grid.of(rules), turn_shape(rules)
-    score, own, other, opponent = np.indices(shape, sparse=True)
-    points, streak = flow.after_farkle(rules, grid.floor + grid.step * score, own)
-    fallen = (points - grid.floor) // grid.step
-    return np.ravel_multi_index((opponent, other, streak, fallen), shape).ravel()
-
-
 def _check_memory(rules: Rules, held: int, choice: ClusterChoice) -> None:
     """The turns are held by this process, whatever the cluster."""
-    arrays = _ARRAYS_AT_ONCE * 8 * math.prod(turn_shape(rules))
+    arrays = _ARRAYS_AT_ONCE * 8 * math.prod(turn_shape(Grid.of(rules)))
     if (needed := psutil.Process().memory_info().rss + held + arrays) > choice.memory_available():
         raise InputError(
             f"Following these games needs about {size_text(needed)} of memory, and this process "
@@ -163,7 +167,7 @@ def _check_memory(rules: Rules, held: int, choice: ClusterChoice) -> None:
         )
 
 
-def _check_ends(left: list[float], policies: list[Policy]) -> None:
+def _check_ends(left: list[float], names: list[str]) -> None:
     """`left` is the share of the games that goes on after each turn."""
     turns = len(left) - 1
     if turns < _TURNS_TO_JUDGE or left[-1] <= _LEFT:
@@ -171,7 +175,7 @@ def _check_ends(left: list[float], policies: list[Policy]) -> None:
     rate = math.log(left[-1 - _TURNS_OF_TREND] / left[-1]) / _TURNS_OF_TREND
     if rate * (MOST_TURNS - turns) < math.log(left[-1] / _LEFT):
         raise InputError(
-            f"Games between {policies[0].name} and {policies[1].name} last too long, if they "
+            f"Games between {' and '.join(names)} last too long, if they "
             f"finish at all: {100 * left[-1]:.3g}% are not over after {turns:,} turns, and at that "
             f"rate some would pass {MOST_TURNS:,}, which is the limit. Let one of them bank "
             "sooner, or lower the goal."

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from farkle_kernels.simd import Integers
 from farkle_solver.errors import InputError
 from farkle_solver.game import flow
 from farkle_solver.game.dice import Hand, spelt_faces
@@ -17,16 +18,15 @@ from farkle_solver.game.groups import Faces
 from farkle_solver.game.referee import Action, Move, Reply
 from farkle_solver.game.rules import Rules
 from farkle_solver.game.scoring import Keep
+from farkle_solver.game.starts import Starts
 from farkle_solver.game.state import State
 from farkle_solver.game.typed_input import read_roll
-from farkle_solver.policies.against_leader import AgainstLeader
 from farkle_solver.policies.optimal import BestPlay
 from farkle_solver.policies.policy import OWN, Policy, PolicyName, maker
 from farkle_solver.policies.thresholds import ThresholdPolicy
-from farkle_solver.policies.turn_starts import TurnStarts
 
 # What stays the same for a whole turn, and what does not.
-TURN_FIELDS = (*TurnStarts._fields[:-1], "least", "needed")
+TURN_FIELDS = "score", "opponent", "farkles", "opponent_farkles", "seat", "least", "needed"
 _FIELDS = (
     "roll",
     "keeps",
@@ -45,7 +45,7 @@ _REPLY = 'When offered is true, return "take" or "fresh".'
 
 
 Ask = Callable[[int, Hand, Faces, tuple[Keep, ...], Faces], tuple[Keep, Action]]
-AskOffer = Callable[[int, int], bool]  # whether it takes so many points and dice
+AskOffer = Callable[[int, int, Hand, Faces], bool]  # whether it takes some points and dice
 
 
 @maker(OWN)
@@ -56,7 +56,7 @@ def _own_policy(rules: Rules, policy: PolicyName) -> Policy:
         return FunctionPolicy(getattr(policy, "__name__", "function"), rules, policy)
     if policy.rules.identity != rules.identity:
         raise InputError(f"{policy!r} was made for other rules. Make it for this game.")
-    if isinstance(policy, BestPlay | AgainstLeader | ThresholdPolicy | FunctionPolicy):
+    if isinstance(policy, BestPlay | ThresholdPolicy | FunctionPolicy):
         return policy
     return FunctionPolicy(policy.name, rules, as_function(policy))
 
@@ -108,21 +108,22 @@ def as_function(policy: Policy) -> Callable[..., Move | Reply]:
 class FunctionPolicy(Policy):
     def __init__(self, name: str, rules: Rules, function: Callable[..., Any]) -> None:
         super().__init__(name, rules)
-        self._function, self._parameters = function, _reads(name, function)
+        self.function, self._parameters = function, _reads(name, function)
         # What its moves depend on. With two players, `others` holds just the opponent.
-        self.reads = {"opponent" if read == "others" else read for read in self._parameters}
+        others = "opponent" if rules.players == 2 else "others"
+        self.reads = {others if read == "others" else read for read in self._parameters}
         self.reads_seat = "seat" in self.reads
         self._forced = {dice for dice in range(1, rules.dice + 1) if flow.must_roll(rules, dice)}
 
     def choose(self, state: State, roll: Faces) -> Move:
-        (ask,) = self.askers(TurnStarts.of(state))
+        ask = self.asker(*next(self.turns(Starts.of(state))))
         return Move(
             *ask(state.turn, state.hand, roll, state.keeps(self.rules, roll), state.open_set)
         )
 
     def takes(self, state: State) -> bool:
-        ((fields, _),) = self.turns(TurnStarts.of(state))
-        return self.offer_asker(fields)(state.turn, state.dice)
+        (turn,) = self.turns(Starts.of(state))
+        return self.offer_asker(*turn)(state.turn, state.dice, state.hand, state.open_set)
 
     def endless(self, turn: int) -> InputError:
         return InputError(
@@ -130,14 +131,18 @@ class FunctionPolicy(Policy):
             f"it had not banked at a total of {turn:,}. Let it bank."
         )
 
-    def askers(self, starts: TurnStarts) -> Iterator[Ask]:
-        return (self.asker(*turn) for turn in self.turns(starts))
+    def fields(self, starts: Starts) -> dict[str, Integers]:
+        """The `TURN_FIELDS` of some turns."""
+        score, opponent = starts.score, starts.opponent
+        limits = flow.least_bank(self.rules, score), flow.needed(self.rules, score, opponent)
+        values = score, opponent, *starts.farkles[:2], starts.seat, *limits
+        return dict(zip(TURN_FIELDS, values, strict=True))
 
-    def turns(self, starts: TurnStarts) -> Iterator[tuple[dict[str, int], tuple[int, ...]]]:
+    def turns(self, starts: Starts) -> Iterator[tuple[dict[str, int], tuple[int, ...]]]:
         """The arguments of `asker` for each."""
-        fields = starts.fields(self.rules)
+        fields = self.fields(starts)
         turns = np.column_stack(list(fields.values())).tolist()
-        for values, others in zip(turns, starts.others.tolist(), strict=True):
+        for values, others in zip(turns, np.transpose(starts.scores[1:]).tolist(), strict=True):
             yield dict(zip(fields, values, strict=True)), tuple(others)
 
     def asker(self, fields: Mapping[str, int], others: tuple[int, ...] = ()) -> Ask:
@@ -146,7 +151,7 @@ class FunctionPolicy(Policy):
         `fields` holds `least` and whichever of the `TURN_FIELDS` the function reads. With two
         players, `others` may be left out.
         """
-        reads, function, given = self._parameters, self._function, self._given(fields, others)
+        reads, function, given = self._parameters, self.function, self._given(fields, others)
         least, forced = fields["least"], self._forced
         varying = [(i, name) for i, name in enumerate(_FIELDS[:6]) if name in reads]
 
@@ -174,19 +179,17 @@ class FunctionPolicy(Policy):
 
         return ask
 
-    def offer_asker(self, fields: Mapping[str, int]) -> AskOffer:
+    def offer_asker(self, fields: Mapping[str, int], others: tuple[int, ...] = ()) -> AskOffer:
         """`asker`, for the offers that a turn may start from. Only `offered` lets it hear them."""
-        given = self._given(fields, ())
+        given = self._given(fields, others)
 
-        def ask(turn: int, dice: int) -> bool:
+        def ask(turn: int, dice: int, hand: Hand, open_set: Faces) -> bool:
             if "offered" not in given:
                 return False
-            values = {"turn": turn, "dice": dice} | dict.fromkeys(
-                ("roll", "keeps", "hand", "open_set"), ()
-            )
+            values = dict(zip(_FIELDS, ((), (), turn, dice, hand, open_set), strict=False))
             given.update({k: v for k, v in values.items() if k in self._parameters}, offered=True)
             try:
-                reply = self._function(**given)
+                reply = self.function(**given)
             except (Exception, SystemExit) as error:
                 raise self._refusal(self._raised(error), given, (), _REPLY) from error
             if not (isinstance(reply, str) and reply in ("take", "fresh")):
@@ -203,7 +206,7 @@ class FunctionPolicy(Policy):
         return {name: value for name, value in known.items() if name in self._parameters}
 
     def _raised(self, error: BaseException) -> str:
-        source = getattr(getattr(self._function, "__code__", None), "co_filename", "")
+        source = getattr(getattr(self.function, "__code__", None), "co_filename", "")
         return f"raised {_failure(error, source)}"
 
     def _refusal(

@@ -4,14 +4,14 @@ from functools import lru_cache
 
 import numpy as np
 
-from farkle_kernels.policies.thresholds import FROM, NEVER
 from farkle_kernels.simd import Integers
+from farkle_kernels.turns.thresholds import FROM, NEVER
 from farkle_solver.game.rules import Rules
+from farkle_solver.game.starts import Starts
 from farkle_solver.game.turn_model import TurnModel
 from farkle_solver.game.winning import for_points
 from farkle_solver.policies.policy import Policy, maker
 from farkle_solver.policies.thresholds import BankAt, Points
-from farkle_solver.policies.turn_starts import TurnStarts
 
 _ROUNDING = 1e-9  # of a total in steps, so that a roll that just breaks even is not made
 
@@ -29,7 +29,7 @@ class Medium(BankAt):
     def __init__(self, rules: Rules) -> None:
         super().__init__(rules, 0, "medium")
 
-    def fill(self, starts: TurnStarts, seat: int, hand: int, totals: Integers) -> None:
+    def fill(self, starts: Starts, seat: int, hand: int, totals: Integers) -> None:
         totals[:, FROM] = _breaking_even(TurnModel.of(for_points(self.rules), seat))[hand - 1]
 
 

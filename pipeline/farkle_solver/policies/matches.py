@@ -2,37 +2,27 @@
 
 import contextlib
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, overload
 
 import dask
 
-from farkle_kernels.signed import to_win
 from farkle_solver.cluster.connect import ClusterChoice
 from farkle_solver.cluster.executor import Executor
 from farkle_solver.cluster.session import session
 from farkle_solver.display import Shown
-from farkle_solver.game import flow
-from farkle_solver.game.dice import dice_sets
-from farkle_solver.game.grid import Grid
-from farkle_solver.policies.floors import opposed
-from farkle_solver.policies.functions import FunctionPolicy
-from farkle_solver.policies.match_problem import MatchProblem
-from farkle_solver.policies.offer_match import OfferMatchProblem
-from farkle_solver.policies.offer_tabulating import OfferTable, tabulate_offers
-from farkle_solver.policies.optimal import BestPlay
-from farkle_solver.policies.policy import GameName, Policy, PolicyName, checked_game
-from farkle_solver.policies.tabulating import Table, tabulate
-from farkle_solver.solver.in_memory import Outcome, solve_in_memory
-from farkle_solver.solver.limits import check_size
-from farkle_solver.solver.start_reader import Starts
+from farkle_solver.errors import InputError, NoExactResultError
+from farkle_solver.policies.policy import GameName, Policy, PolicyName
+from farkle_solver.policies.seating import seat_policies
+from farkle_solver.policies.tabulating import Ways
+from farkle_solver.solver.matches import Matched, solve_match
+from farkle_solver.spelling import either
 
 if TYPE_CHECKING:
     from distributed import Client
 
-_GAP, _DECIMALS = 1e-9, 9
+DECIMALS = 9
 
 
 @dataclass(frozen=True)
@@ -44,23 +34,43 @@ class Match(Shown):
     win_moving_first: float
     win_moving_second: float
 
-    @staticmethod
-    def of(policy: str, opponent: str, own: float, other: float) -> "Match":
-        """From the chance of each when it has the first turn."""
-        return Match(policy, opponent, round(own, _DECIMALS), round(1 - other, _DECIMALS))
+    @property
+    def chances(self) -> tuple[float, ...]:
+        """By seat, with `policy` in the first."""
+        return self.win_moving_first, round(1 - self.win_moving_first, DECIMALS)
 
     @property
     def win(self) -> float:
         """The average over both seats."""
-        return round((self.win_moving_first + self.win_moving_second) / 2, _DECIMALS)
+        return round((self.win_moving_first + self.win_moving_second) / 2, DECIMALS)
 
     def _shown(self) -> dict[str, object]:
         return super()._shown() | {"win": self.win}
 
 
+@dataclass(frozen=True)
+class SeatedMatch(Shown):
+    """The chance of each seat with its policy, in playing order."""
+
+    policies: tuple[str, ...]
+    chances: tuple[float, ...]
+
+
+@overload
 def match(
-    policy: PolicyName,
-    opponent: PolicyName,
+    policy: PolicyName, opponent: PolicyName, game: GameName = ..., **where: Any
+) -> Match: ...
+
+
+@overload
+def match(
+    policy: list[PolicyName] | tuple[PolicyName, ...], /, game: GameName = ..., **where: Any
+) -> SeatedMatch: ...
+
+
+def match(  # type: ignore[misc]
+    policy: Any,
+    opponent: Any = None,
     game: GameName = "facebook",
     *,
     client: "Client | None" = None,
@@ -68,8 +78,11 @@ def match(
     memory_limit: str | int | None = None,
     scheduler: str | None = None,
     cluster: str | os.PathLike[str] | None = None,
-) -> Match:
-    """One policy's chances against another, with no sampling, to within 1e-8.
+) -> Match | SeatedMatch:
+    """The chances of some policies against each other, with no sampling, to within 1e-8.
+
+    `match(policy, opponent, game)` is for two players, and gives the first one's in both seats.
+    `match([policy, ...], game)` takes a policy for each seat, in playing order.
 
     Dice sets stay with their seats, so a policy has the second set when it moves second.
 
@@ -79,7 +92,8 @@ def match(
         client, workers, memory_limit, scheduler, cluster: Where the work runs, as for `solve`.
 
     Returns:
-        The first policy's `win_moving_first`, `win_moving_second` and their average, `win`.
+        The `chances` by seat. For two policies that are not in a list, also the first one's
+        `win_moving_first`, `win_moving_second` and their average, `win`.
 
     Example:
         >>> rules = fs.load_rules("basic", goal=1000)
@@ -87,57 +101,48 @@ def match(
         0.379615
     """
     choice = ClusterChoice(client, workers, memory_limit, scheduler, cluster)
-    return exact_match(opposed([policy, opponent], checked_game("match", game), choice), choice)
+    seated, is_list = seat_policies("match", policy, opponent, game, choice)
+    with instead(
+        f"Or play games with dice: {either(command='--simulate N', python='simulate()')}."
+    ):
+        return seated_match(seated, choice) if is_list else exact_match(seated, choice)
 
 
-def exact_match(policies: list[Policy], choice: ClusterChoice) -> Match:
-    seating, (own, other) = Seating(policies), policies
-    problems = seating.problems(own, other)
-    with match_session(choice) as executor:
-        outcomes = [solve_in_memory(problem, executor) for problem in problems]
-    return Match.of(own.name, other.name, *seating.openings(outcomes))
+def seated_match(policies: list[Policy], choice: ClusterChoice) -> SeatedMatch:
+    (found,) = solve_tables(Ways(policies), [policies], choice)
+    chances = tuple(round(chance, DECIMALS) for chance in found.openings[0].tolist())
+    return SeatedMatch(tuple(each.name for each in policies), chances)
 
 
-class Seating:
-    """Some policies in the form that the sweeps take. Each is tabulated once for each dice set."""
+def exact_match(pair: list[Policy], choice: ClusterChoice) -> Match:
+    """Of the first policy in both seats. One solve tells both, unless the seats differ."""
+    ways, (own, other) = Ways(pair), pair
+    tables = [pair, pair[::-1]][: 1 + (ways.seats_differ and own is not other)]
+    found = solve_tables(ways, tables, choice)
+    second = found[-1].openings[0, 1] if ways.seats_differ else found[0].openings[1, 0]
+    wins = (round(float(win), DECIMALS) for win in (found[0].openings[0, 0], second))
+    return Match(own.name, other.name, *wins)
 
-    def __init__(self, policies: list[Policy]) -> None:
-        self.rules = policies[0].rules
-        check_size(self.rules)
-        reads_seat = any(
-            isinstance(p, FunctionPolicy | BestPlay) and p.reads_seat for p in policies
-        )
-        self._have_own_dice = len(dice_sets(self.rules)) > 1  # a policy sees even their names
-        # Those that play differently.
-        self.seats = 2 if reads_seat or self._have_own_dice else Grid.of(self.rules).seats
-        self._tabulated: Callable[[Policy, range], Table | OfferTable] = (
-            cache(tabulate_offers) if flow.has_offers(self.rules) else cache(tabulate)
-        )
 
-    def player(self, policy: Policy, seat: int) -> Table | OfferTable | Starts:
-        if isinstance(policy, BestPlay):
-            return policy.starts
-        sharing = range(seat, seat + 1) if self._have_own_dice else range(self.seats)
-        return self._tabulated(policy, sharing)
+def solve_tables(
+    ways: Ways, tables: Sequence[Sequence[Policy | None]], where: ClusterChoice | Executor
+) -> list[Matched]:
+    """Each has a policy for each seat, or None for the best reply to the others."""
+    seated = [[ways.of(p, seat) if p else None for seat, p in enumerate(table)] for table in tables]
+    names = [[each.name if each else "its best reply" for each in table] for table in tables]
+    with match_session(where) as executor:
+        return [
+            solve_match(ways.rules, *each, executor) for each in zip(seated, names, strict=True)
+        ]
 
-    def problem(self, *seated: Policy | None) -> MatchProblem:
-        """None stands for the best reply to the other."""
-        a, b = (policy and self.player(policy, seat) for seat, policy in enumerate(seated))
-        first, second = (policy.name if policy else "its best reply" for policy in seated)
-        kind: Any = OfferMatchProblem if flow.has_offers(self.rules) else MatchProblem
-        problem: MatchProblem = kind(self.rules, _GAP, players=(a, b), names=(first, second))
-        return problem
 
-    def problems(self, own: Policy | None, other: Policy) -> list[MatchProblem]:
-        """One for each order of play, unless one tells both."""
-        orders = [(own, other), (other, own)][: self.seats if own is not other else 1]
-        return [self.problem(*order) for order in orders]
-
-    def openings(self, outcomes: list[Outcome]) -> tuple[float, float]:
-        """Each policy's chance if it has the first turn, from the outcomes of those problems."""
-        zero = Grid.of(self.rules).index(0)
-        found = [to_win(o.signed[:, zero, zero, 0, 0]).reshape(2, 2).mean(axis=1) for o in outcomes]
-        return float(found[0][0]), float(found[-1][0] if self.seats == 2 else found[0][1])
+@contextlib.contextmanager
+def instead(advice: str) -> Iterator[None]:
+    """A refusal of exact work ends with this advice, which can be had apart as its cause."""
+    try:
+        yield
+    except NoExactResultError as error:
+        raise InputError(f"{error} {advice}") from error
 
 
 @contextlib.contextmanager

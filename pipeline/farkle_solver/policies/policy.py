@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     from farkle_solver.cluster.executor import Executor
 
 GameName = RulesName | Solution
-Solved = Callable[[Rules], Solution]
+FindSolution = Callable[[Rules], Solution]
 
 OWN = "FILE.py:FUNCTION or MODULE:FUNCTION"  # its maker also takes functions and `Policy` objects
 
@@ -210,6 +210,7 @@ def policies_of(
 
     A slip in any name is found before a solve or a fit. A policy plays by the floor of a solve.
     """
+    check_command("simulate", rules_of(game))
     rules = with_floor(rules_of(game))
     found = [_unsolved(policy, rules) for policy in policies]
 

@@ -1,33 +1,21 @@
 """The best reply to a policy: a match in which one seat plays its best."""
 
 import os
-from dataclasses import dataclass, replace
-from functools import cached_property
+from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-import numpy as np
-
-from farkle_kernels.simd import Floats
 from farkle_solver.cluster.connect import ClusterChoice
 from farkle_solver.cluster.executor import Executor
 from farkle_solver.display import Shown
 from farkle_solver.game.rules import Rules
-from farkle_solver.policies.floors import opposed
-from farkle_solver.policies.match_problem import MatchProblem
-from farkle_solver.policies.matches import Match, Seating, match_session
+from farkle_solver.policies.matches import DECIMALS, Match, instead, solve_tables
 from farkle_solver.policies.optimal import BestPlay, Optimal
-from farkle_solver.policies.policy import (
-    GameName,
-    Policy,
-    PolicyName,
-    checked_game,
-    maker,
-)
-from farkle_solver.policies.reply_guess import solve_reply
-from farkle_solver.policies.simulation import in_place_of_a_match
-from farkle_solver.solution.questions import Questions
-from farkle_solver.solution.solution import questions_about
-from farkle_solver.solver.in_memory import Outcome
+from farkle_solver.policies.policy import GameName, Policy, PolicyName, checked_game, maker
+from farkle_solver.policies.seating import opposed
+from farkle_solver.policies.tabulating import Ways
+from farkle_solver.solution.solution import opening_chances
+from farkle_solver.solver.choosers import BySolved
 from farkle_solver.solver.limits import DEFAULT_TOL
 
 if TYPE_CHECKING:
@@ -36,39 +24,35 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Exploit(Shown):
-    """The chances of `policy`, the best reply to `opponent`. A split tie counts as half a win."""
+    """The chances of `policy`, the best reply to `opponent` in every other seat.
+
+    A split tie counts as half a win.
+    """
 
     policy: Policy
     opponent: str
-    win_moving_first: float
-    win_moving_second: float
+    chances: tuple[float, ...]  # by the reply's seat
 
     @property
-    def match(self) -> Match:
-        """The same chances, as `match` would give them."""
-        return Match(self.policy.name, self.opponent, self.win_moving_first, self.win_moving_second)
+    def win_moving_first(self) -> float:
+        return self.chances[0]
+
+    @property
+    def win_moving_second(self) -> float:
+        return self.chances[1]
 
     @property
     def win(self) -> float:
-        """The average over both seats."""
-        return self.match.win
-
-    def _shown(self) -> dict[str, object]:
-        return self.match._shown()
-
-
-class BestReply(BestPlay):
-    def __init__(self, name: str, outcome: Outcome, reads_seat: bool) -> None:
-        super().__init__(name, outcome.problem.rules)
-        self._outcome, self.reads_seat = outcome, reads_seat
+        """The average over all seats."""
+        return round(sum(self.chances) / len(self.chances), DECIMALS)
 
     @property
-    def starts(self) -> Outcome:
-        return self._outcome
+    def match(self) -> Match:
+        """The first two chances, as `match` gives them for two players."""
+        return Match(self.policy.name, self.opponent, *self.chances[:2])
 
-    @cached_property
-    def questions(self) -> Questions:
-        return questions_about(self._outcome)
+    def _shown(self) -> dict[str, object]:
+        return super()._shown() | {"policy": self.policy.name, "win": self.win}
 
 
 def exploit(
@@ -81,7 +65,7 @@ def exploit(
     scheduler: str | None = None,
     cluster: str | os.PathLike[str] | None = None,
 ) -> Exploit:
-    """The best reply to a policy, and its chances to within 1e-8.
+    """The best reply to a policy that has every other seat, and its chances to within 1e-8.
 
     Args:
         policy: A name, function or policy, as for `Policy.of`.
@@ -89,8 +73,9 @@ def exploit(
         client, workers, memory_limit, scheduler, cluster: Where the work runs, as for `solve`.
 
     Returns:
-        The reply's `win_moving_first`, `win_moving_second` and their average, `win`. The reply
-        itself is `policy`, to ask for moves or to seat in a match.
+        The reply's `chances` in each seat, and their average, `win`. The first two are also
+        `win_moving_first` and `win_moving_second`. The reply itself is `policy`, to ask for moves
+        or to seat in a match.
 
     Example:
         >>> found = fs.exploit("bank-at:350", fs.load_rules("kingdom-come", goal=2000))
@@ -108,44 +93,36 @@ def _exploit(rules: Rules, given: Policy, where: ClusterChoice | Executor | None
 
 
 def best_reply(given: Policy, where: ClusterChoice | Executor) -> Exploit:
-    """An equilibrium is its own best reply, so `optimal` needs no sweeps."""
-    if not (isinstance(given, Optimal) and given.solution.tol <= DEFAULT_TOL):
-        return swept_reply(given, where)
-    opening = given.solution.opening
-    return _result(Optimal(given.solution, _name(given)), given, opening, opening)
+    """An equilibrium is its own best reply, so `optimal` needs no solve, unless it has a regret."""
+    if (
+        isinstance(given, Optimal)
+        and given.solution.tol <= DEFAULT_TOL
+        and not given.solution.unstable
+    ):
+        return _result(
+            Optimal(given.solution, _name(given)), given, opening_chances(given.solution)
+        )
+    return solved_reply(given, where)
 
 
-def swept_reply(given: Policy, where: ClusterChoice | Executor) -> Exploit:
-    seating = Seating([given])
-    with in_place_of_a_match("A best reply needs what an exact match does."):
-        problems = seating.problems(None, given)
-    with match_session(where) as executor:
-        outcomes = [solve_reply(problem, executor) for problem in problems]
-    starts = _lower_bounds(seating.problem(given, given), outcomes)
-    reply = BestReply(_name(given), starts, reads_seat=seating.seats == 2)
-    return _result(reply, given, *seating.openings(outcomes))
-
-
-def _lower_bounds(against: MatchProblem, outcomes: list[Outcome]) -> Outcome:
-    """The chances that the reply is sure to reach in each seat, and its opponent's opposite them.
-
-    `against` has the given policy in both seats, so that it chases either. The offers are moved.
-    """
-    order = [(0, 0), (1, 1), (1, 2), (0, 3)] if len(outcomes) == 2 else [(0, 0), (0, 3)] * 2
-
-    def parts(arrays: list[Floats]) -> Floats:
-        return np.stack([arrays[outcome][part] for outcome, part in order])
-
-    offers = {at: parts([o.offers.pop(at) for o in outcomes]) for at in list(outcomes[0].offers)}
-    signed = parts([outcome.signed for outcome in outcomes])
-    return replace(outcomes[0], problem=against, signed=signed, offers=offers)
+def solved_reply(given: Policy, where: ClusterChoice | Executor) -> Exploit:
+    """Where the seats are alike, the reply in the first one serves for all."""
+    ways, seats = Ways([given]), range(given.rules.players)
+    tables = [[None if seat == own else given for seat in seats] for own in seats]
+    with instead("A best reply needs what an exact match does."):
+        found = solve_tables(ways, tables if ways.seats_differ else tables[:1], where)
+    if ways.seats_differ:
+        choosers = [BySolved(each.solved) for each in found]
+        chances = [each.openings[0, seat] for seat, each in enumerate(found)]
+    else:
+        choosers = [BySolved(found[0].solved, seat=0)] * len(seats)
+        chances = [found[0].openings[-seat, 0] for seat in seats]
+    return _result(BestPlay(_name(given), given.rules, choosers, ways.seats_differ), given, chances)
 
 
 def _name(given: Policy) -> str:
     return f"exploit:{given.name}"
 
 
-def _result(reply: Policy, given: Policy, own: float, other: float) -> Exploit:
-    """From the chance of each with the first turn."""
-    found = Match.of(reply.name, given.name, own, other)
-    return Exploit(reply, given.name, found.win_moving_first, found.win_moving_second)
+def _result(reply: Policy, given: Policy, chances: Iterable[float]) -> Exploit:
+    return Exploit(reply, given.name, tuple(round(float(each), DECIMALS) for each in chances))

@@ -1,38 +1,32 @@
 """Whole games played with dice, many at a time."""
 
-import contextlib
 import math
 import os
 import secrets
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from numbers import Integral
 from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 
-from farkle_kernels.simd import Integers
 from farkle_solver.cluster.connect import ClusterChoice
 from farkle_solver.cluster.progress import Progress, report
 from farkle_solver.display import Shown
 from farkle_solver.errors import InputError
 from farkle_solver.game import flow
 from farkle_solver.game.rules import Rules
+from farkle_solver.game.starts import Starts, step
 from farkle_solver.game.winning import WON
 from farkle_solver.policies.finished_games import FinishedGames, game_rows
-from farkle_solver.policies.floors import opposed
-from farkle_solver.policies.offer_players import offer_player
 from farkle_solver.policies.policy import (
     GameName,
     Policy,
     PolicyName,
-    loaded,
-    rules_of,
 )
-from farkle_solver.policies.turn_players import turn_player
-from farkle_solver.policies.turn_starts import TurnStarts
-from farkle_solver.spelling import either, option
+from farkle_solver.policies.seating import seat_policies
+from farkle_solver.policies.turn_players import TurnPlayer, turn_player
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -45,26 +39,6 @@ MOST_TURNS = 20_000  # in one game
 # the groups are far larger, since a group's like turns share their work.
 _FIRST_GROUP, _GROUP, _SCORES_IN_A_LARGE_GROUP = 16, 10_000, 1_500_000
 _Z = 1.959963984540054  # the normal quantile of a 95% interval
-
-
-class NoExactResultError(InputError):
-    """A match has no exact result that can be found, though its games can be simulated."""
-
-    def __init__(self, reason: str) -> None:
-        super().__init__(reason)
-        self._simulating = either(command="--simulate N", python="simulate()")
-
-    def __str__(self) -> str:
-        return f"{self.args[0]} Or play games with dice: {self._simulating}."
-
-
-@contextlib.contextmanager
-def in_place_of_a_match(advice: str) -> Iterator[None]:
-    """For work that has no `--simulate`: a match's refusals end with this advice."""
-    try:
-        yield
-    except NoExactResultError as error:
-        raise InputError(f"{error.args[0]} {advice}") from None
 
 
 @dataclass(frozen=True)
@@ -121,11 +95,7 @@ def simulate(
     games: int = ...,
     seed: int | None = ...,
     each_game: bool = ...,
-    client: "Client | None" = ...,
-    workers: int | None = ...,
-    memory_limit: str | int | None = ...,
-    scheduler: str | None = ...,
-    cluster: str | os.PathLike[str] | None = ...,
+    **where: Any,
 ) -> Simulation: ...
 
 
@@ -138,11 +108,7 @@ def simulate(
     games: int = ...,
     seed: int | None = ...,
     each_game: bool = ...,
-    client: "Client | None" = ...,
-    workers: int | None = ...,
-    memory_limit: str | int | None = ...,
-    scheduler: str | None = ...,
-    cluster: str | os.PathLike[str] | None = ...,
+    **where: Any,
 ) -> SeatedSimulation: ...
 
 
@@ -191,47 +157,20 @@ def simulate(  # type: ignore[misc]
     choice = ClusterChoice(client, workers, memory_limit, scheduler, cluster)
     check_games(games, seed, each_game)
     seed = secrets.randbelow(10**9) if seed is None else int(seed)
-    if isinstance(policy, list | tuple):
-        if opponent is not None and game != "facebook":
-            raise InputError("A list of policies is followed by the game alone, with no opponent.")
-        game = loaded(game if opponent is None else opponent)
-        return _seated(seat_policies(policy, game, choice), games, seed, each_game)
-    game = loaded(game)
-    if opponent is None or isinstance(opponent, list | tuple) or rules_of(game).players > 2:
-        raise InputError(
-            "Give a list with a policy for each seat, and then the game, as in "
-            'simulate(["optimal", "points", "points"], rules). Two players may also be given as '
-            "simulate(policy, opponent, rules)."
-        )
-    pair = opposed([policy, opponent], game, choice)
-    seatings = [(pair, games - games // 2), (pair[::-1], games // 2)]
+    seated, is_list = seat_policies("simulate", policy, opponent, game, choice)
+    if is_list:
+        (seats,), rows = _play([(seated, games)], seed, each_game)
+        return SeatedSimulation(tuple(each.name for each in seated), seed, seats, rows)
+    seatings = [(seated, games - games // 2), (seated[::-1], games // 2)]
     (first, second), rows = _play(seatings, seed, each_game)
-    return Simulation(pair[0].name, pair[1].name, seed, first[0], second[1], rows)
-
-
-def seat_policies(
-    names: Sequence[PolicyName], game: GameName, choice: ClusterChoice
-) -> list[Policy]:
-    if len(names) != (players := rules_of(game).players):
-        change = f", or give the rules {option('players', len(names))}" * (len(names) > 1)
-        raise InputError(
-            f"These rules have {players} players, so give {players} policies, one for each seat, "
-            f"and not {len(names)}{change}."
-        )
-    return opposed(names, game, choice)
-
-
-def _seated(policies: list[Policy], games: int, seed: int, each_game: bool) -> SeatedSimulation:
-    (seats,), rows = _play([(policies, games)], seed, each_game)
-    return SeatedSimulation(tuple(each.name for each in policies), seed, seats, rows)
+    return Simulation(seated[0].name, seated[1].name, seed, first[0], second[1], rows)
 
 
 def _play(
     seatings: list[tuple[list[Policy], int]], seed: int, each_game: bool
 ) -> tuple[list[tuple[Estimate, ...]], "pd.DataFrame | None"]:
     """Each seat's result, for each order of the policies with its number of games, and any rows."""
-    new_player = offer_player if flow.has_offers(seatings[0][0][0].rules) else turn_player
-    players = {policy: new_player(policy) for policy in dict.fromkeys(seatings[0][0])}
+    players = {policy: turn_player(policy) for policy in dict.fromkeys(seatings[0][0])}
     generator, total = np.random.default_rng(seed), sum(games for _, games in seatings)
     played, began, results, kept = 0, time.monotonic(), [], []
 
@@ -267,37 +206,32 @@ def _groups(games: int, players: int) -> list[int]:
 
 def play_games(
     rules: Rules,
-    players: Sequence[Callable[..., Integers]],
+    players: Sequence[TurnPlayer],
     games: int,
     generator: np.random.Generator,
     names: list[str],
     tell: Callable[[float], None] = lambda played: None,
 ) -> FinishedGames:
-    """With each seat's `turn_player` or `offer_player`. `tell` hears about how many are played."""
-    scores, farkles = np.zeros((2, rules.players, games), np.int64)  # each [seat, game]
-    finished, going, own = FinishedGames.empty(names, games), np.arange(games), 0
-    offers = [np.zeros((games, 2), np.int64)] * flow.has_offers(rules)
-    for turn in range(1, MOST_TURNS + 1):
-        after = flow.seats_after(rules, own)
-        others, seat = scores[after], np.full_like(scores[own], own)
-        streaks = farkles[own], farkles[after[0]]
-        starts = TurnStarts(scores[own], others.max(axis=0), *streaks, seat, others.T)
-        banked = players[own](starts, generator, *offers)
-        scores[own], farkles[own] = np.where(
-            banked,
-            flow.after_bank(scores[own], banked),
-            flow.after_farkle(rules, scores[own], farkles[own]),
-        )
-        is_over = flow.is_over(rules, seat, scores[own], *others)
-        shares = flow.final_shares(rules, scores[own, is_over], *others[:, is_over])
-        ended, going = going[is_over], going[~is_over]
-        scores[own] -= WON * flow.has_won(rules, scores[own])
-        finished.turns[ended], finished.scores[:, ended] = turn, scores[:, is_over]
-        finished.shares[np.array([own, *after])[:, None], ended] = shares
-        scores, farkles, own = scores[:, ~is_over], farkles[:, ~is_over], after[0]
-        offers = [each[~is_over] for each in offers]
-        tell(games - np.clip(1 - scores.max(axis=0) / rules.goal, 0, 1).sum())
-        if not scores.size:
+    """With each seat's `turn_player`. `tell` hears about how many are played."""
+    finished, going = FinishedGames.empty(names, games), np.arange(games)
+    zeros, states = (0 * going,) * rules.players, np.zeros((games, 2), np.int64)
+    starts = Starts(0 * going, zeros, zeros)
+    for turn in range(MOST_TURNS):
+        states[:, 0] *= flow.may_take(rules, starts.score)
+        players[turn % rules.players](starts, states, generator)
+        starts, is_over = step(rules, starts, flow.banked(rules, states[:, 0]))
+        if is_over.any():
+            *others, score = (each[is_over] for each in starts.scores)
+            seats, ended = (
+                (turn + np.arange(rules.players)[:, None]) % rules.players,
+                going[is_over],
+            )
+            finished.turns[ended] = turn + 1
+            finished.shares[seats, ended] = flow.final_shares(rules, score, *others)
+            finished.scores[seats, ended] = score - WON * flow.has_won(rules, score), *others
+            starts, states, going = starts.where(~is_over), states[~is_over], going[~is_over]
+        tell(games - np.clip(1 - flow.highest(starts.scores) / rules.goal, 0, 1).sum())
+        if not len(going):
             return finished
     raise InputError(
         f"A game between {' and '.join(names)} had not finished after {MOST_TURNS:,} turns, "

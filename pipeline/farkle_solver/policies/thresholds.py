@@ -1,12 +1,19 @@
 """Policies that play each turn by thresholds and bonuses: `points` and `bank-at`."""
 
 from abc import abstractmethod
+from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
-from farkle_kernels.policies.thresholds import FROM, NEEDED, NEVER, Thresholds, threshold_option
 from farkle_kernels.simd import Floats, Integers
+from farkle_kernels.turns.thresholds import (
+    FROM,
+    NEEDED,
+    NEVER,
+    Thresholds,
+    takes_offer,
+    threshold_option,
+)
 from farkle_solver.errors import InputError
 from farkle_solver.game import flow
 from farkle_solver.game.dice import DiceSet, at_seat, seats_with_a_set
@@ -15,20 +22,20 @@ from farkle_solver.game.groups import Faces
 from farkle_solver.game.referee import Move
 from farkle_solver.game.rules import Rules
 from farkle_solver.game.scoring import hand_after
+from farkle_solver.game.starts import Starts
 from farkle_solver.game.state import State
+from farkle_solver.game.traits import traits
 from farkle_solver.game.turn_model import TurnModel
 from farkle_solver.game.typed_input import read_points
 from farkle_solver.game.winning import for_points
 from farkle_solver.points.table import points_table
 from farkle_solver.policies.policy import Policy, maker
-from farkle_solver.policies.turn_starts import TurnStarts
-from farkle_solver.solution.ties import as_good
 from farkle_solver.solver import endings
-from farkle_solver.solver.limits import check_size
+from farkle_solver.solver.limits import MOST_ROWS, check_size
 
 
 class ThresholdPolicy(Policy):
-    """See `farkle_kernels.policies.thresholds`. Arrays of turn starts here are flat.
+    """See `farkle_kernels.turns.thresholds`. Arrays of turn starts here are flat.
 
     A `seat` says whose dice are played, and a `hand` is a number in that seat's `DiceSet`.
     """
@@ -40,13 +47,13 @@ class ThresholdPolicy(Policy):
         """[table, total, hand] in steps."""
 
     @abstractmethod
-    def fill(self, starts: TurnStarts, seat: int, hand: int, totals: Integers) -> None:
+    def fill(self, starts: Starts, seat: int, hand: int, totals: Integers) -> None:
         """Set totals[turn, 3] for a hand that is left. As given, they bank only what is needed."""
 
-    def tables(self, starts: TurnStarts) -> Integers:
+    def tables(self, starts: Starts) -> Integers:
         return np.zeros_like(starts.score)
 
-    def totals(self, starts: TurnStarts, hand: int, seat: int = 0) -> Integers:
+    def totals(self, starts: Starts, hand: int, seat: int = 0) -> Integers:
         """The policy's own thresholds, made legal. A chaser banks only to win."""
         rules = self.rules
         totals = np.full((len(starts.score), 3), NEVER)
@@ -61,12 +68,12 @@ class ThresholdPolicy(Policy):
             totals[:, NEEDED] = needed
         return totals
 
-    def thresholds(self, starts: TurnStarts, seat: int = 0) -> Thresholds:
+    def thresholds(self, starts: Starts, seat: int = 0) -> Thresholds:
+        """With each turn as a kind of its own."""
         hands = DiceSet.of(self.rules, seat).numbers
         totals = np.stack([self.totals(starts, hand, seat) for hand in hands], 1)
-        return Thresholds(
-            totals, self.tables(starts), self.bonuses(seat), flow.is_exact(self.rules)
-        )
+        tables = self.tables(starts), self.bonuses(seat), self._offers
+        return Thresholds(totals, *tables, flow.is_exact(self.rules))
 
     def choose(self, state: State, roll: Faces) -> Move:
         legal, step = state.keeps(self.rules, roll), self.rules.step
@@ -74,33 +81,27 @@ class ThresholdPolicy(Policy):
             return Move(legal[0], "bank")
         dice_set = DiceSet.of(self.rules, state.seat)
         options = np.array([(k.points // step, hand_after(dice_set, k) - 1) for k in legal])
-        thresholds = self.thresholds(TurnStarts.of(state), state.seat)
+        thresholds = self.thresholds(Starts.of(state), state.seat)
         option, banks = threshold_option(thresholds, state.turn // step, options)
         return Move(legal[option], "bank" if banks else "roll")
 
     def takes(self, state: State) -> bool:
-        total = np.array(min(state.turn // self.rules.step, NEVER))
-        thresholds = self.thresholds(TurnStarts.of(state))
-        return bool(self.takes_offers(thresholds, 0, total, np.array(state.dice - 1)))
+        total, hand = min(state.turn // self.rules.step, NEVER), state.hand_number(self.rules) - 1
+        return takes_offer(self.thresholds(Starts.of(state), state.seat), total, hand)
 
-    def takes_offers(
-        self, thresholds: Thresholds, turns: Integers | int, totals: Integers, hands: Integers
-    ) -> NDArray[np.bool_]:
-        """Whether one roll from each offer counts for more, on average, than one of a fresh hand.
+    @cached_property
+    def _offers(self) -> Floats:
+        """What one roll from each counts for, on average. A keep counts its total plus its bonus."""
+        if not traits(self.rules).bank_depends_on_hand:
+            return np.empty((0, 0, 0))
+        model = TurnModel.of(for_points(self.rules))
+        rows = np.arange(min(rows_followed(self.rules), MOST_ROWS) + 1)
 
-        A keep counts its total plus its bonus. Totals are in steps, and these hands count from 0.
-        """
-        model, last = TurnModel.of(for_points(self.rules)), thresholds.bonuses.shape[1] - 1
-        rows, row = np.unique(np.append(totals, 0), return_inverse=True)
-
-        def counted(bonuses: np.ndarray) -> np.ndarray:
+        def counted(bonuses: Floats) -> Floats:
+            last = len(bonuses) - 1
             return model.roll_worths(rows, lambda t, h: t + bonuses[np.minimum(t, last), h], 0.0)
 
-        counts = np.array([counted(bonuses) for bonuses in thresholds.bonuses])
-        table, row = thresholds.tables[turns], row[:-1].reshape(totals.shape)
-        takes = ~as_good(counts[table, 0, model.full], counts[table, row, hands]) & (totals > 0)
-        is_short = totals < thresholds.totals[turns, hands, NEEDED]
-        return np.asarray(takes & (is_short | (not thresholds.is_exact)))
+        return np.array([*map(counted, self.bonuses(0))])
 
 
 class BankAt(ThresholdPolicy):
@@ -113,7 +114,7 @@ class BankAt(ThresholdPolicy):
     def bonuses(self, seat: int) -> Floats:
         return np.zeros((1, 1, DiceSet.of(self.rules, seat).full))
 
-    def fill(self, starts: TurnStarts, seat: int, hand: int, totals: Integers) -> None:
+    def fill(self, starts: Starts, seat: int, hand: int, totals: Integers) -> None:
         totals[:, FROM] = self._steps
 
 
@@ -130,7 +131,9 @@ class Points(ThresholdPolicy):
 
     def __init__(self, rules: Rules, name: str = "points") -> None:
         super().__init__(name, rules)
-        check_size(rules.with_settings({"players": 2}))  # one turn is as large at any table
+        check_size(
+            at_seat(rules, 0).with_settings({"players": 2})
+        )  # one turn is as large at any table
         rows, rules = rows_followed(rules), for_points(rules)
         by_set = [_for_points(at_seat(rules, seat), rows) for seat in seats_with_a_set(rules)]
         self._bonuses, self._bank_from = zip(*by_set * rules.players, strict=True)
@@ -138,11 +141,11 @@ class Points(ThresholdPolicy):
     def bonuses(self, seat: int) -> Floats:
         return np.asarray(self._bonuses[seat])
 
-    def tables(self, starts: TurnStarts) -> Integers:
+    def tables(self, starts: Starts) -> Integers:
         """One table applies before the entry, and the other after it."""
         return (starts.score > 0).astype(np.int64)
 
-    def fill(self, starts: TurnStarts, seat: int, hand: int, totals: Integers) -> None:
+    def fill(self, starts: Starts, seat: int, hand: int, totals: Integers) -> None:
         totals[:, FROM] = self._bank_from[seat][self.tables(starts), hand - 1]
 
 

@@ -12,16 +12,16 @@ import xarray as xr
 from numpy.typing import NDArray
 
 from farkle_kernels.simd import Floats
+from farkle_solver.game.dice import DiceSet
 from farkle_solver.game.hands import Hands
-from farkle_solver.game.rules import Rules
 from farkle_solver.game.turn_model import TurnModel
 from farkle_solver.solution.labels import GameDataset, attributes_of
-from farkle_solver.solution.strategy import block_bank_at, block_banks
+from farkle_solver.solver.full_table import every_win
 from farkle_solver.solver.game_store import GameStore, OfferArray
+from farkle_solver.solver.held import InStore
 from farkle_solver.solver.metadata import Metadata
-from farkle_solver.solver.problem import Problem
-from farkle_solver.solver.start_reader import StartReader
-from farkle_solver.solver.turns import block_values, without_open_sets
+from farkle_solver.solver.solved import Solved
+from farkle_solver.solver.tables import block_bank_at, block_banks
 from farkle_solver.store.arrays import ChunkedArray
 from farkle_solver.store.chunks import Position
 from farkle_solver.store.location import Location
@@ -35,46 +35,40 @@ def to_dataset(location: Location, metadata: Metadata) -> xr.Dataset:
     store = GameStore.of(location, metadata)
     arrays = {a.name: _lazy(a, partial(_stored, metadata, a)) for a in store.arrays(metadata.full)}
     axes = {axis.name: ((axis.name,), np.array(axis.labels)) for axis in store.coordinates(True)}
-    if store.rules.players == 2:
-        rules, starts = metadata.rules, StartReader(location, metadata)
-        if rules.dice_sets:
-            hands = Hands.of(rules)
-            axes |= {"hand": (("hand",), hands.names), "dice": (("hand",), hands.dice)}
-        computed = (_by_hand if rules.dice_sets else _by_dice)(store.win, Problem(rules), starts)
+    if "hand_left" in axes:
+        dice_set = DiceSet.of(metadata.rules, 0)
+        names = np.array([str(dice_set.name(hand)) for hand in dice_set.numbers], object)
+        axes["hand_left"] = ("hand_left",), names
+    if "hand" in axes:
+        hands = Hands.of(metadata.rules)
+        axes |= {"hand": (("hand",), hands.names), "dice": (("hand",), hands.dice)}
+    if "turn" in axes:
+        computed = _states(store.win, InStore(location, metadata))
         arrays |= {name: array for name, array in computed.items() if name not in arrays}
     return GameDataset(_labelled(arrays), _labelled(axes), metadata.attributes())
 
 
-def _by_dice(win: ChunkedArray, problem: Problem, starts: StartReader) -> Variables:
-    states = _states(win, lambda block: partial(block, problem, starts))
-    return states | {"reachable": (("turn", "dice"), _reachable(problem.rules, win.shape[-2]))}
-
-
-def _by_hand(win: ChunkedArray, problem: Problem, starts: StartReader) -> Variables:
-    """With `hand` in place of `dice`, in chunks of the same size in bytes."""
-    hands, rows = Hands.of(problem.rules), win.shape[-2]
-    states = _states(win, lambda block: partial(hands.of_each_seat, block, problem, starts))
-    reachable = hands.of_each_seat(lambda seat: _reachable(problem.rules, rows, seat)[None])
-    return states | {"reachable": (("seat", "turn", "hand"), reachable)}
-
-
-def _states(win: ChunkedArray, for_game: Callable[[Block], Block]) -> Variables:
+def _states(win: ChunkedArray, solved: Solved) -> Variables:
     """What one more pass over each turn gives, in the chunks of `win`."""
     (*turns, rows, hands), (*starts, _, hand) = win.shape, win.dimensions
-    by_hand = replace(win, dimensions=(*starts, hand), shape=(*turns, hands))
-
-    def computed(block: Block, **options: int) -> Read:
-        return partial(_computed, win, partial(for_game(block), **options))
-
+    by_hand, rules = replace(win, dimensions=(*starts, hand), shape=(*turns, hands)), solved.rules
+    reachable = Hands.of(rules).of_each_seat(lambda seat: TurnModel.of(rules, seat).reachable(rows))
+    by_seat = (
+        (("seat", "turn", hand), reachable) if rules.dice_sets else (("turn", hand), reachable[0])
+    )
+    banks, bank_at = (
+        partial(_of_each_seat, b, solved) for b in (partial(block_banks, rows=rows), block_bank_at)
+    )
     return {
-        "win": _lazy(win, computed(block_values, rows=rows)),
-        "action": _lazy(win, computed(block_banks, rows=rows), np.int8),
-        "bank_at": _lazy(by_hand, computed(block_bank_at)),
+        "win": _lazy(win, partial(_computed, win, partial(every_win, solved))),
+        "action": _lazy(win, partial(_computed, win, banks), np.int8),
+        "bank_at": _lazy(by_hand, partial(_computed, win, bank_at)),
+        "reachable": by_seat,
     }
 
 
-def _reachable(rules: Rules, rows: int, seat: int | None = None) -> NDArray[np.bool_]:
-    return without_open_sets(rules, TurnModel.of(rules, seat).reachable(rows), seat)
+def _of_each_seat(block: Block, solved: Solved, spans: list[range]) -> NDArray[Any]:
+    return Hands.of(solved.rules).of_each_seat(lambda seat: block(solved, seat, spans))
 
 
 def _labelled(variables: Mapping[str, tuple[Any, Any]]) -> dict[str, Any]:
@@ -89,7 +83,7 @@ def _stored(metadata: Metadata, array: ChunkedArray, position: Position) -> Floa
 
 
 def _computed(array: ChunkedArray, block: Block, position: Position) -> NDArray[Any]:
-    return block(*array.spans(position))
+    return block(array.spans(position))
 
 
 def _lazy(array: ChunkedArray, read: Read, dtype: type = np.float64) -> tuple[tuple[str, ...], Any]:

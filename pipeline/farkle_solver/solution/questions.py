@@ -1,7 +1,6 @@
 """Questions about states: one state's value, a turn's table, and advice on a roll."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
@@ -16,15 +15,15 @@ from farkle_solver.game.jokers import as_data
 from farkle_solver.game.referee import Action, Reply
 from farkle_solver.game.rules import Rules
 from farkle_solver.game.scoring import Keep, hand_after
+from farkle_solver.game.starts import Starts
 from farkle_solver.game.state import State
 from farkle_solver.game.turn_model import reachable
 from farkle_solver.game.typed_input import as_int
-from farkle_solver.solution.offer_table import OfferTable
-from farkle_solver.solution.ring_table import RingTable
-from farkle_solver.solution.ties import best_first, lead, ranks, tied
-from farkle_solver.solution.turn_table import TurnTable, top_row
 from farkle_solver.solver.endings import rows_past_goal
-from farkle_solver.solver.limits import most_rows
+from farkle_solver.solver.limits import MOST_CHASED_ROWS, most_rows
+from farkle_solver.solver.solved import Solved
+from farkle_solver.solver.tables import TurnTable, turn_table
+from farkle_solver.solver.ties import best_first, lead, ranks, tied
 
 # How far a table goes on, unless told, for a leader who may roll past the goal.
 _ROWS_SHOWN_PAST_GOAL = 100
@@ -120,9 +119,11 @@ class OpenHandPlay(HandPlay):
 class Questions:
     """Answers from the tables of turns, made up to a given row. The last few are kept."""
 
-    def __init__(self, rules: Rules, new_table: Callable[[State, int], TurnTable]) -> None:
-        self._rules, self._step = rules, rules.step
-        self._tables = lru_cache(maxsize=256)(new_table)
+    def __init__(self, solved: Solved) -> None:
+        self._rules, self._step = solved.rules, solved.rules.step
+        self._tables = lru_cache(maxsize=256)(
+            lambda state, top: turn_table(solved, Starts.of(state), top)
+        )
 
     def turn(self, state: State) -> TurnTable:
         """The table of the state's turn, right for every total up to the state's own."""
@@ -133,15 +134,14 @@ class Questions:
         row = min(state.turn // self._step, top_row(self._rules, state))
         top = max(top_row(self._rules, state), row + 1 + rows_past_goal(self._rules))
         table = self._tables(_turn_start(state), top)
-        assert isinstance(table, OfferTable)
-        take, fresh = table.rolls[row, state.dice - 1], table.rolls[0, -1]
+        take, fresh = table.offers[row, state.hand_number(self._rules) - 1], table.offers[0, -1]
         action: Reply = "take" if lead(take, fresh) > 0 and not tied(take, fresh) else "fresh"
         return Offer(_chances(float(take))[0], _chances(float(fresh))[0], action)
 
     def value(self, state: State) -> Value:
         table, hand = self.turn(state), state.hand_number(self._rules)
         (signed, action), regret = self._cell(table, state.turn, hand), 0.0
-        if isinstance(table, RingTable) and table.best is not table.signed:
+        if table.best is not table.signed:
             best, own = (
                 a[self._place(table, state.turn, hand)] for a in (table.best, table.signed)
             )
@@ -150,10 +150,8 @@ class Questions:
 
     def chances(self, state: State) -> tuple[float, ...]:
         table, own = self.turn(state), self.value(state)
-        if not isinstance(table, RingTable):
-            return own.win, own.lose
         place = self._place(table, state.turn, state.hand_number(self._rules))
-        return own.win, *table.chances[place][1:].tolist()
+        return own.win, *table.others()[place].tolist()
 
     def table(self, state: State, up_to: int | None = None) -> list[TableRow]:
         """The turn's states, by total and then by falling dice, ranked among those shown."""
@@ -209,7 +207,7 @@ class Questions:
         costs = [
             0.0 if level == rank[order[0]] else c for level, c in zip(rank, costs, strict=True)
         ]
-        if isinstance(table, RingTable) and table.guide is not table.signed and len(order) > 1:
+        if table.guide is not table.signed and len(order) > 1:
             after = ((state.turn + keep.points, hand_after(dice_set, keep)) for keep in options)
             guide = np.array([table.guide[self._place(table, *each)] for each in after])
             made = best_first(ranks(guide).tolist(), actions)[0]
@@ -250,10 +248,34 @@ def _turn_start(state: State) -> State:
     return State(state.score, state.opponent, 0, 0, *streaks, state.seat, state.others)
 
 
+def top_row(rules: Rules, state: State) -> int:
+    """Where a table must end to be right for every row up to the state's own."""
+    top = flow.goal_row(rules, state.score, state.opponent)
+    if goes_on := flow.goes_past_goal(rules, state.seat, *state.others):
+        # Rounded up, so that the states of one turn mostly share one table.
+        top += -(-max(state.turn // rules.step - top, 0) // 64) * 64
+    if top > (most := most_rows(rules)):
+        raise InputError(
+            f"This turn has {top:,} steps of {rules.step} to cover; the limit is {most:,}. "
+            "Give a lower turn total or opponent."
+        )
+    # With several chasers to come, the work grows with the square of the top score.
+    most, chasers = (
+        rules.goal + MOST_CHASED_ROWS * rules.step,
+        flow.chasers_to_come(rules, state.seat, state.others),
+    )
+    if chasers > 1 and state.score + top * rules.step > most + flow.least_bank(rules, 0):
+        raise InputError(
+            f"With {chasers} last turns to come, a score and its turn total may add up to about "
+            f"{most:,} at most. Give a lower turn total or lower scores."
+        )
+    return top + (rows_past_goal(rules) if goes_on or flow.is_exact(rules) else 0)
+
+
 def last_row_shown(rules: Rules, score: int, others: tuple[int, ...], seat: int) -> int:
     """Where a turn's table ends, unless told."""
     row = flow.goal_row(rules, score, max(others))
-    if flow.still_to_play(rules, seat, others) == 0:
+    if flow.is_last_turn(rules, max(others)) and not flow.chasers_to_come(rules, seat, others):
         return row
     if flow.is_chased(rules, seat):
         return row + _ROWS_SHOWN_PAST_GOAL

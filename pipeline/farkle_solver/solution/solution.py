@@ -2,10 +2,8 @@
 
 import logging
 from collections.abc import Sequence
-from functools import partial
 from typing import TYPE_CHECKING, Protocol, Unpack
 
-from farkle_kernels.signed import to_lose, to_win
 from farkle_solver.display import Shown
 from farkle_solver.game import flow
 from farkle_solver.game.describing import label, title
@@ -13,14 +11,9 @@ from farkle_solver.game.floors import deep_enough
 from farkle_solver.game.rules import Rules
 from farkle_solver.game.state import State, StateFields, check_offer, check_roll, check_state
 from farkle_solver.game.typed_input import read_roll
-from farkle_solver.solution.offer_table import offer_table
 from farkle_solver.solution.questions import Offer, Play, Questions, TableRow, Value
-from farkle_solver.solution.ring_table import ring_table
-from farkle_solver.solution.turn_table import turn_table
+from farkle_solver.solver.held import InStore
 from farkle_solver.solver.metadata import Metadata
-from farkle_solver.solver.offer_reader import OfferReader
-from farkle_solver.solver.rings.reader import RingReader
-from farkle_solver.solver.start_reader import StartReader, Starts
 from farkle_solver.store.location import Location
 
 if TYPE_CHECKING:
@@ -71,12 +64,8 @@ class Solution(Shown):
         self._location, self._metadata, self._deeper = location, metadata, deeper
         self._by_floor: dict[int | None, Solution] = {}
         self._has_told_floor = False
-        rules = metadata.rules
-        self._starts = (StartReader if rules.players == 2 else RingReader)(location, metadata)
-        if isinstance(self._starts, RingReader):
-            self._questions = Questions(rules, partial(ring_table, self._starts))
-        else:
-            self._questions = questions_about(self._starts)
+        self._solved = InStore(location, metadata)
+        self._questions = Questions(self._solved)
 
     def __repr__(self) -> str:
         return f"<Solution of {label(self.rules)!r} in {self.store}>"
@@ -328,7 +317,8 @@ class Solution(Shown):
 
         Args:
             **state: The state, by the keywords that `Solution` lists. `turn` is the total that the
-                opponent has just banked, `dice` those left over, and `opponent` their new score.
+                opponent has just banked, and `opponent` their new score. `dice` are those left
+                over, with any `hand` and `open_set`.
 
         Returns:
             The chances of winning on `take` and on `fresh`, and the better `action` of the two.
@@ -365,38 +355,19 @@ class Solution(Shown):
         return to_dataset(self._location, self._metadata)
 
 
-def questions_about(starts: Starts) -> Questions:
-    """For this package's own use: the best play of two, by these chances."""
-    rules = starts.problem.rules
-    if flow.has_offers(rules):
-        return Questions(rules, partial(offer_table, OfferReader(starts)))
-    return Questions(rules, partial(turn_table, starts.problem, starts))
-
-
 def as_stored(solution: Solution) -> Solution:
     """For this package's own use: the solution of the game with the store's floor."""
     return Solution(solution._location, solution._metadata) if solution._deeper else solution
 
 
-def starts_of(solution: Solution) -> StartReader:
-    """For this package's own use: the signed turn-start chances. It can be sent to workers."""
-    assert isinstance(solution._starts, StartReader)
-    return solution._starts
-
-
-def rings_of(solution: Solution) -> RingReader:
-    """`starts_of`, for three or more players."""
-    assert isinstance(solution._starts, RingReader)
-    return solution._starts
+def solved_of(solution: Solution) -> InStore:
+    """For this package's own use: the store's chances. They can be sent to workers."""
+    return solution._solved
 
 
 def opening_chances(solution: Solution) -> tuple[float, ...]:
     """Each seat's, as stored, so that no turn need be played."""
-    grid = solution._metadata.layout.grid
-    stored = solution._starts(*[range(grid.index(0), grid.index(0) + 1)] * grid.players)
-    if grid.players == 2:
-        return float(to_win(stored).flat[0]), float(to_lose(stored).flat[0])
-    return tuple(stored[0].ravel().tolist())
+    return tuple(solution._solved.opening().tolist())
 
 
 def questions_of(solution: Solution) -> Questions:

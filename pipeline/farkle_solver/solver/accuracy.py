@@ -24,7 +24,7 @@ def _residuals_tell(location: Location, metadata: Metadata) -> bool:
         return False
     if metadata.layout.grid.seats == 1:  # players who wait then have even chances
         return True
+    from farkle_solver.solver.held import InStore
     from farkle_solver.solver.pace import stored_pace
-    from farkle_solver.solver.start_reader import StartReader
 
-    return stored_pace(StartReader(location, metadata)) >= BRISK
+    return stored_pace(InStore(location, metadata)) >= BRISK

@@ -1,20 +1,30 @@
 """The `win` array: each task expands a few blocks of turns, and writes its own chunks."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
+from farkle_kernels.simd import Floats
 from farkle_solver.cluster.executor import Executor
 from farkle_solver.cluster.worker_check import WorkerCheck
+from farkle_solver.game.hands import Hands
 from farkle_solver.solver.game_store import GameStore
+from farkle_solver.solver.held import InStore
 from farkle_solver.solver.metadata import Metadata
-from farkle_solver.solver.problem import Problem
-from farkle_solver.solver.start_reader import StartReader
-from farkle_solver.solver.turns import block_values
+from farkle_solver.solver.solved import Solved
+from farkle_solver.solver.tables import block_values
 from farkle_solver.store.chunks import Position
 from farkle_solver.store.location import Location
 
 _CHUNKS_A_TASK = 4
+
+
+def every_win(solved: Solved, spans: Sequence[range]) -> Floats:
+    """A block of `win`."""
+    rows = solved.grid.turns
+    return Hands.of(solved.rules).of_each_seat(
+        lambda seat: block_values(solved, seat, spans, rows)[0]
+    )
 
 
 def write_win(executor: Executor, store: GameStore, metadata: Metadata, is_new: bool) -> list[str]:
@@ -40,18 +50,17 @@ class _Expansion:
     is_new: bool
 
     def expand(self, positions: list[Position]) -> list[Position]:
-        win, problem = self.store.win, Problem(self.metadata.rules)
-        starts = _starts(self.store.location, self.metadata, self.worker_check.run)
+        win = self.store.win
+        solved = _solved(self.store.location, self.metadata, self.worker_check.run)
         wanted = [position for position in positions if self.is_new or not win.is_sound(position)]
         for position in wanted:
-            scores, opponents = win.spans(position)
-            values = block_values(problem, starts, scores, opponents, self.store.layout.grid.turns)
+            values = every_win(solved, win.spans(position))
             self.worker_check.check()
             win.write(position, values)
         return wanted
 
 
 @lru_cache(maxsize=1)
-def _starts(location: Location, metadata: Metadata, run: str) -> StartReader:
+def _solved(location: Location, metadata: Metadata, run: str) -> InStore:
     """One cache of chunks for all of a run's tasks in this process."""
-    return StartReader(location, metadata)
+    return InStore(location, metadata)

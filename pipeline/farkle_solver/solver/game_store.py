@@ -21,6 +21,12 @@ from farkle_solver.store.location import Location
 _WIN_CHUNK_BYTES = 12_000_000
 
 
+def score_dimensions(players: int) -> tuple[str, ...]:
+    """The names of the players' scores, from the one with the dice."""
+    others = [f"other_{later}" for later in range(1, players)]
+    return "score", *(others if players > 2 else ["opponent"])
+
+
 @dataclass(frozen=True)
 class OfferArray(ChunkedArray):
     """A bank raises a score, so the chunks in which it would fall are never written."""
@@ -57,7 +63,7 @@ class GameStore:
         dice = range(1, grid.dice + 1)
         return {
             "seat": range(grid.seats),
-            **dict.fromkeys([*self.score_dimensions, "opponent_before"], scores),
+            **dict.fromkeys([*score_dimensions(self.rules.players), "opponent_before"], scores),
             **dict.fromkeys(["farkles", "opponent_farkles"], farkles),
             "player": range(grid.players),
             "turn": range(0, grid.turns * grid.step, grid.step),
@@ -65,11 +71,6 @@ class GameStore:
             "hand": range(len(Hands.of(self.rules).names)),
             "hand_left": DiceSet.of(self.rules, 0).numbers,
         }
-
-    @property
-    def score_dimensions(self) -> tuple[str, ...]:
-        others = [f"other_{later}" for later in range(1, self.rules.players)]
-        return "score", *(others if len(others) > 1 else ["opponent"])
 
     @cached_property
     def start_win(self) -> ChunkedArray:
@@ -176,7 +177,7 @@ class GameStore:
 
     def _array(self, name: str, *inner: str) -> ChunkedArray:
         """With a seat, each score, and then these dimensions."""
-        dimensions = "seat", *self.score_dimensions, *inner
+        dimensions = "seat", *score_dimensions(self.rules.players), *inner
         shape = tuple(len(self.labels[dimension]) for dimension in dimensions)
         axis = self.layout.axis
         return ChunkedArray(self.location, name, dimensions, shape, axis, self.rules.players)

@@ -1,12 +1,8 @@
 """Solving a problem that needs no store, such as a match or the bounds, on the same pipeline."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
-from farkle_kernels.simd import Floats
 from farkle_solver.cluster.executor import Executor
 from farkle_solver.cluster.worker_check import WorkerCheck
 from farkle_solver.game.grid import Grid
@@ -14,8 +10,10 @@ from farkle_solver.solver import tasks
 from farkle_solver.solver.checkpoints import Checkpoints
 from farkle_solver.solver.convergence import may_predict
 from farkle_solver.solver.estimate import layout_in_memory
+from farkle_solver.solver.held import InMemory
 from farkle_solver.solver.layout import Layout
 from farkle_solver.solver.problem import Problem
+from farkle_solver.solver.rings.run import settle_in_memory
 from farkle_solver.solver.shelf import Shelf
 from farkle_solver.solver.sweeps import Sweeps
 from farkle_solver.store.chunks import Position
@@ -25,37 +23,22 @@ LAST_PAIR = (0, 0)  # of a sweep, whose summary is that of them all
 _CHUNK_STEPS = 96  # the larger a chunk, the fuller its vectors
 
 
-@dataclass(frozen=True, eq=False)
-class Outcome:
-    """The `Starts` of a problem that was solved in memory."""
-
-    problem: Problem
-    layout: Layout
-    signed: Floats  # [seat, score, opponent, farkles, opponent_farkles]
-    offers: dict[Position, Floats]  # under piggybacking, if they were asked for
-    residuals: tuple[float, ...]
-
-    def __call__(self, scores: range, opponents: range) -> Floats:
-        return self.signed[:, scores.start : scores.stop, opponents.start : opponents.stop]
-
-    def offer_chunk(self, position: Position) -> Floats:
-        return self.offers[position]
-
-
 class _KeepingOffers(Checkpoints):
     def finish(self, values: tasks.Values) -> Any:
         return {**values.chunks, **values.offers}
 
 
-def solve_in_memory(problem: Problem, executor: Executor, keep_offers: bool = False) -> Outcome:
-    layout = layout_in_memory(problem.rules, problem.seats, executor.choice)
+def solve_in_memory(problem: Problem, executor: Executor, keep_offers: bool = False) -> InMemory:
+    layout = layout_in_memory(problem.rules, problem.seats * problem.bounds, executor.choice)
+    if problem.rules.players > 2:
+        return InMemory(problem, layout, settle_in_memory(executor, problem, layout))
     tasks.warm_up(problem)
     checkpoints = (_KeepingOffers if keep_offers else Checkpoints)(layout)
     sweeps = Sweeps(executor, problem, layout, checkpoints)
     return _outcome(problem, layout, sweeps.run(), sweeps.residuals)
 
 
-def solve_in_one_task(problem: Problem) -> Outcome:
+def solve_in_one_task(problem: Problem) -> InMemory:
     """For small games, many of which are quickest side by side."""
     layout, values, residuals = Layout(Grid.of(problem.rules), _CHUNK_STEPS), {}, []
     for swept in serial_tasks(problem, layout):
@@ -90,9 +73,6 @@ def serial_tasks(problem: Problem, layout: Layout) -> Iterator[tasks.Swept]:
 
 def _outcome(
     problem: Problem, layout: Layout, pairs: Iterable[Any], residuals: list[float]
-) -> Outcome:
+) -> InMemory:
     chunks = {position: array for pair in pairs for position, array in pair.items()}
-    side = range(layout.count)
-    signed = np.concatenate([np.concatenate([chunks[i, j] for j in side], 2) for i in side], 1)
-    offers = {position: chunk for position, chunk in chunks.items() if len(position) == 3}
-    return Outcome(problem, layout, signed, offers, tuple(residuals))
+    return InMemory(problem, layout, chunks, tuple(residuals))

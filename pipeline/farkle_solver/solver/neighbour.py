@@ -13,9 +13,9 @@ from farkle_solver.errors import InputError
 from farkle_solver.game.describing import differences
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.rules import Rules
+from farkle_solver.solver.held import InStore
 from farkle_solver.solver.metadata import Metadata
 from farkle_solver.solver.problem import Part, Problem
-from farkle_solver.solver.start_reader import StartReader
 from farkle_solver.store.location import Location
 
 
@@ -50,10 +50,11 @@ class Neighbour:
         own, other = (np.maximum(np.array(span) - shift, 0) for span in (scores, opponents))
         covered = [range(axis[0], axis[-1] + 1) for axis in (own, other)]
         rows, columns = np.ix_(own - own[0], other - other[0])
-        known = StartReader(self.location, self.metadata)(*covered)[:, rows, columns]
+        known = InStore(self.location, self.metadata).signed(*covered)[:, rows, columns]
         if min(scores.start, opponents.start) >= shift:
             return known, True
-        edge = Part(0, *(range(span.start + shift, span.stop + shift) for span in covered))
+        own_edge, other_edge = (range(span.start + shift, span.stop + shift) for span in covered)
+        edge = Part(0, own_edge, other_edge)
         onward = _log_odds(problem.first_guess(Part(0, scores, opponents)))
         onward -= _log_odds(problem.first_guess(edge))[rows, columns]
         return from_log_odds(_log_odds(known) + onward[..., None, None]), False

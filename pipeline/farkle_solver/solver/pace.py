@@ -8,37 +8,35 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from farkle_kernels.chunk import Chunk
 from farkle_kernels.signed import SMALLEST
 from farkle_kernels.simd import Floats
-from farkle_solver.game.grid import Grid
+from farkle_kernels.sweeps.chunk import Chunk
 from farkle_solver.solver.convergence import BRISK
 from farkle_solver.solver.limits import DEFAULT_TOL
-from farkle_solver.solver.problem import Part
-from farkle_solver.solver.start_reader import Starts
+from farkle_solver.solver.problem import Part, Problem
+from farkle_solver.solver.solved import Solved
 
 
-def least_pace(chunk: Chunk, parts: Sequence[Part], tol: float) -> float:
+def least_pace(problem: Problem, chunk: Chunk, parts: Sequence[Part]) -> float:
     """In a pair of chunks that has been swept.
 
     A lone part is its own mirror: its seats are alike. Players who wait at level scores then have
     even chances, so that waiting hides no error there.
     """
-    if chunk.has_penalty:
+    if problem.may_fall:
         is_lowest = parts[0].scores.start == parts[0].opponents.start == 0
-        return _at_floor(chunk.new[:, 0, 0], tol) if is_lowest else 1.0
+        return _at_floor(chunk.new[:, 0, 0], problem.tol) if is_lowest else 1.0
     paces = _paces(chunk.new)
     if len(parts) == 1:
         np.fill_diagonal(paces[0], np.maximum(paces[0].diagonal(), BRISK))
     return float(paces.min())
 
 
-def stored_pace(starts: Starts) -> float:
+def stored_pace(solved: Solved) -> float:
     """That of a solved game whose seats differ."""
-    grid = Grid.of(starts.problem.rules)
-    if grid.penalty_steps:
-        return _at_floor(starts(range(1), range(1))[:, 0, 0], DEFAULT_TOL)
-    return float(_paces(starts(range(grid.scores), range(grid.scores))).min())
+    if solved.problem.may_fall:
+        return _at_floor(solved.signed(range(1), range(1))[:, 0, 0], DEFAULT_TOL)
+    return float(_paces(solved.signed(*[range(solved.grid.scores)] * 2)).min())
 
 
 def _paces(signed: Floats) -> Floats:

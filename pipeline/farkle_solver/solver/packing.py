@@ -1,40 +1,55 @@
-"""A rule set's score sets, in the form that the kernels take."""
+"""A rule set's score sets and rolls, in the forms that the kernels take."""
 
-from collections.abc import Iterable
 from functools import lru_cache
+from itertools import accumulate
 
 import numpy as np
 
 from farkle_kernels.packing import Graph, pack
-from farkle_kernels.score_sets import ScoreSets, Seats
+from farkle_kernels.score_sets import ScoreSets
+from farkle_kernels.simd import Integers
+from farkle_kernels.turns.throw import Rolls
 from farkle_solver.game import flow
-from farkle_solver.game.dice import DiceSet, dice_sets, seats_with_a_set
+from farkle_solver.game.dice import DiceSet, dice_sets
+from farkle_solver.game.groups import FACES
 from farkle_solver.game.keys import USUAL_DICE
 from farkle_solver.game.rules import Rules
+from farkle_solver.game.traits import traits
 from farkle_solver.game.turn_model import MOST_STEPS, TurnModel
 
 _ROWS_WITH_GAPS = 64  # the first ones, in which a pass skips the states that no turn reaches
 _OPTIONS_IN_A_USUAL_ROW = 400
 
 
-def packed_sets(rules: Rules, seat: int | None = None) -> ScoreSets:
-    """The seat may be left out where all seats have one set."""
+@lru_cache(maxsize=64)
+def packed_sets(rules: Rules, seat: int | None = None, in_game: bool = False) -> ScoreSets:
+    """The seat may be left out where all seats have one set.
+
+    A bank is known by its total alone, unless the turn is `in_game` and its hand matters there.
+    """
+    by_hand = in_game and traits(rules).bank_depends_on_hand
     has_open_sets = bool(DiceSet.of(rules, seat).growing)
-    return _packed(TurnModel.of(rules, seat), rows_past_exact_goal(rules), has_open_sets)
+    return _packed(TurnModel.of(rules, seat), flow.is_exact(rules), has_open_sets, by_hand)
 
 
-@lru_cache(maxsize=16)
-def rows_past_exact_goal(rules: Rules) -> int:
-    """One stands for all that pass the goal, unless the last row is for winning rolls alone."""
-    if not flow.is_exact(rules):
-        return 0
-    models = [TurnModel.of(rules, seat) for seat in seats_with_a_set(rules)]
-    return 1 + max(model.richest for model in models) * any(model.can_win for model in models)
-
-
-def packed_seats(rules: Rules, seat_of_part: Iterable[int]) -> Seats:
-    return Seats(
-        (packed_sets(rules, 0), packed_sets(rules, 1)), np.fromiter(seat_of_part, np.int64)
+@lru_cache(maxsize=32)
+def packed_rolls(rules: Rules, seat: int | None = None) -> Rolls:
+    model, dice_set = TurnModel.of(rules, seat), DiceSet.of(rules, seat)
+    first_throw, throws = [0], list[Integers]()
+    faces = np.ones((dice_set.full, rules.dice, len(FACES)))
+    for hand, kinds in enumerate(dice_set.hands):
+        *tables, sets = model.throws(hand)
+        ends = first_throw[-1] + np.cumsum([*map(len, tables), len(sets)])
+        throws += [*map(np.add, tables, ends), sets]
+        first_throw.append(ends[-1])
+        for die, (_, weights) in enumerate(map(dice_set.die, kinds)):
+            faces[hand, die] = [so_far / sum(weights) for so_far in accumulate(weights)]
+    return Rolls(
+        **{name: array for name, array in vars(model).items() if name in Rolls._fields},
+        options=np.column_stack([model.steps, model.next_hand]),
+        faces=faces,
+        first_throw=np.array(first_throw),
+        throws=np.vstack(throws, dtype=np.int32),
     )
 
 
@@ -47,7 +62,13 @@ def row_cost(rules: Rules) -> float:
 
 
 @lru_cache(maxsize=16)
-def _packed(model: TurnModel, past_goal: int, has_open_sets: bool) -> ScoreSets:
+def _packed(model: TurnModel, is_exact: bool, has_open_sets: bool, by_hand: bool) -> ScoreSets:
     graph = Graph(*(getattr(model, name) for name in Graph._fields))
-    graph = graph._replace(steps=np.minimum(model.steps, MOST_STEPS))
-    return pack(graph, model.reachable(_ROWS_WITH_GAPS), model.can_win, past_goal, has_open_sets)
+    return pack(
+        graph._replace(steps=np.minimum(model.steps, MOST_STEPS)),
+        model.reachable(_ROWS_WITH_GAPS),
+        can_win=model.can_win,
+        is_exact=is_exact,
+        has_open_sets=has_open_sets,
+        banks_by_hand=by_hand,
+    )

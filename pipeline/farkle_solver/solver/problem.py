@@ -1,4 +1,7 @@
-"""What the sweeps solve. Bounds and matches are problems too, and change a few of its parts."""
+"""What is solved: a game, with a way to play for each seat.
+
+A solve, a match and a best reply differ only in those ways. Bounds change a few of its other parts.
+"""
 
 import math
 from collections.abc import Sequence
@@ -8,24 +11,23 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from farkle_kernels.chunk import Chunk
-from farkle_kernels.offers.sweeping import Offers
-from farkle_kernels.order import Order
 from farkle_kernels.signed import from_log_odds
-from farkle_kernels.simd import Floats
-from farkle_kernels.sweep import sweep_chunk
+from farkle_kernels.simd import Floats, Integers
+from farkle_kernels.sweeps.chunk import Chunk
+from farkle_kernels.turns.plays import REPLY, Play
 from farkle_solver.game import flow
-from farkle_solver.game.dice import at_seat, seats_with_a_set
-from farkle_solver.game.flow import Ints
+from farkle_solver.game.dice import DiceSet, at_seat, seats_with_a_set
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.rules import Rules
+from farkle_solver.game.starts import Starts
 from farkle_solver.game.traits import traits
 from farkle_solver.solver import convergence, endings
 from farkle_solver.solver.convergence import BRISK, Summary, Trend
+from farkle_solver.solver.grouping import distinct, groups
+from farkle_solver.solver.last_round import LastRound
 from farkle_solver.solver.layout import Layout
 from farkle_solver.solver.limits import DEFAULT_TOL, LEAST_TOL
-from farkle_solver.solver.offer_banks import Lines, Scores, best_chase
-from farkle_solver.solver.packing import packed_seats
+from farkle_solver.solver.ways import NO_TURNS, Way
 from farkle_solver.store.chunks import Position
 
 _ROUGHEST, _ROUGHNESS = 1e-3, 1e-3  # of a pass: at most, and as a share of the change to come
@@ -39,14 +41,17 @@ class Part:
     seat: int
     scores: range
     opponents: range
+    bound: int = 0  # which of them, in a problem with two
 
 
 @dataclass(frozen=True)
 class Problem:
-    """Both players playing their best under a rule set. Workers get it once, pickled."""
+    """Workers get it once, pickled. What is said of sweeps holds for games of two."""
 
     rules: Rules
     tol: float = DEFAULT_TOL  # the most error that may be left, as a share of each chance
+    # By seat, with None for the best play. If there are none, all play their best.
+    ways: tuple[Way | None, ...] = field(default=(), kw_only=True)
     is_refined: bool = field(default=False, kw_only=True)  # if so, its passes save on nothing
     earlier: int = field(default=0, kw_only=True)  # sweeps before it was resumed or refined
 
@@ -54,24 +59,48 @@ class Problem:
     may_predict: ClassVar[bool] = True
     # Whether each turn is only passed once, exactly, with every penalty from the last sweep.
     is_plain: ClassVar[bool] = False
+    # With 2 it is solved from below and from above, and each bound plays against the other.
+    bounds: ClassVar[int] = 1
 
     @property
     def seats(self) -> int:
-        """The parts of each chunk. Seat s plays against seat `seats - 1 - s`."""
-        return Grid.of(self.rules).seats
+        """Those that play differently."""
+        return len(self.ways) or Grid.of(self.rules).seats
 
-    def part_of(self, seat: Ints) -> Ints:
-        """The part that answers questions about a seat of the game."""
-        return seat % self.seats
+    def parts(self, scores: range, opponents: range) -> list[Part]:
+        """Those of a chunk. The first plays against the last of its mirror, and so on."""
+        seats, bounds = range(self.seats), range(self.bounds)
+        return [Part(seat, scores, opponents, bound) for seat in seats for bound in bounds]
+
+    @property
+    def may_fall(self) -> bool:
+        """Whether a score may, so that no order of the turns makes one pass enough."""
+        return not traits(self.rules).scores_only_rise
 
     @property
     def more_points_never_hurt(self) -> bool:
-        """If so, early sweeps prune although their rough values suggest otherwise."""
-        return traits(self.rules).more_never_hurts
+        """If so, early sweeps prune although their rough values suggest otherwise.
+
+        A given policy may well play better when it is further behind.
+        """
+        return traits(self.rules).more_never_hurts and not self.ways
+
+    @cached_property
+    def last_round(self) -> LastRound:
+        return LastRound(self.rules, self.ways)
+
+    def plays(self, starts: Starts, top: Integers) -> tuple[tuple[Play, ...], Integers]:
+        """By seat, how its share of these turns is played. And [turn] its place in that share."""
+        plays, places = [], np.empty(len(top), np.int64)
+        for seat, way in enumerate(self.ways):
+            own = np.flatnonzero(starts.seat == seat)
+            places[own], none = np.arange(len(own)), Play(REPLY, NO_TURNS)
+            plays.append(way.play(starts.where(own), top[own]) if way else none)
+        return tuple(plays), places
 
     @property
     def rows_past_goal(self) -> int:
-        return endings.rows_past_goal(self.rules, self._finest)
+        return endings.rows_past_goal(self.rules, self.finest)
 
     @cached_property
     def survival(self) -> Floats:
@@ -87,15 +116,15 @@ class Problem:
 
     def sweeps_left(self, trend: Trend) -> float:
         """About how many more sweeps will pass a pair, the last whole one included."""
-        return 1 + trend.sweeps_to_rest(self.tol) if flow.penalty(self.rules) else 0.25
+        return 1 + trend.sweeps_to_rest(self.tol) if self.may_fall else 0.25
 
     def precision(self, change: float) -> float:
         """The share of a chance by which a pass may be off, when it is about to change so much."""
         if self.is_plain:
             return 0.0
-        if not flow.penalty(self.rules):  # the first sweep is the answer
-            return self._finest
-        return min(max(_ROUGHNESS * change, self._finest), _ROUGHEST)
+        if not self.may_fall:  # the first sweep is the answer
+            return self.finest
+        return min(max(_ROUGHNESS * change, self.finest), _ROUGHEST)
 
     def likely_precision(self, change: float, leaders: range) -> float:
         """`precision`, trusting that turns go as far as the best play takes them and no farther.
@@ -104,9 +133,9 @@ class Problem:
         when the leader, whose scores these are, is likely to end the game in one turn.
         """
         to_go = int(endings.goal_rows(self.rules, np.array(leaders[-1])))
-        if not flow.penalty(self.rules) or self.survival[to_go] > 0.5:
+        if not self.may_fall or self.survival[to_go] > 0.5:
             return self.precision(change)
-        return max(math.pow(_ROUGHNESS * change, _LIKELY_POWER), self._finest)
+        return max(math.pow(_ROUGHNESS * change, _LIKELY_POWER), self.finest)
 
     def sweeps_to_rest(self, trend: Trend) -> float:
         return trend.sweeps_to_rest(self.tol)
@@ -117,7 +146,7 @@ class Problem:
         So past the usual tolerance the rate takes over: by then, any slow error has shown in it.
         """
         error = convergence.error_left(residuals, last.pace, self.precision(0.0))
-        is_past = flow.penalty(self.rules) and error < DEFAULT_TOL
+        is_past = self.may_fall and error < DEFAULT_TOL
         return max(last.pace, BRISK) if is_past else last.pace
 
     def error(self, last: Summary, residuals: Sequence[float]) -> float:
@@ -130,7 +159,7 @@ class Problem:
         """Whether the run ends with this sweep. It raises if the run would never end."""
         if self.error(last, residuals) <= self.tol:
             return True
-        by_pace = max(self.tol, DEFAULT_TOL) if flow.penalty(self.rules) else self.tol
+        by_pace = max(self.tol, DEFAULT_TOL) if self.may_fall else self.tol
         convergence.check_pace(replace(last, pace=self.pace(last, residuals)), by_pace)
         convergence.check_progress(residuals[self.earlier :] or residuals[-1:], self.tol)
         return False
@@ -163,33 +192,49 @@ class Problem:
         z = other - own[:, None] + 0.1
         return from_log_odds(z * np.sqrt(2.5 + z**2 / 4))
 
-    def loses_below_floor(self, seat: int) -> bool:
-        """Whether a penalty that would take this seat below the floor loses it the game."""
+    def loses_below_floor(self, bound: int) -> bool:
+        """Whether a penalty that would take a player below the floor loses the game."""
         return False
+
+    def summary(self, parts: list[Part], chunk: Chunk, residual: float) -> Summary:
+        """Of a chunk that has been swept, given its largest relative change."""
+        return Summary(residual)
 
     def after_goal(self, part: Part, length: int) -> Floats:
         """The opponent's signed chance [opponent, opponent_farkles, score from the goal up]."""
-        totals = Grid.of(self.rules).scores + np.arange(length)
-        return endings.after_goal(self.rules, part.seat, np.array(part.opponents), totals)[:, None]
+        grid = Grid.of(self.rules)
+        if not flow.is_chased(self.rules, part.seat) or not length:
+            return np.zeros(length)
+        counts = range(grid.farkles if self.ways else 1)
+        axes = np.ix_(part.opponents, counts, range(grid.scores, grid.scores + length))
+        return self.last_round.last_turn(part.seat + 1, *axes)
 
-    def sweep(self, parts: list[Part], chunk: Chunk, order: Order) -> Summary:
-        """Fill `chunk.new`."""
-        seats = packed_seats(self.rules, (part.seat for part in parts))
-        residual, _ = sweep_chunk(seats, chunk, order)
-        return Summary(residual)
+    def offered_past_goal(self, after: Starts, rows: int) -> tuple[Floats, Integers]:
+        """The same where the chaser is offered dice, for the turns whose banks lead to `after`.
 
-    def chase(self, turns: Scores, rows: int) -> Lines:
-        """`after_goal` under piggybacking, where the chaser is offered dice."""
-        return best_chase(self.rules, turns, rows)
-
-    def sweep_offers(
-        self, parts: list[Part], chunk: Chunk, order: Order, offers: Offers
-    ) -> Summary:
-        """`sweep` under piggybacking. It also fills `offers.made`."""
-        seats = packed_seats(self.rules, (part.seat for part in parts))
-        residual, _ = sweep_chunk(seats, chunk, order, offers=offers)
-        return Summary(residual)
+        Returns some flat lines [line, row, hand], and each turn's origin in them.
+        """
+        grid, hands = Grid.of(self.rules), DiceSet.of(self.rules, 0).full
+        chaser, before = grid.index(np.array(after.scores))
+        is_chased = flow.is_chased(self.rules, 1 - after.seat) * 1
+        place = after.score > 0 if self.last_round.by_gaps else chaser
+        keys = after.seat, before - chaser, place, after.farkles[0] * bool(self.ways)
+        # Of the turns that share a line, the one nearest the goal reads most of it.
+        order = np.argsort(-before, kind="stable")
+        firsts, line = distinct(is_chased[order], *((key * is_chased)[order] for key in keys))
+        examples, totals = order[firsts], np.arange(rows)
+        lines, origins = np.zeros((len(examples), rows, hands)), np.empty_like(order)
+        for (seat, chased), some in groups(after.seat[examples], is_chased[examples]):
+            if chased:
+                own = examples[some, None]
+                tops = np.maximum(before[own] + totals, grid.scores)
+                lines[some] = self.last_round.last_turn(
+                    seat, chaser[own], after.farkles[0][own], tops, totals
+                )
+        origins[order] = line * rows * hands
+        return lines.ravel(), origins
 
     @property
-    def _finest(self) -> float:
+    def finest(self) -> float:
+        """The least share of a chance that its passes ever leave out."""
         return (LEAST_TOL if self.is_refined else min(self.tol, DEFAULT_TOL)) / 100

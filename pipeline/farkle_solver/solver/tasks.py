@@ -2,21 +2,27 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import product
+from typing import Any
 
 import numpy as np
 
-from farkle_kernels.chunk import Chunk
-from farkle_kernels.order import Order, sweep_order
 from farkle_kernels.signed import from_chances, to_lose, to_win
-from farkle_kernels.simd import Floats
+from farkle_kernels.simd import Floats, Integers
+from farkle_kernels.sweeps.chunk import Chunk
+from farkle_kernels.sweeps.order import Order, sweep_order
+from farkle_kernels.sweeps.sweep import Given, Seats, sweep_chunk
 from farkle_solver.cluster.worker_check import WorkerCheck
 from farkle_solver.game import flow
 from farkle_solver.game.grid import Grid
+from farkle_solver.game.starts import Starts, handover
+from farkle_solver.game.traits import traits
 from farkle_solver.solver import endings, offer_tasks
 from farkle_solver.solver.convergence import Summary, Trend
 from farkle_solver.solver.layout import Layout, rotations
 from farkle_solver.solver.offer_tasks import Handed
 from farkle_solver.solver.pace import least_pace
+from farkle_solver.solver.packing import packed_sets
 from farkle_solver.solver.problem import Part, Problem
 from farkle_solver.solver.shelf import Held, Shelf, after_banks, fetch, slice_part
 from farkle_solver.store.chunks import Position
@@ -24,6 +30,8 @@ from farkle_solver.store.chunks import Position
 # Within this many penalties of the goal, errors vary too fast with the score to be predicted.
 _ROUGH_PENALTIES = 3
 _DAMPING = 0.2
+# The best play stops well short of the bound. A looser cut-off was seen to cost one more sweep.
+_SHORT_CUTOFF = 1e-7
 
 
 @dataclass(frozen=True)
@@ -77,8 +85,7 @@ def summary_of(swept: Swept) -> Summary:
 
 
 def first_guess(problem: Problem, layout: Layout, position: Position) -> Floats:
-    spans = [layout.span(chunk) for chunk in position]
-    guess = np.stack([problem.first_guess(Part(seat, *spans)) for seat in range(problem.seats)])
+    guess = np.stack([*map(problem.first_guess, problem.parts(*layout.spans(position)))])
     if guess.ndim == 3:  # it is the same at any farkle counts
         guess = np.tile(guess[..., None, None], (layout.grid.farkles,) * 2)
     return guess
@@ -104,7 +111,7 @@ def sweep_pair(
     summary, finest = Summary(is_whole=False), problem.precision(0.0)
     if sweep.is_whole or problem.sweeps_to_rest(values.trend):
         old = {place: fetch(held) for found in earlier for place, held in found.chunks.items()}
-        if problem.is_refined and not (values.is_refined or flow.penalty(problem.rules)):
+        if problem.is_refined and not (values.is_refined or problem.may_fall):
             # The secants need long steps to measure a slope, so the rings start from afar again.
             old = {place: first_guess(problem, layout, place) for place in old}
         ahead = {_behind(p): odds for swept in toward_goal for p, odds in swept.drift.items()}
@@ -120,7 +127,7 @@ def sweep_pair(
         values = Values(held, trend, sweep.shelf.sweep, offers, problem.is_refined)
         work = problem.work(layout, pair, precision)
         is_whole = precision == finest and not is_short
-        pace = least_pace(chunk, parts, problem.tol) if is_whole else 1.0
+        pace = least_pace(problem, chunk, parts) if is_whole else 1.0
         summary = replace(summary, is_whole=is_whole, work=work, pace=pace)
     summary += Summary(
         sweeps_to_rest=problem.sweeps_to_rest(values.trend),
@@ -154,7 +161,7 @@ def _precision(problem: Problem, sweep: Sweep, pair: Position, trend: Trend) -> 
 def _has_short_tables(problem: Problem, sweep: Sweep, trend: Trend) -> bool:
     """Under piggybacking, in the sweep from the first guess, which has most of the passes."""
     is_first = trend == Trend(1.0) and not sweep.is_whole
-    return is_first and problem.may_predict and flow.has_offers(problem.rules)
+    return is_first and problem.may_predict and traits(problem.rules).bank_depends_on_hand
 
 
 def _behind(position: Position) -> Position:
@@ -172,19 +179,19 @@ def _load(
     drift: dict[Position, Floats],
 ) -> tuple[Chunk, list[Part]]:
     layout = sweep.layout
-    places = [(position, seat) for position in rotations(pair) for seat in range(problem.seats)]
-    parts = [Part(seat, layout.span(i), layout.span(j)) for (i, j), seat in places]
+    parts = [part for side in rotations(pair) for part in problem.parts(*layout.spans(side))]
+    places = product(rotations(pair), range(problem.seats * problem.bounds))
     chunk = _empty_chunk(problem, parts, sweep.predicts, precision)
-    for index, (((i, j), seat), part) in enumerate(zip(places, parts, strict=True)):
+    for index, (((i, j), own), part) in enumerate(zip(places, parts, strict=True)):
         scores, opponents = len(part.scores), len(part.opponents)
-        chunk.old[index, :scores, :opponents] = old[i, j][seat]
-        chunk.penalised[index, :scores, :opponents] = _penalised(problem, layout, old, (i, j), seat)
+        chunk.old[index, :scores, :opponents] = old[i, j][own]
+        chunk.penalised[index, :scores, :opponents] = _penalised(problem, layout, old, (i, j), own)
         slices, end = chunk.slices[index, :opponents], layout.grid.scores - part.scores.start
-        line = [after_banks(held)[-1 - seat] for held in (old[j, i], *lines.get((i, j), ()))]
+        line = [after_banks(held)[-1 - own] for held in (old[j, i], *lines.get((i, j), ()))]
         np.concatenate(line, axis=2, out=slices[..., :end])
         slices[..., end:] = problem.after_goal(part, slices.shape[-1] - end)
         if (i, j) in drift:
-            chunk.drift[index, :opponents] = drift[i, j][seat]
+            chunk.drift[index, :opponents] = drift[i, j][own]
     chunk.new[:] = chunk.old
     return chunk, parts
 
@@ -194,46 +201,53 @@ def _empty_chunk(problem: Problem, parts: list[Part], predicts: bool, precision:
     rules, grid, count = problem.rules, Grid.of(problem.rules), len(parts)
     size, farkles = max(len(part.scores) for part in parts), grid.farkles
     scores = np.minimum([np.arange(size) + part.scores.start for part in parts], grid.scores - 1)
-    top = endings.goal_rows(rules, scores) + problem.rows_past_goal
-    penalty = flow.penalty(rules) // grid.step
-    landing = _landing(problem, scores) - scores[:, :1]
+    goal, rough = endings.goal_rows(rules, scores), _ROUGH_PENALTIES * grid.penalty_steps
+    top, landing = goal + problem.rows_past_goal, _landing(problem, scores) - scores[:, :1]
+    counts = np.arange(farkles)
     return Chunk(
         old=np.zeros((count, size, size, farkles, farkles)),
         new=np.empty((count, size, size, farkles, farkles)),
         slices=np.empty((count, size, farkles, size + int(top.max()))),
         swept_from=np.full((count, size, farkles), size),
         drift=np.ones((count, size, farkles)),
+        next_farkles=np.where(flow.is_at_risk(rules, counts), -1, _farkled(problem, 0, counts)[1]),
         landing=np.full_like(landing, -1) if problem.is_plain else landing,
         penalised=np.empty((count, size, size, farkles)),
-        predicted=predicts * (grid.scores - _ROUGH_PENALTIES * penalty - scores[:, 0]),
+        predicted=predicts * (grid.scores - rough - scores[:, 0]),
+        goal=goal,
         least=endings.least_rows(rules, scores),
         top=top,
         survival=problem.survival,
-        has_penalty=penalty > 0,
-        settles_rings=not penalty and not problem.is_plain,
+        settles_rings=not problem.may_fall and not problem.is_plain,
         never_hurt=problem.more_points_never_hurt,
         precision=precision,
     )
 
 
-def _landing(problem: Problem, scores: np.ndarray) -> np.ndarray:
-    """The index of each score after a penalty."""
+def _farkled(problem: Problem, scores: Any, farkles: Any) -> tuple[Integers, Integers]:
+    """The index of a player's score after a farkle, and the count of farkles."""
     grid = Grid.of(problem.rules)
-    points = grid.floor + grid.step * scores
-    lowered, _ = flow.after_farkle(problem.rules, points, np.array(grid.farkles - 1))
-    return (lowered - grid.floor) // grid.step
+    start = Starts(0, (grid.points(scores), 0), (farkles, 0))
+    after = handover(problem.rules, start).farkled
+    return grid.index(after.scores[-1]), after.farkles[-1]
+
+
+def _landing(problem: Problem, scores: Integers) -> Integers:
+    """The index of each score after a penalty."""
+    return _farkled(problem, scores, Grid.of(problem.rules).farkles - 1)[0]
 
 
 def _penalised(
-    problem: Problem, layout: Layout, old: dict[Position, Floats], position: Position, seat: int
+    problem: Problem, layout: Layout, old: dict[Position, Floats], position: Position, own: int
 ) -> Floats:
-    """The opponent's start [score, opponent, opponent_farkles] after a seat's penalty."""
+    """The opponent's start [score, opponent, opponent_farkles] after a part's penalty."""
     i, j = position
     chunks, scores = layout.penalised(i), np.array(layout.span(i))
-    strip = np.concatenate([old[j, k][-1 - seat, ..., 0] for k in chunks], axis=1)
+    strip = np.concatenate([old[j, k][-1 - own, ..., 0] for k in chunks], axis=1)
     starts = strip[:, _landing(problem, scores) - chunks.start * layout.chunk_steps].swapaxes(0, 1)
-    if problem.loses_below_floor(seat):
-        starts[scores * layout.grid.step < flow.penalty(problem.rules)] = -0.0
+    if problem.loses_below_floor(own % problem.bounds):
+        points, last = layout.grid.points(scores), np.array(layout.grid.farkles - 1)
+        starts[flow.falls_through_floor(problem.rules, points, last)] = -0.0
     return starts
 
 
@@ -247,18 +261,32 @@ def _pass(
     is_short: bool,
 ) -> tuple[Summary, Handed]:
     """Fill `chunk.new`, and shelve any offers that the pair makes."""
-    layout, order = sweep.layout, _order(pair, chunk, parts)
-    if not flow.has_offers(problem.rules):
-        return problem.sweep(parts, chunk, order), {}
-    offers = offer_tasks.load(problem, layout, pair, parts, order, handed, is_short)
-    summary = problem.sweep_offers(parts, chunk, order, offers)
-    return summary, offer_tasks.put(problem, layout, pair, offers.made, sweep.shelf)
-
-
-def _order(pair: Position, chunk: Chunk, parts: list[Part]) -> Order:
+    rules, layout = problem.rules, sweep.layout
     shapes = tuple((len(part.scores), len(part.opponents)) for part in parts)
-    farkles, band = chunk.new.shape[3], int(chunk.least.min())
-    return sweep_order(shapes, pair[0] == pair[1], farkles, band, not chunk.has_penalty)
+    band, rings = int(chunk.least.min()), not problem.may_fall
+    order = sweep_order(shapes, pair[0] == pair[1], layout.grid.farkles, band, rings)
+    sets = packed_sets(rules, 0, True), packed_sets(rules, 1, True)
+    given = offers = None
+    if sets[0].banks or problem.ways:
+        starts = _starts(layout.grid, parts, order)
+        rows = offer_tasks.offer_rows(layout.grid, starts) if sets[0].banks else 0
+        top = endings.last_rows(rules, starts, rows, _SHORT_CUTOFF if is_short else problem.finest)
+        if sets[0].banks:
+            offers = offer_tasks.load(problem, layout, pair, parts, order, handed, starts, top)
+        if problem.ways:
+            (first, second), places = problem.plays(starts, top)
+            given = Given((first, second), places)
+    seats = Seats(sets, np.array([part.seat for part in parts]))
+    summary = problem.summary(parts, chunk, sweep_chunk(seats, chunk, order, given, offers)[0])
+    return summary, offer_tasks.put(layout, pair, offers.made, sweep.shelf) if offers else {}
+
+
+def _starts(grid: Grid, parts: list[Part], order: Order) -> Starts:
+    part, b, d, f, e = np.ascontiguousarray(order.turns.T, np.int64)
+    seat, score, opponent = np.array([(p.seat, p.scores[0], p.opponents[0]) for p in parts]).T
+    return Starts(
+        seat[part], (grid.points(score[part] + b), grid.points(opponent[part] + d)), (f, e)
+    )
 
 
 def _damped(new: Floats, old: Floats) -> Floats:
@@ -275,7 +303,8 @@ def _results(
     """Each side's new chances, and its drift."""
     new, drift = {}, {}
     for side, position in enumerate(rotations(pair)):
-        parts = slice(side * problem.seats, (side + 1) * problem.seats)
+        count = problem.seats * problem.bounds
+        parts = slice(side * count, (side + 1) * count)
         scores, opponents = (len(layout.span(chunk)) for chunk in position)
         new[position] = chunk.new[parts, :scores, :opponents].copy()
         drift[position] = chunk.drift[parts, :opponents]

@@ -10,17 +10,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from farkle_kernels.batch import new_scratch
-from farkle_kernels.policies.decisions import PLACE, SET, TURN, Decisions, record, total_cost
-from farkle_kernels.policies.thresholds import Thresholds
 from farkle_kernels.simd import Integers
-from farkle_kernels.turn import turn_values
+from farkle_kernels.turns.decisions import Decisions, decisions_of, total_cost
+from farkle_kernels.turns.tables import turn_values
+from farkle_kernels.turns.thresholds import Thresholds
+from farkle_kernels.turns.throw import SET
 from farkle_solver.cluster.progress import Progress, report
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.rules import Rules
+from farkle_solver.game.starts import Starts
 from farkle_solver.policies.optimal import Optimal
-from farkle_solver.policies.policy import Solved, maker
-from farkle_solver.policies.rolls import packed_rolls
+from farkle_solver.policies.policy import FindSolution, maker
 from farkle_solver.policies.sheet.policy import (
     BANK_AT,
     Column,
@@ -29,11 +29,11 @@ from farkle_solver.policies.sheet.policy import (
     columns_of,
 )
 from farkle_solver.policies.simulation import play_games
-from farkle_solver.policies.solved_turns import SolvedGame
-from farkle_solver.policies.turn_players import TurnPlayer, turn_player
-from farkle_solver.policies.turn_starts import TurnStarts
-from farkle_solver.solution.solution import Solution, starts_of
-from farkle_solver.solver.packing import packed_sets
+from farkle_solver.policies.turn_players import TurnPlayer, play_thresholds, turn_player
+from farkle_solver.solution.solution import Solution, solved_of
+from farkle_solver.solver.choosers import BySolved
+from farkle_solver.solver.endings import last_rows
+from farkle_solver.solver.packing import packed_rolls, packed_sets
 
 # The turns of each round. The first only finds the way, and the second settles the numbers.
 _TURNS = (12_000, 50_000)
@@ -45,19 +45,19 @@ _CLEAR_RISE = 20  # times that
 
 @dataclass(frozen=True)
 class _Sample:
-    starts: TurnStarts
+    starts: Starts
     decisions: Decisions
     by_dice: list[Integers]  # the decisions with a keep that leaves so many dice; for 0, all
 
 
 @maker("sheet", needs_solution=True)
-def _sheet(rules: Rules, solved: Solved) -> SheetPolicy:
-    return fit_sheet(solved(rules))
+def _sheet(rules: Rules, solution: FindSolution) -> SheetPolicy:
+    return fit_sheet(solution(rules))
 
 
 def fit_sheet(solution: Solution) -> SheetPolicy:
     rules, generator, began = solution.rules, np.random.default_rng(0), time.monotonic()
-    solved, optimal = SolvedGame(starts_of(solution)), turn_player(Optimal(solution))
+    solved, optimal = BySolved(solved_of(solution)), turn_player(Optimal(solution))
     sheet = SheetPolicy(rules, _first_numbers(rules))
     for done, turns in enumerate(_TURNS):
         report(
@@ -97,45 +97,38 @@ def _range(rules: Rules, column: Column, dice: int) -> tuple[int, int]:
 
 def _turns_met(
     sheet: SheetPolicy, optimal: TurnPlayer, turns: int, generator: np.random.Generator
-) -> TurnStarts:
+) -> Starts:
     """About this many of the sheet's turns, from whole games in both seats."""
-    met: list[TurnStarts] = []
+    met: list[Integers] = []
     play = turn_player(sheet)
 
-    def noting(starts: TurnStarts, generator: np.random.Generator) -> Integers:
-        met.append(TurnStarts(*map(np.copy, starts)))
-        return play(starts, generator)
+    def noting(starts: Starts, states: Integers, generator: np.random.Generator) -> None:
+        met.append(np.array([starts.seat, *starts.scores, *starts.farkles]))
+        play(starts, states, generator)
 
     def play_both_seats(games: int) -> int:
         for players in ([noting, optimal], [optimal, noting]):
             play_games(sheet.rules, players, games, generator, ["sheet", "optimal"])
-        return sum(len(starts.score) for starts in met)
+        return sum(each.shape[1] for each in met)
 
     pilot = play_both_seats(_PILOT_GAMES)
     if turns > pilot:
         play_both_seats(_PILOT_GAMES * turns // pilot)
-    return TurnStarts(*map(np.concatenate, zip(*met, strict=True)))
+    seat, score, opponent, *farkles = np.hstack(met)
+    return Starts(seat, (score, opponent), tuple(farkles))
 
 
 def _sample(
-    sheet: SheetPolicy, solved: SolvedGame, starts: TurnStarts, generator: np.random.Generator
+    sheet: SheetPolicy, solved: BySolved, starts: Starts, generator: np.random.Generator
 ) -> _Sample:
     rules, rolls = sheet.rules, packed_rolls(sheet.rules)
-    sizes, met, costs, filled = np.diff(rolls.first_option), [], [], 0
-    for places, best in solved.groups(starts):
-        count = _ROOM_PER_TURN * len(places)
-        room = Decisions(np.empty((count, 4), np.int64), np.empty((count * sizes.max(), 2)))
-        scratch, thresholds = (
-            new_scratch(int(best.top.max()), packed_sets(rules)),
-            sheet.thresholds(starts.where(places)),
-        )
-        count, used = record(packed_sets(rules), rolls, best, scratch, thresholds, generator, room)
-        room.met[:count, TURN] = places[room.met[:count, TURN]]
-        room.met[:count, PLACE] += filled
-        filled += used
-        met.append(room.met[:count])
-        costs.append(room.costs[:used])
-    decisions = Decisions(np.concatenate(met), np.concatenate(costs))
+    starts = starts.where(np.concatenate([*solved.pieces(starts)]))
+    states, turns = (
+        np.zeros((len(starts.seat), 2), np.int64),
+        solved.play(starts, last_rows(rules, starts)).turns,
+    )
+    met = play_thresholds(sheet, starts, states, generator, _ROOM_PER_TURN * len(states))
+    decisions = decisions_of(packed_sets(rules), rolls, turns, met)
     leaves = np.bitwise_or.reduceat(
         1 << rolls.dice[rolls.options[:, 1]] | 1, rolls.first_option[:-1]
     )

@@ -5,13 +5,13 @@ from enum import StrEnum
 
 import numpy as np
 
-from farkle_kernels.policies.thresholds import FROM, NEEDED, NEVER, UNTIL
 from farkle_kernels.simd import Floats, Integers
+from farkle_kernels.turns.thresholds import FROM, NEEDED, NEVER, UNTIL
 from farkle_solver.game import flow
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.rules import Rules
+from farkle_solver.game.starts import Starts
 from farkle_solver.policies.thresholds import ThresholdPolicy
-from farkle_solver.policies.turn_starts import TurnStarts
 
 
 class Column(StrEnum):
@@ -52,13 +52,15 @@ class SheetPolicy(ThresholdPolicy):
         sizes = range(1, self.rules.dice + 1)
         return np.array([[[float(self.numbers[Column.BONUS, dice]) for dice in sizes]]])
 
-    def fill(self, starts: TurnStarts, seat: int, dice: int, totals: Integers) -> None:
+    def fill(self, starts: Starts, seat: int, dice: int, totals: Integers) -> None:
         grid, numbers = self._grid, self.numbers
-        to_go, theirs = ((grid.goal - points) // grid.step for points in starts[:2])
+        to_go, theirs = ((grid.goal - points) // grid.step for points in starts.scores)
         lead = theirs - to_go
         situation = 1 - (-lead >= numbers[Column.BEHIND, 0]) + (lead >= numbers[Column.AHEAD, 0])
         if grid.farkles > 1:
-            situation[flow.is_at_risk(self.rules, starts.farkles)] = BANK_AT.index(Column.AT_RISK)
+            situation[flow.is_at_risk(self.rules, starts.farkles[0])] = BANK_AT.index(
+                Column.AT_RISK
+            )
         bank_at = np.array([numbers.get((column, dice), NEVER) for column in BANK_AT])
         totals[:, FROM] = np.where(bank_at < grid.turns, bank_at, NEVER)[situation]
         is_safe = theirs > numbers[Column.THREAT, dice]

@@ -7,6 +7,7 @@ tasks for each thread however large the game is, and a lost worker takes no resu
 import contextlib
 import logging
 import time
+from collections import ChainMap
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -21,7 +22,8 @@ from farkle_solver.errors import DamagedStoreError
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.rules import Rules
 from farkle_solver.solver.game_store import GameStore
-from farkle_solver.solver.layout import Layout, rotations
+from farkle_solver.solver.layout import Layout, rotations, task_of
+from farkle_solver.solver.problem import Problem
 from farkle_solver.solver.rings.chunks import solve_rotations
 from farkle_solver.solver.rings.estimate import task_seconds
 from farkle_solver.solver.rings.order import turned
@@ -51,7 +53,9 @@ class _Tasks:
             for side in sides:
                 store.start_chance.read(side)
             return self._stability({side: store.start_regret.read(side) for side in sides}), True
-        solved = solve_rotations(self.rules, store.layout, position, store.start_chance.read)
+        solved = solve_rotations(
+            Problem(self.rules), store.layout, position, store.start_chance.read
+        )
         self.worker_check.check()
         for side, (chances, regrets) in solved.items():
             store.start_chance.write(side, chances)
@@ -71,7 +75,9 @@ def warm_up(rules: Rules) -> None:
     """Load or compile the kernels, by solving the one ring nearest the goal."""
     layout = Layout(Grid.of(rules), 1)
     nothing: dict[Position, Floats] = {}  # lies between it and the goal
-    solve_rotations(rules, layout, (layout.count - 1,) * rules.players, nothing.__getitem__)
+    solve_rotations(
+        Problem(rules), layout, (layout.count - 1,) * rules.players, nothing.__getitem__
+    )
 
 
 def solve_rings(executor: Executor, store: GameStore, rules: Rules) -> Stability:
@@ -88,6 +94,35 @@ def solve_rings(executor: Executor, store: GameStore, rules: Rules) -> Stability
             if isinstance(error, DamagedStoreError):
                 log.warning("A chunk was damaged during the run. Checking them all again.")
                 run.done.clear()
+
+
+def settle_in_memory(
+    executor: Executor, problem: Problem, layout: Layout
+) -> dict[Position, Floats]:
+    """Every chunk's chances, for a problem with no store. They travel in the tasks' results."""
+    shipped, began = executor.submit(list, [problem]), time.monotonic()
+    futures: dict[Position, Future[dict[Position, Floats]]] = {}
+    try:
+        for task in layout.tasks():
+            lines = ((*s[:-1], k) for s in rotations(task) for k in range(s[-1] + 1, layout.count))
+            ahead = [futures[other] for other in set(map(task_of, lines))]
+            futures[task] = executor.submit(
+                _settle, shipped, layout, task, ahead, priority=-len(futures)
+            )
+        chunks: dict[Position, Floats] = {}
+        for future in futures.values():
+            chunks |= executor.result(future)
+            report(Progress("solving", len(chunks) / layout.chunks, time.monotonic() - began))
+        return chunks
+    finally:
+        executor.cancel([shipped, *futures.values()])
+
+
+def _settle(
+    shipped: list[Problem], layout: Layout, task: Position, ahead: list[dict[Position, Floats]]
+) -> dict[Position, Floats]:
+    settled = solve_rotations(shipped[0], layout, task, ChainMap(*ahead).__getitem__)
+    return {side: each.chances for side, each in settled.items()}
 
 
 class _Run:

@@ -1,1 +1,0 @@
-"""Kernels for piggybacking, where a bank is worth less if it leaves a good offer."""

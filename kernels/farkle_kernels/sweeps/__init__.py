@@ -1,0 +1,1 @@
+"""Value iteration over a chunk of a game of two, and its mirror."""

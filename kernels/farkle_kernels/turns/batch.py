@@ -1,0 +1,208 @@
+"""Any list of turns, and a batch of them in the lanes of one table.
+
+A turn is known by what its ends are worth, and by nothing else of the game around it. Its table is
+flat, [row, column, lane]: a row for each total in steps, and the columns of `ScoreSets`.
+
+Two kinds of row end a turn at once, whatever the hand. A winning roll leads past every table's
+end, so where there is one, the last row is worth a win. Under an exact finish the goal's row is
+worth a win too, and each later one a farkle.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from farkle_kernels.compiling import helper
+from farkle_kernels.score_sets import BANK, ScoreSets
+from farkle_kernels.signed import worth
+from farkle_kernels.simd import (
+    LANES,
+    Floats,
+    Integers,
+    Lanes,
+    add,
+    copy_sign,
+    gather,
+    load,
+    load_integers,
+    maximum,
+    minimum,
+    multiply_add,
+    splat,
+    store,
+    store_integers,
+    subtract,
+    where_above,
+)
+
+
+class Lines(NamedTuple):
+    """What follows the banks of some turns, which may share these cells."""
+
+    cells: Floats  # flat
+    stride: int = 1  # from one row to the next, short of the goal. Past it, rows lie side by side
+    is_signed: bool = True  # whether a cell is the signed chance of not winning, or a plain worth
+
+
+class Turns(NamedTuple):
+    """Banking a row leads to the cell `origin + row * stride`, plus the hand where that matters."""
+
+    lines: Lines
+    origins: Integers  # [turn] for the rows short of the goal
+    past_origins: Integers  # [turn] for the others
+    goal: Integers  # [turn] the first of those
+    least: Integers  # [turn] the least row that may be banked. No cell below it is read
+    top: Integers  # [turn] the last row: every total from there up is as that one
+    frames: Floats  # [turn] see `signed`
+    farkle: Floats  # [turn] the worth of a farkle
+    won: Floats  # [turn] the worth of winning at once
+
+
+class Batch(NamedTuple):
+    """Room for one turn in each lane. The first fields are those of `Turns`, by lane."""
+
+    origins: Integers
+    past_origins: Integers
+    goal: Integers
+    least: Integers
+    top: Integers
+    frames: Floats
+    farkle: Floats
+    won: Floats
+    turns: Integers  # [lane] which one it holds
+    cursors: Integers  # [lane] the cells of one row
+    table: Floats
+    rolls: Floats  # laid out as the table: 1 where the play rolls on, and 0 where the turn ends
+    prunings: Integers  # [row] the one that holds for the play
+    rolled: Integers  # [hand] the lowest row so far in which it rolls in some lane
+    filled: Integers  # [hand] where its lowest value so far is
+
+
+def new_table(sets: ScoreSets, top: int) -> Floats:
+    """A flat table for rows 0 to `top`, on a cache line so that no load straddles two."""
+    space = np.empty((top + 1) * sets.row + 8)
+    start = -space.ctypes.data % 64 // 8
+    return space[start : start + (top + 1) * sets.row]
+
+
+def new_batch(top: int, *seats: ScoreSets) -> Batch:
+    """With room for the turns of any of these seats, up to the row `top`."""
+    sets = max(seats, key=lambda sets: sets.full)
+    origins, past_origins, goal, least, tops, turns, cursors = np.empty((7, LANES), np.int64)
+    frames, farkle, won = np.zeros((3, LANES))
+    rolled, filled = np.empty((2, sets.full + 1), np.int64)
+    tables = new_table(sets, top), new_table(sets, top), np.empty(top + 1, np.int64)
+    by_lane = origins, past_origins, goal, least, tops, frames, farkle, won, turns, cursors
+    return Batch(*by_lane, *tables, rolled, filled)
+
+
+@helper
+def pick(batch: Batch, first: int, end: int) -> None:
+    """Give the lanes the turns from `first` to `end`. Spare lanes repeat the last."""
+    for lane in range(LANES):
+        batch.turns[lane] = min(first + lane, end - 1)
+
+
+@helper
+def seat(turns: Turns, batch: Batch) -> int:
+    """Fill the lanes from the turns that they hold, and return the highest of their last rows."""
+    top = 0
+    for lane in range(LANES):
+        turn = np.uint64(batch.turns[lane])
+        batch.origins[lane], batch.past_origins[lane] = (
+            turns.origins[turn],
+            turns.past_origins[turn],
+        )
+        batch.goal[lane], batch.least[lane] = turns.goal[turn], turns.least[turn]
+        batch.top[lane], top = turns.top[turn], max(top, turns.top[turn])
+        batch.frames[lane], batch.farkle[lane] = turns.frames[turn], turns.farkle[turn]
+        batch.won[lane] = turns.won[turn]
+    return top
+
+
+@helper
+def cell_of(sets: ScoreSets, row: int, column: int, lane: int) -> int:
+    return row * sets.row + column * LANES + lane
+
+
+@helper
+def bank_of(sets: ScoreSets, hand: int) -> int:
+    """The column with the worth of banking a hand."""
+    return sets.banks + hand if sets.banks else BANK
+
+
+@helper
+def hands_banked(sets: ScoreSets) -> int:
+    """How many cells a row of `Lines` has."""
+    return sets.full if sets.banks else 1
+
+
+@helper
+def after_bank(
+    sets: ScoreSets, lines: Lines, batch: Batch, lane: int, row: int, hand: int
+) -> float:
+    """The worth of one legal bank, from signed lines. This hand counts from 0."""
+    row = min(row, batch.top[lane])
+    cell = batch.past_origins[lane] + row * hands_banked(sets)
+    if row < batch.goal[lane]:
+        cell = batch.origins[lane] + row * lines.stride
+    return worth(lines.cells[np.uint64(cell + hand)], batch.frames[lane])
+
+
+@helper
+def cells_of_row(sets: ScoreSets, lines: Lines, batch: Batch, row: int) -> Lanes:
+    """The first cell of each lane's row, or of the nearest row that it has."""
+    least, top = load_integers(batch.least, 0), load_integers(batch.top, 0)
+    at = minimum(maximum(splat(float(row)), least), top)
+    short = multiply_add(at, splat(float(lines.stride)), load_integers(batch.origins, 0))
+    past = multiply_add(at, splat(float(hands_banked(sets))), load_integers(batch.past_origins, 0))
+    return where_above(load_integers(batch.goal, 0), at, short, past)
+
+
+@helper
+def by_goal(
+    sets: ScoreSets, batch: Batch, row: int, short: Lanes, landed: Lanes, passed: Lanes
+) -> Lanes:
+    """Under an exact finish, one of three by where a row lies. Otherwise, always the first."""
+    if not sets.is_exact:
+        return short
+    here, goal = splat(float(row)), load_integers(batch.goal, 0)
+    return where_above(goal, here, short, where_above(here, goal, passed, landed))
+
+
+@helper
+def load_banks(sets: ScoreSets, lines: Lines, batch: Batch, table: Floats, last: int) -> None:
+    """Set the worth of banking in rows 0 to `last`, which is -inf where that is not allowed."""
+    half, sign = splat(0.5 * lines.is_signed), splat(1.0 - 2.0 * lines.is_signed)
+    shift = subtract(half, load(batch.frames, 0))
+    for row in range(last + 1):
+        store_integers(batch.cursors, 0, cells_of_row(sets, lines, batch, row))
+        for hand in range(hands_banked(sets)):
+            cell = gather(lines.cells, batch.cursors, hand)
+            bank = multiply_add(sign, cell, add(copy_sign(half, cell), shift))  # `worth`, in lanes
+            bank = where_above(
+                load_integers(batch.least, 0), splat(float(row)), splat(-np.inf), bank
+            )
+            bank = by_goal(sets, batch, row, bank, load(batch.won, 0), load(batch.farkle, 0))
+            store(table, cell_of(sets, row, bank_of(sets, hand + 1), 0), bank)
+    final = load(batch.won, 0) if sets.can_win else splat(-np.inf)
+    for hand in range(0 if sets.can_win else hands_banked(sets)):
+        final = maximum(final, load(table, cell_of(sets, last, bank_of(sets, hand + 1), 0)))
+    store(table, cell_of(sets, last, BANK, 0), final)
+
+
+@helper
+def end_table(sets: ScoreSets, table: Floats, last: int, columns: int) -> None:
+    """Give the first columns of the last row the worth in its BANK."""
+    for column in range(1, columns + 1):
+        store(table, cell_of(sets, last, column, 0), load(table, cell_of(sets, last, BANK, 0)))
+
+
+@helper
+def store_offer(
+    sets: ScoreSets, table: Floats, row: int, hand: int, roll: Lanes, value: Lanes
+) -> None:
+    """What taking an offer is worth. A full hand's pair for no points frees a taker to bank."""
+    if sets.again and hand == sets.full:
+        roll = multiply_add(splat(sets.again), subtract(value, roll), roll)
+    store(table, cell_of(sets, row, sets.offers + hand, 0), roll)

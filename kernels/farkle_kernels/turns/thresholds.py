@@ -1,0 +1,75 @@
+"""Turns played by three thresholds for each hand, which say what to keep and when to bank.
+
+Totals are in steps, and a keep is judged by the thresholds of the hand that it leaves. The richest
+keep that brings the total to NEEDED is taken and banked. Failing that, a keep leads to banking if
+its total lies from FROM up to, but not including, UNTIL. It is then worth its total, and otherwise
+its total plus a bonus. The keep that is worth most is taken.
+
+Under an exact finish no keep may pass NEEDED. A winning roll gains more than NEVER, and so banks.
+"""
+
+from typing import NamedTuple
+
+from farkle_kernels.compiling import helper, kernel
+from farkle_kernels.simd import Floats, Integers
+from farkle_kernels.ties import BARRED, SURE, TIE, beats
+
+NEEDED, FROM, UNTIL = range(3)
+NEVER = 1 << 50
+
+
+class Thresholds(NamedTuple):
+    """For some kinds of turn. Hands count from 0, and a total past an array's end is as its last."""
+
+    totals: Integers  # [kind, hand, 3]
+    tables: Integers  # [kind] which bonuses and offers apply
+    bonuses: Floats  # [table, total, hand]
+    offers: Floats  # [table, total, hand] what one roll from there counts for, on average
+    is_exact: bool
+
+
+@helper
+def keep_key(thresholds: Thresholds, kind: int, total: int, hand: int) -> tuple[float, bool]:
+    """That of a keep which leads to this total and hand, and whether it then banks."""
+    totals, bonuses = thresholds.totals, thresholds.bonuses
+    if total >= totals[kind, hand, NEEDED]:
+        passes = thresholds.is_exact and totals[kind, hand, NEEDED] < total < NEVER
+        return BARRED if passes else SURE, True
+    if totals[kind, hand, FROM] <= total < totals[kind, hand, UNTIL]:
+        return total * (1 + 2 * TIE), True
+    return total + bonuses[thresholds.tables[kind], min(total, bonuses.shape[1] - 1), hand], False
+
+
+@helper
+def offer_key(thresholds: Thresholds, kind: int, total: int, hand: int) -> float:
+    """That of starting the turn from this total and hand."""
+    if thresholds.is_exact and total >= thresholds.totals[kind, hand, NEEDED]:
+        return BARRED
+    offers = thresholds.offers
+    return float(offers[thresholds.tables[kind], min(total, offers.shape[1] - 1), hand])
+
+
+@helper
+def best_option(
+    thresholds: Thresholds, kind: int, total: int, options: Integers, first: int, end: int
+) -> tuple[int, bool]:
+    """The one to take of some options[option, steps and hand], and whether it then banks."""
+    taken, taken_banks, best = first, False, BARRED
+    for option in range(first, end):
+        key, banks = keep_key(thresholds, kind, total + options[option, 0], options[option, 1])
+        if beats(key, best, TIE):
+            taken, taken_banks, best = option, banks, key
+    return taken, taken_banks
+
+
+@kernel
+def threshold_option(thresholds: Thresholds, total: int, options: Integers) -> tuple[int, bool]:
+    """`best_option`, for the first kind."""
+    return best_option(thresholds, 0, total, options, 0, len(options))
+
+
+@kernel
+def takes_offer(thresholds: Thresholds, total: int, hand: int) -> bool:
+    """Whether the first kind prefers this offer to a fresh hand."""
+    fresh = offer_key(thresholds, 0, 0, thresholds.totals.shape[1] - 1)
+    return beats(offer_key(thresholds, 0, total, hand), fresh, TIE)
