@@ -10,8 +10,8 @@ from farkle_solver.game.grid import Grid
 from farkle_solver.game.rules import Rules, changed_keys, stored_rules
 from farkle_solver.solver.convergence import estimated_error
 from farkle_solver.solver.layout import Layout
+from farkle_solver.store.copies import refuse_unusable_copy
 from farkle_solver.store.location import Location
-from farkle_solver.store.lookalikes import refuse_lookalike
 from farkle_solver.version import __version__
 
 FORMAT = "farkle-solver"
@@ -170,7 +170,7 @@ def _damaged(location: Location, fault: str) -> DamagedStoreError:
 
 
 def _something_else(location: Location) -> InputError:
-    refuse_lookalike(location, ("start_win", "win", "start_chance"))
+    refuse_unusable_copy(location, ("start_win", "win", "start_chance"))
     return InputError(
         f"{location} holds something other than a Farkle store. Give a store, or for a new one an "
         "empty or new folder."

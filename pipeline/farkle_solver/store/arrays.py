@@ -17,8 +17,8 @@ from zarr.codecs import BloscCodec, BytesCodec, Crc32cCodec
 
 from farkle_solver.errors import DamagedStoreError
 from farkle_solver.store.chunks import Axis, Position
+from farkle_solver.store.copies import rewritten
 from farkle_solver.store.location import Location, is_access_error
-from farkle_solver.store.lookalikes import rewritten
 from farkle_solver.threads import check_threads
 
 _NO_COORDINATE = -(2**63)

@@ -1,4 +1,4 @@
-"""Telling what a place holds, when that is nearly a store."""
+"""Copies of a store that cannot be opened as one: zipped, nested, or written by another program."""
 
 import zipfile
 from collections.abc import Sequence
@@ -8,7 +8,7 @@ from farkle_solver.errors import InputError
 from farkle_solver.store.location import Location
 
 
-def refuse_lookalike(location: Location, arrays: Sequence[str]) -> None:
+def refuse_unusable_copy(location: Location, arrays: Sequence[str]) -> None:
     """For a place whose root is no store's. `arrays` are names that a store may have."""
     path = Path(location.url)
     if location.is_local and path.is_file() and zipfile.is_zipfile(path):
