@@ -4,12 +4,11 @@ Each kind of output carries a `mark` near its start, by which a later run knows 
 """
 
 import os
-import shutil
-import tempfile
 from pathlib import Path
 
 from farkle_solver.errors import InputError
 from farkle_solver.spelling import option
+from farkle_solver.store import disk
 
 FileName = str | os.PathLike[str]
 
@@ -37,24 +36,12 @@ def check_output(output: FileName, mark: str, *, force: bool = False) -> Path:
 def write_output(output: FileName, content: str | bytes, mark: str, *, force: bool = False) -> Path:
     """Write the content in one step, text as UTF-8, and return the file's absolute path."""
     path = check_output(output, mark, force=force)
+    data = content.encode() if isinstance(content, str) else content
     try:
-        _replace(path, content.encode() if isinstance(content, str) else content)
+        disk.replace(path, data, keep_mode=path.exists())
     except OSError as error:  # which names the draft, or on a full disk no file at all
         raise OSError(error.errno, error.strerror, str(path)) from None
     return path
-
-
-def _replace(path: Path, content: bytes) -> None:
-    # A private folder, since a private file would keep its owner-only mode once renamed.
-    with tempfile.TemporaryDirectory(prefix=".farkle-", dir=path.parent) as folder:
-        draft = Path(folder, "draft")
-        with draft.open("wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        if path.exists():
-            shutil.copymode(path, draft)
-        draft.replace(path)
 
 
 def _has_mark(path: Path, mark: str) -> bool:

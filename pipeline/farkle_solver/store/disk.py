@@ -14,9 +14,9 @@ PARTIAL = r"\.[0-9a-f]{32}\.partial"  # ends the name of a file that is not yet 
 _UNSUPPORTED = (errno.EINVAL, errno.ENOTSUP, errno.EOPNOTSUPP, errno.ENOSYS)
 
 
-def replace(path: Path, data: bytes, sync: bool = True) -> None:
+def replace(path: Path, data: bytes, sync: bool = True, keep_mode: bool = False) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    with _partial(path, data, sync) as partial:
+    with _partial(path, data, sync, keep_mode) as partial:
         partial.replace(path)
 
 
@@ -76,11 +76,13 @@ def room(path: Path) -> tuple[int, float]:
 
 
 @contextlib.contextmanager
-def _partial(path: Path, data: bytes, sync: bool) -> Iterator[Path]:
+def _partial(path: Path, data: bytes, sync: bool, keep_mode: bool = False) -> Iterator[Path]:
     partial = path.with_name(f"{path.name}.{uuid.uuid4().hex}.partial")
     file = partial.open("xb")
     try:
         with file:
+            if keep_mode:  # first, so that a private file's text is never open to others
+                shutil.copymode(path, partial)
             file.write(data)
             if sync:
                 file.flush()

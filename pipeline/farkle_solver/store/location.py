@@ -55,7 +55,7 @@ class Location:
             return not all(os.access(p, os.W_OK) for p in (self.url, Path(self.url).parent))
         with self.explained():
             try:  # to delete what is not there takes a writer's rights, and changes nothing
-                self._writable().rm_file(f"{self.url}/{uuid.uuid4().hex}")
+                s3.writable().rm_file(f"{self.url}/{uuid.uuid4().hex}")
             except PermissionError:
                 return True
         return False
@@ -143,10 +143,14 @@ class Location:
     def write(self, name: str, data: bytes, sync: bool = True) -> None:
         """A reader sees the whole of the old file or of the new. With `sync`, after a crash too."""
         with self.explained("write"):
-            if self.is_local:
-                disk.replace(Path(self.url, name), data, sync)
-            else:
-                self._writable().pipe_file(f"{self.url}/{name}", data)
+            self.put(f"{self.url}/{name}", data, sync)
+
+    def put(self, path: str, data: bytes, sync: bool = True) -> None:
+        """The same, for a file in or beside the store."""
+        if self.is_local:
+            disk.replace(Path(path), data, sync)
+        else:
+            s3.writable().pipe_file(path, data)
 
     def remove(self, name: str) -> None:
         """Remove a file or a folder, with every file of the store's or with an error.
@@ -161,7 +165,7 @@ class Location:
                     "Put a copy in the link's place."
                 )
             if not self.is_local and (paths := self._own_paths(name)):
-                self._writable().rm(paths)
+                s3.writable().rm(paths)
             # S3 puts each key's failure inside a successful reply, and s3fs drops it. Asked to
             # delete one key alone, S3 does it or gives the reason.
             for left in self._own_paths(name):
@@ -228,9 +232,6 @@ class Location:
             for path in [*(p for n in names for p in (*(root / n).rglob("*"), root / n)), root]:
                 if path.suffix != ".partial":
                     disk.sync(path)
-
-    def _writable(self) -> Any:
-        return self.files if self.is_local else s3.writable()
 
     def _own_paths(self, within: str) -> list[str]:
         return [f"{self.url}/{name}" for name in self.names(within) if is_own(name)]

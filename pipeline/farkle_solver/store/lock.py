@@ -210,12 +210,8 @@ class Lock:
             with contextlib.suppress(Exception):
                 self.confirm()
                 holder = Holder.me(self.run).encode()
-                if self._released.is_set():
-                    return
-                if self._location.is_local:
-                    disk.replace(Path(self._path), holder)
-                else:
-                    self._location.files.pipe_file(self._path, holder)
+                if not self._released.is_set():
+                    self._location.put(self._path, holder)
 
 
 def _machine() -> str:
