@@ -11,6 +11,7 @@ import pytest
 
 import farkle_solver as fs
 from farkle_solver.cluster.cluster_file import ClusterFile
+from farkle_solver.cluster.connect import ClusterChoice
 from faults.rig import RULES
 
 KINDS = ("slurm", "pbs", "sge", "lsf", "moab", "oar", "htcondor")
@@ -119,19 +120,42 @@ def test_a_sites_settings_come_between_the_defaults_and_the_file(submit):
     assert lifetime(script) == 540
 
 
-@pytest.mark.parametrize("kind", KINDS)
-def test_the_listed_keys_and_walltimes_are_dask_jobqueues(kind):
-    from farkle_solver.cluster.batch_systems import BATCH_SYSTEMS
-    from farkle_solver.cluster.cluster_file import keywords
-    from farkle_solver.cluster.jobs import JobQueueCluster, job_class
+def test_a_site_cannot_take_the_key_away(submit):
+    with dask.config.set({"jobqueue.slurm.security": False, "jobqueue.slurm.protocol": "tcp://"}):
+        script = submit("slurm")
+    assert "--tls-key" in script and "tcp://" not in script
 
-    of_the_cluster = {"shared_temp_directory", "silence_logs", "scheduler_options"}
-    assert of_the_cluster <= keywords(JobQueueCluster)
-    theirs = keywords(job_class(kind)) - {"scheduler"} | of_the_cluster
-    renamed = {"extra", "env_extra", "job_extra", "header_skip", "account" in theirs and "project"}
-    assert BATCH_SYSTEMS[kind].keys == theirs - renamed
-    [defaults] = [d["jobqueue"] for d in dask.config.defaults if "jobqueue" in d]
-    assert BATCH_SYSTEMS[kind].usual_walltime == defaults[kind].get("walltime")
+
+@pytest.mark.parametrize(
+    ("kind", "text", "expected"),
+    [
+        ("slurm", 'job_mem = "9G"\ndeath-timeout = 7', ["--mem=9G", "--death-timeout 7"]),
+        ("pbs", 'account = "ours"\nnanny = false', ["#PBS -A ours", "--no-nanny"]),
+        ("lsf", "ncpus = 3\nuse_stdin = false", ["#BSUB -n 3"]),
+        ("htcondor", 'disk = "1GB"\n[job_extra_directives]\nRank = "Mips"', ["Rank = Mips"]),
+    ],
+)
+def test_a_systems_own_keywords_reach_its_script(submit, kind, text, expected):
+    script = submit(kind, SIZE + text)
+    assert [text for text in expected if text not in script] == []
+
+
+def test_lsf_takes_a_piped_script_and_its_job_is_cancelled(tmp_path, monkeypatch):
+    (folder := tmp_path / "Ann's folder").mkdir()
+    commands = {
+        "bsub": 'cat > "$0.in"; echo "Job <41> is submitted."',
+        "bkill": 'echo $1 > "$0.in"',
+    }
+    for command, script in commands.items():
+        (tmp_path / command).write_text(f"#!/bin/sh\n{script}")
+        (tmp_path / command).chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setattr("tempfile.tempdir", str(folder))  # where the script is written
+    (tmp_path / "c.toml").write_text(f'kind = "lsf"\n{SIZE}{ON_LOOPBACK}')
+    with ClusterChoice(cluster=tmp_path / "c.toml").connect():
+        assert "#BSUB -n 4" in (tmp_path / "bsub.in").read_text()
+    assert (tmp_path / "bkill.in").read_text() == "41\n"
 
 
 _IMPORTING = """

@@ -48,7 +48,7 @@ def jobs(run):
         ('kind = "slurm"\ncores = 2\nmemory = "lots"', "must give the memory"),
         (LOCAL.replace("2GB", "100MB"), "too little memory"),
         (LOCAL + "jobs = 0", "must give jobs"),
-        (LOCAL + "n_workers = 3", "call it jobs"),
+        (LOCAL + "n_workers = 3", "Call it jobs"),
         (LOCAL + "processes = 2", "more processes than cores"),
         (LOCAL + 'lifetime = "soon"', "lifetime .* must be a time"),
         (LOCAL + 'walltim = "1:00:00"', "the key walltim.*Did you mean walltime"),
@@ -57,11 +57,14 @@ def jobs(run):
         (LOCAL.replace("kind", "Kind"), "the key Kind. Write it in small letters"),
         (LOCAL + "Jobs = 4", "the key Jobs. Write it in small letters"),
         (LOCAL + 'security = "false"', "security .* must be true or false"),
-        (LOCAL + 'env_extra = ["true"]', "the key env_extra, which a local cluster lacks"),
+        (LOCAL + 'env_extra = ["true"]', "the key env_extra, .*Call it job_script_prologue"),
+        (LOCAL + 'host = "127.0.0.1"', r"Put it under \[scheduler_options\]"),
+        (LOCAL + 'scheduler_cls = "Scheduler"', "which a local cluster lacks"),
+        (LOCAL + "scheduler_options = 3", "must be a header"),
         (LOCAL + "workers = 4", "Call it jobs"),
         (LOCAL.replace("local", "sge") + 'account = "a"', "the key account, which a sge cluster"),
         ("[cluster]\n" + LOCAL, r"header \[cluster\].*Delete that line"),
-        (LOCAL + "[scheduler_options]\njobs = 4", "the key jobs .*Move it above"),
+        (LOCAL + "[scheduler_options]\njobs = 4", "the key jobs, .*Move it above"),
         (LOCAL + "[scheduler_options]\ndashbord = true", "Did you mean dashboard"),
         (LOCAL + 'log_directory = "a"\nlog-directory = "b"', "log_directory twice"),
     ],
@@ -79,6 +82,7 @@ def test_a_bad_file_is_refused_even_by_a_plan(write, text, message):
         (LOCAL + 'protocol = "tcp://"', "encryption required"),
         (LOCAL + 'shared_temp_directory = "/dev/null"', "key in /dev/null.*Set shared_temp_dir"),
         (LOCAL + "worker_extra_args = 3", "Cannot start the cluster"),
+        (LOCAL + 'config_name = "absent"', "Cannot start the cluster.*absent"),
         (LOCAL.replace("local", "slurm"), "sbatch is not on this machine's PATH"),
     ],
 )
@@ -99,7 +103,7 @@ def test_a_file_as_people_save_it(tmp_path):
 
 @pytest.mark.parametrize("library", ["dask_jobqueue.core", "cryptography"])
 def test_a_missing_library(write, store, monkeypatch, library):
-    for module in ("jobqueue", "jobs", "job_keys"):
+    for module in ("cluster_file", "jobqueue", "jobs", "job_keys"):
         monkeypatch.delitem(sys.modules, f"farkle_solver.cluster.{module}", raising=False)
     monkeypatch.setitem(sys.modules, library, None)
     with pytest.raises(fs.InputError, match="needs the cluster extra"):

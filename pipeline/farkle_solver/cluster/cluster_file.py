@@ -1,37 +1,49 @@
-"""A small TOML file that describes a batch system's cluster, for dask-jobqueue."""
+"""A small TOML file whose keys are the keywords of a dask-jobqueue cluster, and three of ours."""
 
 import contextlib
 import difflib
-import inspect
 import os
-from collections.abc import Collection
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
-from farkle_solver.cluster.batch_systems import BATCH_SYSTEMS
-from farkle_solver.errors import InputError
-from farkle_solver.toml_files import read_toml
+from dask.utils import parse_timedelta
+from distributed import Scheduler
 
-LEAST_WORKER_BYTES = 300_000_000  # Python with its libraries; with less, Dask restarts it for ever
+from farkle_solver.cluster.jobs import cluster_keywords, keywords, site_options
+from farkle_solver.cluster.machine import LEAST_WORKER_BYTES
+from farkle_solver.errors import InputError
+from farkle_solver.store.sizes import parse_size
+from farkle_solver.toml_files import read_toml
 
 _LIFETIME_SHARE = 0.9  # of the walltime: a worker needs the rest to hand its results on
 _USABLE_SHARE = 0.95  # of its memory: past this, Dask ends a worker
 _OWN_KEYS = {"kind", "jobs", "lifetime"}
 _TABLES = ("scheduler_options", "job_extra_directives")  # the last for HTCondor
-_CURES = {
-    "n_workers": "That would not replace lost jobs: call it jobs.",
-    "workers": "Call it jobs.",
-    "partition": "Call it queue.",
-    "time": "Call it walltime.",
-    "host": "Put it under [scheduler_options].",
-    "dashboard_address": "Put it under [scheduler_options].",
+_SECONDS = {"D": 86_400, "H": 3_600, "M": 60, "S": 1}
+_SLURM_FORMS = ("H:M:S", "M", "M:S", "D-H", "D-H:M", "D-H:M:S")
+_WALLTIME_FORMS = {
+    "slurm": _SLURM_FORMS,
+    "pbs": ("H:M:S", "M:S", "S"),
+    "sge": ("H:M:S", "S"),
+    "lsf": ("H:M", "M"),
+    "moab": ("H:M:S", "M:S", "S", "D:H:M:S"),
+    "oar": ("H:M:S", "H:M", "H"),
+    "htcondor": (),
+    "local": _SLURM_FORMS,
 }
-# The keys that this package reads or adds to. dask-jobqueue looks the others up itself.
-_SITE_KEYS = """
-    cores interface job_extra_directives job_script_prologue local_directory log_directory memory
-    processes python resource_spec scheduler_options shared_temp_directory worker_extra_args
-"""
+# dask-jobqueue takes its older names, but would ignore some beside the arguments added here.
+_OTHER_NAMES = {
+    "extra": "worker_extra_args",
+    "env_extra": "job_script_prologue",
+    "job_extra": "job_extra_directives",
+    "header_skip": "job_directives_skip",
+    "n_workers": "jobs",
+    "workers": "jobs",
+    "partition": "queue",
+    "time": "walltime",
+}
 
 
 @dataclass(frozen=True)
@@ -47,15 +59,7 @@ class ClusterFile:
     def read(cls, file: str | os.PathLike[str], jobs: int | None = None) -> Self:
         """`jobs` overrides the file's. The file overrides the site's `jobqueue.yaml`."""
         path = os.fspath(file)
-        kind, stated = _load(path)
-        site = _site_options(kind, stated.get("config_name", kind))
-        # The kernels release the GIL, and the threads of one process share their slices.
-        options: dict[str, Any] = {"jobs": 1, "processes": 1, "job_name": "farkle"} | site | stated
-        options["scheduler_options"] = {
-            key.replace("-", "_"): value
-            for source in (site, stated)
-            for key, value in source.get("scheduler_options", {}).items()
-        }
+        kind, options = _load(path)
         for key in ("jobs", "cores", "processes"):
             if type(options.get(key)) is not int or options[key] < 1:
                 raise InputError(f"{path} must give {key} as a whole number, such as {key} = 2.")
@@ -63,7 +67,8 @@ class ClusterFile:
             raise InputError(f"{path} has more processes than cores: give each process a core.")
         if not isinstance(options.get("security", True), bool):
             raise InputError(f"security in {path} must be true or false, with no quotes.")
-        memory = _memory(options.get("memory"), path)
+        if not (memory := parse_size(options.get("memory"))):
+            raise InputError(f'{path} must give the memory of each job, such as memory = "4GB".')
         if memory < options["processes"] * LEAST_WORKER_BYTES:
             raise InputError(f"{path} has too little memory: give each process 1GB or more.")
         own_jobs, lifetime = options.pop("jobs"), _lifetime(kind, options, path)
@@ -81,17 +86,10 @@ class ClusterFile:
         return _USABLE_SHARE * self.memory
 
 
-def keywords(kind: type) -> set[str]:
-    """What a class takes, where each of its bases passes on the keywords that it does not know."""
-    inits = [vars(base)["__init__"] for base in kind.__mro__ if "__init__" in vars(base)]
-    parameters = [p for init in inits for p in inspect.signature(init).parameters.values()]
-    return {p.name for p in parameters if p.default is not p.empty}
-
-
 def _load(path: str) -> tuple[str, dict[str, Any]]:
-    """The kind and the other keys, once each of them is known to have an effect."""
-    options = _underscored(read_toml(Path(os.path.expanduser(path)), "cluster file"), path)  # noqa: PTH111
-    for key, value in options.items():
+    """The kind, and the other keys over the site's, once each is known to have an effect."""
+    stated = _underscored(read_toml(Path(os.path.expanduser(path)), "cluster file"), path)  # noqa: PTH111
+    for key, value in stated.items():
         if isinstance(value, dict) and key.lower() not in _TABLES:
             raise InputError(
                 f"{path} has the header [{key}], which hides the keys below it. Delete that line: "
@@ -99,35 +97,33 @@ def _load(path: str) -> tuple[str, dict[str, Any]]:
             )
         if key != key.lower():
             raise InputError(f"{path} has the key {key}. Write it in small letters: {key.lower()}.")
-    kind = str(options.pop("kind", "")).lower()
-    if kind not in BATCH_SYSTEMS:
-        raise InputError(f"kind in {path} must be one of {', '.join(BATCH_SYSTEMS)}.")
-    known = _OWN_KEYS | BATCH_SYSTEMS[kind].keys
-    for key in options:
-        if key not in known:
-            cure = _CURES.get(key) or _nearest(key, known)
-            raise InputError(f"{path} has the key {key}, which a {kind} cluster lacks. {cure}")
-    if "scheduler_options" in options:
-        _check_scheduler_options(options["scheduler_options"], known, path)
+    kind = str(stated.pop("kind", "")).lower()
+    if kind not in _WALLTIME_FORMS:
+        raise InputError(f"kind in {path} must be one of {', '.join(_WALLTIME_FORMS)}.")
+    site = site_options(kind, stated.get("config_name", kind))
+    # The kernels release the GIL, and the threads of one process share their slices.
+    options = {"jobs": 1, "processes": 1, "job_name": "farkle"} | site | stated
+    options["scheduler_options"] = _scheduler_options(site, path) | _scheduler_options(stated, path)
+
+    above, below = _OWN_KEYS | cluster_keywords(kind) - _OTHER_NAMES.keys(), keywords(Scheduler)
+    for key in sorted(stated.keys() - above):
+        cure = "Put it under [scheduler_options]." if key in below else _cure(key, above)
+        raise InputError(f"{path} has the key {key}, which a {kind} cluster lacks. {cure}")
+    for key in sorted(_scheduler_options(stated, path).keys() - below):
+        cure = "Move it above [scheduler_options]." if key in above else _cure(key, below)
+        raise InputError(f"{path} has the key {key}, which Dask's scheduler lacks. {cure}")
     return kind, options
 
 
-def _check_scheduler_options(table: object, cluster_keys: set[str], path: str) -> None:
-    from distributed import Scheduler
-
-    if not isinstance(table, dict):
+def _scheduler_options(options: dict[str, Any], path: str) -> dict[str, Any]:
+    if not isinstance(table := options.get("scheduler_options", {}), dict):
         raise InputError(f"scheduler_options in {path} must be a header: [scheduler_options].")
-    known = keywords(Scheduler)
-    for key in _underscored(table, path):
-        if key not in known:
-            cure = "Move it above that header." if key in cluster_keys else _nearest(key, known)
-            raise InputError(
-                f"{path} has the key {key} under [scheduler_options], and Dask's scheduler lacks "
-                f"it. {cure}"
-            )
+    return _underscored(table, path)
 
 
-def _nearest(key: str, known: Collection[str]) -> str:
+def _cure(key: str, known: set[str]) -> str:
+    if _OTHER_NAMES.get(key) in known:
+        return f"Call it {_OTHER_NAMES[key]}."
     close = difflib.get_close_matches(key, known, 1, 0.75)
     return f"Did you mean {close[0]}?" if close else "Correct it or leave it out."
 
@@ -142,33 +138,8 @@ def _underscored(table: dict[str, Any], path: str) -> dict[str, Any]:
     return options
 
 
-def _site_options(kind: str, section: str) -> dict[str, Any]:
-    import dask
-
-    def setting(key: str, default: str | None = None) -> Any:
-        return dask.config.get(f"jobqueue.{section}.{key}", default)
-
-    system = BATCH_SYSTEMS[kind]
-    options = {key: setting(key) for key in _SITE_KEYS.split()}
-    options["walltime"] = setting("walltime", system.usual_walltime)
-    if setting("name") != "dask-worker":  # which is dask-jobqueue's own choice
-        options["job_name"] = setting("name")
-    return {key: value for key, value in options.items() if value and key in system.keys}
-
-
-def _memory(memory: object, path: str) -> int:
-    from dask.utils import parse_bytes
-
-    with contextlib.suppress(ValueError, OverflowError):
-        if isinstance(memory, str | int) and parse_bytes(memory) >= 1_000_000:
-            return parse_bytes(memory)
-    raise InputError(f'{path} must give the memory of each job, such as memory = "4GB".')
-
-
 def _lifetime(kind: str, options: dict[str, Any], path: str) -> float | None:
-    """As stated, or else most of the walltime."""
-    from dask.utils import parse_timedelta
-
+    """As stated, or else most of the walltime, which each batch system reads in its own way."""
     if "walltime" in options:
         options["walltime"] = str(options["walltime"])  # TOML reads a bare 01:00:00 as a time
     if "lifetime" in options:
@@ -176,12 +147,14 @@ def _lifetime(kind: str, options: dict[str, Any], path: str) -> float | None:
             if 0 < (seconds := float(parse_timedelta(options.pop("lifetime")))) < 1e9:
                 return seconds
         raise InputError(f'lifetime in {path} must be a time, such as lifetime = "55m".')
-    system, walltime = BATCH_SYSTEMS[kind], options.get("walltime", "infinite").strip()
+    walltime = options.get("walltime", "infinite").strip()
     if walltime.lower() in ("infinite", "infinity", "unlimited"):
         return None
-    if (whole := system.seconds(walltime)) is None:
-        raise InputError(
-            f"The walltime {walltime!r} for {path} is in none of {kind}'s forms "
-            f"({', '.join(system.walltime_forms)}). Use one, or also give a lifetime."
-        )
-    return _LIFETIME_SHARE * whole or None
+    for form in _WALLTIME_FORMS[kind]:
+        if parts := re.fullmatch(re.sub(r"(\w)", r"(?P<\1>[0-9]{1,9})", form), walltime):
+            whole = sum(int(count) * _SECONDS[unit] for unit, count in parts.groupdict().items())
+            return _LIFETIME_SHARE * whole or None
+    raise InputError(
+        f"The walltime {walltime!r} for {path} is in none of {kind}'s forms "
+        f"({', '.join(_WALLTIME_FORMS[kind])}). Use one, or also give a lifetime."
+    )

@@ -9,13 +9,15 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from farkle_solver.cluster import machine
-from farkle_solver.cluster.cluster_file import ClusterFile
 from farkle_solver.errors import InputError, RunError
 from farkle_solver.spelling import option
+from farkle_solver.store.sizes import parse_size
 from farkle_solver.threads import check_threads
 
 if TYPE_CHECKING:
     from distributed import Client
+
+    from farkle_solver.cluster.cluster_file import ClusterFile
 
 _CONNECT_SECONDS = 10
 _SERVICE_THREADS = 12  # of Dask and Zarr, beside those that run tasks
@@ -59,11 +61,8 @@ class ClusterChoice:
     def memory_bytes(self) -> int | None:
         if self.memory_limit is None:
             return None
-        from dask.utils import parse_bytes
-
-        with contextlib.suppress(ValueError, OverflowError):
-            if (limit := parse_bytes(self.memory_limit)) >= 1000:  # less lacks its unit
-                return limit
+        if limit := parse_size(self.memory_limit):
+            return limit
         raise InputError(f"The memory limit {self.memory_limit!r} is no size: give one like 2GB.")
 
     def memory_available(self) -> int:
@@ -93,8 +92,12 @@ class ClusterChoice:
                 f"{limit / 1e6:,.0f} MB. Allow more, or use fewer workers."
             )
 
-    def file(self) -> ClusterFile | None:
-        return None if self.cluster is None else ClusterFile.read(self.cluster, self.workers)
+    def file(self) -> "ClusterFile | None":
+        if self.cluster is None:
+            return None
+        with _needing_the_extra():
+            from farkle_solver.cluster.cluster_file import ClusterFile
+        return ClusterFile.read(self.cluster, self.workers)
 
     def expected_threads(self) -> int:
         """The threads that a cluster will have, as far as is known before it starts."""
@@ -118,18 +121,21 @@ class ClusterChoice:
     def _start(self) -> contextlib.AbstractContextManager["Client"]:
         if self.scheduler is not None:
             return _running_scheduler(self.scheduler)
-        file = self.file()
-        return _jobs_of(file) if file else _local_cluster(self.expected_threads())
+        if file := self.file():
+            with _needing_the_extra():
+                from farkle_solver.cluster.jobqueue import jobqueue_cluster
+            return jobqueue_cluster(file)
+        return _local_cluster(self.expected_threads())
 
 
-def _jobs_of(file: ClusterFile) -> contextlib.AbstractContextManager["Client"]:
+@contextlib.contextmanager
+def _needing_the_extra() -> Iterator[None]:
     try:
-        from farkle_solver.cluster.jobqueue import jobqueue_cluster
+        yield
     except ModuleNotFoundError as error:
         raise InputError(
             f"A cluster file needs the cluster extra ({error}): pip install '.[cluster]'."
         ) from None
-    return jobqueue_cluster(file)
 
 
 def _running_scheduler(address: str) -> "Client":

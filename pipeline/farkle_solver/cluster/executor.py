@@ -16,8 +16,8 @@ from dask.utils import format_bytes
 from distributed import Client, Future, KilledWorker
 from distributed.comm.core import CommClosedError
 
-from farkle_solver.cluster.cluster_file import LEAST_WORKER_BYTES
 from farkle_solver.cluster.connect import ClusterChoice
+from farkle_solver.cluster.machine import LEAST_WORKER_BYTES
 from farkle_solver.cluster.progress import Progress, report
 from farkle_solver.cluster.worker_check import WorkerCheck
 from farkle_solver.errors import FarkleError, RunError

@@ -4,6 +4,7 @@ import contextlib
 import logging
 import math
 import re
+import shutil
 import sys
 import time
 from collections.abc import Iterator
@@ -34,14 +35,19 @@ log = logging.getLogger("farkle_solver")
 def jobqueue_cluster(file: ClusterFile) -> Iterator[Client]:
     """Submit the file's jobs, and cancel them when the block ends."""
     refusals: list[str] = []
-    job = reporting(file, refusals)
+    job = reporting(file.kind, refusals)
+    if file.kind != "local" and not shutil.which(job.submit_command):
+        raise InputError(
+            f"{file.path} asks for {file.kind}, whose {job.submit_command} is not on this "
+            'machine\'s PATH. Run this where jobs are submitted, or try kind = "local" here.'
+        )
     with settings.for_jobs, contextlib.ExitStack() as stack:
         try:
             options = _options(file, stack.enter_context(security_of(file)))
             cluster = stack.enter_context(JobQueueCluster(job_cls=job, **options))
         except InputError:
             raise
-        except (ValueError, TypeError, AttributeError, ImportError, OSError, RuntimeError) as error:
+        except Exception as error:  # a keyword's value is passed on unseen, and may fail in any way
             cause: BaseException = error
             while cause.__context__:  # closing a half-started cluster raises errors of its own
                 cause = cause.__context__

@@ -1,21 +1,18 @@
 """dask-jobqueue's classes, as they are needed here. All that leans on its ways is in this file."""
 
-import asyncio
 import contextlib
 import importlib
+import inspect
 import os
 import re
 import shlex
-import shutil
 import signal
 import subprocess
 from pathlib import Path
 from typing import Any
 
+import dask
 from distributed import Security, Status
-
-from farkle_solver.cluster.cluster_file import ClusterFile
-from farkle_solver.errors import InputError
 
 # On import, dask-jobqueue sets a handler that makes Ctrl-C end the program as if it had succeeded.
 # Putting the old handler back would not do: outside the main thread, the import itself fails.
@@ -26,9 +23,10 @@ try:
 finally:
     signal.signal = _set_handler
 
-__all__ = ["JobQueueCluster", "job_class", "reporting"]
+__all__ = ["JobQueueCluster", "cluster_keywords", "keywords", "reporting", "site_options"]
 
 _CLASSES = {"htcondor": "HTCondorJob", "moab": "MoabJob"}  # the rest are in capitals
+_CLUSTER_KEYWORDS = {"scheduler_options", "shared_temp_directory", "silence_logs"}  # not its jobs'
 
 
 class _LocalJob(Job):  # type: ignore[misc]
@@ -63,22 +61,10 @@ class _LocalJob(Job):  # type: ignore[misc]
 class _LSFJob(LSFJob):  # type: ignore[misc]
     """dask-jobqueue throws away bsub's errors when it pipes the script in."""
 
-    async def start(self) -> None:
+    async def _submit_job(self, script: str) -> Any:
         if not self.use_stdin:
-            await super().start()
-            return
-        done = await asyncio.to_thread(
-            subprocess.run,
-            shlex.split(self.submit_command),
-            input=self.job_script(),
-            capture_output=True,
-            text=True,
-            errors="replace",
-        )
-        job = re.search(self.job_id_regexp, done.stdout)
-        if done.returncode or not job:
-            raise RuntimeError(f"{done.stdout} {done.stderr}")
-        self.job_id = job["job_id"]
+            return await super()._submit_job(script)
+        return await self._call([f"{self.submit_command} < {shlex.quote(script)}"], shell=True)
 
 
 class _Quoting:
@@ -103,29 +89,43 @@ class _Quoting:
             self.job_header = re.sub(named, r'"\g<0>"', self.job_header)
 
 
-def job_class(kind: str) -> Any:
+def _job_class(kind: str) -> Any:
     if own := {"local": _LocalJob, "lsf": _LSFJob}.get(kind):
         return own
     module = importlib.import_module(f"dask_jobqueue.{kind}")
     return getattr(module, _CLASSES.get(kind, f"{kind.upper()}Job"))
 
 
-def reporting(file: ClusterFile, refusals: list[str]) -> Any:
-    """The file's job class, noting a refused submission where Dask would only log it."""
-    job = job_class(file.kind)
-    command = shlex.split(job.submit_command)[0]
-    if file.kind != "local" and not shutil.which(command):
-        raise InputError(
-            f"{file.path} asks for {file.kind}, whose {command} is not on this machine's PATH. Run "
-            'this where jobs are submitted, or try a file here with kind = "local".'
-        )
+def keywords(kind: type) -> set[str]:
+    """What a class takes, where each of its bases passes on the keywords that it does not know."""
+    inits = [vars(base)["__init__"] for base in kind.__mro__ if "__init__" in vars(base)]
+    parameters = [p for init in inits for p in inspect.signature(init).parameters.values()]
+    return {p.name for p in parameters if p.default is not p.empty}
 
-    class Reporting(_Quoting, job):  # type: ignore[misc, valid-type]
+
+def cluster_keywords(kind: str) -> set[str]:
+    """Those that a file can give. The others take Python objects."""
+    return _CLUSTER_KEYWORDS | keywords(_job_class(kind)) - {"scheduler"}
+
+
+def site_options(kind: str, section: str) -> dict[str, Any]:
+    """A section of `jobqueue.yaml`, over dask-jobqueue's defaults. It has no say in the key."""
+    keys = cluster_keywords(kind) - {"security", "protocol"}
+    options = {key: dask.config.get(f"jobqueue.{section}.{key}", None) for key in keys}
+    if (name := options.pop("name")) and name != "dask-worker":  # which is no site's choice
+        options["job_name"] = name
+    return {key: value for key, value in options.items() if value}
+
+
+def reporting(kind: str, refusals: list[str]) -> Any:
+    """The job class of a kind, noting a refused submission where Dask would only log it."""
+
+    class Reporting(_Quoting, _job_class(kind)):  # type: ignore[misc]
         async def start(self) -> None:
             try:
                 await super().start()
             except (RuntimeError, OSError, ValueError) as error:
-                refusals.append(_reason(error) or f"{command} gave no reason")
+                refusals.append(_reason(error) or f"{self.submit_command} gave no reason")
             self.status = Status.running
 
         async def close(self) -> None:

@@ -11,6 +11,8 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
+LEAST_WORKER_BYTES = 300_000_000  # Python with its libraries; with less, Dask restarts it for ever
+
 _PROCESS = Path("/proc/self")
 
 

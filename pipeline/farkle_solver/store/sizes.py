@@ -1,6 +1,17 @@
-"""A number of bytes, for people."""
+"""A number of bytes, as people write it."""
 
+import contextlib
 import math
+
+
+def parse_size(size: object) -> int | None:
+    """From a number or a text such as "2GB". None if it is neither, or surely lacks its unit."""
+    from dask.utils import parse_bytes
+
+    with contextlib.suppress(ValueError, OverflowError):
+        if isinstance(size, str | int | float) and (count := parse_bytes(size)) >= 1000:
+            return count
+    return None
 
 
 def size_text(size: float) -> str:
