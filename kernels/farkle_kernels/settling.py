@@ -197,7 +197,7 @@ def _list_waiting(stage: _Stage, count: int, own: int) -> int:
             turn = ring * players + j
             if not stage.is_open[ring] or stage.seats[turn] != own:
                 continue
-            frame = float(stage.cells[_start(stage, ring, j), 0] > 0.5)
+            frame = 1.0 * (stage.cells[_start(stage, ring, j), 0] > 0.5)
             if frame != turns.frames[turn] and stage.holds[turn, 0] > -np.inf:
                 turns.frames[turn], turns.won[turn], stage.holds[turn, 0] = frame, 1 - frame, np.inf
             if not stage.holds[turn, 0] <= _farkle(stage, turn) <= stage.holds[turn, 1]:

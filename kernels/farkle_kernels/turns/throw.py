@@ -76,7 +76,10 @@ def _throw(
                 total, hand = 0, sets.full - 1
             elif hand == sets.full - 1 and sets.again and generator.random() < sets.again:
                 key, banks = _key(sets, play, batch, last, turn, total, hand)
-            while not banks and (found := _roll(rolls, hand, generator)) >= 0:
+            while not banks:
+                found = _roll(rolls, hand, generator)
+                if found < 0:
+                    break
                 if count < len(log):
                     log[count, GAME], log[count, TOTAL], log[count, SET] = game, total, found
                     count += 1

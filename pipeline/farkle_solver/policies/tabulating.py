@@ -80,7 +80,7 @@ def tabulate(policy: Policy, seats: range) -> Tabulated:
         kinds[score] = np.array(found)[alike]
         maker.check_kinds(len(numbers))
     offered = np.full(len(numbers), grid.scores - 1)
-    np.maximum.at(offered, kinds[:, is_last], scores[0][is_last])
+    np.maximum.at(offered, kinds.ravel(), np.tile(scores[0], grid.scores))
     by_gaps = isinstance(policy, ThresholdPolicy) or not reads & {"score", "opponent"}
     kinds = kinds.reshape(grid.scores, *map(len, axes)).swapaxes(0, 1)
     return Tabulated(rules, kinds, lowest, maker.play(np.array([*numbers]), offered), by_gaps)

@@ -136,6 +136,7 @@ class ChunkedArray(_Array):
     shape: tuple[int, ...]
     axis: Axis  # of each dimension that is cut
     cut: int  # how many those are
+    has_gaps: bool = False  # whether some cells of each chunk stand for nothing, and are NaN
 
     def positions(self) -> list[Position]:
         return list(itertools.product(range(self.axis.count), repeat=self.cut))
@@ -178,7 +179,8 @@ class ChunkedArray(_Array):
     def read(self, position: Position) -> NDArray[np.float64]:
         key = self.key(position)
         values = self._read(key)[self._cells(position)].copy()
-        if np.isnan(values).any():  # the fill value, which no true value is
+        missing = np.isnan(values)  # the fill value, which no true value is
+        if missing.all() if self.has_gaps else missing.any():
             raise self._damaged(key, "is missing")
         return values
 
