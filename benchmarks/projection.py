@@ -15,10 +15,10 @@ from typing import Any
 from benchmarks.serial import TimedSweep
 from farkle_solver.cluster.worker_check import WorkerCheck
 from farkle_solver.solver.convergence import Summary
-from farkle_solver.solver.estimate import frees_slices, sweeps_in_flight
 from farkle_solver.solver.graph import sweep_graph
 from farkle_solver.solver.layout import Layout
 from farkle_solver.solver.shelf import Shelf
+from farkle_solver.solver.sweep_costs import frees_slices, sweeps_in_flight
 from farkle_solver.solver.tasks import Sweep
 from farkle_solver.store.chunks import Position
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.loading import load_rules
+from farkle_solver.solution.solving import plan
 from farkle_solver.solver import tasks
 from farkle_solver.solver.convergence import Summary
-from farkle_solver.solver.estimate import choose_chunk_steps
 from farkle_solver.solver.in_memory import LAST_PAIR, serial_tasks
 from farkle_solver.solver.layout import Layout
 from farkle_solver.solver.problem import Problem
@@ -22,7 +22,7 @@ class TimedSweep:
 
 
 def layout_for(problem: Problem, workers: int) -> Layout:
-    return Layout(Grid.of(problem.rules), choose_chunk_steps(problem.rules, workers))
+    return Layout(Grid.of(problem.rules), plan(problem.rules, workers=workers).chunk_steps)
 
 
 def article_sweeps() -> Iterator[TimedSweep]:

@@ -25,7 +25,9 @@ CLUSTER_OPTIONS = {"--workers", "--memory-limit", "--scheduler", "--cluster"}
 )
 def test_plan_refuses_what_solve_does(rules):
     refusals = [run(command, *rules.split(), status=2).stderr for command in ("plan", "solve")]
-    assert refusals[0] == refusals[1]
+    # Only a solve knows its disk, which the goal that it suggests also fits.
+    planned, solved = (re.sub(r"fits is [\d,]+", "fits", refusal) for refusal in refusals)
+    assert planned == solved
 
 
 def test_a_combo_worth_0_is_refused():

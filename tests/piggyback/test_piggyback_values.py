@@ -116,7 +116,7 @@ def test_the_store_holds_the_better_answer_to_each_offer(solved):
 @pytest.mark.slow
 def test_offers_on_the_stores_shelf_give_the_same_bits(tmp_path, client, monkeypatch):
     in_memory = fs.solve(PENALTY, tmp_path / "memory", client=client, chunk_steps=6)
-    monkeypatch.setattr("farkle_solver.solver.estimate._HELD_OFFER_BYTES", 0)
+    monkeypatch.setattr("farkle_solver.solver.sweep_costs._HELD_OFFER_BYTES", 0)
     shelved = fs.solve(PENALTY, tmp_path / "shelf", client=client, chunk_steps=6)
     assert shelved.residuals == in_memory.residuals
     for name, array in xr.open_zarr(shelved.store).items():
@@ -130,7 +130,7 @@ def test_an_interrupted_solve_resumes_and_leaves_no_shelf(solved, tmp_path, clie
         if progress.stage == "sweep 5":
             raise KeyboardInterrupt
 
-    monkeypatch.setattr("farkle_solver.solver.estimate._HELD_OFFER_BYTES", 0)
+    monkeypatch.setattr("farkle_solver.solver.sweep_costs._HELD_OFFER_BYTES", 0)
     monkeypatch.setattr("farkle_solver.solver.sweeps.CHECKPOINT_SECONDS", 0.0)
     with pytest.raises(KeyboardInterrupt), listening(interrupt):
         fs.solve(PENALTY, tmp_path / "s", client=client, chunk_steps=8)

@@ -10,7 +10,7 @@ from farkle_solver.game.referee import Referee
 from farkle_solver.game.scoring import keeps
 from farkle_solver.points.table import points_table
 from farkle_solver.policies.functions import as_function
-from farkle_solver.solver import estimate
+from farkle_solver.solver import sweep_costs
 from marking import slow_but
 from random_rules import random_rules
 
@@ -158,7 +158,7 @@ def test_points_plays_its_table(client):
 def test_chunks_do_not_change_a_match(solved, client, monkeypatch):
     solution = solved(tiny("equal_turns", 600, **PENALTY))
     whole = fs.match(moody, "optimal", solution, client=client)
-    monkeypatch.setattr(estimate, "choose_chunk_steps", lambda rules, threads: 5)
+    monkeypatch.setattr(sweep_costs, "choose_chunk_steps", lambda rules, workers: 5)
     cut = fs.match(moody, "optimal", solution, client=client)
     assert chances(cut) == [whole.win_moving_first, whole.win_moving_second]
 

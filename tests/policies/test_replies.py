@@ -6,7 +6,7 @@ import farkle_solver as fs
 from farkle_solver.cluster.connect import ClusterChoice
 from farkle_solver.policies import reply_guess
 from farkle_solver.policies.replies import swept_reply
-from farkle_solver.solver import estimate
+from farkle_solver.solver import sweep_costs
 from in_process import as_json
 from marking import slow_but
 from random_rules import random_rules
@@ -91,7 +91,7 @@ def test_a_rough_solution_can_be_exploited(tmp_path, client):
 def test_chunks_do_not_change_a_reply(name, client, monkeypatch):
     rules = tiny(**GAMES[name] | {"goal": 600})
     whole = fs.exploit("medium", rules, client=client)
-    monkeypatch.setattr(estimate, "choose_chunk_steps", lambda rules, threads: 5)
+    monkeypatch.setattr(sweep_costs, "choose_chunk_steps", lambda rules, workers: 5)
     cut = fs.match("exploit:medium", "medium", rules, client=client)
     assert chances(cut) == chances(whole).expected
 

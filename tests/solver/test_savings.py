@@ -105,7 +105,9 @@ def test_a_long_game_passes_verify_in_every_turn(tmp_path, client):
 @pytest.mark.slow
 def test_the_sweeps_in_flight_change_no_bit(tmp_path, client, monkeypatch):
     def starts(in_flight):
-        monkeypatch.setattr("farkle_solver.solver.estimate.sweeps_in_flight", lambda *_: in_flight)
+        monkeypatch.setattr(
+            "farkle_solver.solver.sweep_costs.sweeps_in_flight", lambda *_: in_flight
+        )
         rules = fs.load_rules(goal=1500, floor=-1000)
         solution = fs.solve(rules, tmp_path / str(in_flight), client=client, chunk_steps=16)
         return solution.residuals, xr.open_zarr(solution.store).start_win.values.tobytes()

@@ -7,10 +7,10 @@ from benchmarks.projection import Node, Overheads, play
 from farkle_solver.cluster.worker_check import WorkerCheck
 from farkle_solver.game.grid import Grid
 from farkle_solver.solver import convergence
-from farkle_solver.solver.estimate import choose_chunk_steps, frees_slices
 from farkle_solver.solver.graph import sweep_graph
 from farkle_solver.solver.layout import Layout
 from farkle_solver.solver.shelf import Shelf
+from farkle_solver.solver.sweep_costs import frees_slices
 from farkle_solver.solver.tasks import Sweep
 
 
@@ -47,13 +47,13 @@ def test_freeing_slices_changes_no_bit(tmp_path, monkeypatch, client):
         return solution.to_xarray().start_win.values
 
     kept = starts("kept")
-    monkeypatch.setattr("farkle_solver.solver.estimate._KEPT_SLICE_BYTES", 0)
+    monkeypatch.setattr("farkle_solver.solver.sweep_costs._KEPT_SLICE_BYTES", 0)
     assert (starts("freed") == kept).all()
 
 
 def test_few_workers_share_a_chunk_size_and_many_get_smaller_chunks():
     rules = fs.load_rules(goal=30_000)
-    one, two, four, many = (choose_chunk_steps(rules, workers) for workers in (1, 2, 4, 32))
+    one, two, four, many = (fs.plan(rules, workers=n).chunk_steps for n in (1, 2, 4, 32))
     assert one == two == four > many
 
 

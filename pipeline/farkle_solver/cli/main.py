@@ -21,10 +21,11 @@ from farkle_solver import spelling
 from farkle_solver.cli import output
 from farkle_solver.cli.catalogue import COMMANDS, GROUPS
 from farkle_solver.cli.options import QuietOption, expand_options, with_parameters
+from farkle_solver.cli.stopping import INTERRUPTED
 from farkle_solver.errors import InputError, RunError
 from farkle_solver.version import __version__
 
-FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
+FAILED, BAD_INPUT = 1, 2
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 200_000
 _NUMBERS, _FACES = re.compile(r"[-+]?\d[-\d,.;_kK ]*"), re.compile("[1-6][-1-6,; ]*")
 

@@ -52,6 +52,8 @@ def solve(
         from farkle_solver.game.describing import named_floor, title
         from farkle_solver.solution import solving
         from farkle_solver.solution.solution import opening_chances
+        from farkle_solver.solver.metadata import Metadata
+        from farkle_solver.store.location import Location
 
         solution = solving.solve(
             _rules_to_solve(rules, store),
@@ -63,6 +65,7 @@ def solve(
             **dataclasses.asdict(cluster),
         )
         win, chances = solution.opening, opening_chances(solution)
+        has_regret = Metadata.read(Location.of(solution.store)).has_regret
     record = {
         "store": solution.store,
         "states": solution.states,
@@ -85,13 +88,12 @@ def solve(
         "seconds": f"{record['seconds']:.1f}",
         "store": solution.store,
     }
-    if solution.rules.players > 2:
+    if len(chances) > 2:
         lines["win"] = f"{', '.join(map(output.chance, chances))} from the first seat to the last"
+    if has_regret:
         lines["sweeps"] = "1, which is all that such a game needs"
         lines["regret"] = stability_text(solution.regret, solution.unstable)
-    output.print_record(
-        record, format, lambda: _with_caution(output.labelled(lines), solution.rules)
-    )
+    output.print_record(record, format, lambda: _with_caution(lines, has_regret))
 
 
 def plan(
@@ -102,9 +104,9 @@ def plan(
     format: FormatOption = Format.TEXT,
 ) -> None:
     """Show what a solve needs, without running it."""
-    from farkle_solver.cluster.progress import duration
     from farkle_solver.game.describing import title
     from farkle_solver.solution import solving
+    from farkle_solver.solver.estimate import time_text
     from farkle_solver.store.sizes import size_text
 
     options = dataclasses.asdict(cluster)
@@ -119,8 +121,7 @@ def plan(
         + f", and {made.win_chunks:,} of win" * full,
         "memory": f"about {size_text(made.memory)}",
         "disk": f"about {size_text(made.disk)}",
-        "time": f"roughly {duration(made.seconds)} on {made.workers} worker"
-        + "s" * (made.workers > 1),
+        "time": time_text(made),
     }
     output.print_record(dataclasses.asdict(made), format, lambda: output.labelled(lines))
 
@@ -193,10 +194,11 @@ def stability_text(regret: float, unstable: int) -> str:
     return f"{regret:.1e} at most: {rings} no stable play"
 
 
-def _with_caution(text: str, rules: "Rules") -> str:
+def _with_caution(lines: dict[str, str], has_regret: bool) -> str:
+    """Chances that come with a regret are only those of an equilibrium."""
     from farkle_solver.game.describing import EQUILIBRIUM
 
-    return f"{text}\n\n{EQUILIBRIUM}" if rules.players > 2 else text
+    return output.labelled(lines) + f"\n\n{EQUILIBRIUM}" * has_regret
 
 
 def _rules_to_solve(rules: RuleOptions, store: str | None) -> "Rules":
@@ -248,8 +250,8 @@ def _info_text(found: "StoreInfo") -> str:
         "size": f"{size_text(found.size)}, in chunks of {found.chunk_steps} steps a side",
         "written by": f"version {found.solver_version}, in format {found.format_version}",
     }
-    if found.rules.players > 2:
+    if found.has_regret:
         del lines["sweeps"], lines["residuals"]
         if found.regret is not None and found.unstable is not None:
             lines["regret"] = stability_text(found.regret, found.unstable)
-    return f"{_with_caution(output.labelled(lines), found.rules)}\n\n{describe(found.rules)}"
+    return f"{_with_caution(lines, found.has_regret)}\n\n{describe(found.rules)}"

@@ -13,10 +13,10 @@ from farkle_solver.cli import output
 from farkle_solver.threads import start_thread
 
 RESUME = "Interrupted. Run the same command again to resume."
+INTERRUPTED = 130  # the exit status
 
 _SIGNALS = (signal.SIGINT, signal.SIGTERM)
 _GRACE_SECONDS = 3.5
-_INTERRUPTED = 130
 
 
 class _Interrupt(KeyboardInterrupt):
@@ -35,7 +35,7 @@ def stopping_promptly(message: str = "Interrupted.") -> Iterator[None]:
     def leave() -> None:
         if not told.is_set():
             output.note(message)
-        os._exit(_INTERRUPTED)
+        os._exit(INTERRUPTED)
 
     def stop(*_: object) -> None:
         # make passes a signal on, so it can arrive twice. The second must not end the cleanup.

@@ -12,11 +12,10 @@ from farkle_solver.game.combining import check_command
 from farkle_solver.game.loading import load_rules
 from farkle_solver.game.rules import Rules, at_floor_of, with_floor
 from farkle_solver.solver import limits
-from farkle_solver.solver.accuracy import meets
+from farkle_solver.solver.accuracy import check_takes_tol, meets
 from farkle_solver.solver.home import home_location
 from farkle_solver.solver.limits import DEFAULT_TOL
 from farkle_solver.solver.metadata import Metadata
-from farkle_solver.spelling import option
 from farkle_solver.store.location import Location, StoreName
 
 if TYPE_CHECKING:
@@ -91,17 +90,12 @@ def solve_on(
 ) -> "Solution":
     """`solve`, on a chosen cluster or within an open session."""
     _check_options(rules, full, start_from)
-    limits.check_tol(tol)
-    if rules.players > 2 and tol != DEFAULT_TOL:
-        raise InputError(
-            "Three or more players take one pass, which has no tolerance to set: it leaves only "
-            f"rounding and the regret that it reports. Leave {option('tol', tol)} out."
-        )
+    check_takes_tol(rules, tol)
     location = None if store is None else Location.of(store)
     held = location and Metadata.find(location)
     game = with_floor(at_floor_of(rules, held.rules) if held else rules)
     location = location or home_location(game)
-    _check_size(game, location)
+    limits.check_size(game, location)
     metadata = Metadata.find(location)
     if metadata:
         metadata.check_rules(game, location)
@@ -142,15 +136,14 @@ def plan(
         >>> fs.plan("facebook").states
         423765000
     """
-    from farkle_solver.solver.estimate import check_fit
-    from farkle_solver.solver.solve import plan_solve
+    from farkle_solver.solver.estimate import check_fit, make_plan
 
     rules = load_rules(rules)
     _check_options(rules, full, None)
     choice = ClusterChoice(None, workers, memory_limit, None, cluster)
-    made = plan_solve(with_floor(rules), choice, full, chunk_steps)
+    made = make_plan(with_floor(rules), choice, full, chunk_steps)
     if memory_limit is not None or cluster is not None:  # else it may be for another machine
-        check_fit(made, choice, None)
+        check_fit(made, choice)
     return made
 
 
@@ -184,10 +177,11 @@ def solution_of(
 
     For a game with no floor, it is one that is deep enough for scores from `lowest` up.
     """
+    check_command("solve", rules)
     where, game = where or ClusterChoice(), with_floor(rules, lowest)
     location = home_location(game)
     try:
-        _check_size(game, location)
+        limits.check_size(game, location)
     except InputError as error:
         if game.floor >= rules.floor:
             raise
@@ -225,20 +219,11 @@ def _finished(location: Location) -> Metadata:
 
 
 def _check_options(rules: Rules, full: bool, start_from: object) -> None:
+    check_command("solve", rules)
     if full:
         check_command("solve --full", rules)
     if start_from is not None:
         check_command("solve --start-from", rules)
-
-
-def _check_size(rules: Rules, location: Location) -> None:
-    """A game that is past the limit and too large for the disk is told the goal that fits both."""
-    try:
-        limits.check_size(rules)
-    except InputError:
-        if rules.players > 2:
-            limits.check_disk(rules, location)
-        raise
 
 
 def _location_of(game: "StoreName | Solution") -> Location:
@@ -296,9 +281,8 @@ def _is_finished(location: Location, metadata: Metadata, full: bool) -> bool:
         return False
     if not store.is_sound(metadata):
         return False
-    win = store.arrays(full)[-1]
-    for position in win.positions() if full else ():
-        win.read(position)
+    for position in store.win.positions() if full else ():
+        store.win.read(position)
     return True
 
 

@@ -10,6 +10,7 @@ from farkle_solver.game.grid import Grid
 from farkle_solver.game.rules import Rules, changed_keys, stored_rules
 from farkle_solver.solver.convergence import estimated_error
 from farkle_solver.solver.layout import Layout
+from farkle_solver.solver.method import takes_one_pass
 from farkle_solver.store.location import Location
 from farkle_solver.store.lookalikes import refuse_lookalike
 from farkle_solver.version import __version__
@@ -40,12 +41,17 @@ class Metadata:
         return Layout(Grid.of(self.rules), self.chunk_steps)
 
     @property
+    def has_regret(self) -> bool:
+        """Whether a regret tells how good the solution is, in place of sweeps and a residual."""
+        return takes_one_pass(self.rules)
+
+    @property
     def error(self) -> float | None:
         """An estimate of the largest relative error left, once a sweep is saved.
 
         The one pass of three or more players leaves only rounding and the regret.
         """
-        if self.rules.players > 2:
+        if self.has_regret:
             return self.regret if self.complete else None
         if self.judged_error is not None:
             return self.judged_error
@@ -54,7 +60,7 @@ class Metadata:
     @property
     def saved_text(self) -> str:
         """What an unfinished store holds, for a message."""
-        return f"{len(self.residuals)} sweeps" if self.rules.players == 2 else "its solved chunks"
+        return "its solved chunks" if self.has_regret else f"{len(self.residuals)} sweeps"
 
     def attributes(self) -> dict[str, Any]:
         changed, later = changed_keys(self.rules), dict[str, Any]()
@@ -64,7 +70,7 @@ class Metadata:
             later["error"] = self.judged_error
         if self.wants_full:
             later["wants_full"] = True
-        if self.complete and self.rules.players > 2:
+        if self.complete and self.has_regret:
             later |= {"regret": self.regret, "unstable": self.unstable}
         return {
             "format": FORMAT,
@@ -128,7 +134,7 @@ class Metadata:
             raise ValueError("its history is impossible")
         if rules.identity != attributes["identity"]:
             raise ValueError("its rules are not those that were solved")
-        has_regret = attributes["complete"] and rules.players > 2
+        has_regret = attributes["complete"] and takes_one_pass(rules)
         return cls(
             rules,
             float(attributes["tolerance"]),

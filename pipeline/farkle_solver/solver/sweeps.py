@@ -19,7 +19,7 @@ from distributed import Future
 
 from farkle_solver.cluster.executor import Executor, WorkLostError
 from farkle_solver.cluster.progress import Progress, report
-from farkle_solver.solver import convergence, estimate, shelf, tasks
+from farkle_solver.solver import convergence, shelf, sweep_costs, tasks
 from farkle_solver.solver.checkpoints import Checkpoints
 from farkle_solver.solver.convergence import Summary
 from farkle_solver.solver.graph import sweep_graph
@@ -97,7 +97,8 @@ class Sweeps:
         self._losses, self._has_written = self._executor.losses(afresh=True), False
         load = partial(self._checkpoints.load, self._new_shelf())
         self._finished = self._each_pair(load, lambda pair: (self._shipped, pair))
-        self._last = Summary(sweeps_to_rest=math.inf, work_left=estimate.solve_work(self._layout))
+        work = sweep_costs.solve_work(self._layout)
+        self._last = Summary(sweeps_to_rest=math.inf, work_left=work)
         self._in_checkpoint: frozenset[str] = frozenset()
         self._remembered = 0
 
@@ -138,7 +139,7 @@ class Sweeps:
         """Submit sweeps ahead, so that no thread idles while the wavefront narrows."""
         executor, layout = self._executor, self._layout
         predicts = self._problem.may_predict and convergence.may_predict(self.residuals)
-        are_whole = self._last.next_sweeps(estimate.sweeps_in_flight(layout, executor.threads))
+        are_whole = self._last.next_sweeps(sweep_costs.sweeps_in_flight(layout, executor.threads))
         for index, (flying, is_whole) in enumerate(zip(self._flight, are_whole, strict=False)):
             if (flying.sweep.predicts, flying.sweep.is_whole) != (predicts, is_whole):
                 self._ground(keep=index)
@@ -148,7 +149,7 @@ class Sweeps:
             if self._flight:
                 return
             self._start_new_graph()
-        frees = not executor.choice.is_local and estimate.frees_slices(layout, executor.threads)
+        frees = not executor.choice.is_local and sweep_costs.frees_slices(layout, executor.threads)
         for is_whole in are_whole[len(self._flight) :]:
             last = self._flight[-1].values if self._flight else self._finished
             sweep = Sweep(layout, self._new_shelf(), predicts, is_whole)
@@ -221,7 +222,7 @@ class Sweeps:
     def _report(self, share: float, milestone: bool = False) -> None:
         """`share` is that of the sweep under way, which is taken to be as large as the last."""
         left = self._last.work_left
-        this_sweep = min(self._last.work or estimate.sweep_work(self._layout), left)
+        this_sweep = min(self._last.work or sweep_costs.sweep_work(self._layout), left)
         report(
             Progress(
                 f"sweep {len(self.residuals) + (not milestone)}",

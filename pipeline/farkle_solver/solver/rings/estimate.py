@@ -5,9 +5,13 @@ import math
 from farkle_solver.game import flow
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.rules import Rules
+from farkle_solver.solver import limits
+from farkle_solver.solver.costs import FEW_THREADS, Needs, Workers
 from farkle_solver.solver.layout import Layout, rotations
 from farkle_solver.solver.packing import row_cost
 from farkle_solver.store.chunks import Position
+
+CERTAIN_DISK, CHECKPOINT_ARRAYS = 1.0, 0  # chances hardly compress, and regrets almost to nothing
 
 # Round figures from the machine of docs/performance.md.
 _SECONDS_PER_TURN, _SECONDS_PER_ROW = 3e-6, 7e-8
@@ -19,35 +23,40 @@ _BYTES_PER_TURN = 120  # of a task, beside its lines: the order, the results and
 _LEAST_TASK_BYTES, _MOST_TASK_BYTES = 20_000_000, 160_000_000
 # A kill loses the tasks that it cuts. A last round gets longer, since each chunk must build one.
 _SHORTEST_TASK_SECONDS, _LONGEST_TASK_SECONDS, _LONGEST_LINES_SECONDS = 0.25, 4.0, 10.0
-_FEW_THREADS = 4
 
 
-def choose_chunk_steps(rules: Rules, threads: int, most_bytes: float) -> int:
+def choose_chunk_steps(rules: Rules, workers: Workers) -> int:
     """As large as a task's memory and a kill allow, since it reads all the way to the goal.
 
-    But they must be many enough to keep the threads busy. Up to a few, the choice is the same.
-    They are not cut for that once their lines take longer than their turns.
+    But they must be many enough to keep the threads busy, unless their lines would then take longer
+    than their turns.
     """
-    grid, most_bytes = Grid.of(rules), min(max(most_bytes, _LEAST_TASK_BYTES), _MOST_TASK_BYTES)
+    grid, threads = Grid.of(rules), workers.threads
+    most_bytes = min(max(workers.room / threads, _LEAST_TASK_BYTES), _MOST_TASK_BYTES)
     for count in range(1, grid.scores):
         layout = Layout(grid, math.ceil(grid.scores / count))
         seconds = _turns(layout) * _turn_seconds(rules, grid.scores)
         lines = grid.players * _line_seconds(rules, layout)
-        is_wide = _tasks(layout) / _stages(layout) >= max(threads, _FEW_THREADS)
+        is_wide = _tasks(layout) / _stages(layout) >= max(threads, FEW_THREADS)
         is_short = seconds <= _LONGEST_TASK_SECONDS and lines <= _LONGEST_LINES_SECONDS
-        fits = is_short and task_bytes(rules, layout) <= most_bytes
+        fits = is_short and _task_bytes(rules, layout) <= most_bytes
         if fits and (is_wide or seconds <= max(_SHORTEST_TASK_SECONDS, lines)):
             return layout.chunk_steps
     return 1
 
 
-def task_bytes(rules: Rules, layout: Layout) -> int:
-    grid, side = layout.grid, layout.chunk_steps
-    line = 8 * grid.players * side ** (grid.players - 1)
-    # A last round takes a few copies of one line's end while it is built.
-    building = 5 * _past_goal(rules) * flow.has_last_turn(rules)
-    rows = grid.players * grid.seats * (grid.turns + _past_goal(rules)) + building
-    return int(line * rows + _turns(layout) * _BYTES_PER_TURN)
+def needs(rules: Rules, layout: Layout, workers: Workers) -> Needs:
+    """A stage of tasks lasts at least as long as one of them, however many the threads are."""
+    grid, threads = layout.grid, workers.threads
+    work = limits.turn_starts(grid) * _turn_seconds(rules, grid.scores / 2)
+    work += layout.chunks * _line_seconds(rules, layout)
+    chain = work / _tasks(layout) * _stages(layout)
+    seconds = math.hypot(work / threads, chain) if threads > 1 else work
+    return Needs(threads * _task_bytes(rules, layout), limits.stored_bytes(grid), seconds)
+
+
+def held_bytes(rules: Rules, layout: Layout, workers: Workers) -> int:
+    return limits.stored_bytes(layout.grid) + workers.threads * _task_bytes(rules, layout)
 
 
 def task_seconds(rules: Rules, layout: Layout, position: Position) -> float:
@@ -55,15 +64,6 @@ def task_seconds(rules: Rules, layout: Layout, position: Position) -> float:
     to_goal = layout.grid.scores - sum(span.start + span.stop for span in spans) / len(spans) / 2
     turns = sides * layout.grid.seats * math.prod(map(len, spans))
     return turns * _turn_seconds(rules, to_goal) + sides * _line_seconds(rules, layout)
-
-
-def solve_seconds(rules: Rules, layout: Layout, threads: int) -> float:
-    """A stage of tasks lasts at least as long as one of them, however many the threads are."""
-    grid = layout.grid
-    work = grid.seats * grid.scores**grid.players * _turn_seconds(rules, grid.scores / 2)
-    work += layout.chunks * _line_seconds(rules, layout)
-    chain = work / _tasks(layout) * _stages(layout)
-    return float(math.hypot(work / threads, chain) if threads > 1 else work)
 
 
 def chaser_cells(rules: Rules, layout: Layout) -> float:
@@ -74,6 +74,15 @@ def chaser_cells(rules: Rules, layout: Layout) -> float:
         for later in range(1, flow.chasers(rules, 0))
     )
     return float(tops * columns * (tops + layout.grid.scores / 2))
+
+
+def _task_bytes(rules: Rules, layout: Layout) -> int:
+    grid, side = layout.grid, layout.chunk_steps
+    line = 8 * grid.players * side ** (grid.players - 1)
+    # A last round takes a few copies of one line's end while it is built.
+    building = 5 * _past_goal(rules) * flow.has_last_turn(rules)
+    rows = grid.players * grid.seats * (grid.turns + _past_goal(rules)) + building
+    return int(line * rows + _turns(layout) * _BYTES_PER_TURN)
 
 
 def _turns(layout: Layout) -> int:

@@ -1,0 +1,43 @@
+"""What a plan asks of a method's cost model. `sweep_costs` and `rings.estimate` are the two."""
+
+from typing import NamedTuple, Protocol, Self
+
+from farkle_solver.cluster.connect import ClusterChoice
+from farkle_solver.game.rules import Rules
+from farkle_solver.solver.layout import Layout
+
+FEW_THREADS = 4  # up to so many get the same chunks, and so the same results, bit for bit
+PROCESS_BYTES = 330_000_000  # Python with its libraries
+
+
+class Workers(NamedTuple):
+    threads: int
+    processes: int
+    room: float  # the bytes that they may use together, beside `PROCESS_BYTES` each
+
+    @classmethod
+    def of(cls, choice: ClusterChoice) -> Self:
+        processes = choice.expected_processes()
+        room = choice.workers_memory() - processes * PROCESS_BYTES
+        return cls(choice.expected_threads(), processes, room)
+
+
+class Needs(NamedTuple):
+    """Bytes of the workers' room and of disk, and seconds."""
+
+    memory: int
+    disk: int
+    seconds: float
+
+
+class Costs(Protocol):
+    CERTAIN_DISK: float  # the share of the disk that is needed however well chunks compress
+    CHECKPOINT_ARRAYS: int  # that an unfinished store has beside its own
+
+    def choose_chunk_steps(self, rules: Rules, workers: Workers) -> int: ...
+
+    def needs(self, rules: Rules, layout: Layout, workers: Workers) -> Needs:
+        """To solve the turn starts into a store."""
+
+    def held_bytes(self, rules: Rules, layout: Layout, workers: Workers) -> int:
+        """The memory to solve them with no store."""
