@@ -41,16 +41,14 @@ class Format(StrEnum):
     JSON = "json"
 
 
-def print_record(record: Record, format: Format, text: TextForm | None = None) -> None:
+def print_record(record: Record, format: Format, text: TextForm) -> None:
     """One result: a JSON object, one CSV row, or what `text()` returns."""
     if format is Format.JSON:
         write(json.dumps(_data(record), indent=2) + "\n")
     elif format is Format.CSV:
         _write(sys.stdout, _csv([record], list(record)))
-    elif text:
-        show(text())
     else:
-        show("\n".join(f"{name}: {_cell(value)}" for name, value in _data(record).items()))
+        show(text())
 
 
 def print_rows(

@@ -23,11 +23,12 @@ class Workers(NamedTuple):
 
 
 class Needs(NamedTuple):
-    """Bytes of the workers' room and of disk, and seconds."""
+    """To solve the turn starts. Memory is in bytes of the workers' room."""
 
     memory: int
     disk: int
     seconds: float
+    held: int  # the memory if there is no store
 
 
 class Costs(Protocol):
@@ -36,8 +37,4 @@ class Costs(Protocol):
 
     def choose_chunk_steps(self, rules: Rules, workers: Workers) -> int: ...
 
-    def needs(self, rules: Rules, layout: Layout, workers: Workers) -> Needs:
-        """To solve the turn starts into a store."""
-
-    def held_bytes(self, rules: Rules, layout: Layout, workers: Workers) -> int:
-        """The memory to solve them with no store."""
+    def needs(self, rules: Rules, layout: Layout, workers: Workers) -> Needs: ...

@@ -106,15 +106,13 @@ def layout_in_memory(rules: Rules, seats: int, choice: ClusterChoice) -> Layout:
     grid, workers = Grid.of(rules), Workers.of(choice)
     for_tasks = workers.room * grid.seats / seats - limits.stored_bytes(grid)
     layout = _layout(rules, workers._replace(room=for_tasks), None)
-    held = _costs(rules).held_bytes(rules, layout, workers) * seats // grid.seats
+    held = _costs(rules).needs(rules, layout, workers).held * seats // grid.seats
     _check_memory(workers.processes * PROCESS_BYTES + held, choice)
     return layout
 
 
 def _costs(rules: Rules) -> Costs:
-    if takes_one_pass(rules):
-        return ring_costs
-    return sweep_costs
+    return ring_costs if takes_one_pass(rules) else sweep_costs
 
 
 def _layout(rules: Rules, workers: Workers, chunk_steps: int | None) -> Layout:
@@ -131,10 +129,10 @@ def _needs(store: GameStore, workers: Workers, full: bool) -> Needs:
         return starts
     cells, chunk_bytes = math.prod(store.win.shape), 8 * math.prod(store.win.chunks)
     states = cells if flow.goes_past_goal(store.rules) else store.layout.grid.states
-    return Needs(
-        starts.memory + workers.processes * 64_000_000 + workers.threads * 8 * chunk_bytes,
-        starts.disk + states * _WIN_BYTES_PER_STATE,
-        starts.seconds + cells * _SECONDS_PER_WIN_CELL / workers.threads,
+    return starts._replace(
+        memory=starts.memory + workers.processes * 64_000_000 + workers.threads * 8 * chunk_bytes,
+        disk=starts.disk + states * _WIN_BYTES_PER_STATE,
+        seconds=starts.seconds + cells * _SECONDS_PER_WIN_CELL / workers.threads,
     )
 
 

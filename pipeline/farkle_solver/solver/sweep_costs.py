@@ -55,11 +55,8 @@ def needs(rules: Rules, layout: Layout, workers: Workers) -> Needs:
     starts = (2 + CHECKPOINT_ARRAYS + shelves) * 8 * limits.turn_starts(layout.grid)
     offers = (1 + shelves + in_store * _RESTING_SWEEPS) * offer_bytes(layout)
     seconds = _work_seconds(rules) / workers.threads
-    return Needs(_memory(layout, workers, in_store), starts + offers, seconds)
-
-
-def held_bytes(rules: Rules, layout: Layout, workers: Workers) -> int:
-    return _memory(layout, workers, in_store=False)
+    memory, held = (_memory(layout, workers, stored) for stored in (in_store, False))
+    return Needs(memory, starts + offers, seconds, held)
 
 
 def shelves_in_store(layout: Layout, workers: Workers) -> bool:

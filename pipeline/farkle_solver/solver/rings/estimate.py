@@ -52,11 +52,8 @@ def needs(rules: Rules, layout: Layout, workers: Workers) -> Needs:
     work += layout.chunks * _line_seconds(rules, layout)
     chain = work / _tasks(layout) * _stages(layout)
     seconds = math.hypot(work / threads, chain) if threads > 1 else work
-    return Needs(threads * _task_bytes(rules, layout), limits.stored_bytes(grid), seconds)
-
-
-def held_bytes(rules: Rules, layout: Layout, workers: Workers) -> int:
-    return limits.stored_bytes(layout.grid) + workers.threads * _task_bytes(rules, layout)
+    memory, chances = threads * _task_bytes(rules, layout), limits.stored_bytes(grid)
+    return Needs(memory, chances, seconds, held=memory + chances)
 
 
 def task_seconds(rules: Rules, layout: Layout, position: Position) -> float:
