@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import farkle_solver as fs
-from farkle_solver.analysis import falloff
+from farkle_solver.analysis import decay
 from farkle_solver.analysis.comparison import agreement
 from farkle_solver.analysis.series import floor_games, read_series, read_varied
 from farkle_solver.cluster.connect import ClusterChoice
@@ -16,6 +16,7 @@ from in_process import as_csv, as_json, run
 
 SMALL = fs.load_rules("facebook", goal=1000)
 NO_PENALTY = SMALL.with_settings({"penalty.points": 0})
+THREE = NO_PENALTY.with_settings({"players": 3})
 
 
 def published():
@@ -103,6 +104,8 @@ def test_default_and_lone_floors():
         (SMALL, {"plot_format": "jpg"}, "png, svg or pdf"),
         (NO_PENALTY, {"vary": {"penalty.farkles": [2, 3]}}, "the same game"),
         (NO_PENALTY, {}, "no floor to study"),
+        (THREE, {"floors": "0,-500"}, "no floor to study.*three or more players"),
+        (THREE, {"vary": {"penalty.floor": "0,-500"}}, "no floor to study"),
     ],
 )
 def test_refusals_come_before_any_work(rules, options, message, tmp_path, monkeypatch):
@@ -162,12 +165,12 @@ def test_pairs_ranked_otherwise_are_counted_as_by_hand(client):
             assert shift == np.sign(moves).sum()
 
 
-def test_the_fitted_fall_is_that_of_exact_stairs():
+def test_the_fitted_decay_rate_is_that_of_exact_stairs():
     scores = range(-2500, 1000, 50)
     stairs = [0.3 * 80.0 ** -((score + 2500) // 500) + 1e-16 for score in scores]
     frame = pd.DataFrame({"min_score": scores, "max_farkles": 2, "max_relative_deviation": stairs})
-    assert falloff.fall_per_penalty(frame, SMALL) == pytest.approx(80)
-    assert math.isnan(falloff.fall_per_penalty(frame.tail(30), SMALL))
+    assert decay.decay_rate(frame, SMALL) == pytest.approx(80)
+    assert math.isnan(decay.decay_rate(frame.tail(30), SMALL))
 
 
 @pytest.mark.slow
@@ -192,7 +195,7 @@ def test_the_articles_tables_8_and_9(client):
     both = published().merge(frame, on=["min_score", "max_farkles"], suffixes=("", "_ours"))
     assert len(both) == 12
     assert (both["max_relative_deviation"] - both["max_relative_deviation_ours"]).abs().max() < 5e-9
-    shown = falloff.stairs(frame, fs.load_rules("facebook"))
+    shown = decay.stairs(frame, fs.load_rules("facebook"))
     assert shown["min_score"].tolist() == published()["min_score"][:9].tolist()
     assert agreement(frame) == {0: -1500, 1: -1250, 2: -700}
 

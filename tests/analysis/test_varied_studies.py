@@ -43,13 +43,13 @@ def test_varying_only_the_floor_or_the_goal_is_that_study(client):
 
 
 @pytest.mark.slow
-def test_a_game_with_no_ranking_still_has_its_chance(client):
-    sets = [[], [["fair"] * 5 + ["odd"]]]
-    found = fs.study(
-        fs.load_rules("kingdom-come-2", goal=300), vary={"dice_sets": sets}, client=client
-    )
+def test_games_with_and_without_dice_sets_share_one_table(client, tmp_path):
+    sets = [[], [["fair"] * 5 + ["odd"], ["fair"] * 6]]
+    rules = fs.load_rules("kingdom-come-2", goal=300)
+    found = fs.study(rules, vary={"dice_sets": sets}, output=tmp_path, client=client)
     assert found.games["win"].tolist() == [solution.opening for solution in found.solutions]
-    assert found.ranking["dice_sets"].unique().tolist() == ["[]"]
+    starts = found.ranking.query("turn == 0")[["seat", "hand"]].values.tolist()
+    assert starts == [[0, ""], [0, "fair*5,odd"], [1, "fair*6"]]
 
 
 @pytest.mark.slow
@@ -57,18 +57,20 @@ def test_a_key_may_take_words_and_truths(client, tmp_path):
     vary = {"turn.piggyback": "false,true,on_board"}
     found = fs.study(TINY, vary=vary, output=tmp_path, plot_format="svg", client=client)
     assert found.games["turn.piggyback"].tolist() == [False, True, "on_board"]
-    assert found.games["states_ranked"].notna().tolist() == [True, False, False]
+    assert found.games["states_ranked"].tolist() == [32] * 3
     assert tmp_path / "vary_ranking.svg" in found.files
 
 
 @pytest.mark.slow
-def test_more_players_leave_no_stale_ranking(client, tmp_path):
-    both = fs.study(TINY, vary={"players": [2, 3]}, output=tmp_path, client=client)
+def test_an_exact_finish_has_a_note_and_leaves_no_stale_ranking(client, tmp_path, caplog):
+    caplog.set_level("INFO", "farkle_solver")
+    both = fs.study(TINY, vary={"end.exact": [False, True]}, output=tmp_path, client=client)
     assert both.games["states_ranked"].isna().tolist() == [False, True]
-    three = fs.study(both.solutions[1].rules, vary={"goal": 500}, output=tmp_path, client=client)
-    assert three.games["win"].tolist() == [both.games["win"][1]]
-    assert three.ranking is None and len(three.files) == 4
-    assert set(tmp_path.iterdir()) == set(three.files)
+    assert caplog.text.count("no ranking, only its chance: an exact finish") == 1
+    exact = fs.study(both.solutions[1].rules, vary={"dice": 6}, output=tmp_path, client=client)
+    assert exact.games["win"].tolist() == [both.games["win"][1]]
+    assert exact.ranking is None and len(exact.files) == 4
+    assert set(tmp_path.iterdir()) == set(exact.files)
 
 
 def test_the_command(tmp_path, monkeypatch):

@@ -1,7 +1,7 @@
 """What the plots share. A user's text is drawn as it is, whatever dollar signs it holds."""
 
 import textwrap
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -15,6 +15,7 @@ POINTS = "{x:,.0f}"
 SIZE = (7.0, 4.2)  # in inches
 
 _LETTERS_AN_INCH = 11
+_INCHES_A_LETTER = 0.065  # of a hand's name
 
 
 def axes_for(
@@ -47,10 +48,21 @@ def plain(text: str, width: int) -> str:
     return textwrap.fill(text, width, max_lines=4).replace("$", r"\$")
 
 
+def name_hands(ax: Axes, places: Sequence[int], names: Sequence[str]) -> None:
+    """Along the bottom. Those that are more than a number of dice stand upright."""
+    are_named = not all(map(str.isdigit, names))
+    ax.set_xticks(places, names, rotation=90 * are_named, fontsize=8 if are_named else None)
+
+
+def names_height(names: Sequence[str]) -> float:
+    """The inches that `name_hands` takes, beyond those of a number of dice."""
+    return _INCHES_A_LETTER * (max(map(len, names)) - 1)
+
+
 def log_axes(ax: Axes, title: str, across: str, up: str) -> Axes:
     ax.set(title=title, xlabel=across, ylabel=up, yscale="log")
     ax.grid(alpha=0.25)
-    ax.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
+    ax.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
     ax.xaxis.set_major_formatter(POINTS)
     return ax
 

@@ -10,7 +10,7 @@ from matplotlib.colors import LogNorm, Normalize
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
 
 from farkle_kernels.simd import Floats, Integers
-from farkle_solver.analysis.drawing import POINTS, axes_for, plain
+from farkle_solver.analysis.drawing import POINTS, axes_for, name_hands, names_height, plain
 from farkle_solver.cluster.progress import Progress, report
 from farkle_solver.errors import InputError
 from farkle_solver.game import flow
@@ -20,7 +20,7 @@ from farkle_solver.game.state import State, StateFields, check_state
 from farkle_solver.solution.solution import Solution, questions_of
 
 _MOST_SCORES_MAPPED = 200
-_INCHES_A_HAND, _INCHES_A_LETTER = 0.16, 0.065  # where the hands are named
+_INCHES_A_HAND = 0.16  # where the hands are named
 
 
 def turn(
@@ -51,15 +51,14 @@ def turn(
     dice_set, totals = DiceSet.of(rules, checked.seat), table["turn"].unique()
     hands, names = dice_set.numbers, [str(dice_set.name(hand)) for hand in dice_set.numbers]
     win, action = (table[v].to_numpy().reshape(len(totals), -1)[:, ::-1] for v in ("win", "action"))
-    are_named = not all(map(str.isdigit, names))
     width = max(5.2, 2 + _INCHES_A_HAND * len(hands))
-    ax = axes_for(ax, rules, size=(width, 5.5 + _INCHES_A_LETTER * max(map(len, names))))
+    ax = axes_for(ax, rules, size=(width, 5.6 + names_height(names)))
     edges = np.arange(len(hands) + 1) + 0.5, (np.arange(len(totals) + 1) - 0.5) * rules.step
     mesh = ax.pcolormesh(*edges, win, norm=Normalize(0, 1), cmap="coolwarm_r")
     _hatch(ax, action == "bank", rules.step)
     others = " and ".join(f"{score:,}" for score in checked.others)
     ax.set(title=f"{checked.score:,} against {others}", xlabel="dice to roll (hatched: bank)")
-    ax.set_xticks(hands, names, rotation=90 * are_named, fontsize=8 if are_named else None)
+    name_hands(ax, hands, names)
     ax.set(xlim=edges[0][[-1, 0]], ylim=edges[1][[-1, 0]], ylabel="turn total")
     ax.yaxis.set_major_formatter(POINTS)
     if colorbar:

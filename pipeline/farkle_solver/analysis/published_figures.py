@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from farkle_solver.analysis.series import ARTICLE_FLOORS
 from farkle_solver.cluster.connect import ClusterChoice
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.loading import load_rules
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
 
 Number = float | Fraction
 
-_FLOOR, _DEEPER_FLOOR = -2500, -3000  # those of Busche 2016
+_FLOOR, _DEEPER_FLOOR = ARTICLE_FLOORS
 _TURN_TABLES = [(0, 0), (6000, 8000), (8000, 6000), (9000, 9500), (9500, 9000)]
 _GAIN_TABLES = {0: 2, 72: 3, 500: 4}  # by farkle cost
 _TABLE_9_ROWS = 3  # at the end of the file that it shares with Table 8

@@ -13,16 +13,41 @@ from farkle_solver.game.rule_files import toml_value
 from farkle_solver.game.rules import Rules, with_floor
 from farkle_solver.game.typed_input import as_int, read_points, read_setting
 from farkle_solver.solver import limits
-from farkle_solver.spelling import setting
+from farkle_solver.spelling import option, setting
 
 Series = str | float | Iterable[float | str]
 
 ARTICLE_FLOORS = (-2500, -3000)
 MOST_GAMES = 50
 
+_KINDS: dict[tuple[str, ...], str] = {("penalty.floor",): "floors", ("goal",): "goals"}
 # The tables have the floor already, and the ranking has other `dice`.
 _COLUMNS = {"penalty.floor": "floor", "dice": "rules.dice"}
 _GROUPS_THOUSANDS = re.compile(r"(?<![\d.])[1-9][, ]\d{3}\b|\d[, ]0\d\d\b")
+
+
+def series_games(
+    rules: Rules, floors: Series | None, goals: Series | None, vary: Mapping[str, Any] | None
+) -> tuple[tuple[str, ...], list[Rules]]:
+    """The keys that a study varies, and its games. With no list, it varies the floor."""
+    if sum(given is not None for given in (floors, goals, vary)) > 1:
+        raise InputError(
+            "A study is of floors or of goals, or varies other keys: give one list. To combine "
+            "them, vary goal and penalty.floor too."
+        )
+    sizes: dict[str, Any] = {"penalty.floor": floors} if goals is None else {"goal": goals}
+    values = sizes if vary is None else read_varied(vary)
+    match kind_of(varied := tuple(values)):
+        case "floors":
+            return varied, floor_games(rules, values["penalty.floor"])
+        case "goals":
+            return varied, goal_games(rules, values["goal"])
+    return varied, varied_games(rules, values)
+
+
+def kind_of(varied: tuple[str, ...]) -> str:
+    """The word with which the names of a study's files begin."""
+    return _KINDS.get(varied, "vary")
 
 
 def read_series(series: Series) -> list[int]:
@@ -40,8 +65,9 @@ def floor_games(rules: Rules, floors: Series | None) -> list[Rules]:
     """The rules at each floor, shallowest first. A lone floor is paired with the rules' own."""
     if not flow.penalty(rules):
         raise InputError(
-            "These rules have no penalty, and so no floor to study. Give goals instead, or a "
-            f"penalty such as {setting('penalty.points', 500)}."
+            f"These rules have no penalty, and so no floor to study. Give {option('goals')} or "
+            f"{option('vary')} instead. A game of two can take a penalty, such as "
+            f"{setting('penalty.points', 500)}, but one of three or more players cannot."
         )
     usual = [floor // rules.step * rules.step for floor in ARTICLE_FLOORS]
     wanted = set(usual if floors is None else read_series(floors))

@@ -9,22 +9,14 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import pandas as pd
 
 from farkle_solver.analysis.comparison import agreement, deviations
-from farkle_solver.analysis.falloff import fall_per_penalty
+from farkle_solver.analysis.decay import decay_rate
 from farkle_solver.analysis.ranking import (
-    check_can_rank,
+    USUAL,
     count_differences,
     last_ranked_total,
     opening_ranks,
 )
-from farkle_solver.analysis.series import (
-    Series,
-    column_of,
-    floor_games,
-    goal_games,
-    read_varied,
-    value_of,
-    varied_games,
-)
+from farkle_solver.analysis.series import Series, column_of, kind_of, series_games, value_of
 from farkle_solver.analysis.study_files import StudyFiles
 from farkle_solver.analysis.study_results import Study
 from farkle_solver.cluster.connect import ClusterChoice
@@ -78,7 +70,8 @@ def study(
 
     Returns:
         The `solutions`, and DataFrames: the `games` and their `residuals`. For floors also the
-        `deviation`, with its `stairs` and its `agreement`, and otherwise the `ranking`.
+        `deviation`, with its `stairs` and its `agreement`. Otherwise the `ranking`, of those games
+        that can be set beside play for points.
 
     Example:
         >>> rules = fs.load_rules("basic", goal=500)
@@ -88,36 +81,15 @@ def study(
         0                 50  0.6756
         1                100  0.7475
     """
-    rules = load_rules(rules)
-    kind, varied, games = _series(rules, floors, goals, vary)
+    varied, games = series_games(load_rules(rules), floors, goals, vary)
+    kind = kind_of(varied)
     choice = _fitted(ClusterChoice(client, workers, memory_limit, scheduler, cluster), games)
     files = None if output is None else StudyFiles.prepare(output, kind, plot_format, force)
     with session(choice) as executor:
-        solved = _Solved(_solve_in_turn(games, executor, are_neighbours=kind != "vary"), varied)
+        are_neighbours = kind != "vary" and _takes_first_guess(games[0])
+        solved = _Solved(_solve_in_turn(games, executor, are_neighbours), varied)
         found = _of_floors(solved, executor) if kind == "floors" else _of_openings(solved)
     return found if files is None else replace(found, files=files.write(found))
-
-
-def _series(
-    rules: Rules, floors: Series | None, goals: Series | None, vary: Mapping[str, Any] | None
-) -> tuple[str, tuple[str, ...], list[Rules]]:
-    """The kind of study, the keys that it varies, and its games."""
-    if sum(given is not None for given in (floors, goals, vary)) > 1:
-        raise InputError(
-            "A study is of floors or of goals, or varies other keys: give one list. To combine "
-            "them, vary goal and penalty.floor too."
-        )
-    if vary is not None:
-        values = read_varied(vary)
-        if list(values) not in (["penalty.floor"], ["goal"]) or not _can_rank(rules):
-            return "vary", tuple(values), varied_games(rules, values)
-        floors, goals = values.get("penalty.floor"), values.get("goal")
-    check_command("study", rules)
-    if goals is None:
-        return "floors", ("penalty.floor",), floor_games(rules, floors)
-    games = goal_games(rules, goals)
-    check_can_rank(rules)
-    return "goals", ("goal",), games
 
 
 def _fitted(choice: ClusterChoice, games: list[Rules]) -> ClusterChoice:
@@ -126,6 +98,14 @@ def _fitted(choice: ClusterChoice, games: list[Rules]) -> ClusterChoice:
     for plan in plans:
         check_fit(plan, choice, None)
     return choice.with_threads(min(plan.workers for plan in plans))
+
+
+def _takes_first_guess(rules: Rules) -> bool:
+    try:
+        check_command("solve --start-from", rules)
+    except InputError:
+        return False
+    return True
 
 
 def _solve_in_turn(
@@ -174,7 +154,7 @@ def _of_floors(solved: _Solved, executor: Executor) -> Study:
     tables = {solution: deviations(solution, deepest, executor) for solution in shallower}
     findings = [
         {
-            "fall_per_penalty": fall_per_penalty(table, deepest.rules),
+            "fall_per_penalty": decay_rate(table, deepest.rules),
             "agree_from": agreement(table)[int(table["max_farkles"].max())],
         }
         for table in tables.values()
@@ -187,18 +167,14 @@ def _of_openings(solved: _Solved) -> Study:
     """Games of one step are ranked up to the same total."""
     tables = {}
     for solution in solved.solutions:
-        if not _can_rank(solution.rules):
-            log.info("%s has no ranking: only its chance is given.", title(solution.rules))
-            continue
         alike = (s.rules for s in solved.solutions if s.rules.step == solution.rules.step)
-        tables[solution] = opening_ranks(solution, min(map(last_ranked_total, alike)))
+        try:
+            tables[solution] = opening_ranks(solution, min(map(last_ranked_total, alike)))
+        except InputError as reason:
+            log.info("%s has no ranking, only its chance: %s", title(solution.rules), reason)
     findings = [count_differences(tables[s]) if s in tables else {} for s in solved.solutions]
-    return solved.study(findings, ranking=solved.stack(tables) if tables else None)
-
-
-def _can_rank(rules: Rules) -> bool:
-    try:
-        check_can_rank(rules)
-    except InputError:
-        return False
-    return True
+    if not tables:
+        return solved.study(findings)
+    ranking = solved.stack(tables)
+    idle = [name for name, usual in USUAL.items() if (ranking[name] == usual).all()]
+    return solved.study(findings, ranking=ranking.drop(columns=idle))

@@ -5,18 +5,15 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from matplotlib.figure import Figure
-
 from farkle_solver.analysis import study_plots
-from farkle_solver.analysis.drawing import SIZE, name_figure
-from farkle_solver.analysis.study_results import Study, rankings
+from farkle_solver.analysis.drawing import name_figure
+from farkle_solver.analysis.study_results import Study
 from farkle_solver.errors import InputError
 from farkle_solver.files import FileName, check_output, write_output
 from farkle_solver.spelling import option
 
 _PLOT_MARK = "farkle-solver study"
 _MARKED_IN = {"png": "Software", "svg": "Title", "pdf": "Creator"}  # each format's metadata
-_MOST_PANELS_ACROSS = 6
 
 _HEADERS = {
     "games": "goal,floor,states,sweeps,residual,win",
@@ -25,11 +22,8 @@ _HEADERS = {
     "ranking": "goal,floor,turn,dice,win,expected,win_action,points_action,win_rank",
 }
 # The tables, and then the plots.
-_KINDS = {
-    "floors": (("games", "residuals", "deviation"), ("residuals", "deviation", "falloff")),
-    "goals": (("games", "residuals", "ranking"), ("residuals", "ranking")),
-    "vary": (("games", "residuals", "ranking"), ("residuals", "ranking", "wins")),
-}
+_OF_FLOORS = ("games", "residuals", "deviation"), ("residuals", "deviation", "falloff")
+_OF_OTHERS = ("games", "residuals", "ranking"), ("residuals", "ranking", "wins")
 
 
 @dataclass(frozen=True)
@@ -72,19 +66,13 @@ class StudyFiles:
     @property
     def _contents(self) -> dict[Path, tuple[str, str]]:
         """What each file holds, and its mark."""
-        tables, plots = _KINDS[self.kind]
+        tables, plots = _OF_FLOORS if self.kind == "floors" else _OF_OTHERS
         files = [(name, "csv", _HEADERS[name]) for name in tables]
         files += [(name, self.plot_format, _PLOT_MARK) for name in plots]
         return {self.folder / f"{self.kind}_{n}.{suffix}": (n, mark) for n, suffix, mark in files}
 
     def _image(self, study: Study, name: str) -> bytes:
-        """Drawn without pyplot, which would keep the figure, and show it in a notebook."""
-        figure = Figure(study_plots.wins_size(study) if name == "wins" else SIZE)
-        figure.set_layout_engine("constrained")
-        if name == "ranking":
-            _draw_rankings(figure, study)
-        else:
-            getattr(study_plots, name)(study, ax=figure.add_subplot())
+        figure = study_plots.figure_of(study, name)
         name_figure(figure, study.solutions[0].rules, study.varied)
         image, marked = io.BytesIO(), {_MARKED_IN[self.plot_format]: _PLOT_MARK}
         figure.savefig(image, format=self.plot_format, dpi=130, metadata=marked)
@@ -93,15 +81,3 @@ class StudyFiles:
 
 def _csv(study: Study, name: str) -> str:
     return str(getattr(study, name).to_csv(index=False, lineterminator="\n"))
-
-
-def _draw_rankings(figure: Figure, study: Study) -> None:
-    """A panel for each game. Goals share one strategy for points, which then comes first."""
-    panels = [(0, "points")] * (study.varied == ("goal",))
-    panels += [(game, "win") for game in rankings(study)]
-    across = min(len(panels), _MOST_PANELS_ACROSS)
-    down = -(-len(panels) // across)
-    figure.set_size_inches(1.4 + 3 * across, down * study_plots.ranking_height(study))
-    for place, (game, aim) in enumerate(panels, 1):
-        ax = figure.add_subplot(down, across, place)
-        study_plots.ranking(study, game, aim, ax=ax, colorbar=place == len(panels))

@@ -1,16 +1,18 @@
 """The plots of a series of games."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import CenteredNorm
+from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from farkle_solver.analysis.bounding import Bounds
-from farkle_solver.analysis.drawing import axes_for, log_axes, plain
-from farkle_solver.analysis.falloff import agreeing_rows
+from farkle_solver.analysis.decay import agreeing_rows
+from farkle_solver.analysis.drawing import SIZE, axes_for, log_axes, name_hands, names_height, plain
+from farkle_solver.analysis.ranking import Ranking
 from farkle_solver.analysis.study_results import Study, game_name, rankings
 from farkle_solver.errors import InputError
 from farkle_solver.game import flow
@@ -19,6 +21,7 @@ from farkle_solver.solver.limits import DEFAULT_TOL
 # Deviations far under the solver's tolerance are its own error, and not worth the room.
 _LEAST_SHOWN = DEFAULT_TOL / 100
 _DEVIATION = "largest relative deviation"
+_INCHES_A_RANK, _MOST_INCHES_ACROSS = 0.32, 18
 
 
 def wins(study: Study, *, ax: Axes | None = None) -> Axes:
@@ -33,7 +36,7 @@ def wins(study: Study, *, ax: Axes | None = None) -> Axes:
         >>> [label.get_text() for label in fs.plots.wins(found).get_yticklabels()]
         ['turn.min_bank 0', 'turn.min_bank 300']
     """
-    ax, names = _axes(ax, study, wins_size(study)), _names(study, 40)
+    ax, names = _axes(ax, study, _wins_size(study)), _names(study, 40)
     ax.plot(study.games["win"], range(len(names)), "o")
     ax.set_yticks(range(len(names)), names)
     ax.set(xlabel="the first player's chance of winning", ylim=(len(names) - 0.5, -0.5))
@@ -58,7 +61,8 @@ def residuals(study: Study, *, ax: Axes | None = None) -> Axes:
     _mark_tolerance(ax)
     for solution, name in zip(study.solutions, _names(study, 60), strict=True):
         sweeps = range(1, solution.sweeps + 1)
-        ax.plot(sweeps, np.maximum(solution.residuals, 1e-16), "o-", markersize=4, label=name)
+        label = name if any(solution.residuals) else f"{name}: one pass, which leaves none"
+        ax.plot(sweeps, np.maximum(solution.residuals, 1e-16), "o-", markersize=4, label=label)
     ax.legend()
     return ax
 
@@ -117,7 +121,13 @@ def falloff(study: Study, *, ax: Axes | None = None) -> Axes:
 
 
 def ranking(
-    study: Study, game: int = -1, aim: str = "win", *, ax: Axes | None = None, colorbar: bool = True
+    study: Study,
+    game: int = -1,
+    aim: str = "win",
+    *,
+    seat: int = 0,
+    ax: Axes | None = None,
+    colorbar: bool = True,
 ) -> Axes:
     """The opening turn's states, ranked from the worst, in bold where to bank.
 
@@ -127,6 +137,7 @@ def ranking(
         study: A study of goals or of other keys.
         game: Which of the study's `games`, counted from 0. By default, the last.
         aim: Whose ranks to show: `"win"` or `"points"`.
+        seat: Whose turn, where the seats have different dice.
         ax: Where to draw. By default, on a new figure.
         colorbar: Whether to add the key to the colours, which is the same for every game.
 
@@ -140,25 +151,15 @@ def ranking(
         raise InputError(f'The aim is "win" or "points", not {aim!r}.')
     if game not in range(-len(places), len(places)):
         raise InputError(f"This study's games are counted from 0 to {places[-1]}, not {game!r}.")
-    if places[game] not in tables:
+    if (places[game], 0) not in tables:
         raise InputError("This study has no ranking of that game. Use plots.wins.")
-    rows, name = tables[places[game]], game_name(study, game)
-    grid = rows.pivot(index="turn", columns="dice", values="shift").iloc[:, ::-1] * (aim == "win")
-    scale = CenteredNorm(0, 1.4 * max(1, *(each["shift"].abs().max() for each in tables.values())))
-    ax = _axes(ax, study, (4.6, ranking_height(study)))
-    image = ax.imshow(grid.to_numpy(float), cmap="RdBu", norm=scale, aspect="auto")
-    ax.set_xticks(range(grid.shape[1]), map(str, grid.columns))
-    ax.set_yticks(range(grid.shape[0]), [f"{turn:,}" for turn in grid.index], fontsize=8)
-    ax.set(xlabel="dice to roll (bold: bank)", ylabel="turn total", facecolor="0.85")
-    for_points = "for points" if study.varied == ("goal",) else f"for points, {name}"
-    ax.set_title(plain(f"to win, {name}" if aim == "win" else for_points, 26))
-    for turn, dice, rank, action in rows[["turn", "dice", f"{aim}_rank", f"{aim}_action"]].values:
-        place = list(grid.columns).index(dice), list(grid.index).index(turn)
-        weight = "bold" if action == "bank" else "normal"
-        ax.text(*place, str(rank), ha="center", va="center", fontsize=7.5, weight=weight)
-    if colorbar:
-        label, ticks = "states passed when playing to win", MaxNLocator(integer=True)
-        ax.figure.colorbar(image, ax=ax, label=label, ticks=ticks, shrink=0.6)
+    if (places[game], seat) not in tables:
+        seats = [each for its_game, each in tables if its_game == places[game]]
+        raise InputError(f"That game has rankings for the seats {seats}, not {seat!r}.")
+    found = tables[places[game], seat]
+    width, height = _panel_size([found])
+    ax = _axes(ax, study, (width + 1.6, height))
+    _draw_ranking(ax, study, found, aim, _shift_scale(tables.values()), colorbar)
     return ax
 
 
@@ -185,12 +186,69 @@ def bounds(found: Sequence[Bounds], *, ax: Axes | None = None) -> Axes:
     return ax
 
 
-def wins_size(study: Study) -> tuple[float, float]:
+def figure_of(study: Study, name: str) -> Figure:
+    """A study's plot, drawn without pyplot, which would keep it, and show it in a notebook."""
+    figure = Figure(_wins_size(study) if name == "wins" else SIZE, layout="constrained")
+    if name == "ranking":
+        _draw_rankings(figure, study)
+    else:
+        plots = {plot.__name__: plot for plot in (wins, residuals, deviation, falloff)}
+        plots[name](study, ax=figure.add_subplot())
+    return figure
+
+
+def _draw_rankings(figure: Figure, study: Study) -> None:
+    """A panel for each seat and game. Goals share one strategy for points, which comes first."""
+    tables, panels = rankings(study), []
+    for game, seat in sorted(tables, key=lambda place: place[::-1]):
+        aims = ["points", "win"] if study.varied == ("goal",) and game == 0 else ["win"]
+        panels += [(tables[game, seat], aim) for aim in aims]
+    (width, height), scale = _panel_size(tables.values()), _shift_scale(tables.values())
+    first_seats = sum(not found.seat for found, _ in panels)
+    across = min(first_seats, max(1, int(_MOST_INCHES_ACROSS // width)))
+    down = -(-len(panels) // across)
+    figure.set_size_inches(1.4 + across * width, down * height)
+    for place, panel in enumerate(panels, 1):
+        ax = figure.add_subplot(down, across, place)
+        _draw_ranking(ax, study, *panel, scale, colorbar=place == len(panels))
+
+
+def _draw_ranking(
+    ax: Axes, study: Study, found: Ranking, aim: str, scale: CenteredNorm, colorbar: bool
+) -> None:
+    shifts, ranks, actions = (
+        found.grid(found.rows[n]) for n in ("shift", f"{aim}_rank", f"{aim}_action")
+    )
+    image = ax.imshow(shifts * (aim == "win"), cmap="RdBu", norm=scale, aspect="auto")
+    name_hands(ax, range(ranks.shape[1]), list(ranks.columns))
+    ax.set_yticks(range(len(ranks)), [f"{turn:,}" for turn in ranks.index], fontsize=8)
+    ax.set(xlabel="dice to roll (bold: bank)", ylabel="turn total", facecolor="0.85")
+    for_points = "for points" if study.varied == ("goal",) else f"for points, {found.game}"
+    title = f"to win, {found.game}" if aim == "win" else for_points
+    ax.set_title(plain(title + found.whose, max(26, 3 * ranks.shape[1])))
+    for row, hand in np.argwhere(ranks.notna()):
+        weight = "bold" if actions.iloc[row, hand] == "bank" else "normal"
+        rank = f"{ranks.iloc[row, hand]:.0f}"
+        ax.text(hand, row, rank, ha="center", va="center", fontsize=7.5, weight=weight)
+    if colorbar:
+        label, ticks = "states passed when playing to win", MaxNLocator(integer=True)
+        ax.figure.colorbar(image, ax=ax, label=label, ticks=ticks, shrink=0.6)
+
+
+def _shift_scale(tables: Iterable[Ranking]) -> CenteredNorm:
+    """One for all, and pale enough for the ranks to be read."""
+    return CenteredNorm(0, 1.4 * max(1, *(each.rows["shift"].abs().max() for each in tables)))
+
+
+def _panel_size(tables: Iterable[Ranking]) -> tuple[float, float]:
+    """In inches, with room for any one of these."""
+    grids = [each.grid(each.rows["shift"]) for each in tables]
+    width = max(3, *(0.7 + _INCHES_A_RANK * grid.shape[1] for grid in grids))
+    return width, max(1.8 + 0.2 * len(grid) + names_height(list(grid.columns)) for grid in grids)
+
+
+def _wins_size(study: Study) -> tuple[float, float]:
     return 7, 1.6 + 0.4 * len(study.solutions)
-
-
-def ranking_height(study: Study) -> float:
-    return 1.8 + 0.2 * max(rows["turn"].nunique() for rows in rankings(study).values())
 
 
 def _axes(ax: Axes | None, study: Study, *size: tuple[float, float]) -> Axes:

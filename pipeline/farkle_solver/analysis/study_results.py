@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from farkle_solver.analysis import falloff
+from farkle_solver.analysis import decay
+from farkle_solver.analysis.ranking import USUAL, Ranking
 from farkle_solver.analysis.series import column_of
 from farkle_solver.display import NO_MATH, Shown
 from farkle_solver.game.describing import one_line
@@ -28,12 +29,12 @@ class Study(Shown):
     @property
     def stairs(self) -> pd.DataFrame | None:
         """The rows of `deviation` at both ends of each stair, as in the article's Table 8."""
-        return self._of_each_floor(lambda df: falloff.stairs(df, self.solutions[0].rules))
+        return self._of_each_floor(lambda df: decay.stairs(df, self.solutions[0].rules))
 
     @property
     def agreement(self) -> pd.DataFrame | None:
         """The rows of `deviation` from which no turn differs, as in the article's Table 9."""
-        return self._of_each_floor(falloff.agreeing_rows)
+        return self._of_each_floor(decay.agreeing_rows)
 
     def _of_each_floor(self, pick: Callable[[pd.DataFrame], pd.DataFrame]) -> pd.DataFrame | None:
         if self.deviation is None:
@@ -57,10 +58,16 @@ def game_name(study: Study, game: int) -> str:
     return one_line(", ".join(words))
 
 
-def rankings(study: Study) -> dict[int, pd.DataFrame]:
-    """The rows of `ranking` for each game that has some, by its place among the `games`."""
+def rankings(study: Study) -> dict[tuple[int, int], Ranking]:
+    """The parts of `ranking`, by the game's place among the `games` and by seat."""
     if study.ranking is None:
         return {}
-    keys = study.games[[column_of(key) for key in study.varied]]
-    tables = {game: keys.iloc[[game]].merge(study.ranking) for game in range(len(keys))}
-    return {game: rows for game, rows in tables.items() if len(rows)}
+    table = study.ranking.assign(**{n: v for n, v in USUAL.items() if n not in study.ranking})
+    keys, found = study.games[[column_of(key) for key in study.varied]], {}
+    for game in range(len(keys)):
+        seats = keys.iloc[[game]].merge(table).groupby("seat")
+        for seat, (_, rows) in enumerate(seats):
+            found[game, seat] = Ranking(
+                game_name(study, game), seat if len(seats) > 1 else None, rows
+            )
+    return found

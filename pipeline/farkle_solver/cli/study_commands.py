@@ -1,8 +1,10 @@
 """The commands `compare`, `study` and `bounds`."""
 
 import dataclasses
+import itertools
 import logging
 import math
+import re
 from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 from typing import TYPE_CHECKING, Annotated
 
@@ -20,10 +22,13 @@ if TYPE_CHECKING:
     from rich.console import RenderableType
 
     from farkle_solver.analysis.bounding import Bounds
+    from farkle_solver.analysis.ranking import Ranking
     from farkle_solver.analysis.study_results import Study
     from farkle_solver.game.rules import Rules
 
 log = logging.getLogger("farkle_solver")
+
+_GRID_WIDTH = 46  # in letters, of each aim's ranks
 
 StoreArgument = Annotated[str, typer.Argument(metavar="STORE", help="A path or an s3:// URL.")]
 
@@ -151,7 +156,7 @@ def _paragraphs(*parts: "RenderableType") -> "RenderableType":
 
 
 def _deviation_text(df: "pd.DataFrame", rules: "Rules", *floors: int) -> "RenderableType":
-    from farkle_solver.analysis import falloff
+    from farkle_solver.analysis import decay
     from farkle_solver.game import flow
 
     def table(rows: "pd.DataFrame") -> "RenderableType":
@@ -166,7 +171,7 @@ def _deviation_text(df: "pd.DataFrame", rules: "Rules", *floors: int) -> "Render
     heading = f"Floor {max(floors):,} against floor {min(floors):,}"
     if not df["max_relative_deviation"].any():
         return f"{heading}: no state deviates."
-    fall, agreeing = falloff.fall_per_penalty(df, rules), falloff.agreeing_rows(df)
+    fall, agreeing = decay.decay_rate(df, rules), decay.agreeing_rows(df)
     if not math.isnan(fall):
         heading += (
             f": the deviation falls {fall:,.1f} times with each {flow.penalty(rules):,} points"
@@ -175,12 +180,12 @@ def _deviation_text(df: "pd.DataFrame", rules: "Rules", *floors: int) -> "Render
     never = [f"With up to {count} farkles, some turn differs at any min score." for count in counts]
     alike = ["The two rank every turn's states alike from:", table(agreeing)]
     return _paragraphs(
-        f"{heading}.", table(falloff.stairs(df, rules)), *alike * bool(len(agreeing)), *never[:1]
+        f"{heading}.", table(decay.stairs(df, rules)), *alike * bool(len(agreeing)), *never[:1]
     )
 
 
 def _study_text(found: "Study") -> "RenderableType":
-    from farkle_solver.analysis.study_results import game_name, rankings
+    from farkle_solver.analysis.study_results import rankings
 
     keys = found.games.loc[:, :"floor"]
     games = [
@@ -196,34 +201,44 @@ def _study_text(found: "Study") -> "RenderableType":
             for _, rows in found.deviation.groupby("floor", sort=False)
         ]
     if found.ranking is not None:
-        parts += [_ranking_text(rows, game_name(found, n)) for n, rows in rankings(found).items()]
+        parts += map(_ranking_text, rankings(found).values())
         parts.append(
             "1 is the worst state; b bank, otherwise roll; * in a pair that is ranked otherwise"
         )
     return _paragraphs(*parts)
 
 
-def _ranking_text(rows: "pd.DataFrame", game: str) -> "RenderableType":
+def _ranking_text(found: "Ranking") -> str:
+    """Hands that do not fit side by side go on in further tables."""
     from farkle_solver.analysis.ranking import count_differences
 
-    counts, grids = count_differences(rows), []
+    rows, counts, grids = found.rows, count_differences(found.rows), []
     for aim in ("win", "points"):
         marks = rows[f"{aim}_action"].map({"bank": "b", "roll": ""})
         marks += rows["differs"].map({True: "*", False: ""})
-        cells = rows.assign(cell=rows[f"{aim}_rank"].astype(str) + marks.str.ljust(2))
-        grid = cells.pivot(index="turn", columns="dice", values="cell").iloc[:, ::-1]
-        grids.append(grid.map(lambda cell: cell.rjust(5) if isinstance(cell, str) else " " * 5))
-    dice = " ".join(f"{count:>3}  " for count in grids[0].columns)
+        grids.append(found.grid(rows[f"{aim}_rank"].astype(str) + marks.str.ljust(2)))
+    # A long name takes a line for each kind, and one for the open set.
+    names = {
+        name: re.split("(?<=,)| (?=with)", f"{name}  " if name.isdigit() else name)
+        for name in grids[0].columns
+    }
+    width = max(len(str(len(rows))) + 2, 5, *map(len, itertools.chain(*names.values())))
     lines = [
-        f"With {game}: among the opening turn's first {counts['states_ranked']} "
-        f"states, pairs ranked otherwise: {counts['pairs_differing']}; actions that differ: "
-        f"{counts['actions_differing']}.",
-        "",
-        f"{'':6} {'to win, by dice':^{len(dice)}}| {'for points, by dice':^{len(dice)}}",
-        f"{'turn':>6} {dice}| {dice}",
-        *(
-            f"{turn:>6} {' '.join(grids[0].loc[turn])}| {' '.join(grids[1].loc[turn])}"
-            for turn in grids[0].index
-        ),
+        f"With {found.game}{found.whose}: among the opening turn's first "
+        f"{counts['states_ranked']} states, pairs ranked otherwise: {counts['pairs_differing']}; "
+        f"actions that differ: {counts['actions_differing']}."
     ]
+    across = max(1, _GRID_WIDTH // (width + 1))
+    for first in range(0, len(names), across):
+        hands = list(names)[first : first + across]
+        win, points = (grid[hands].dropna(how="all").fillna("") for grid in grids)
+        heads = list(itertools.zip_longest(*(names[hand] for hand in hands), fillvalue=""))
+        span = len(hands) * (width + 1) - 1
+        lines += ["", f"{'':6} {'to win, by dice':^{span}}| {'for points, by dice':^{span}}"]
+        labels = [*[""] * (len(heads) - 1), "turn", *win.index]
+        for label, *sides in zip(
+            labels, [*heads, *win.values], [*heads, *points.values], strict=True
+        ):
+            both = (" ".join(cell.rjust(width) for cell in side) for side in sides)
+            lines.append(f"{label:>6} {'| '.join(both)}")
     return "\n".join(lines)

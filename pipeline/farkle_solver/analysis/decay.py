@@ -1,4 +1,4 @@
-"""How fast the floor's error falls with the score. It falls in stairs, one penalty wide."""
+"""How the floor's error decays as the score rises. It falls in stairs, one penalty wide."""
 
 import math
 
@@ -30,7 +30,7 @@ def agreeing_rows(df: pd.DataFrame) -> pd.DataFrame:
     return df[places.isin(list(agreement(df).items()))].sort_values("max_farkles")
 
 
-def fall_per_penalty(df: pd.DataFrame, rules: Rules) -> float:
+def decay_rate(df: pd.DataFrame, rules: Rules) -> float:
     """The factor from one stair to the next, by least squares on the logarithms.
 
     It is NaN unless two stairs stand above the solver's tolerance.
