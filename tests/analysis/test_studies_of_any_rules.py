@@ -74,7 +74,7 @@ def test_floors_are_compared_as_by_compare(name, client, tmp_path):
 def test_the_plot_names_each_seats_hands(client):
     found = fs.study(game("own dice"), goals=[500, 600], client=client)
     ax = fs.plots.ranking(found, seat=1, ax=Figure().add_subplot())
-    assert ax.get_title() == "to win, goal 600, seat 1"
+    assert ax.get_title() == "to win, seat 1, goal 600"
     hands = [label.get_text() for label in ax.get_xticklabels()]
     drawn = {(50 * t.get_position()[1], hands[t.get_position()[0]], t.get_text()) for t in ax.texts}
     rows = found.ranking.query("goal == 600 and seat == 1").astype({"win_rank": str})

@@ -61,7 +61,7 @@ def residuals(study: Study, *, ax: Axes | None = None) -> Axes:
     _mark_tolerance(ax)
     for solution, name in zip(study.solutions, _names(study, 60), strict=True):
         sweeps = range(1, solution.sweeps + 1)
-        label = name if any(solution.residuals) else f"{name}: one pass, which leaves none"
+        label = name if any(solution.residuals) else f"{name}: one pass, no residual"
         ax.plot(sweeps, np.maximum(solution.residuals, 1e-16), "o-", markersize=4, label=label)
     ax.legend()
     return ax
@@ -223,9 +223,10 @@ def _draw_ranking(
     name_hands(ax, range(ranks.shape[1]), list(ranks.columns))
     ax.set_yticks(range(len(ranks)), [f"{turn:,}" for turn in ranks.index], fontsize=8)
     ax.set(xlabel="dice to roll (bold: bank)", ylabel="turn total", facecolor="0.85")
-    for_points = "for points" if study.varied == ("goal",) else f"for points, {found.game}"
-    title = f"to win, {found.game}" if aim == "win" else for_points
-    ax.set_title(plain(title + found.whose, max(26, 3 * ranks.shape[1])))
+    title = ("to win" if aim == "win" else "for points") + found.whose
+    if aim == "win" or study.varied != ("goal",):
+        title += f", {found.game}"
+    ax.set_title(plain(title, max(26, 3 * ranks.shape[1])))
     for row, hand in np.argwhere(ranks.notna()):
         weight = "bold" if actions.iloc[row, hand] == "bank" else "normal"
         rank = f"{ranks.iloc[row, hand]:.0f}"
