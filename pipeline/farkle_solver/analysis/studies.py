@@ -30,8 +30,7 @@ from farkle_solver.game.loading import DEFAULT_PRESET, load_rules
 from farkle_solver.game.rules import Rules, with_floor
 from farkle_solver.solution.solution import Solution
 from farkle_solver.solution.solving import RulesName, solve_on
-from farkle_solver.solver.estimate import check_fit
-from farkle_solver.solver.solve import plan_solve
+from farkle_solver.solver.estimate import check_fit, make_plan
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -94,9 +93,9 @@ def study(
 
 def _fitted(choice: ClusterChoice, games: list[Rules]) -> ClusterChoice:
     """A local cluster gets as many workers as the largest game leaves memory for."""
-    plans = [plan_solve(with_floor(game), choice, False, None) for game in games]
+    plans = [make_plan(with_floor(game), choice) for game in games]
     for plan in plans:
-        check_fit(plan, choice, None)
+        check_fit(plan, choice)
     return choice.with_threads(min(plan.workers for plan in plans))
 
 
