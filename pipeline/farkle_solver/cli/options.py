@@ -103,7 +103,8 @@ class RuleOptions:
     ] = None
     second: Annotated[str | None, typer.Option(metavar="KINDS", help="Seat 1's dice.")] = None
     dice_set: Annotated[
-        str | None, typer.Option(metavar="KINDS", help="The same dice for every seat.")
+        list[str] | None,
+        typer.Option(metavar="KINDS", help="The dice of every seat or, repeated, of each in turn."),
     ] = None
 
     @property
@@ -115,8 +116,8 @@ class RuleOptions:
     @property
     def dice_sets(self) -> list[str | None] | None:
         if self.first is None and self.second is None:
-            return None if self.dice_set is None else [self.dice_set]
-        if self.dice_set is not None:
+            return [*self.dice_set] if self.dice_set else None
+        if self.dice_set:
             raise InputError("--dice-set is for every seat: give it, or --first and --second")
         return [self.first, self.second]
 

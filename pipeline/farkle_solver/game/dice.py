@@ -152,12 +152,18 @@ class DiceSet:
 
 @lru_cache(maxsize=64)
 def dice_sets(rules: StatedRules) -> tuple[DiceSet, ...]:
-    """One for all seats, or one for each."""
+    """One for all seats or, if any two differ, one for each."""
     growing = tuple(open_sets.that_can_grow(rules))
     if not rules.dice_sets:
         die = Die(FACES, rules.whole_weights)
         return (DiceSet((_NAMELESS,) * rules.dice, (die,) * rules.dice, growing),)
-    dice, sets = kinds_of(rules), dict.fromkeys(rules.dice_sets)
+    if len(rules.dice_sets) not in (1, rules.players):
+        raise InputError(
+            f"dice_sets has {len(rules.dice_sets)} sets for {rules.players} players: give one for "
+            "all seats, or one for each"
+        )
+    dice = kinds_of(rules)
+    sets = rules.dice_sets if len({*rules.dice_sets}) > 1 else rules.dice_sets[:1]
     return tuple(DiceSet(kinds, tuple(dice[kind] for kind in kinds), growing) for kinds in sets)
 
 

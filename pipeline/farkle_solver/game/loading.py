@@ -50,7 +50,7 @@ def load_rules(
         floor: The lowest score to which a penalty leads, in points. A preset has none.
         players: How many play.
         dice_sets: One set for all seats or one for each, such as `["odd*3,lucky", None]`. Each is
-            filled up with fair dice, and None leaves a seat the dice that it has.
+            filled up with fair dice. A seat with None, or past the list's end, keeps its dice.
         settings: New values by dotted key, such as `"turn.entry"` or `"scoring.singles.1"`. `goal`,
             `floor` and `players` are applied after them.
 
@@ -92,10 +92,11 @@ def filled_up(rules: StatedRules, kinds: Kinds) -> Hand:
 def _seated(rules: StatedRules, sets: Sequence[Kinds | None]) -> list[Hand]:
     if not isinstance(sets, list | tuple):
         raise InputError(f'dice_sets is a list of sets, such as ["odd*3", "fair"], not {sets!r}')
-    held = rules.dice_sets or [filled_up(rules, FAIR)]
+    held = dict(enumerate(rules.dice_sets * (rules.players if len(rules.dice_sets) == 1 else 1)))
+    unnamed = [None] * (rules.players - len(sets) if len(sets) > 1 else 0)
     return [
-        held[seat % len(held)] if kinds is None else filled_up(rules, kinds)
-        for seat, kinds in enumerate(sets)
+        filled_up(rules, held.get(seat, FAIR) if kinds is None else kinds)
+        for seat, kinds in enumerate([*sets, *unnamed])
     ]
 
 

@@ -42,11 +42,6 @@ def _check_dice_sets(rules: StatedRules) -> None:
         )
     if rules.dice != (size := len(rules.dice_sets[0])):
         raise InputError(f"dice is {rules.dice}, but a dice set has {size}: delete dice")
-    if len(rules.dice_sets) > rules.players:
-        raise InputError(
-            f"dice_sets has {len(rules.dice_sets)} sets for {rules.players} players: give one for "
-            "all seats, or one for each"
-        )
 
 
 def _check_step(rules: StatedRules) -> None:
