@@ -75,8 +75,9 @@ export class Export {
   #find({ seat, dice = 0, hand = Array(dice).fill(""), open_set = [] }) {
     const { hands, full } = this.#models[seat];
     const keys = hands.map((each) => key(each.dice, each.open_set));
-    const found = [open_set, []].map((faces) => keys.indexOf(key(hand, faces)));
-    return found.find((at) => at >= 0) ?? full;
+    const alike = (face) => open_set.filter((each) => each === face);
+    const live = open_set.filter((face) => keys.includes(key(hand, alike(face)))).sort();
+    return hand.length ? keys.indexOf(key(hand, live)) : full;
   }
 
   /** The worths of banking each total, up to one far enough past `turn`, and of a farkle. */

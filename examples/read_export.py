@@ -72,8 +72,9 @@ class Export:
         """A hand's index. A set that cannot grow is dropped, and no dice are the full hand."""
         model = self._models[seat]
         hands = [(hand["dice"], hand["open_set"]) for hand in model["hands"]]
-        wanted = (sorted(kinds), list(open_set)), (sorted(kinds), [])
-        return next((hands.index(hand) for hand in wanted if hand in hands), model["full"])
+        kinds = sorted(kinds)
+        live = sorted(f for f in open_set if (kinds, [f] * open_set.count(f)) in hands)
+        return hands.index((kinds, live)) if kinds else model["full"]
 
     def _ends(self, turn, seat, frame, score=0, opponent=0, farkles=0, opponent_farkles=0):
         """The worths of banking each total, up to one far enough past `turn`, and of a farkle."""

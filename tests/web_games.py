@@ -66,6 +66,14 @@ JOINS = _game(
     scoring={"larger_sets": "add", "last_pair": 0},
     turn={"add_to_sets": True},
 )
+SEVERAL_SETS = _game(
+    "basic",
+    1500,
+    dice=8,
+    weights=[0, 2, 2, 1, 1, 0],
+    scoring={"larger_sets": [500, 500, 800]},
+    turn={"add_to_sets": True},
+)
 NEW_RULES = {
     "own dice": OWN_DICE,
     "exact": EXACT,
@@ -73,6 +81,7 @@ NEW_RULES = {
     "open sets and a last pair": JOINS,
     "a last pair of two dice": _game("basic", 400, dice=2, scoring={"last_pair": 0}),
     "eight dice": _game("facebook", 800, dice=8, penalty={"floor": -100}),
+    "several open sets": SEVERAL_SETS,
     "one die": _game("pig", 30),
     "all at once": _game(
         "kingdom-come",

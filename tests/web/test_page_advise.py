@@ -232,6 +232,15 @@ def test_an_open_set_stays_open_and_is_in_the_address(visit):
 
 
 @pytest.mark.slow
+def test_one_keep_opens_two_sets(visit):
+    page = visit(SEVERAL_SETS, "#advise?roll=22233344")
+    page.tap("keep 2 2 2 3 3 3 and roll 2 dice")
+    assert "The sets 2 2 2 and 3 3 3 are open." in page.news
+    page = visit(SEVERAL_SETS, f"{page.address}&roll=23")
+    assert "Keep for 500" in page.texts(".keep")
+
+
+@pytest.mark.slow
 def test_long_odds_are_spelt_out_and_dead_faces_left_out(visit, solved):
     page = visit(LONG_ODDS, "#advise?score=0&opponent=4950")
     games = 1 / solved(LONG_ODDS).win(opponent=4950)

@@ -24,6 +24,7 @@ from web_games import (
     LONG_ODDS,
     NEW_RULES,
     OWN_DICE,
+    SEVERAL_SETS,
     WINS,
     close_to,
     questions,
@@ -108,7 +109,9 @@ def test_a_reader_agrees(language, solved, tmp_path, rules):
     check_reader(language, path, solved(rules), asked)
 
 
-@pytest.mark.parametrize("name", slow_but(NEW_RULES, {*NEW_RULES} - {"eight dice", "own dice"}))
+@pytest.mark.parametrize(
+    "name", slow_but(NEW_RULES, {*NEW_RULES} - {"eight dice", "own dice", "several open sets"})
+)
 def test_a_reader_agrees_with_dice_sets_and_house_rules(language, solved, tmp_path, name):
     solution = solved(NEW_RULES[name])
     path = fs.export(solution, tmp_path / "game.json")
@@ -124,6 +127,8 @@ def test_a_reader_agrees_with_dice_sets_and_house_rules(language, solved, tmp_pa
         (WINS, {"opponent": 900}, [2, 1, 2, 2]),
         (JOINS, {}, [2, 2, 2, 3, 4]),
         (JOINS, {"turn": 200, "dice": 2, "open_set": [2, 2, 2]}, [2, 3]),
+        (SEVERAL_SETS, {}, [2, 2, 2, 2, 3, 3, 3, 4]),  # one die cannot grow 2222
+        (SEVERAL_SETS, {"turn": 800, "dice": 1, "open_set": [2, 2, 2, 2, 3, 3, 3]}, [3]),
         (JOINS, {"turn": 150, "dice": 2}, [3, 3]),  # a last pair
         (OWN_DICE, {"hand": ["wild", "good", "fair", "bad"]}, [JOKER, 1, 1, 2]),
     ],

@@ -134,7 +134,7 @@ def _keeps_text(rules: "Rules", found: "tuple[Keep, ...]") -> "RenderableType":
         return f"Farkle: nothing in this roll scores{within}."
     rows = [
         (
-            kept_dice(keep.faces, keep.kinds) if keep.kinds else keep.faces,
+            kept_dice(keep.faces, keep.kinds),
             keep.points,
             keep.dice_left,
             _remark(rules, keep),

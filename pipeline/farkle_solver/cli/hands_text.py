@@ -1,4 +1,4 @@
-"""The text forms of results with dice sets, where a turn may have 63 hands."""
+"""The text forms of results that name hands, of which a turn may have hundreds."""
 
 from __future__ import annotations
 
@@ -31,7 +31,7 @@ def roll_on(dice: object, open_set: str) -> str:
 def plays(
     rows: Sequence[Mapping[str, Any]], columns: Mapping[str, Sequence[str]]
 ) -> RenderableType:
-    """Keeps with their dice and some more columns. The first one's next hand is spelt out."""
+    """Keeps with some more columns. With dice sets, the first one's next hand is spelt out."""
     from rich.console import Group
     from rich.text import Text
 
@@ -40,7 +40,7 @@ def plays(
 
     cells = [
         (
-            kept_dice(row["keep"], row["kinds"]),
+            kept_dice(row["keep"], row.get("kinds", ())),
             row["points"],
             "bank"
             if row["action"] == "bank"
@@ -50,7 +50,7 @@ def plays(
         for row, *more in zip(rows, *columns.values(), strict=True)
     ]
     table = output.table(("keep", "points", "action", *columns), cells, right=columns)
-    if rows[0]["action"] == "bank":
+    if rows[0]["action"] == "bank" or "hand_left" not in rows[0]:
         return table
     return Group(table, Text(f"The best play leaves the hand {spelt_kinds(rows[0]['hand_left'])}"))
 

@@ -75,7 +75,7 @@ HandOption = Annotated[
 OpenSetOption = Annotated[
     str | None,
     typer.Option(
-        metavar="FACES", help="With turn.add_to_sets: the set that dice may join, as 444."
+        metavar="FACES", help="With turn.add_to_sets: the sets to join, as 444 or 222444."
     ),
 ]
 SeatOption = Annotated[int, typer.Option(metavar="N", help="With dice sets: whose dice, from 0.")]

@@ -79,11 +79,8 @@ def table(
 
     solution = solution_for(rules, store, check, cluster=cluster)
     rows = solution.table_rows(up_to=up_to, **state.fields())
-    _print(
-        rows,
-        format,
-        lambda: _turn_text(solution.rules, _with_open_set(rows, state.open_set), state),
-    )
+    asked, has_hand = check(solution.rules), state.hand is not None
+    _print(rows, format, lambda: _turn_text(solution.rules, rows, asked, has_hand=has_hand))
 
 
 def advise(
@@ -116,6 +113,7 @@ def offer(
     """Say whether to piggyback on the dice that a bank has left.
 
     --turn is the total that was banked, --dice those left over, and --opponent the new score.
+    With dice sets, --hand names those dice. An --open-set passes with them.
     """
     from farkle_solver.game.state import check_offer
 
@@ -134,29 +132,12 @@ def offer(
 def plays_text(rules: "Rules", plays: "Sequence[Play]") -> "RenderableType":
     from farkle_solver.game import flow
 
-    if not plays[0].keep:
-        within, win = (
-            " without passing the goal" * flow.is_exact(rules),
-            output.chance(plays[0].win),
-        )
-        return f"Farkle: nothing scores{within}. Your chance to win is now {win}."
     wins = [output.chance(play.win) for play in plays]
+    if not plays[0].keep:
+        within = " without passing the goal" * flow.is_exact(rules)
+        return f"Farkle: nothing scores{within}. Your chance to win is now {wins[0]}."
     costs = [output.chance(play.cost) if play.cost else "" for play in plays]
-    if hasattr(plays[0], "kinds"):
-        return hands_text.plays(list(map(dataclasses.asdict, plays)), {"win": wins, "cost": costs})
-    rows = [
-        (
-            play.keep,
-            play.points,
-            "bank"
-            if play.action == "bank"
-            else hands_text.roll_on(play.dice_left, getattr(play, "open_set", "")),
-            win,
-            cost,
-        )
-        for play, win, cost in zip(plays, wins, costs, strict=True)
-    ]
-    return output.table(("keep", "points", "action", "win", "cost"), rows, right=("win", "cost"))
+    return hands_text.plays(list(map(dataclasses.asdict, plays)), {"win": wins, "cost": costs})
 
 
 def _print(rows: Sequence[Any], format: Format, text: output.TextForm) -> None:
@@ -164,28 +145,22 @@ def _print(rows: Sequence[Any], format: Format, text: output.TextForm) -> None:
     output.print_rows(map(dataclasses.asdict, rows), fields, format, text)
 
 
-def _with_open_set(rows: "Sequence[TableRow]", typed: str | None) -> "list[TableRow]":
-    """A set that cannot grow has no rows of its own, and is as good as none."""
-    from farkle_solver.game.dice import spelt_faces
-    from farkle_solver.game.typed_input import read_roll
-
-    faces = spelt_faces(read_roll(typed)) if typed else ""
-    own, closed = ([r for r in rows if getattr(r, "open_set", "") == f] for f in (faces, ""))
-    return own or closed
-
-
-def _turn_text(rules: "Rules", rows: "Sequence[TableRow]", state: StateOptions) -> "RenderableType":
+def _turn_text(
+    rules: "Rules", rows: "Sequence[TableRow]", state: "State", *, has_hand: bool
+) -> "RenderableType":
     """Dice that differ have too many hands for a grid, unless `--hand` picks one."""
-    from farkle_solver.game.names import known_kinds
-    from farkle_solver.game.typed_input import read_kinds
+    from farkle_solver.game.dice import DiceSet, spelt_faces
     from farkle_solver.solution.questions import HandRow
 
+    dice_set = DiceSet.of(rules, state.seat)
+    most_dice = state.dice if has_hand and dice_set.is_mixed else rules.dice - len(state.open_set)
+    live = spelt_faces(dice_set.live(state.open_set, most_dice))
+    rows = [row for row in rows if getattr(row, "open_set", "") == live]
     named = [row for row in rows if isinstance(row, HandRow)]
-    if not named or len({kind for row in named for kind in row.hand}) == 1:
+    if not dice_set.is_mixed:
         return _table_text(rows)
-    if state.hand is not None:
-        hand = sorted(known_kinds(rules, read_kinds(state.hand)))
-        return _table_text([row for row in named if row.hand == hand])
+    if has_hand:
+        return _table_text([row for row in named if row.hand == sorted(state.hand)])
     cells = (
         hands_text.Cell(r.turn, r.hand, output.chance(r.win), r.action == "bank") for r in named
     )

@@ -70,16 +70,16 @@ class HandSets:
 
 
 class SetCounter:
-    """For the hands with one open set, or with none.
+    """For the hands that have the same open sets, or none.
 
     Faces in any order are known by their *tally*: a number with a digit for each face.
     """
 
     def __init__(self, rules: StatedRules, open_set: Faces = ()) -> None:
-        legal = legal_handfuls(rules, open_set)
-        self._digits = np.append(0, (rules.dice + 1) ** np.arange(JOKER))
+        legal, most_dice = legal_handfuls(rules, open_set), rules.dice - len(open_set)
+        self._digits = np.append(0, (most_dice + 1) ** np.arange(JOKER))
         digits = self._digits.tolist()
-        self._by_tally = np.zeros(rules.dice * digits[-1] + 1, np.int16)
+        self._by_tally = np.zeros(most_dice * digits[-1] + 1, np.int16)
         self._by_tally[[sum(digits[f] for f in faces) for faces in legal]] = range(len(legal))
         handfuls = dict.fromkeys(faces for found in legal.values() for faces in found)
         # Those that score are numbered from 1, and 0 stands for all the rest.
@@ -90,7 +90,7 @@ class SetCounter:
         self._open_sets = list(dict.fromkeys(opened))
         self._opens = np.array([self._open_sets.index(each) for each in opened])  # [handful]
         self._wins = np.array([bool(shown_win(rules, roll)) for roll in legal])  # [roll]
-        self._steps = np.zeros((rules.dice + 1, len(opened)), np.int64)  # [dice rolled, handful]
+        self._steps = np.zeros((most_dice + 1, len(opened)), np.int64)  # [dice rolled, handful]
         self._may_keep = np.zeros((len(legal), len(opened)), bool)  # [roll, handful]
         self._is_used = np.zeros((len(legal), _FACES), bool)  # [roll, face]
         for roll, (faces, found) in enumerate(legal.items()):
@@ -126,9 +126,9 @@ class SetCounter:
     ) -> Integers:
         """[roll, place] each distinct option as one number, rising, and then 0 to the row's end."""
         left = list(product((0, 1), repeat=len(hand)))[:-1]
-        after = np.array(
-            [[dice_set.after(compress(hand, dice), s) for s in self._open_sets] for dice in left]
-        )
+        kinds = [tuple(compress(hand, dice)) for dice in left]
+        by_kinds = {each: [dice_set.after(each, s) for s in self._open_sets] for each in {*kinds}}
+        after = np.array([by_kinds[each] for each in kinds])
         kept, at_once, blocks = 1 - np.array(left).T, _OPTIONS_AT_ONCE // len(left), []
         for some in (slice(first, first + at_once) for first in range(0, len(rolls), at_once)):
             handfuls = self._handful[self._by_tally[self._digits[faces[some]] @ kept]]

@@ -4,9 +4,11 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from fractions import Fraction
 from functools import cache
+from itertools import repeat
 from typing import Any
 
 from farkle_configs import presets
+from farkle_solver.game import open_sets
 from farkle_solver.game.dice import DiceSet, dice_sets, seats_with_a_set, spelt_kinds
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.groups import FACES
@@ -70,12 +72,12 @@ def one_line(text: str) -> str:
     return _CONTROL.sub(lambda found: f"\\x{ord(found[0]):02x}", " ".join(text.split()))
 
 
-def kept_dice(faces: Iterable[object], kinds: Iterable[str]) -> str:
-    """Each kind with the faces that it shows, such as "fair 1 5, odd 1"."""
+def kept_dice(faces: Iterable[object], kinds: Collection[str]) -> str:
+    """Each kind with the faces that it shows, such as "fair 1 5, odd 1", or else just "1 1 5"."""
     shown: dict[str, list[str]] = {}
-    for face, kind in zip(faces, kinds, strict=True):
+    for face, kind in zip(faces, kinds or repeat(""), strict=bool(kinds)):
         shown.setdefault(kind, []).append(str(face))
-    return ", ".join(" ".join([kind, *shown[kind]]) for kind in sorted(shown))
+    return ", ".join(" ".join([kind, *shown[kind]]) for kind in sorted(shown)).lstrip()
 
 
 def describe(rules: Rules) -> str:
@@ -236,6 +238,8 @@ def _turn(rules: Rules) -> Iterator[str]:
     if rules.turn.add_to_sets:
         yield "Keeping three or more alike opens that set, until hot dice close it."
         yield "Later dice of its face may join it, for what they add to its worth."
+        if rules.dice > open_sets.LARGEST:
+            yield "Several sets may be open. Dice that would pass six alike start their set anew."
     hot_dice = "must roll them all again" if rules.turn.must_roll_hot_dice else "may roll them all"
     yield f"A player who has kept every die has hot dice, and {hot_dice}."
     if grid.min_steps > 1:
@@ -247,6 +251,8 @@ def _turn(rules: Rules) -> Iterator[str]:
         who = " with a score above 0" * (rules.turn.piggyback == "on_board")
         yield f"After a bank, the next player{who} may piggyback: roll the dice that were left,"
         yield "  starting from the total that was banked. The banker keeps those points."
+        if rules.turn.add_to_sets:
+            yield "Any open set passes with the dice."
     yield "A roll with nothing to keep is a farkle: the turn ends and its points are lost."
     if rules.penalty.points:
         streak = f"{grid.farkles} farkles in a row cost" if grid.farkles > 1 else "It also costs"

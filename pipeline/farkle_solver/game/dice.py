@@ -54,7 +54,7 @@ class DiceSet:
 
     stated: Hand  # in the order of the rules
     dice: tuple[Die, ...]  # in that order too
-    growing: tuple[tuple[Faces, int], ...] = ()  # the open sets that matter, by the dice left
+    growing: frozenset[tuple[Faces, int]]  # the single sets that matter, with the dice left
 
     @staticmethod
     def of(rules: StatedRules, seat: int | None = None) -> "DiceSet":
@@ -98,9 +98,15 @@ class DiceSet:
         return self.after(hand or self.alike(dice), open_set)
 
     def after(self, left: Iterable[str], open_set: Faces = ()) -> int:
-        """The number of the hand that follows a keep which leaves these dice, and this set open."""
+        """The number of the hand that follows a keep which leaves these dice and open sets."""
         kinds = tuple(sorted(left))
-        return self._numbers.get((kinds, open_set)) or self._numbers.get((kinds, ()), self.full)
+        number = self._numbers.get((kinds, open_set))
+        return number or self._numbers.get((kinds, self.live(open_set, len(kinds))), self.full)
+
+    def live(self, open_set: Faces, dice: int) -> Faces:
+        """Those of the sets that so many dice can grow. Hands have no others."""
+        sets = open_sets.each_set(open_set) if open_set else ()
+        return sum((alike for alike in sets if (alike, dice) in self.growing), ())
 
     def named(self, number: int) -> Hand:
         """A hand as states and keeps give it."""
@@ -144,16 +150,20 @@ class DiceSet:
         hands = dict.fromkeys(
             (kinds, open_set)
             for size in range(1, len(self.stated) + 1)
-            for open_set in [*(faces for faces, left in self.growing if left == size), ()]
+            for open_set in [*self._open_beside(size), ()]
             for kinds in combinations(sorted(self.stated), size)
         )
         return {hand: number for number, hand in enumerate(hands, start=1)}
+
+    def _open_beside(self, dice: int) -> list[Faces]:
+        sets = (alike for alike, left in self.growing if left == dice)
+        return open_sets.together(sets, len(self.stated) - dice)
 
 
 @lru_cache(maxsize=64)
 def dice_sets(rules: StatedRules) -> tuple[DiceSet, ...]:
     """One for all seats or, if any two differ, one for each."""
-    growing = tuple(open_sets.that_can_grow(rules))
+    growing = frozenset(open_sets.that_can_grow(rules))
     if not rules.dice_sets:
         die = Die(FACES, rules.whole_weights)
         return (DiceSet((_NAMELESS,) * rules.dice, (die,) * rules.dice, growing),)

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
-from itertools import combinations, permutations
+from itertools import combinations, permutations, zip_longest
 
 from farkle_solver.game.jokers import JOKER, with_jokers
-from farkle_solver.game.keys import Scoring
+from farkle_solver.game.keys import MOST_DICE, Scoring
 
 Faces = tuple[int, ...]
 
@@ -41,7 +41,8 @@ def _groups(scoring: Scoring) -> Iterator[tuple[Faces, int]]:
     for face, points in scoring.singles.items():
         yield (face,), points
     for face, triple in zip(FACES, scoring.triples, strict=True):
-        for size, points in enumerate((triple, *_larger_sets(scoring, triple)), start=3):
+        by_size = triple, *_larger_sets(scoring, triple)  # seven or more alike are worth 0
+        for size, points in zip_longest(range(3, MOST_DICE + 1), by_size, fillvalue=0):
             yield (face,) * size, points
     yield FACES, scoring.straight
     for three in combinations(FACES, 3):

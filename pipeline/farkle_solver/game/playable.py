@@ -53,14 +53,15 @@ def can_roll_for_ever(rules: StatedRules) -> bool:
 
 
 def _check_ways(dice_set: DiceSet) -> None:
-    ways = math.prod(
-        sum(math.comb(dice + 5, 5) * 2**dice for dice in range(count + 1))
-        for count in Counter(dice_set.stated).values()
+    ways = sum(
+        math.prod(math.comb(dice + 5, 5) * 2**dice for dice in Counter(hand).values())
+        for hand in dice_set.hands
     )
     if ways > MOST_WAYS:
         raise InputError(
-            f"the dice {spelt_kinds(dice_set.stated)} can be rolled and kept in {ways:,} ways; the "
-            f"limit is {MOST_WAYS:,}. Use fewer dice, or fewer kinds"
+            f"the dice {spelt_kinds(dice_set.stated)} can be rolled and kept in {ways:,} ways"
+            f"{' with their open sets' * bool(dice_set.growing)}; the limit is {MOST_WAYS:,}. "
+            "Use fewer dice, or fewer kinds"
         )
 
 

@@ -22,7 +22,7 @@ class Keep:
     """Dice set aside. `dice_left` is the number to roll next: the full hand after hot dice.
 
     With dice sets, `kinds` says which die shows each face, and `hand_left` which are rolled next.
-    `open_set` has the faces of the set that those may join. A keep that `wins` ends the game.
+    `open_set` has the faces of the sets that those may join. A keep that `wins` ends the game.
     """
 
     faces: Faces
@@ -116,12 +116,12 @@ def divisions(
     )
 
 
-@lru_cache(maxsize=128)
+@lru_cache(maxsize=256)  # ten dice can have 159 different open sets
 def legal_handfuls(rules: StatedRules, open_set: Faces = ()) -> Handfuls:
     """For each roll of any size, the faces that may be kept, whichever dice show them."""
     within = _within(rules.scoring, _live_faces(rules), rules.dice)
-    if open_set:
-        within = _with_joins(rules, within, open_set)
+    for alike in open_sets.each_set(open_set):
+        within = _with_joins(rules.scoring, within, alike, rules.dice - len(open_set))
     if rules.scoring.last_pair is not None:
         within = _with_last_pairs(within, rules.scoring.last_pair)
     if not rules.turn.must_take_all:
@@ -153,17 +153,17 @@ def _within(scoring: Scoring, faces: Faces, most_dice: int) -> Handfuls:
     return within
 
 
-def _with_joins(rules: StatedRules, within: Handfuls, open_set: Faces) -> Handfuls:
-    """Of the rolls that the set leaves dice for. Some of a handful's dice may join it."""
-    face, joined = open_set[0], {}
-    for roll in (roll for roll in within if len(roll) + len(open_set) <= rules.dice):
+def _with_joins(scoring: Scoring, within: Handfuls, alike: Faces, most_dice: int) -> Handfuls:
+    """Of the rolls of up to so many dice. Some of a handful's dice may join this one set."""
+    face, joined = alike[0], {}
+    gains = [open_sets.gain(scoring, alike, dice) for dice in range(most_dice + 1)]
+    for roll in (roll for roll in within if len(roll) <= most_dice):
         found = joined[roll] = dict(within[roll])
         for dice in range(1, roll.count(face) + 1):
             rest = roll[: roll.index(face)] + roll[roll.index(face) + dice :]
-            gain = open_sets.gain(rules.scoring, open_set, dice)
-            for others, points in {(): 0, **within.get(rest, {})}.items() if gain else ():
+            for others, points in {(): 0, **within.get(rest, {})}.items() if gains[dice] else ():
                 faces = tuple(sorted(others + (face,) * dice))
-                found[faces] = max(found.get(faces, 0), points + gain)
+                found[faces] = max(found.get(faces, 0), points + gains[dice])
     return joined
 
 

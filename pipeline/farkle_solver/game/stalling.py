@@ -14,7 +14,7 @@ from farkle_solver.game import flow
 from farkle_solver.game.dice import at_seat, seats_with_a_set
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.rules import Rules
-from farkle_solver.game.turn_model import TurnModel
+from farkle_solver.game.turn_model import Floats, TurnModel
 from farkle_solver.game.winning import for_points
 
 LEAST_BANK_CHANCE = 1e-6
@@ -40,33 +40,33 @@ def check_banks_often_enough(rules: Rules) -> None:
 
 def _stubborn_gap(rules: Rules) -> int | None:
     """The narrowest gap, in points, from which an exact finish all but never comes nearer."""
-    model, grid = TurnModel.of(rules), Grid.of(rules)
-    landing = np.zeros((grid.scores + 2, len(model.hands)))  # [gap, hand]; the last is for a miss
-    landing[0] = 1.0
-    for gap in range(1, grid.scores + 1):
-        for _ in range(1 + model.has_free_keeps):
-            landing[gap] = model.roll_worths(
-                np.array([-gap]), lambda rows, hands: landing[np.maximum(-rows, -1), hands], 0.0
-            )[0]
-        if landing[gap, model.full] < LEAST_BANK_CHANCE:
-            return gap * grid.step
-        if gap >= grid.min_steps:  # from any wider gap, a turn may bank this total
-            break
-    return None
+    grid = Grid.of(rules)
+    widest = min(grid.min_steps, grid.scores)  # from any wider gap, a turn may bank this total
+    gap, chance = _chance_to_gain(TurnModel.of(rules), widest, 1.0, may_pass=False)
+    return gap * grid.step if chance < LEAST_BANK_CHANCE else None
 
 
 def bank_chance(rules: Rules) -> float:
     """The best chance of banking from a score of 0, or a bound on it once that is too small."""
-    model, least = TurnModel.of(rules), flow.least_row(rules, 0)
-    chances = np.zeros((least + 1, len(model.hands)))  # [steps still needed, hand]
-    chances[0] = np.where(model.may_bank, 1.0, float(chance_to_be_freed(rules)))
-    for needed in np.arange(1, least + 1).repeat(1 + model.has_free_keeps):
-        chances[needed] = model.roll_worths(
-            np.array([-needed]), lambda rows, hands: chances[np.maximum(-rows, 0), hands], 0.0
-        )
+    model = TurnModel.of(rules)
+    on_arrival = np.where(model.may_bank, 1.0, float(chance_to_be_freed(rules)))
+    return _chance_to_gain(model, flow.least_row(rules, 0), on_arrival, may_pass=True)[1]
+
+
+def _chance_to_gain(
+    model: TurnModel, most: int, on_arrival: Floats | float, *, may_pass: bool
+) -> tuple[int, float]:
+    """`most` steps, or the fewest that are too unlikely, and a turn's best chance to gain them."""
+    chances = np.zeros((most + 2, len(model.hands)))  # [steps needed, hand]; the last is for a miss
+    chances[0], past = on_arrival, 0 if may_pass else -1
+    for needed in range(1, most + 1):
+        for _ in range(1 + model.has_free_keeps):
+            chances[needed] = model.roll_worths(
+                np.array([-needed]), lambda rows, to: chances[np.maximum(-rows, past), to], 0.0
+            )[0]
         if chances[needed, model.full] < LEAST_BANK_CHANCE:
             break
-    return float(chances[needed, model.full])
+    return needed, float(chances[needed, model.full])
 
 
 def chance_to_be_freed(rules: Rules) -> Fraction:

@@ -23,7 +23,7 @@ class State:
 
     `others` are the other players' scores, in playing order from the next one. `opponent` is the
     highest of them, and in a game of two it may be given alone. With dice sets, `hand` has the
-    kinds about to be rolled, in the order of a roll's faces. `open_set` has the faces of the set
+    kinds about to be rolled, in the order of a roll's faces. `open_set` has the faces of the sets
     that they may join.
     """
 
@@ -177,10 +177,11 @@ def _open_set(rules: Rules, given: str | int | Sequence[int] | None) -> Faces:
             "these rules have no open sets: leave it out, or give "
             f"{setting('turn.add_to_sets', True)}"
         )
-    faces = read_roll(str(given) if isinstance(given, int) else given)
-    if len({*faces}) > 1 or faces[0] not in FACES or len(faces) < open_sets.SMALLEST:
+    faces = tuple(sorted(read_roll(str(given) if isinstance(given, int) else given)))
+    if faces[-1] not in FACES or min(map(faces.count, {*faces})) < open_sets.SMALLEST:
         raise InputError(
-            f"an open set is three or more alike, such as 444, not {spelt_faces(faces)}"
+            "an open set is three or more alike, such as 444, or 222444 for two sets, not "
+            f"{spelt_faces(faces)}"
         )
     if len(faces) >= rules.dice:
         raise InputError(
@@ -191,7 +192,10 @@ def _open_set(rules: Rules, given: str | int | Sequence[int] | None) -> Faces:
 
 
 def check_offer(rules: Rules, **fields: Unpack[StateFields]) -> State:
-    """The state of a player who takes the offer of `turn` points and `dice` dice."""
+    """The state of a player who takes an offer: `turn` points, and the hand that the bank left.
+
+    That hand is given as in any state, with its kinds and its open set.
+    """
     if not flow.has_offers(rules):
         raise InputError(
             "these rules have no offers: give rules with piggybacking, as with "

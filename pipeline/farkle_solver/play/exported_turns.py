@@ -66,12 +66,12 @@ def _hand(model: TurnModel, hand: int, step: int) -> Json:
 def _rolls(rules: Rules) -> Json:
     """By faces alone, since six different dice have 117,648 rolls."""
     numbers: dict[tuple[Faces, int, Faces], int] = {}
-    rolls = []
+    rolls, live = [], DiceSet.of(rules, 0).live
     for open_set in dict.fromkeys(faces for each in dice_sets(rules) for faces in each.open_sets):
         for roll, handfuls in legal_handfuls(rules, open_set).items():
             wins = bool(shown_win(rules, roll))
             found = [
-                (faces, points, open_sets.after_keep(open_set, faces) * rules.turn.add_to_sets)
+                (faces, points, live(open_sets.after_keep(open_set, faces), len(roll) - len(faces)))
                 for faces, points in ({} if wins else handfuls).items()
             ]
             keeps = [numbers.setdefault(keep, len(numbers)) for keep in found]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import zip_longest
 
 from farkle_solver.game.describing import kept_dice
-from farkle_solver.game.dice import Hand, spelt_faces
+from farkle_solver.game.dice import Hand, spelt_faces, spelt_kinds
 from farkle_solver.game.groups import Faces
 from farkle_solver.game.jokers import JOKER
 from farkle_solver.game.referee import Move, Reply
@@ -105,7 +105,10 @@ def hint(state: State, ranked: Sequence[tuple[Keep, Play]]) -> str:
 
 
 def offered(state: State) -> str:
-    return f"{state.turn:,} with {dice_count(state.dice)}"
+    """Such as "600 with 2 dice (fair,odd; 444 open)"."""
+    known = [spelt_kinds(state.hand), f"{spelt_faces(state.open_set)} open" * bool(state.open_set)]
+    details = f" ({'; '.join(filter(None, known))})" * any(known)
+    return f"{state.turn:,} with {dice_count(state.dice)}{details}"
 
 
 def reply_made(state: State, reply: Reply) -> str:

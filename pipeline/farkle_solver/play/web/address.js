@@ -146,7 +146,7 @@ function readDice(start, given) {
   const isMixed = new Set(all).size > 1;
   need(named || !isMixed || count === all.length, "These dice differ, so give the hand too.");
   const kinds = named ?? all.slice(0, count);
-  const hand = start.diceSet.find(kinds, [...(given.get("open_set") ?? "")].map(Number));
+  const hand = start.diceSet.find(kinds, [...(given.get("open_set") ?? "")].map(Number).sort());
   need(hand !== undefined && kinds.length === count, "No such hand can be left of these dice.");
   const typed = [...(given.get("roll") ?? "").toUpperCase()];
   need(typed.length <= count, `Its roll: give up to ${count} faces.`);

@@ -2,7 +2,7 @@
 
 /** @import { Position } from "./position.js" */
 import { banked } from "./moves.js";
-import { diceName, playerName, points } from "./words.js";
+import { diceName, openSets, playerName, points } from "./words.js";
 
 const LIST = new Intl.ListFormat("en-US");
 
@@ -39,8 +39,9 @@ export function turnNews(position, { player, cause, before, after }) {
 
 /** @param {Position} position */
 export function openSet({ diceSet, hand }) {
-  const faces = diceSet.hands[hand].open_set;
-  return faces.length ? `The set ${faces.join(" ")} is open.` : "";
+  const sets = openSets(diceSet.hands[hand]).map((alike) => [...alike].join(" "));
+  if (sets.length > 1) return `The sets ${LIST.format(sets)} are open.`;
+  return sets.length ? `The set ${sets[0]} is open.` : "";
 }
 
 /**

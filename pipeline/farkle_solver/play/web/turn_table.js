@@ -3,7 +3,7 @@
 /** @import { DiceSet } from "./dice_set.js" */
 /** @import { Solution } from "./solution.js" */
 import { html } from "./dom.js";
-import { diceCount, handName, longOdds, percent, points } from "./words.js";
+import { diceCount, handName, longOdds, openSets, percent, points } from "./words.js";
 
 const MOST_COLUMNS = 6; // that fit the narrowest phone
 
@@ -55,7 +55,7 @@ export function turnTable(solution, start, hands, rows) {
 
 /** @param {Hand} hand */
 function heading(hand) {
-  const lines = [...hand.dice.map((kind) => kind.tag), hand.open_set.join("")].filter(Boolean);
+  const lines = [...hand.dice.map((kind) => kind.tag), ...openSets(hand)].filter(Boolean);
   const details = lines.map((line) => html("small", {}, line));
   return html(
     "th",

@@ -73,6 +73,15 @@ export function diceName(dice) {
 }
 
 /**
+ * Each one's faces, such as "222" and "4444".
+ * @param {Hand} hand
+ * @returns {string[]}
+ */
+export function openSets({ open_set }) {
+  return open_set.join("").match(/(.)\1*/g) ?? [];
+}
+
+/**
  * Such as "3 dice", "2 dice: fair, odd" or "2 dice, open set 4444".
  * @param {Hand} hand
  */
