@@ -161,7 +161,7 @@ def test_kinds_with_only_spaces_between_them_are_told_of_commas():
         ({"dice_sets": [["odd"] * 6], "dice": 5}, "dice is 5, but a dice set has 6"),
         ({"dice_sets": [["odd"] * 6], "weights": [2, 1, 1, 1, 1, 1]}, "beside weights"),
         ({"dice_sets": [["wieghted", "odd"]]}, "did you mean weighted"),
-        ({"dice_sets": [["odd"] * 6, ["pie"] * 6], "players": 3}, "a dice set for each seat"),
+        ({"dice_sets": [["odd"] * 6, ["pie"] * 6], "players": 3}, "2 sets for 3 players"),
         (
             {"dice_sets": [["fair"] * 2, ["x"] * 2], "kinds.x.weights": [0, 1, 1, 0, 0, 0]},
             r"no turn can ever be banked with x\*2: .* Change \[scoring\] or the dice set$",

@@ -1,10 +1,15 @@
 """A dice set for each of three seats, and offers that have a hand or an open set."""
 
+import random
+import re
+
 import pytest
 
 import farkle_solver as fs
 from farkle_solver.game.dice import DiceSet, at_seat, dice_sets
 from farkle_solver.game.state import check_offer
+from farkle_solver.play.seating import seat_players
+from farkle_solver.play.terminal import Terminal, TerminalGame
 from farkle_solver.play.terminal_text import offered
 from in_process import as_json
 
@@ -83,3 +88,21 @@ def test_the_dice_that_a_level_chaser_is_offered_are_judged_with_their_open_set(
     rules = fs.Rules.from_dict(game)
     with pytest.raises(fs.InputError, match="a chaser who piggybacks"):
         rules.with_settings({"turn.add_to_sets": True})
+
+
+@pytest.mark.slow
+def test_offers_with_a_hand_and_an_open_set_are_answered_and_played(solved):
+    settings = {"dice": 5, "turn.piggyback": True, "turn.add_to_sets": True}
+    rules = fs.load_rules("kingdom-come-2", goal=800, dice_sets=["odd*2"], settings=settings)
+    solution, words = solved(rules), "--opponent 300 --turn 300 --hand odd,fair --open-set 333"
+    offer = {"opponent": 300, "turn": 300, "hand": "odd,fair"}
+    found = as_json("offer", "--store", solution.store, *words.split())
+    assert found["take"] == solution.offer(**offer, open_set="333").take
+    assert found["take"] > solution.offer(**offer).take
+
+    said, rng = [], random.Random(0)
+    terminal = Terminal(said.append, lambda _: rng.choice(["all b", "all r", "t"]), lambda: None)
+    for seed in range(20):
+        players = seat_players(["human", "human"], solution)
+        TerminalGame(solution, players, terminal, seed=seed).run()
+    assert re.search(r"You take [\d,]+ with \d dic?e \([a-z,*2]+; \d+ open\)", "\n".join(said))

@@ -11,6 +11,7 @@ from web_games import (
     JOINS,
     LONG_ODDS,
     OWN_DICE,
+    SEVERAL_SETS,
     WINS,
     ZILCH,
     slow_past,
