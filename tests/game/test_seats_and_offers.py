@@ -47,7 +47,7 @@ def test_two_sets_do_not_seat_three():
         ("--first odd", [ODD, FAIR, FAIR]),
         ("--second odd", [FAIR, ODD, FAIR]),
         ("--dice-set odd", [ODD]),
-        ("--dice-set odd --dice-set fair --dice-set odd", [ODD, FAIR, ODD]),
+        ('--set dice_sets=[["odd","fair","fair"]] --second fair', [ODD, FAIR, ODD]),
     ],
 )
 def test_the_options_leave_the_other_seats_their_dice(words, sets):

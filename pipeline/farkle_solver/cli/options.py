@@ -103,8 +103,7 @@ class RuleOptions:
     ] = None
     second: Annotated[str | None, typer.Option(metavar="KINDS", help="Seat 1's dice.")] = None
     dice_set: Annotated[
-        list[str] | None,
-        typer.Option(metavar="KINDS", help="The dice of every seat or, repeated, of each in turn."),
+        str | None, typer.Option(metavar="KINDS", help="The same dice for every seat.")
     ] = None
 
     @property
@@ -116,8 +115,8 @@ class RuleOptions:
     @property
     def dice_sets(self) -> list[str | None] | None:
         if self.first is None and self.second is None:
-            return [*self.dice_set] if self.dice_set else None
-        if self.dice_set:
+            return None if self.dice_set is None else [self.dice_set]
+        if self.dice_set is not None:
             raise InputError("--dice-set is for every seat: give it, or --first and --second")
         return [self.first, self.second]
 
