@@ -11,6 +11,7 @@ from web_games import (
     JOINS,
     LONG_ODDS,
     OWN_DICE,
+    SEVERAL_SETS,
     WINS,
     ZILCH,
     slow_past,
@@ -229,6 +230,15 @@ def test_an_open_set_stays_open_and_is_in_the_address(visit):
     assert "4 4 4" in page.news
     page = visit(JOINS, f"{page.address}&roll=46")
     assert page.texts(".keep") == ["Keep for 400"]
+
+
+@pytest.mark.slow
+def test_one_keep_opens_two_sets(visit):
+    page = visit(SEVERAL_SETS, "#advise?roll=22233344")
+    page.tap("keep 2 2 2 3 3 3 and roll 2 dice")
+    assert "The sets 2 2 2 and 3 3 3 are open." in page.news
+    page = visit(SEVERAL_SETS, f"{page.address}&roll=23")
+    assert "Keep for 500" in page.texts(".keep")
 
 
 @pytest.mark.slow
