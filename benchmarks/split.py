@@ -32,10 +32,10 @@ def main(launched: float) -> None:
     from farkle_solver.cli import main as command
 
     command.collect_garbage_rarely()
-    from farkle_solver.solver.problem import Problem
+    from farkle_solver.solver import tasks
     from farkle_solver.store.arrays import ChunkedArray
 
-    clock(Problem, "sweep", "kernel")
+    clock(tasks, "sweep_chunk", "kernel")
     clock(ChunkedArray, "write", "writing")
     sys.argv = ["farkle", "solve", f"--workers={WORKERS}"]
     quiet = io.StringIO()

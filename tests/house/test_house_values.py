@@ -17,6 +17,7 @@ from farkle_kernels.turns.tables import turn_values
 from farkle_solver.game.jokers import as_data
 from farkle_solver.game.odds import rolls
 from farkle_solver.game.state import check_state
+from farkle_solver.solver.endings import rows_past_goal
 from farkle_solver.solver.packing import packed_sets
 from farkle_solver.verify.plain_turns import plain_sets
 from marking import slow_but
@@ -187,7 +188,7 @@ def test_shortcuts_change_nothing(settings, frame):
     bank = np.cumsum(rng.random((37, 300)) ** 4, axis=1) + 20 * rng.random((37, 1))
     bank = bank / bank[:, -1:] - frame
     farkle, bank[:, :3] = bank[:, 0] - 0.1 * (bank[:, 0] + frame), -np.inf
-    goals = rng.integers(5, 300 - sets.past_goal, 37) if rules.end.exact else None
+    goals = rng.integers(5, 300 - rows_past_goal(rules), 37) if rules.end.exact else None
     plain = plain_values(plain_sets(rules), bank.T, farkle, 1 - frame, goals).transpose(2, 0, 1)
     fast = turn_values(sets, bank, farkle, goals=goals, won=1 - frame)
     np.testing.assert_allclose(fast[:, :-1], plain[:, :-1], rtol=1e-12)

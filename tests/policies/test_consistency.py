@@ -85,8 +85,8 @@ def test_another_thread_may_draw(pause):
 
 
 def check_never_banks_early(when):
-    (ends,) = tabulate(fs.Policy.of(policy_that_banks(when), RULES), range(1)).ends
-    assert np.flatnonzero(ends)[:2].tolist() == [0, 7]
+    ends = tabulate(fs.Policy.of(policy_that_banks(when), RULES), range(1)).template.lists.chances
+    assert np.flatnonzero(ends)[0] == 7
 
 
 @pytest.mark.slow
@@ -105,7 +105,7 @@ def test_the_command_gives_the_simulation_alone(farkle, tmp_path):
 
 def test_a_function_that_draws_nothing_is_not_made_to_wait_by_others_draws(monkeypatch):
     """A pause for each answer made a match many times as long beside a busy cluster."""
-    pauses, watched = [], Consistency("steady")
+    pauses, watched = [], Consistency("steady", len)
     clock = types.SimpleNamespace(sleep=pauses.append, perf_counter=time.perf_counter)
     monkeypatch.setattr("farkle_solver.policies.consistency.time", clock)
     answer = (lambda *_: (None, "bank"), 0, 6, (1,), (), (), None, "bank")

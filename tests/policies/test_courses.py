@@ -3,7 +3,6 @@ import random
 
 import numpy as np
 import pytest
-from farkle_solver.policies.offer_players import offer_player
 
 import farkle_solver as fs
 from farkle_solver.policies.simulation import play_games
@@ -54,13 +53,12 @@ def test_simulated_lengths_and_visits_agree(name, solved, client):
         def play_turn(starts, *others):
             s = starts.where(starts.opponent < rules.goal)
             scores = ((points - rules.floor) // rules.step for points in (s.score, s.opponent))
-            np.add.at(counts, (s.seat, *scores, s.farkles, s.opponent_farkles), 1)
+            np.add.at(counts, (s.seat, *scores, *s.farkles), 1)
             return play(starts, *others)
 
         return play_turn
 
-    player = offer_player if rules.turn.piggyback else turn_player
-    players = [counting(player(policy)) for policy in pair]
+    players = [counting(turn_player(policy)) for policy in pair]
     turns = play_games(rules, players, games, np.random.default_rng(0), ["a", "b"]).turns
     lengths = np.bincount(turns - 1, minlength=len(found.length))
     for seen, expected in [(lengths, games * found.length), (counts, games * found.visits)]:

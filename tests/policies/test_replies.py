@@ -4,9 +4,8 @@ import pytest
 
 import farkle_solver as fs
 from farkle_solver.cluster.connect import ClusterChoice
-from farkle_solver.policies import reply_guess
-from farkle_solver.policies.replies import swept_reply
-from farkle_solver.solver import sweep_costs
+from farkle_solver.policies.replies import solved_reply
+from farkle_solver.solver import matches, sweep_costs
 from in_process import as_json
 from marking import slow_but
 from random_rules import random_rules
@@ -60,7 +59,7 @@ def test_random_games(seed, tmp_path, client):
     solution = fs.solve(fs.Rules.from_dict(random_rules(seed)), tmp_path, client=client, tol=1e-11)
     value = [solution.opening, 1 - solution.opening]
     assert chances(fs.exploit("optimal", solution)) == value
-    assert chances(swept_reply(fs.Policy.of("optimal", solution), ClusterChoice(client))) == value
+    assert chances(solved_reply(fs.Policy.of("optimal", solution), ClusterChoice(client))) == value
     given = f"bank-at:{3 * solution.rules.step}"
     found = fs.exploit(given, solution, client=client)
     named = fs.match(f"exploit:{given}", given, solution, client=client)
@@ -72,7 +71,7 @@ def test_random_games(seed, tmp_path, client):
 @pytest.mark.parametrize("name", ["dice sets", "exact with wins", "piggyback, last turn"])
 def test_sweeps_find_nothing_to_exploit_in_optimal(name, solved, client):
     solution = solved(tiny(**GAMES[name]))
-    found = swept_reply(fs.Policy.of("optimal", solution), ClusterChoice(client))
+    found = solved_reply(fs.Policy.of("optimal", solution), ClusterChoice(client))
     assert chances(found) == [solution.opening, 1 - solution.opening]
 
 
@@ -100,8 +99,8 @@ def test_a_wrong_guess_does_not_change_a_reply(client, monkeypatch):
     """The guess is cut short and claims no error, so its bounds meet too soon."""
     rules = tiny(**PENALTY)
     expected = fs.exploit("medium", rules, client=client)
-    monkeypatch.setattr(reply_guess, "_MOST_SWEEPS", 1)
-    monkeypatch.setattr(reply_guess, "estimated_error", lambda residuals: 0.0)
+    monkeypatch.setattr(matches, "_MOST_SWEEPS", 1)
+    monkeypatch.setattr(matches, "estimated_error", lambda residuals: 0.0)
     assert chances(fs.exploit("medium", rules, client=client)) == chances(expected).expected
 
 

@@ -7,9 +7,9 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from farkle_solver.policies.ring_play import RingPlayer
 
 import farkle_solver as fs
+from thrown_turns import banked_points
 
 GREED = fs.load_rules("greed", goal=1000, players=3)
 UNSTABLE = {"score": 850, "others": [800, 900]}  # its best reply gives the next player 0.290175
@@ -117,8 +117,7 @@ def test_every_kept_play_is_found_again(solved, preset, settings):
 def test_thrown_turns_make_the_kept_play(solved):
     solution, games = solved(BY_ACTION), 40_000
     for state, stored, _ in starts(solution, only_with_regret=True):
-        scores = np.tile([state["score"], *state["others"]], (games, 1))
-        banked = RingPlayer(solution)(state["seat"], scores, np.random.default_rng(1))
+        banked = banked_points(solution, games, **state)
         totals, counts = np.unique(banked, return_counts=True)
         ends = np.array([after_bank(solution, total, **state) for total in totals.tolist()])
         errors = np.sqrt(counts @ (ends - stored) ** 2) / games

@@ -12,10 +12,12 @@ import xarray as xr
 import farkle_solver as fs
 from farkle_solver.cluster.progress import listening
 from farkle_solver.game.grid import Grid
+from farkle_solver.solver import last_round
+from farkle_solver.solver.endings import rows_past_goal
 from farkle_solver.solver.game_store import GameStore
 from farkle_solver.solver.layout import Layout, rotations
 from farkle_solver.solver.metadata import Metadata
-from farkle_solver.solver.rings import estimate, last_round, lines
+from farkle_solver.solver.rings import estimate
 from farkle_solver.store.location import Location
 from farkle_solver.verify import verifying
 from in_process import as_json, files_in, run
@@ -180,13 +182,13 @@ def test_the_plan_counts_and_fits_the_memory():
 def test_the_plan_counts_the_work_of_a_last_round(players, side, monkeypatch):
     rules, cells = fs.load_rules("playmonster", players=players), []
 
-    def count(sets, turns, farkled, rows, hands):
-        cells.append(turns.top.sum() * len(farkled))
-        return np.zeros((len(turns.top), rows, hands, len(farkled)))
+    def count(sets, play, turns, rows, hands):
+        cells.append(turns.top.sum())
+        return np.zeros((len(turns.top) // len(play.turns.top), len(play.turns.top), rows, hands))
 
-    monkeypatch.setattr(last_round, "turn_chances", count)
+    monkeypatch.setattr(last_round, "followed_tables", count)
     chasers = [range(100, 100 + side)] * (players - 1)
-    last_round.last_round(rules, chasers, range(200, lines.line_end(rules)))
+    last_round.LastRound(rules).chances(1, chasers, range(200, 201 + rows_past_goal(rules)))
     planned = estimate.chaser_cells(rules, Layout(Grid.of(rules), side))
     assert planned == pytest.approx(sum(cells), rel=0.2)
 

@@ -7,13 +7,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 import xarray as xr
-from farkle_solver.policies.ring_play import RingPlayer
 
 import farkle_solver as fs
 from farkle_solver.game.stalling import LEAST_BANK_CHANCE, bank_chance
 from marking import slow_but
 from plain_players import PlainTable
 from random_rules import _draw_rules, is_allowed
+from thrown_turns import banked_points
 
 REFERENCES = json.loads((Path(__file__).parent.parent / "data/players.json").read_text("utf-8"))
 ENDINGS = ("first", "final_turn", "equal_turns")
@@ -122,8 +122,7 @@ def test_two_players_have_chances_too(solved):
 def test_thrown_turns_bank_what_the_chances_promise(others, solved):
     """A turn's chance is the mean of the chances that its banks lead to."""
     solution, games = solved(fs.load_rules("playmonster", goal=700, players=3)), 40_000
-    scores = np.tile([100, *others], (games, 1))
-    banked = RingPlayer(solution)(0, scores, np.random.default_rng(1))
+    banked = banked_points(solution, games, 100, others)
     totals, counts = np.unique(banked, return_counts=True)
     if others[0] >= 700:
         worths = (100 + totals > max(others)) * 1.0

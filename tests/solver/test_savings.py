@@ -1,7 +1,5 @@
 """Resting, cutting and sliding save work, and change no result."""
 
-import collections
-
 import numba
 import numpy as np
 import pytest
@@ -14,9 +12,9 @@ from farkle_kernels.sweeps.chunk import Chunk, after_farkle
 from farkle_kernels.sweeps.sweep import sweep_chunk
 from farkle_solver.cluster.progress import listening
 from farkle_solver.game.grid import Grid
+from farkle_solver.solver import tasks
 from farkle_solver.solver.convergence import Summary, Trend
 from farkle_solver.solver.layout import Layout
-from farkle_solver.solver.packing import packed_seats
 from farkle_solver.solver.problem import Problem
 
 # Two dice farkle so often that a turn's table can end long before the goal.
@@ -27,20 +25,20 @@ LONG = {"dice": 2, "turn.min_bank": 50, "goal": 6000, "penalty.points": 100, "pe
     "more", [{}, {"turn.must_roll_hot_dice": True}, {"end.rule": "final_turn", "turn.entry": 300}]
 )
 @pytest.mark.parametrize("precision", [1e-4, 1e-11])
-def test_a_pass_keeps_to_its_precision_in_fewer_rows(more, precision):
+def test_a_pass_keeps_to_its_precision_in_fewer_rows(more, precision, monkeypatch):
     rules, found = fs.load_rules(settings=LONG | more), []
 
-    class Twice(Problem):
-        def sweep(self, parts, chunk, order):
-            for allowed in (precision, 0.0):
-                copy = type(chunk)(*(f.copy() if isinstance(f, np.ndarray) else f for f in chunk))
-                # Early sweeps prune on trust, which would blur the comparison.
-                copy = copy._replace(precision=allowed, never_hurt=False)
-                _, rows = sweep_chunk(packed_seats(rules, [0] * len(copy.new)), copy, order)
-                found.append((rows, to_win(copy.new), to_lose(copy.new)))
-            return super().sweep(parts, chunk, order)
+    def twice(seats, chunk, order, *others):
+        for allowed in (precision, 0.0):
+            copy = type(chunk)(*(f.copy() if isinstance(f, np.ndarray) else f for f in chunk))
+            # Early sweeps prune on trust, which would blur the comparison.
+            copy = copy._replace(precision=allowed, never_hurt=False)
+            _, rows = sweep_chunk(seats, copy, order)
+            found.append((rows, to_win(copy.new), to_lose(copy.new)))
+        return sweep_chunk(seats, chunk, order)
 
-    sweeps = timed_sweeps(Twice(rules), Layout(Grid.of(rules), 32))
+    monkeypatch.setattr(tasks, "sweep_chunk", twice)
+    sweeps = timed_sweeps(Problem(rules), Layout(Grid.of(rules), 32))
     for _ in range(2):
         next(sweeps)
     for saving, exact in zip(found[::2], found[1::2], strict=True):
@@ -58,24 +56,23 @@ def test_pairs_rest_and_the_last_sweep_is_whole():
 
 
 @pytest.mark.slow
-def test_trust_in_the_best_play_saves_work_and_costs_no_sweep():
-    rules, rows = fs.load_rules(goal=8000, floor=-500), collections.Counter()
+def test_trust_in_the_best_play_saves_work_and_costs_no_sweep(monkeypatch):
+    rules = fs.load_rules(goal=8000, floor=-500)
 
-    class Trusting(Problem):
-        def sweep(self, parts, chunk, order):
-            residual, passed = sweep_chunk(packed_seats(rules, [0] * len(parts)), chunk, order)
-            rows[type(self)] += passed
-            return Summary(residual)
-
-    class Wary(Trusting):
+    class Wary(Problem):
         def likely_precision(self, change, leaders):
             return self.precision(change)
 
-    trusting, wary = (
-        list(timed_sweeps(kind(rules), Layout(Grid.of(rules), 32))) for kind in (Trusting, Wary)
-    )
-    assert len(trusting) <= len(wary)
-    assert rows[Trusting] < rows[Wary]
+    def sweeps_and_rows(problem):
+        found = []
+        counting = lambda *given: found.append(sweep_chunk(*given)) or found[-1]  # noqa: E731
+        monkeypatch.setattr(tasks, "sweep_chunk", counting)
+        sweeps = len(list(timed_sweeps(problem, Layout(Grid.of(rules), 32))))
+        return sweeps, sum(rows for _, rows in found)
+
+    trusting, wary = sweeps_and_rows(Problem(rules)), sweeps_and_rows(Wary(rules))
+    assert trusting[0] <= wary[0]
+    assert trusting[1] < wary[1]
 
 
 def test_a_trailers_last_chance_is_not_trusted():
@@ -149,7 +146,7 @@ def test_a_prediction_raises_a_small_chance_only_so_far(last, drift, predicted):
     cell, zero = np.ones((1, 1, 1, 1)), np.zeros((1, 1), int)
     chunk = Chunk(*[None] * len(Chunk._fields))._replace(
         new=cell[..., None],
-        has_penalty=True,
+        next_farkles=np.array([-1]),
         landing=zero,
         swept_from=np.ones((1, 1, 1), int),
         predicted=np.array([1]),

@@ -66,6 +66,10 @@ def slow_game(seed):
     return rules.with_settings({"penalty.farkles": draw.randint(2, 3), "end.rule": ending})
 
 
+def every_start(solved):
+    return solved.signed(*[range(solved.grid.scores)] * 2)
+
+
 def worst_error(signed, true_win, true_lose):
     ends = ((to_win(signed), true_win), (to_lose(signed), true_lose))
     return max(np.abs(found / true - 1).max() for found, true in ends)
@@ -119,7 +123,7 @@ def test_a_resumed_solve_ends_as_an_unbroken_one(tmp_path, client, monkeypatch):
 
 def test_a_slow_game_is_solved_to_its_tolerance():
     """Stopped by its residual, it gives 0.5056168926."""
-    signed = solve_in_one_task(Problem(HIGH_MINIMUM)).signed
+    signed = every_start(solve_in_one_task(Problem(HIGH_MINIMUM)))
     assert to_win(signed[0, 2, 2, 0, 0]) == pytest.approx(0.5056168863, abs=3e-10)
 
 
@@ -131,8 +135,8 @@ def test_the_true_error_is_within_any_tolerance(seed):
     true = solve_in_one_task(Problem(rules, 1e-12))
     assert len(true.residuals) > 50
     for tol in (1e-1, 1e-3, 1e-6, 1e-9):
-        signed = solve_in_one_task(Problem(rules, tol)).signed
-        assert worst_error(signed, to_win(true.signed), to_lose(true.signed)) < tol
+        signed = every_start(solve_in_one_task(Problem(rules, tol)))
+        assert worst_error(signed, to_win(every_start(true)), to_lose(every_start(true))) < tol
 
 
 @pytest.mark.slow
@@ -145,7 +149,7 @@ def test_a_slow_game_against_the_plain_solver():
         "penalty": {"points": 100, "farkles": 2, "floor": 0},
     }
     game, found = PlainGame(rules), solve_in_one_task(Problem(fs.Rules.from_dict(rules)))
-    assert worst_error(found.signed, game.start_win, game.start_lose) < 1e-9
+    assert worst_error(every_start(found), game.start_win, game.start_lose) < 1e-9
 
 
 def test_a_slow_error_under_a_fast_one_is_not_missed():
@@ -154,7 +158,7 @@ def test_a_slow_error_under_a_fast_one_is_not_missed():
 
 
 def test_players_who_wait_some_thousand_turns_get_the_right_chance():
-    signed = solve_in_one_task(Problem(waiting(9))).signed
+    signed = every_start(solve_in_one_task(Problem(waiting(9))))
     assert to_win(signed[0, 0, 0, 0, 0]) == pytest.approx(waited_for(9), rel=1e-9)
 
 
@@ -176,7 +180,9 @@ def test_penalties_that_hide_the_better_dice_are_refused():
 @pytest.mark.slow
 def test_like_players_whom_penalties_hold_down_are_even():
     rules = one_face(8000, 1000).with_settings({"penalty.farkles": 2})
-    assert to_win(solve_in_one_task(Problem(rules)).signed[0, 0, 0]) == pytest.approx(0.5, rel=1e-9)
+    assert to_win(every_start(solve_in_one_task(Problem(rules)))[0, 0, 0]) == pytest.approx(
+        0.5, rel=1e-9
+    )
 
 
 def test_a_waiting_game_in_a_store_and_in_a_match(tmp_path, client):

@@ -17,7 +17,7 @@ from benchmarks.kernel import AVX2
 # Code loaded from the cache cannot be inspected, so this compiles into an empty one.
 PRINT_CODE = """
 import sys
-from farkle_kernels import sweep
+from farkle_kernels.sweeps import sweep
 from farkle_solver import load_rules
 from farkle_solver.solver.problem import Problem
 from farkle_solver.solver.tasks import warm_up

@@ -141,12 +141,13 @@ def hands_banked(sets: ScoreSets) -> int:
 def after_bank(
     sets: ScoreSets, lines: Lines, batch: Batch, lane: int, row: int, hand: int
 ) -> float:
-    """The worth of one legal bank, from signed lines. This hand counts from 0."""
+    """The worth of one legal bank. This hand counts from 0."""
     row = min(row, batch.top[lane])
     cell = batch.past_origins[lane] + row * hands_banked(sets)
     if row < batch.goal[lane]:
         cell = batch.origins[lane] + row * lines.stride
-    return worth(lines.cells[np.uint64(cell + hand)], batch.frames[lane])
+    found = float(lines.cells[np.uint64(cell + hand)])
+    return worth(found, batch.frames[lane]) if lines.is_signed else found
 
 
 @helper

@@ -21,10 +21,10 @@ from farkle_solver.game.starts import Starts, handover
 from farkle_solver.game.traits import traits
 from farkle_solver.solver.choosers import BySolved
 from farkle_solver.solver.endings import last_rows
-from farkle_solver.solver.estimate import offer_bytes
 from farkle_solver.solver.grouping import distinct
 from farkle_solver.solver.packing import packed_sets
 from farkle_solver.solver.problem import Problem
+from farkle_solver.solver.sweep_costs import offer_bytes
 from farkle_solver.solver.ways import Tabulated, Way
 
 _SCORES_IN_A_TASK = 8

@@ -71,7 +71,7 @@ class Solution(Shown):
         return f"<Solution of {label(self.rules)!r} in {self.store}>"
 
     def _shown(self) -> dict[str, object]:
-        quality = ("sweeps", "residual") if self.rules.players == 2 else ("regret", "unstable")
+        quality = ("regret", "unstable") if self._metadata.has_regret else ("sweeps", "residual")
         names = ("opening", "states", *quality, "full", "store")
         return {"rules": title(self.rules)} | {name: getattr(self, name) for name in names}
 

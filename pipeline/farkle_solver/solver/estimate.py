@@ -18,10 +18,7 @@ from farkle_solver.solver.home import home_location
 from farkle_solver.solver.layout import Layout
 from farkle_solver.solver.method import takes_one_pass
 from farkle_solver.solver.rings import estimate as ring_costs
-from farkle_solver.solver.sweep_costs import offer_bytes
 from farkle_solver.store.sizes import size_text
-
-__all__ = ["Plan", "check_fit", "layout_in_memory", "make_plan", "offer_bytes", "time_text"]
 
 _START_SECONDS = 1.5
 _SECONDS_PER_WIN_CELL, _WIN_BYTES_PER_STATE = 40e-9, 4
@@ -94,7 +91,7 @@ def check_fit(
             f"at {location}. {goal}Free some disk, use another store, or solve a smaller game."
         )
     arrays = [*store.arrays(full), *[store.checkpoint] * _costs(rules).CHECKPOINT_ARRAYS]
-    location.check_room(0, sum(array.inodes for array in arrays))
+    location.check_inodes(sum(array.inodes for array in arrays))
 
 
 def layout_in_memory(rules: Rules, seats: int, choice: ClusterChoice) -> Layout:

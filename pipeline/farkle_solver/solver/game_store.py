@@ -101,7 +101,12 @@ class GameStore:
         cells = math.prod(len(self.labels[name]) for name in ("seat", *inner))
         scores, steps = self.layout.grid.scores, math.isqrt(_WIN_CHUNK_BYTES // (8 * cells))
         axis = Axis(scores, min(max(steps, 1), scores))
-        return replace(self._array("win", *inner), axis=axis, repair_options=("full",), has_gaps=bool(self.rules.dice_sets))
+        return replace(
+            self._array("win", *inner),
+            axis=axis,
+            repair_options=("full",),
+            has_gaps=bool(self.rules.dice_sets),
+        )
 
     @cached_property
     def checkpoint(self) -> ChunkedArray:

@@ -12,6 +12,7 @@ from farkle_solver.solver.convergence import may_predict
 from farkle_solver.solver.estimate import layout_in_memory
 from farkle_solver.solver.held import InMemory
 from farkle_solver.solver.layout import Layout
+from farkle_solver.solver.method import takes_one_pass
 from farkle_solver.solver.problem import Problem
 from farkle_solver.solver.rings.run import settle_in_memory
 from farkle_solver.solver.shelf import Shelf
@@ -30,7 +31,7 @@ class _KeepingOffers(Checkpoints):
 
 def solve_in_memory(problem: Problem, executor: Executor, keep_offers: bool = False) -> InMemory:
     layout = layout_in_memory(problem.rules, problem.seats * problem.bounds, executor.choice)
-    if problem.rules.players > 2:
+    if takes_one_pass(problem.rules):
         return InMemory(problem, layout, settle_in_memory(executor, problem, layout))
     tasks.warm_up(problem)
     checkpoints = (_KeepingOffers if keep_offers else Checkpoints)(layout)

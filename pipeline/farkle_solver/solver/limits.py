@@ -19,7 +19,7 @@ MOST_OFFERS = 4_000_000_000
 MOST_BYTES = 2_000_000_000_000  # of a store's chances
 MOST_FARKLES = 20
 MOST_CHUNKS = 1_000_000  # of one array of turn starts
-MOST_ROWS, MOST_TURN_STATES = 100_000, 1_000_000  # in one turn's table
+MOST_ROWS, MOST_TURN_STATES = 100_000, 3_000_000  # in one turn's table
 MOST_CHASED_ROWS = 1_000  # past the goal, in a question about a turn that several chasers follow
 
 DEFAULT_TOL = 1e-9

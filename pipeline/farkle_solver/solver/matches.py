@@ -21,6 +21,7 @@ from farkle_solver.solver.convergence import Summary, estimated_error
 from farkle_solver.solver.held import InMemory
 from farkle_solver.solver.in_memory import solve_in_memory
 from farkle_solver.solver.match_problem import MatchProblem, never_finish
+from farkle_solver.solver.method import takes_one_pass
 from farkle_solver.solver.problem import Part, Problem
 from farkle_solver.solver.solved import Solved
 from farkle_solver.solver.ways import Way
@@ -39,7 +40,7 @@ def solve_match(
     rules: Rules, ways: Sequence[Way | None], names: Sequence[str], executor: Executor
 ) -> Matched:
     """`ways` and their `names` are by seat, with None for the best reply to the others."""
-    if rules.players > 2:  # one pass leaves nothing to bound
+    if takes_one_pass(rules):  # one pass leaves nothing to bound
         solved = solve_in_memory(Problem(rules, ways=tuple(ways)), executor)
         bounds = [solved]
     else:

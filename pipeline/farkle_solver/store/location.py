@@ -17,7 +17,6 @@ from farkle_solver.errors import FarkleError, InputError, RunError
 from farkle_solver.spelling import as_flags, is_for_command, option
 from farkle_solver.store import disk, s3
 from farkle_solver.store.ownership import is_litter, is_own
-from farkle_solver.store.sizes import size_text
 
 StoreName = str | os.PathLike[str]
 
@@ -201,21 +200,12 @@ class Location:
             free, _ = disk.room(Path(self.url))
         return free if free >= wanted else free + self.size()
 
-    def check_room(self, size: int, inodes: int) -> None:
-        """Refuse a store that clearly will not fit, counting what it holds already as free.
-
-        Compression varies, so only half of `size` counts as certain. Each file and folder takes
-        an inode.
-        """
+    def check_inodes(self, inodes: int) -> None:
+        """Refuse a store with too many files and folders, counting those it has already as free."""
         if not self.is_local:
             return
         with self.explained():
-            free, free_inodes = disk.room(Path(self.url))
-        if size / 2 > self.room(size / 2):
-            raise InputError(
-                f"This solve needs about {size_text(size)} of disk, and {size_text(free)} is "
-                f"free at {self}. Free some, use another store, or solve a smaller game."
-            )
+            _, free_inodes = disk.room(Path(self.url))
         if inodes > free_inodes and inodes > free_inodes + len([*Path(self.url).rglob("*")]):
             raise InputError(
                 f"This solve makes about {inodes:,} files and folders, and the disk of {self} has "
