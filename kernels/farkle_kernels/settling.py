@@ -236,7 +236,7 @@ def _confirm(sets: ScoreSets, stage: _Stage, count: int) -> int:
 
 @helper
 def _reply(sets: ScoreSets, stage: _Stage, count: int) -> None:
-    """Nothing ties but what is equal: plays that are near for their player differ for the others."""
+    """Only equal plays tie, since those that are near for their player differ for the others."""
     for turn in stage.waiting[:count]:
         stage.turns.farkle[turn] = farkle = _farkle(stage, turn)
         stage.holds[turn, 0] = stage.holds[turn, 1] = farkle

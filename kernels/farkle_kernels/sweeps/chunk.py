@@ -75,7 +75,7 @@ def after_farkle(chunk: Chunk, part: int, b: int, d: int, f: int, e: int) -> flo
 
 @helper
 def load_slices(chunk: Chunk, order: Order, batch: Batch) -> int:
-    """As `seat`, for turns whose banks lead to the slices. It leaves their other ends as they are."""
+    """As `seat`, for turns whose banks lead to the slices. `load_farkles` does the rest."""
     (_, size, streak, length), top = chunk.slices.shape, 0
     for lane in range(LANES):
         part, b, d, _, e = turn_at(order, batch.turns[lane])
@@ -88,7 +88,7 @@ def load_slices(chunk: Chunk, order: Order, batch: Batch) -> int:
 
 @helper
 def load_farkles(chunk: Chunk, order: Order, batch: Batch, least_frame: float) -> bool:
-    """Give each lane the frame that suits its start, and its farkle. Says if all kept their frame."""
+    """Give each lane the frame that suits its start, and its farkle. Says if all kept theirs."""
     same_frames = True
     for lane in range(LANES):
         part, b, d, f, e = turn_at(order, batch.turns[lane])

@@ -68,7 +68,7 @@ def carry(
 def forward(
     sets: ScoreSets, batch: Batch, reached: Floats, last: int, tie: float, least: float
 ) -> int:
-    """By a batch's keys. With no offers, each turn starts for sure. Returns the last row with a bank.
+    """By a batch's keys. With no offers, each turn starts for sure. Returns the last row reached.
 
     A state that is reached with a chance of `least` or less is not followed. What gets to the row
     `last` is left in its BANK column, whatever the hand.

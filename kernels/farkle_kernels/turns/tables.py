@@ -104,7 +104,7 @@ def followed_tables(sets: ScoreSets, play: Play, turns: Turns, rows: int, hands:
 def turn_ends(
     sets: ScoreSets, play: Play, rows: int, starts: Floats | None = None
 ) -> tuple[Floats, Floats, Floats]:
-    """The chances of a farkle [turn], of winning at once [turn], and of each bank [turn, row, hand].
+    """The chances of a farkle [turn], of a winning roll [turn] and of each bank [turn, row, hand].
 
     The last row has all higher ones too. The hand's axis has length 1 unless a bank depends on it.
     starts[turn, total, hand] is then the chance of each offer, and in row 0 of there being none.

@@ -19,7 +19,7 @@ NEVER = 1 << 50
 
 
 class Thresholds(NamedTuple):
-    """For some kinds of turn. Hands count from 0, and a total past an array's end is as its last."""
+    """For some kinds of turn. Hands count from 0, and totals past an array's end are its last."""
 
     totals: Integers  # [kind, hand, 3]
     tables: Integers  # [kind] which bonuses and offers apply

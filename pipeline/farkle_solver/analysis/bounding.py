@@ -108,7 +108,7 @@ def bounds(
 
 @dataclass(frozen=True)
 class Handicap(Problem):
-    """The floor ends the game for one player and shields the other. Every sweep then bounds both."""
+    """The floor ends the game for one player and shields the other, so every sweep bounds both."""
 
     may_predict: ClassVar[bool] = False
     is_plain: ClassVar[bool] = True

@@ -1,4 +1,4 @@
-"""A function's turns as lists, by calling it for each roll in each state that its own play reaches."""
+"""A function's turns as lists, by calling it for each roll in each state that its play reaches."""
 
 import heapq
 import time

@@ -82,8 +82,8 @@ def course(
 ) -> Course:
     """How long a game between some policies lasts, and where it goes, with no sampling.
 
-    `course(policy, opponent, game)` is for two players. `course([policy, ...], game)` takes a policy
-    for each seat, in playing order.
+    `course(policy, opponent, game)` is for two players. `course([policy, ...], game)` takes a
+    policy for each seat, in playing order.
 
     Args:
         policy, opponent: Names, functions or policies, as for `Policy.of`. The first moves first.

@@ -71,7 +71,7 @@ def mover(problem: Problem, seat: int, executor: Executor) -> Mover:
 
 
 def bytes_held(problem: Problem, seat: int) -> int:
-    """By a `mover`, at most. A tabulated policy has too few kinds of turn for their banks to count."""
+    """By a `mover`, at most. A tabulated policy has too few kinds for their banks to count."""
     grid, way = Grid.of(problem.rules), problem.ways[seat]
     turns = (grid.scores * grid.farkles) ** grid.players // grid.scores
     if traits(problem.rules).bank_depends_on_hand:

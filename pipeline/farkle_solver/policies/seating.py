@@ -35,7 +35,7 @@ log = logging.getLogger("farkle_solver")
 def seat_policies(
     command: str, policy: Any, opponent: Any, game: GameName, choice: ClusterChoice
 ) -> tuple[list[Policy], bool]:
-    """From a function's `(policy, opponent, game)` or `([policy, ...], game)`. Says if it is a list."""
+    """From `(policy, opponent, game)` or `([policy, ...], game)`. Says if it is the list."""
     is_list = isinstance(policy, list | tuple)
     if is_list and opponent is not None and game != DEFAULT_PRESET:
         raise InputError("A list of policies is followed by the game alone, with no opponent.")

@@ -96,8 +96,8 @@ def _others(policy: ThresholdPolicy | FunctionPolicy, seats: range) -> tuple[int
     if "others" in policy.reads:
         if chases:
             raise NoExactResultError(
-                f"In a last round {policy.name} can tell every score of those who have dropped out, "
-                "and they are too many. Let it read opponent in place of others."
+                f"In a last round {policy.name} can read the scores of those who have dropped "
+                "out, and they are too many. Let it read opponent in place of others."
             )
         return 0, [range(grid.scores)] * (rules.players - 1)
     past_goal = Problem(rules).rows_past_goal + 1 + grid.turns * traits(rules).bank_depends_on_hand

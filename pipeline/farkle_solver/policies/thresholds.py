@@ -91,7 +91,7 @@ class ThresholdPolicy(Policy):
 
     @cached_property
     def _offers(self) -> Floats:
-        """What one roll from each counts for, on average. A keep counts its total plus its bonus."""
+        """What one roll from each counts for on average: its best total plus bonus."""
         if not traits(self.rules).bank_depends_on_hand:
             return np.empty((0, 0, 0))
         model = TurnModel.of(for_points(self.rules))

@@ -26,7 +26,7 @@ _HALVINGS = 50
 
 
 def played(sets: ScoreSets, ends: Ends, judged: Floats, farkled: Floats, rows: int) -> Floats:
-    """[row, hand, player] of one turn's play that expects `judged` after a farkle, and gets `farkled`.
+    """[row, hand, player] of the play that expects `judged` after a farkle, and gets `farkled`.
 
     All players count from the next one.
     """

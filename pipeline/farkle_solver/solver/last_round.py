@@ -41,7 +41,7 @@ class LastRound:
         return LastRound, (self._rules, self._ways)
 
     def chances(self, seat: int, chasers: Sequence[range], tops: range) -> Floats:
-        """[each chaser's score..., top score, player], for the chasers in order and then the holder.
+        """[each chaser's score..., top score, player], for the chasers in order and the holder.
 
         The first chaser has this seat. Chasers are followed only as far as the highest of `tops`,
         so those must run `rows_past_goal` beyond the ones that are wanted, as a turn's rows do.
@@ -115,8 +115,8 @@ class LastRound:
         )
         if len(examples) * rows * hands > MOST_CHASED_OFFERS:
             raise NoExactResultError(
-                f"In its last turns a policy can tell more than {MOST_CHASED_OFFERS:,} offers apart, "
-                "which is the limit. Let it read neither score, or lower the goal."
+                f"In its last turns a policy can tell more than {MOST_CHASED_OFFERS:,} offers "
+                "apart, which is the limit. Let it read neither score, or lower the goal."
             )
         gaps = (starts.opponent - starts.score) // grid.step
         top = last_rows(rules, starts, rows)

@@ -27,7 +27,7 @@ Flags = NDArray[np.bool_]
 class TurnTable:
     """One turn, in signed chances. Rows are totals in steps, and any past the last are as that.
 
-    It is of the solution's own play, which in a ring with no stable play need not be the best reply.
+    It is of the solution's own play, which in a ring with no stable play is not the best reply.
     """
 
     signed: Floats  # [row, hand]
