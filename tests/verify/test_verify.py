@@ -1,8 +1,10 @@
+import ast
 import json
 import re
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 import zarr
@@ -162,8 +164,21 @@ def test_the_command_fails_on_damage(store, farkle):
 
 
 def test_the_plain_pass_imports_nothing_of_the_fast_one():
-    script = "import sys, farkle_solver.verify.plain_turns; print(*sys.modules)"
+    script = "import sys, farkle_solver.verify.last_round; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     kernels = {name for name in loaded if name.startswith("farkle_kernels.")}
     assert kernels == {"farkle_kernels.compiling", "farkle_kernels.reference"}
     assert "farkle_solver.solver" not in loaded
+
+
+def test_verify_takes_only_the_rules_and_the_stores_form_from_the_rest():
+    trees = (ast.parse(p.read_text("utf-8")) for p in Path(fs.__file__).parent.glob("verify/*.py"))
+    imports = [node for tree in trees for node in ast.walk(tree)]
+    modules = {node.module for node in imports if isinstance(node, ast.ImportFrom)}
+    allowed = {
+        "farkle_kernels": {"reference"},
+        "farkle_solver.game": {"dice", "grid", "hands", "odds", "rules", "scoring", "winning"},
+        "farkle_solver.solver": {"game_store", "limits", "metadata"},
+    }
+    for package, names in allowed.items():
+        assert {name.split(".")[-1] for name in modules if name.startswith(package)} == names

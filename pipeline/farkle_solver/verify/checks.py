@@ -1,25 +1,31 @@
 """The tasks of `verify`. Each looks at one chunk of a finished store."""
 
 import math
-from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from operator import itemgetter
 
 import numpy as np
 
-from farkle_solver.errors import DamagedStoreError, InputError, RunError
-from farkle_solver.game.rules import Rules
+from farkle_kernels.reference import Floats, Integers
+from farkle_solver.game.dice import DiceSet
+from farkle_solver.game.hands import Hands
 from farkle_solver.solver.game_store import GameStore
 from farkle_solver.solver.metadata import Metadata
-from farkle_solver.solver.start_reader import StartReader
 from farkle_solver.store.arrays import ChunkedArray
 from farkle_solver.store.chunks import Position
-from farkle_solver.verify.plain_turns import Floats, Integers, PlainTurns, Strip, Turns
+from farkle_solver.verify.equilibrium import others_gap
+from farkle_solver.verify.plain_turns import Play, both_aims, smaller_aim
+from farkle_solver.verify.stored import Stored
+from farkle_solver.verify.turn_ends import TurnEnds, Turns
 
 _SMALLEST = 1e-290  # float64 runs out of digits soon after, so smaller chances are on this scale
-_SUM_ROUNDING = 1e-15
 _BATCH_TURNS, _BATCH_STATES = 64, 3_000_000
+
+Start = tuple[int, ...]  # a seat, and each score's index
+Cells = tuple[Integers, ...]  # of some turns in their chunk: the seat, the scores and the farkles
+Gaps = Iterator[tuple[str, float]]  # each with the chunk that has it
 
 
 @dataclass(frozen=True)
@@ -40,141 +46,160 @@ class Finding:
 
 
 @dataclass(frozen=True)
-class BaseChecks(ABC):
+class Checks:
+    """Each array that the store has brings its own check."""
+
     store: GameStore
     metadata: Metadata
     run: str
 
-    @abstractmethod
+    def has(self, name: str) -> bool:
+        return any(array.name == name for array in self.store.arrays(self.metadata.full))
+
     def turn_work(self, array: ChunkedArray) -> int:
         """About how many options are weighed to check one turn of this array."""
-
-    @abstractmethod
-    def are_chances(self, chunks: list[Floats]) -> bool:
-        """Whether the chunks of the turn-start arrays at one position are chances that sum to 1."""
-
-    @abstractmethod
-    def start_values(self, job: Job) -> Finding: ...
+        only_its_start = array.name == "start_win" and not self.has("offered")
+        return _turn_ends(self.store.rules).work(
+            1 if only_its_start else self.store.layout.grid.turns
+        )
 
     def start_bytes(self, position: Position) -> tuple[list[str], bool]:
         """The damaged chunks here and, if there are none, whether any values are no chances."""
-        chunks = {chunk_name(a, position): self._read(a, position) for a in self.store.arrays()[:2]}
-        sound = [chunk for chunk in chunks.values() if chunk is not None]
-        damaged = [name for name, chunk in chunks.items() if chunk is None]
-        return damaged, not (damaged or self.are_chances(sound))
-
-    def _read(self, array: ChunkedArray, position: Position) -> Floats | None:
-        try:
-            return array.read(position)
-        except DamagedStoreError:
-            self._check_same_store()
-            return None
-
-    def _check_same_store(self) -> None:
-        """A chunk also seems to be missing to a worker that sees no store, or during a solve."""
-        try:
-            self.metadata.check_current(self.store.location)
-        except InputError:
-            raise RunError(
-                f"A worker cannot see {self.store.location}. Put the store on a disk that the "
-                "workers share, or verify it without the cluster."
-            ) from None
-
-
-@dataclass(frozen=True)
-class Checks(BaseChecks):
-    store: GameStore
-
-    def turn_work(self, array: ChunkedArray) -> int:
-        rows = self.store.layout.grid.turns if array == self.store.win else 1
-        return plain_turns(self.metadata.rules).work(rows)
-
-    def are_chances(self, chunks: list[Floats]) -> bool:
-        win, lose = chunks
-        signs = np.signbit(np.minimum(win, lose) + 0.0)
-        return not np.any(signs | ~(np.abs(win + lose - 1) <= _SUM_ROUNDING))
+        stored = _stored(self)
+        starts = [array for array in self.store.arrays() if array.name != "offered"]
+        chunks = {a.name: chunk for a in starts if (chunk := stored.read(a, position)) is not None}
+        damaged = [chunk_name(array, position) for array in starts if array.name not in chunks]
+        disagree = not (damaged or stored.are_chances(position, chunks))
+        for place in self._offer_chunks(position):
+            if stored.read(self.store.offered, place) is None:
+                damaged.append(chunk_name(self.store.offered, place))
+        return damaged, disagree
 
     def start_values(self, job: Job) -> Finding:
-        array = self.store.start_win
-        stored = as_worths(starts_read_by(self)(*array.spans(job.position)))
-        return self._compare(array, job, stored[..., None, None, :])
+        """The best play must gain its player just the regret, relative to the smaller chance.
+
+        A turn's offers come from the same pass, at both ends, since each has its own smaller one.
+        """
+        store, stored, ends_of = self.store, _stored(self), _turn_ends(self.store.rules)
+        array, places = store.arrays()[0], self._offer_chunks(job.position)
+        name, block = chunk_name(array, job.position), stored.block(*array.spans(job.position))
+        regrets = np.zeros(block.shape[:-1])
+        if has_regrets := self.has("start_regret"):
+            regrets = store.start_regret.read(job.position).reshape(regrets.shape)
+
+        def gaps(turns: Turns, cells: Cells) -> Gaps:
+            chances = block[cells]
+            ends = ends_of(turns, stored, int(turns.scores[1].max()) + 1 if places else 1)
+            aims = both_aims(chances.shape[1]) if places else smaller_aim(chances)
+            play = Play(ends, aims, rolls=bool(places))
+            yield name, _gap(play.best[0, -1], (chances * aims).sum(axis=-1) + regrets[cells])
+            if has_regrets:
+                yield name, others_gap(ends, play, chances, regrets[cells])
+            for place in places:
+                yield chunk_name(store.offered, place), self._offers_gap(turns, play, place[-1])
+
+        return self._finding(array, job, gaps)
 
     def win_values(self, job: Job) -> Finding:
-        array = self.store.win
-        if (stored := self._read(array, job.position)) is None:
-            return Finding(chunk_name(array, job.position), 0, None)
-        return self._compare(array, job, stored[..., None])
+        array, rules = self.store.win, self.store.rules
+        name, chunk = chunk_name(array, job.position), _stored(self).read(array, job.position)
+        if chunk is None:
+            return Finding(name, 0, None)
+        rows, columns = chunk.shape[-2:]
+        held = Hands.of(rules).places if "hand" in array.dimensions else None
 
-    def _compare(self, array: ChunkedArray, job: Job, stored: Floats) -> Finding:
-        """`stored` ends in the first rows, the largest hands and the first halves of its turns."""
-        name, chosen = chunk_name(array, job.position), chosen_turns(job, stored.shape[:5])
-        if not len(chosen):
-            return Finding(name, 0, 0.0)
-        plain = plain_turns(self.metadata.rules)
-        gaps: list[tuple[str, float]] = []
-        scores, opponents = array.spans(job.position)
-        strip, size = _strip(self, opponents), batch_turns(plain.most_states)
-        second_seat = np.searchsorted(chosen, math.prod(stored.shape[1:5]))
-        for batch in filter(
-            len, np.split(chosen, sorted({second_seat, *range(0, len(chosen), size)}))
-        ):
-            cells = np.unravel_index(batch, stored.shape[:5])
-            seat, score, opponent, own, other = cells
-            turns = Turns(seat, score + scores.start, opponent + opponents.start, own, other)
-            gaps += self.gaps(name, turns, strip, stored[cells]).items()
-        name, gap = max(gaps, key=itemgetter(1))
-        return Finding(name, len(chosen), gap)
+        def gaps(turns: Turns, cells: Cells) -> Gaps:
+            play = Play(_turn_ends(rules)(turns, _stored(self), rows), both_aims(rules.players)[:1])
+            hands = np.array(DiceSet.of(rules, turns.seat).closed) - 1
+            wins, own = chunk[cells], held[turns.seat] if held else list(range(columns))
+            yield name, _gap(play.best[:rows, hands, 0].transpose(2, 0, 1), wins[..., own])
+            yield name, float(not np.isnan(np.delete(wins, own, axis=-1)).all())
 
-    def gaps(self, name: str, turns: Turns, strip: Strip, stored: Floats) -> dict[str, float]:
-        """The largest for some turns of the chunk with this name, by the chunk that has it."""
-        rows, hands, halves = stored.shape[1:]
-        played = plain_turns(self.metadata.rules).play(turns, strip, rows)
-        return {name: largest_gap(played[:, :, -hands:, :halves], stored)}
+        return self._finding(array, job, gaps)
 
+    def unstable_rings(self, position: Position) -> list[tuple[Start, float]]:
+        """Each regret here that is not 0, with the least turn start of its ring."""
+        array, found = self.store.start_regret, []
+        regrets, corner = array.read(position), [span.start for span in array.spans(position)]
+        for seat, *place in np.argwhere(regrets).tolist():
+            scores = np.add(place, corner).tolist()
+            turns = range(len(scores))
+            ring = [((seat + j) % len(regrets), *scores[j:], *scores[:j]) for j in turns]
+            found.append((min(ring), float(regrets[seat, *place])))
+        return found
 
-def batch_turns(states: int) -> int:
-    """How many turns of so many states share a plain pass."""
-    return min(_BATCH_TURNS, math.ceil(_BATCH_STATES / states))
+    def _offer_chunks(self, position: Position) -> list[Position]:
+        """Those with the offers that the turns of this chunk can be made."""
+        count = position[1] + 1 if self.has("offered") else 0
+        return [(*position, before) for before in range(count)]
 
+    def _offers_gap(self, turns: Turns, play: Play, chunk: int) -> float:
+        """Of the banks from one chunk's scores. A banker has no farkles in a row."""
+        before = np.array(self.store.layout.span(chunk))[:, None]
+        if not (follow_banks := turns.farkles[1] == 0).any():
+            return 0.0
+        played = _turn_ends(self.store.rules).offered(turns, play, turns.scores[1] - before)
+        stored = _stored(self).offers(turns.seat, [*turns.scores, before], turns.farkles[0])
+        return _gap(played[:, follow_banks], stored[:, follow_banks] * [1, -1])
 
-def as_worths(signed: Floats) -> Floats:
-    return np.stack([signed + np.signbit(signed), signed - ~np.signbit(signed)], axis=-1)
+    def _finding(
+        self, array: ChunkedArray, job: Job, gaps: Callable[[Turns, Cells], Gaps]
+    ) -> Finding:
+        """The largest of the `gaps` of a job's turns, which are taken a batch at a time."""
+        grid, spans = self.store.layout.grid, array.spans(job.position)
+        cells = _chosen(job, grid.seats, [*map(len, spans)], [grid.farkles] * grid.players)
+        size = min(
+            _BATCH_TURNS, math.ceil(_BATCH_STATES / _turn_ends(self.store.rules).most_states)
+        )
+        corner, found = [[span.start] for span in spans], [(chunk_name(array, job.position), 0.0)]
+        for seat in range(grid.seats):
+            own = cells[:, cells[0] == seat]
+            for first in range(0, own.shape[1], size):
+                batch = own[:, first : first + size]
+                scores, farkles = np.split(batch[1:], 2)
+                found += gaps(Turns(seat, scores + corner, farkles), tuple(batch))
+        name, gap = max(found, key=itemgetter(1))
+        return Finding(name, cells.shape[1], gap)
 
 
 def chunk_name(array: ChunkedArray, position: Position) -> str:
     return f"{array.name}/{array.key(position)}"
 
 
-@lru_cache(maxsize=4)
-def plain_turns(rules: Rules) -> PlainTurns:
-    return PlainTurns(rules)
+_turn_ends = lru_cache(maxsize=2)(TurnEnds)
 
 
 @lru_cache(maxsize=1)
-def starts_read_by(checks: Checks) -> StartReader:
+def _stored(checks: Checks) -> Stored:
     """One cache of chunks for all the tasks of a run in this process."""
-    return StartReader(checks.store.location, checks.metadata)
+    return Stored(checks.store, checks.metadata)
 
 
-@lru_cache(maxsize=2)
-def _strip(checks: Checks, opponents: range) -> Strip:
-    signed = starts_read_by(checks)(opponents, range(checks.store.layout.grid.scores))
-    return Strip(as_worths(signed), opponents.start)
+def _chosen(job: Job, seats: int, sides: list[int], streaks: list[int]) -> Integers:
+    """[axis, turn] the `Cells` of a job's turns, in a chunk with these sides.
 
-
-def chosen_turns(job: Job, shape: tuple[int, ...]) -> Integers:
-    """A sample has four turns at the chunk's edges, where the extreme chances and the seams are."""
-    count = math.prod(shape)
+    Turns that share a last round's tables come together: those with the same other scores, and
+    then those whose later chasers are as far apart. A sample has four turns at the chunk's
+    corners, where the extreme chances and the seams are.
+    """
+    shape = seats, *sides[:0:-1], *streaks, sides[0]
     if isinstance(job.turns, range):
-        return np.array(job.turns, np.int64)
-    drawn = np.random.default_rng(job.position).choice(count, min(job.turns, count), replace=False)
-    places = np.zeros((len(shape), 4), np.int64)
-    places[1:4] = [0, 0, -1, -1], [0, -1, 0, -1], [-1] * 4
-    corners = np.ravel_multi_index(tuple(places), shape, mode="wrap")
-    return np.union1d(drawn, corners)
+        chosen = np.array(job.turns, np.int64)
+    else:
+        count, rng = math.prod(shape), np.random.default_rng(job.position)
+        places = np.zeros((len(shape), 4), np.int64)
+        places[1 : len(sides)], places[len(sides)], places[-1] = [0, -1, 0, -1], -1, [0, 0, -1, -1]
+        corners = np.ravel_multi_index(tuple(places), shape, mode="wrap")
+        chosen = np.union1d(rng.choice(count, min(job.turns, count), replace=False), corners)
+    seat, *rest, own = np.unravel_index(chosen, shape)
+    scores, farkles = [own, *rest[len(sides) - 2 :: -1]], rest[len(sides) - 1 :]
+    for later in range(3, len(sides)):
+        scores[later] = (scores[2] + scores[later]) % sides[later]
+    return np.array([seat, *scores, *farkles])
 
 
-def largest_gap(played: Floats, stored: Floats) -> float:
+def _gap(played: Floats, stored: Floats) -> float:
+    """The largest, relatively."""
     if not np.isfinite(stored).all():
         return 1.0
     size = np.maximum(np.maximum(np.abs(played), np.abs(stored)), _SMALLEST)

@@ -1,128 +1,78 @@
-"""Turns played from given turn-start chances, in the plainest way, for `verify`.
+"""One turn in the plainest way: the dice's odds, what each end gives, and the best play.
 
-Nothing here comes from the solver: the endings, the chase and the cut-off are worked out afresh
-from the rules. A worth is a pair, the chance of winning and minus that of losing. More is better
-in both halves, so one pass serves both, and neither is ever found by subtracting from 1.
+An end gives the chance of each outcome, of which the first is the player's own win. A play makes
+the most of an *aim*, which weighs those chances. Two aims mean the same: the player's own chance,
+and minus the sum of the others. Each keeps its digits where it is small, so nothing is ever
+subtracted from 1.
 """
 
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from farkle_kernels.reference import PlainSets, plain_values
-from farkle_solver.game.dice import DiceSet, dice_sets
-from farkle_solver.game.grid import Grid
-from farkle_solver.game.odds import score_sets
+from farkle_kernels.reference import Floats, Integers, PlainSets, plain_chances, plain_values
+from farkle_solver.game.dice import DiceSet
+from farkle_solver.game.odds import rolls, score_sets
 from farkle_solver.game.rules import Rules
+from farkle_solver.game.scoring import keeps
 from farkle_solver.game.winning import WON
 
-Floats = NDArray[np.float64]
-Integers = NDArray[np.int64]
-
-WIN, LOSS = np.array([1.0, 0.0]), np.array([0.0, -1.0])
-LEVEL = {"leader": LOSS, "chaser": WIN, "split": (WIN + LOSS) / 2}  # to the chaser
 _CUTOFF = 1e-14
 
 
-class Turns(NamedTuple):
-    """Some turns, by their indices along a store's axes."""
+class Ends(NamedTuple):
+    """The ways in which some turns with the same dice can end. The last row is always banked."""
 
-    seat: Integers
-    score: Integers
-    opponent: Integers
-    farkles: Integers
-    opponent_farkles: Integers
+    sets: PlainSets
+    bank: Floats  # [row, turn, hand - 1, outcome], where a single hand stands for all
+    farkle: Floats  # [turn, outcome]
+    least: Integers  # [turn] the first row that may be banked
+    to_go: Integers | None = None  # [turn] the row that wins, under an exact finish
 
-
-class Strip(NamedTuple):
-    """The turn starts of the player who has the dice next, for some of that player's scores."""
-
-    worths: Floats  # [seat, score - first, opponent, farkles, opponent_farkles, half]
-    first: int
+    def only(self, turn: int) -> "Ends":
+        to_go = None if self.to_go is None else self.to_go[[turn]]
+        return Ends(self.sets, self.bank[:, [turn]], self.farkle[[turn]], self.least[[turn]], to_go)
 
 
-class PlainTurns:
-    def __init__(self, rules: Rules) -> None:
-        self._rules, self._grid = rules, Grid.of(rules)
-        seats = range(len(dice_sets(rules)))
-        self._sets = ([plain_sets(rules, seat) for seat in seats] * 2)[:2]  # by seat
-        self._margin = max(plain_margin(rules, self._sets[seat]) for seat in seats)
-        self._chase = cache(self._new_chase)
+class Play:
+    """The best play of some turns for each of `aims` [aim, turn, outcome].
 
-    def work(self, rows: int) -> int:
-        """About how many options are weighed in a turn that is wanted to this many rows."""
-        own = self._grid.turns // 2 + 1
-        options = sum(len(sets.options) for sets in self._sets) // 2
-        return (max(own, rows) + self._margin if self._margin else own) * options
+    The player takes a farkle to be worth `bias` [aim, turn] more than it is. `best` has each
+    state's worth by [row, hand - 1, aim, turn]. With `rolls`, `rolling` has that of rolling there.
+    """
 
-    @property
-    def most_rows(self) -> int:
-        return self._grid.turns + self._margin + 1
+    def __init__(
+        self, ends: Ends, aims: Floats, bias: Floats | float = 0.0, rolls: bool = False
+    ) -> None:
+        rows, turns, _, outcomes = ends.bank.shape
+        aims = np.broadcast_to(aims, (len(aims), turns, outcomes))
+        worths = np.einsum("rtho,ato->rhat", ends.bank, aims)
+        bank = np.where(np.arange(rows)[:, None, None, None] < ends.least, -np.inf, worths)
+        farkle = ((ends.farkle * aims).sum(axis=-1) + bias).ravel()
+        to_go = None if ends.to_go is None else np.tile(ends.to_go, len(aims))
+        rolling = np.zeros((rows * rolls, len(ends.sets.farkle), len(farkle)))
+        bank = bank.reshape(rows, -1, len(farkle))
+        best = plain_values(ends.sets, bank, farkle, aims[..., 0].ravel(), to_go, rolling)
+        self._ends, self._pass = ends, (bank, best, to_go)
+        self.best, self.rolling = (
+            table.reshape(*table.shape[:2], len(aims), turns) for table in (best, rolling)
+        )
 
-    @property
-    def most_states(self) -> int:
-        return self.most_rows * max(len(sets.farkle) for sets in self._sets)
+    def chances(self) -> Floats:
+        """[aim, turn, row, outcome] that this play gives from the full hand."""
+        chances = plain_chances(self._ends.sets, self._ends.bank, self._ends.farkle, *self._pass)
+        return chances[:, :, -1].reshape(*self.best.shape[2:], len(self.best), -1)
 
-    def play(self, turns: Turns, strip: Strip, rows: int) -> Floats:
-        """The worths [turn, row, hand, half] in the first `rows` rows of one seat's turns.
 
-        The hands are those with no open set.
-        """
-        (seat,), least = set(turns.seat.tolist()), self._least(turns.score)
-        top = int(max(self._grid.scores - turns.score.min(), least.max()))
-        to_go = self._grid.scores - turns.score if self._rules.end.exact else None
-        if self._margin or to_go is not None:
-            top = max(top, rows) + max(self._margin, 1)
-        gathered = np.arange(top + 1)[:, None]
-        bank = self._after_bank(seat, turns, strip, turns.score + gathered)
-        bank[gathered < least] = -np.inf
-        values = self._pass(seat, bank, self._after_farkle(turns, strip), to_go)
-        hands = np.array(DiceSet.of(self._rules, seat).closed) - 1
-        asked: Floats = values[np.minimum(np.arange(rows), top)[:, None], hands]
-        return asked.transpose(2, 0, 1, 3)
+def both_aims(outcomes: int) -> Floats:
+    """[aim, 1, outcome] the player's own chance, and minus the sum of the others."""
+    return np.eye(outcomes)[0] - np.array([0.0, 1.0])[:, None, None]
 
-    def _pass(
-        self, seat: int, bank: Floats, farkle: Floats, to_go: Integers | None = None
-    ) -> Floats:
-        """[row, hand - 1, turn, half] from bank[row, turn, half] and farkle[turn, half]."""
-        won, to_go = np.tile(WIN, len(farkle)), None if to_go is None else to_go.repeat(2)
-        bank = bank.reshape(len(bank), -1)
-        values = plain_values(self._sets[seat], bank, farkle.ravel(), won, to_go)
-        return values.reshape(*values.shape[:2], -1, 2)
 
-    def _least(self, score: Integers) -> Integers:
-        grid = self._grid
-        return np.where(grid.floor + score * grid.step > 0, grid.min_steps, grid.entry_steps)
-
-    def _hand_over(self, turns: Turns, strip: Strip, score: Integers, farkles: Integers) -> Floats:
-        seat, theirs = (turns.seat + 1) % self._grid.seats, turns.opponent - strip.first
-        return other_side(strip.worths[seat, theirs, score, turns.opponent_farkles, farkles])
-
-    def _after_farkle(self, turns: Turns, strip: Strip) -> Floats:
-        farkles = (turns.farkles + 1) % self._grid.farkles
-        score = np.maximum(turns.score - self._grid.penalty_steps * (farkles == 0), 0)
-        return self._hand_over(turns, strip, score, farkles)
-
-    def _after_bank(self, seat: int, turns: Turns, strip: Strip, score: Integers) -> Floats:
-        goal, rule = self._grid.scores, self._rules.end.rule
-        short = self._hand_over(turns, strip, np.minimum(score, goal - 1), 0 * turns.farkles)
-        reached = WIN
-        if rule == "final_turn" or (rule == "equal_turns" and seat == 0):
-            # A chaser whose least bank is more than the gap wins by banking at all.
-            gap, least = score - turns.opponent, self._least(turns.opponent)
-            chaser = self._chase(1 - seat)[np.maximum(gap, least), (least > gap).astype(int)]
-            reached = other_side(chaser)
-        return np.where((score < goal)[..., None], short, reached)
-
-    def _new_chase(self, seat: int) -> Floats:
-        """A last turn's worth by [steps needed, whether just that many win outright, half]."""
-        most = self._grid.scores + self.most_rows
-        bank = np.tile(WIN, (most + self._margin + 2, 2, 1))
-        bank[:most] = LOSS
-        bank[most, 0] = LEVEL[self._rules.end.tie]
-        return self._pass(seat, bank, np.tile(LOSS, (2, 1)))[most::-1, -1]
+def smaller_aim(chances: Floats) -> Floats:
+    """[1, turn, outcome] whichever of `both_aims` is nearer 0 at these chances [turn, outcome]."""
+    own, others = both_aims(chances.shape[1])
+    return np.where(chances[None, :, :1] > 0.5, others, own)
 
 
 def plain_margin(rules: Rules, sets: PlainSets) -> int:
@@ -136,10 +86,6 @@ def plain_margin(rules: Rules, sets: PlainSets) -> int:
         if lasts[-1] < _CUTOFF:
             return int(np.argmax(lasts < _CUTOFF))
         rows *= 2
-
-
-def other_side(worth: Floats) -> Floats:
-    return -worth[..., ::-1]
 
 
 def plain_sets(rules: Rules, seat: int | None = None) -> PlainSets:
@@ -158,4 +104,13 @@ def plain_sets(rules: Rules, seat: int | None = None) -> PlainSets:
         np.cumsum([0, *(len(each.options) for each in sets)]),
         np.array(options, np.int64).reshape(-1, 2),
         rules.turn.must_roll_hot_dice,
+        _free_pairs(rules, seat),
     )
+
+
+def _free_pairs(rules: Rules, seat: int | None) -> float:
+    """The chance that the full hand is a pair for no points, which the score sets leave out."""
+    dice = DiceSet.of(rules, seat)
+    pairs = rolls(rules, dice.full, seat) if rules.dice == 2 else ()
+    found = ((keeps(rules, roll, dice.named(dice.full), seat), chance) for roll, chance in pairs)
+    return float(sum(p for legal, p in found if legal and not (legal[0].points or legal[0].wins)))

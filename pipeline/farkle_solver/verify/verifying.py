@@ -21,9 +21,7 @@ from farkle_solver.spelling import either
 from farkle_solver.store.arrays import ChunkedArray
 from farkle_solver.store.chunks import Position
 from farkle_solver.store.location import Location, StoreName
-from farkle_solver.verify.checks import BaseChecks, Checks, Finding, Job, chunk_name
-from farkle_solver.verify.offer_checks import OfferChecks
-from farkle_solver.verify.ring_checks import RingChecks
+from farkle_solver.verify.checks import Checks, Finding, Job, chunk_name
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -88,18 +86,13 @@ def verify(
         return Verification(location.url, problems=(str(error),))
     if not metadata.complete:
         return Verification(location.url, problems=(_unfinished(metadata),))
-    held, run = GameStore.of(location, metadata), uuid.uuid4().hex
-    checks = (
-        (OfferChecks if metadata.layout.grid.has_offers else Checks)(held, metadata, run)
-        if held.rules.players == 2
-        else RingChecks(held, metadata, run)
-    )
+    checks = Checks(GameStore.of(location, metadata), metadata, uuid.uuid4().hex)
     with session(choice) as executor:
         return _Verifier(executor, checks, bool(sample)).run()
 
 
 class _Verifier:
-    def __init__(self, executor: Executor, checks: BaseChecks, sample: bool) -> None:
+    def __init__(self, executor: Executor, checks: Checks, sample: bool) -> None:
         self._executor, self._checks = executor, checks
         self._store, self._metadata = checks.store, checks.metadata
         self._turns = turn_starts(self._metadata.layout.grid)
@@ -134,23 +127,24 @@ class _Verifier:
         result = replace(result, chunks_checked=count)
         if not self._check_start_bytes():
             # Without sound turn starts nothing can be recomputed, but `win` can still be read.
-            if isinstance(checks, Checks) and self._metadata.full:
-                jobs = [Job(position, range(0)) for position in checks.store.win.positions()]
+            if checks.has("win"):
+                jobs = [Job(position, range(0)) for position in self._store.win.positions()]
                 found = self._executor.map(checks.win_values, jobs, len(jobs), "reading win")
                 self._judge(found, ROUNDING)
             return result
         found = self._recompute(checks.start_values, self._arrays[0], "recomputing")
         residual, turns = self._judge(found, result.residual_allowed or 0.0)
         result = replace(result, sampled=self._sampled, turns_checked=turns, residual=residual)
-        if isinstance(checks, RingChecks):
-            result = self._check_stability(checks, result)
-        if isinstance(checks, Checks) and self._metadata.full:
-            found = self._recompute(checks.win_values, checks.store.win, "checking win")
+        if checks.has("start_regret"):
+            result = self._check_stability(result)
+        if checks.has("win"):
+            found = self._recompute(checks.win_values, self._store.win, "checking win")
             result = replace(result, win_gap=self._judge(found, ROUNDING)[0])
         return result
 
-    def _check_stability(self, checks: RingChecks, result: Verification) -> Verification:
-        positions, stated = checks.store.start_regret.positions(), self._metadata
+    def _check_stability(self, result: Verification) -> Verification:
+        checks, stated = self._checks, self._metadata
+        positions = self._store.start_regret.positions()
         chunks = self._executor.map(checks.unstable_rings, positions, len(positions), "counting")
         found = [each for chunk in chunks for each in chunk]
         regret, unstable = max((gain for _, gain in found), default=0.0), len(dict(found))

@@ -1,0 +1,123 @@
+"""Where each bank and farkle leads, and so what it gives every player by the stored chances.
+
+Nothing here comes from the solver: the least bank, the penalty, the offers and the endings are
+worked out afresh from the rules. Scores are indices along a store's axes.
+"""
+
+from functools import cache, partial
+from typing import NamedTuple
+
+import numpy as np
+
+from farkle_kernels.reference import Floats, Integers
+from farkle_solver.game.dice import DiceSet
+from farkle_solver.game.grid import Grid
+from farkle_solver.game.rules import Rules
+from farkle_solver.verify.last_round import LastRound
+from farkle_solver.verify.plain_turns import Ends, Play, plain_margin, plain_sets
+from farkle_solver.verify.stored import Stored
+
+
+class Turns(NamedTuple):
+    """Some turn starts of one seat. Players go in playing order, from the one with the dice."""
+
+    seat: int
+    scores: Integers  # [player, turn]
+    farkles: Integers  # [player, turn]
+
+
+class TurnEnds:
+    def __init__(self, rules: Rules) -> None:
+        self._rules, self._grid = rules, Grid.of(rules)
+        differ = len({DiceSet.of(rules, seat) for seat in range(rules.players)}) > 1
+        self._sets = [plain_sets(rules, seat) for seat in range(rules.players if differ else 1)]
+        self._margin = max(plain_margin(rules, sets) for sets in self._sets)
+        self._last_round = LastRound(rules, self._sets, self._margin)
+
+    def work(self, rows: int) -> int:
+        """About how many options are weighed in a turn that is wanted to this many rows."""
+        options = sum(len(sets.options) for sets in self._sets) // len(self._sets)
+        return (max(self._grid.turns // 2 + 1, rows) + self._margin) * options
+
+    @property
+    def most_states(self) -> int:
+        """In one turn."""
+        return (self._grid.turns + self._margin + 2) * max(len(sets.farkle) for sets in self._sets)
+
+    def __call__(self, turns: Turns, stored: Stored, rows: int) -> Ends:
+        """The ends of turns that are wanted to this many rows."""
+        grid, score = self._grid, turns.scores[0]
+        least, to_go = self._least(score), grid.scores - score
+        top = max(to_go.max(), least.max(), rows) + max(self._margin, 1)
+        total = np.arange(top + 1)[:, None]
+        past = self._past_goal(turns, total - to_go, max(grid.entry_steps, rows) + self._margin + 1)
+        short = np.minimum(score + total, grid.scores - 1)
+        if self._rules.turn.piggyback:
+            past, bank = self._or_taken(turns, total, past), self._after_offer(turns, stored, short)
+        else:
+            bank = self._hand_over(turns, stored, short, 0 * score)[:, :, None]
+        farkles = (turns.farkles[0] + 1) % grid.farkles
+        fallen = np.maximum(score - grid.penalty_steps * (farkles == 0), 0)
+        return Ends(
+            self._sets[turns.seat % len(self._sets)],
+            np.where((total < to_go)[..., None, None], bank, past),
+            self._hand_over(turns, stored, fallen, farkles),
+            least,
+            to_go if self._rules.end.exact else None,
+        )
+
+    def offered(self, turns: Turns, play: Play, totals: Integers) -> Floats:
+        """[..., turn, hand - 1, aim] the worth of the better answer to offers of these totals."""
+        taken = play.rolling[np.maximum(totals, 0), :, :, np.arange(totals.shape[-1])]
+        taken[(totals <= 0) | ~self._may_take(turns.scores[0])] = -np.inf
+        return np.maximum(taken, play.best[0, -1].T[:, None])
+
+    def _is_on_board(self, score: Integers) -> np.ndarray:
+        return self._grid.floor + score * self._grid.step > 0
+
+    def _least(self, score: Integers) -> Integers:
+        return np.where(self._is_on_board(score), self._grid.min_steps, self._grid.entry_steps)
+
+    def _may_take(self, score: Integers) -> np.ndarray:
+        return self._is_on_board(score) | (self._rules.turn.piggyback is True)
+
+    def _chasers(self, seat: int) -> int:
+        others = self._grid.players - 1
+        return {"first": 0, "equal_turns": others - seat, "final_turn": others}[
+            self._rules.end.rule
+        ]
+
+    def _hand_over(
+        self, turns: Turns, stored: Stored, score: Integers, farkles: Integers
+    ) -> Floats:
+        """[..., turn, player] once the next player starts afresh, and this one is left so."""
+        seat = (turns.seat + 1) % self._grid.seats
+        theirs = stored.starts(seat, [*turns.scores[1:], score], [*turns.farkles[1:], farkles])
+        return np.roll(theirs, 1, axis=-1)
+
+    def _after_offer(self, turns: Turns, stored: Stored, score: Integers) -> Floats:
+        """[row, turn, hand - 1, player] once the next player is offered a bank to this score."""
+        (before, other), seat = turns.scores, (turns.seat + 1) % self._grid.seats
+        return np.roll(stored.offers(seat, [other, score, before], turns.farkles[1]), 1, axis=-1)
+
+    def _past_goal(self, turns: Turns, steps: Integers, count: int) -> Floats:
+        """[row, turn, 1, player] after banks so far past the goal, which are cut off at `count`."""
+        chasing = turns.scores[1 : 1 + self._chasers(turns.seat)].T
+        gaps, least = (self._grid.scores - chasing).tolist(), self._least(chasing).tolist()
+        last_round = cache(partial(self._last_round.chances, turns.seat + 1, count=count))
+        chances = np.zeros((len(chasing), count, 1, self._grid.players))
+        chances[:, :, 0, : 1 + chasing.shape[1]] = [
+            last_round(tuple(zip(*turn, strict=True))) for turn in zip(gaps, least, strict=True)
+        ]
+        return chances[np.arange(len(chasing)), steps.clip(0, count - 1)]
+
+    def _or_taken(self, turns: Turns, total: Integers, fresh: Floats) -> Floats:
+        """`_past_goal` by hand, where a chaser may take the offer in place of a fresh start."""
+        if not self._chasers(turns.seat):
+            return fresh
+        score, other = turns.scores
+        taken = self._last_round.taken(
+            turns.seat + 1, score + total - other, self._least(other), total
+        )
+        banker, chaser = np.minimum(fresh, taken)[..., 0], np.maximum(fresh, taken)[..., 1]
+        return np.where(self._may_take(other)[:, None, None], np.stack([banker, chaser], -1), fresh)
