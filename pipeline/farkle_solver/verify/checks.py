@@ -21,7 +21,8 @@ from farkle_solver.verify.stored import Stored
 from farkle_solver.verify.turn_ends import TurnEnds, Turns
 
 _SMALLEST = 1e-290  # float64 runs out of digits soon after, so smaller chances are on this scale
-_BATCH_TURNS, _BATCH_STATES = 64, 3_000_000
+_BATCH_TURNS, _BATCH_STATES = 128, 3_000_000
+_BATCH_SCORES = 16  # a batch's turns all have the rows of its lowest score, so theirs lie so close
 
 Start = tuple[int, ...]  # a seat, and each score's index
 Cells = tuple[Integers, ...]  # of some turns in their chunk: the seat, the scores and the farkles
@@ -154,6 +155,7 @@ class Checks:
         corner, found = [[span.start] for span in spans], [(chunk_name(array, job.position), 0.0)]
         for seat in range(grid.seats):
             own = cells[:, cells[0] == seat]
+            own = own[:, np.argsort(own[1] // _BATCH_SCORES, kind="stable")]
             for first in range(0, own.shape[1], size):
                 batch = own[:, first : first + size]
                 scores, farkles = np.split(batch[1:], 2)

@@ -4,7 +4,6 @@ Nothing here comes from the solver: the least bank, the penalty, the offers and 
 worked out afresh from the rules. Scores are indices along a store's axes.
 """
 
-from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -49,18 +48,22 @@ class TurnEnds:
         grid, score = self._grid, turns.scores[0]
         least, to_go = self._least(score), grid.scores - score
         top = max(to_go.max(), least.max(), rows) + max(self._margin, 1)
-        total = np.arange(top + 1)[:, None]
-        past = self._past_goal(turns, total - to_go, max(grid.entry_steps, rows) + self._margin + 1)
-        short = np.minimum(score + total, grid.scores - 1)
+        total, first = np.arange(top + 1)[:, None], to_go.min()
+        banked = np.minimum(score + total[: to_go.max()], grid.scores - 1)
+        past = self._past_goal(turns, total[first:] - to_go, max(grid.entry_steps, rows))
         if self._rules.turn.piggyback:
-            past, bank = self._or_taken(turns, total, past), self._after_offer(turns, stored, short)
+            short = self._after_offer(turns, stored, banked)
+            past = self._or_taken(turns, total[first:], past)
         else:
-            bank = self._hand_over(turns, stored, short, 0 * score)[:, :, None]
+            short = self._hand_over(turns, stored, banked, 0 * score)[:, :, None]
+        bank = np.empty((len(total), *short.shape[1:]))
+        bank[: len(short)] = short
+        np.copyto(bank[first:], past, where=(total[first:] >= to_go)[..., None, None])
         farkles = (turns.farkles[0] + 1) % grid.farkles
         fallen = np.maximum(score - grid.penalty_steps * (farkles == 0), 0)
         return Ends(
             self._sets[turns.seat % len(self._sets)],
-            np.where((total < to_go)[..., None, None], bank, past),
+            bank,
             self._hand_over(turns, stored, fallen, farkles),
             least,
             to_go if self._rules.end.exact else None,
@@ -100,16 +103,20 @@ class TurnEnds:
         (before, other), seat = turns.scores, (turns.seat + 1) % self._grid.seats
         return np.roll(stored.offers(seat, [other, score, before], turns.farkles[1]), 1, axis=-1)
 
-    def _past_goal(self, turns: Turns, steps: Integers, count: int) -> Floats:
-        """[row, turn, 1, player] after banks so far past the goal, which are cut off at `count`."""
+    def _past_goal(self, turns: Turns, steps: Integers, wanted: int) -> Floats:
+        """[row, turn, 1, player] after banks so far past the goal, cut off well past `wanted`."""
+        grid, count = self._grid, wanted + self._margin + 1
         chasing = turns.scores[1 : 1 + self._chasers(turns.seat)].T
-        gaps, least = (self._grid.scores - chasing).tolist(), self._least(chasing).tolist()
-        last_round = cache(partial(self._last_round.chances, turns.seat + 1, count=count))
-        chances = np.zeros((len(chasing), count, 1, self._grid.players))
-        chances[:, :, 0, : 1 + chasing.shape[1]] = [
-            last_round(tuple(zip(*turn, strict=True))) for turn in zip(gaps, least, strict=True)
-        ]
-        return chances[np.arange(len(chasing)), steps.clip(0, count - 1)]
+        distinct, of_turn = np.unique(chasing, axis=0, return_inverse=True)
+        chances = np.zeros((len(distinct), count, 1, grid.players))
+        for line, scores in zip(chances, distinct, strict=True):
+            chasers = zip(
+                (grid.scores - scores).tolist(), self._least(scores).tolist(), strict=True
+            )
+            line[:, 0, : 1 + len(scores)] = self._last_round.chances(
+                turns.seat + 1, (*chasers,), count
+            )
+        return chances[of_turn, steps.clip(0, count - 1)]
 
     def _or_taken(self, turns: Turns, total: Integers, fresh: Floats) -> Floats:
         """`_past_goal` by hand, where a chaser may take the offer in place of a fresh start."""
