@@ -21,6 +21,14 @@ SHARED_SET = OFFERS | {"dice_sets": [MIXED]}
 FREE_PAIR = {"scoring.last_pair": 0}
 OPEN_SET = OFFERS | {"goal": 400, "dice": 4, "turn.add_to_sets": True}
 OPEN_SET["scoring.larger_sets"] = "double"
+MIXED_GAMES = {
+    "four with a last round": ("basic", TINY | {"players": 4, "end.rule": "final_turn"}),
+    "a set for each of three": ("basic", TINY | THREE_SETS),
+    "two of three sets alike": ("basic", TINY | THREE_SETS | {"dice_sets": [FAIR, FAIR, MIXED]}),
+    "offers of a shared set": ("basic", TINY | SHARED_SET),
+    "offers of a free pair": ("basic", TINY | SHARED_SET | FREE_PAIR),
+    "offers of an open set": ("basic", OPEN_SET),
+}
 GAMES = {
     "penalty": ("facebook", FEW_DICE | {"penalty.floor": -200}),
     "last turn": ("playmonster", FEW_DICE),
@@ -28,12 +36,7 @@ GAMES = {
     "offers": ("basic", FEW_DICE | {"turn.piggyback": True}),
     "three": ("basic", FEW_DICE | {"players": 3, "end.rule": "equal_turns"}),
     "four": ("basic", {"goal": 300, "dice": 3, "players": 4, "end.exact": True}),
-    "four with a last round": ("basic", TINY | {"players": 4, "end.rule": "final_turn"}),
-    "a set for each of three": ("basic", TINY | THREE_SETS),
-    "two of three sets alike": ("basic", TINY | THREE_SETS | {"dice_sets": [FAIR, FAIR, MIXED]}),
-    "offers of a shared set": ("basic", TINY | SHARED_SET),
-    "offers of a free pair": ("basic", TINY | SHARED_SET | FREE_PAIR),
-    "offers of an open set": ("basic", OPEN_SET),
+    **MIXED_GAMES,
     # Of these a sample has only a small part.
     "the article's": ("facebook", {}),
     "playmonster for three": ("playmonster", {"goal": 1000, "players": 3}),
@@ -63,7 +66,7 @@ def copy_of(solved, tmp_path):
     return copy
 
 
-@pytest.mark.parametrize("kind", list(GAMES)[:-2])
+@pytest.mark.parametrize("kind", MIXED_GAMES)
 def test_a_sound_store_passes(kind, copy_of, client):
     found = fs.verify(copy_of(kind), client=client)
     assert (found.problems, found.turns_checked) == ((), found.turns)

@@ -61,12 +61,13 @@ class Play:
     def chances(self) -> Floats:
         """[aim, turn, row, outcome] that this play gives from the full hand."""
         chances = plain_chances(self._ends.sets, self._ends.bank, self._ends.farkle, *self._pass)
-        return chances[:, :, -1].reshape(*self.best.shape[2:], len(self.best), -1)
+        return np.reshape(chances[:, :, -1], (*self.best.shape[2:], len(self.best), -1))
 
 
 def both_aims(outcomes: int) -> Floats:
     """[aim, 1, outcome] the player's own chance, and minus the sum of the others."""
-    return np.eye(outcomes)[0] - np.array([0.0, 1.0])[:, None, None]
+    own = np.eye(outcomes)[:1]
+    return np.stack([own, own - 1])
 
 
 def smaller_aim(chances: Floats) -> Floats:

@@ -31,7 +31,8 @@ class Stored:
         """[..., player]. It keeps whole lines of chunks along the last player's score."""
         spans = [self._whole_chunks(axis) for axis in scores[:-1]]
         places = (axis - span.start for axis, span in zip(scores[:-1], spans, strict=True))
-        return self._lines(*spans, range(self._axis.length))[seat, *places, scores[-1], *farkles]
+        lines = self._lines(*spans, range(self._axis.length))
+        return np.asarray(lines[seat, *places, scores[-1], *farkles])
 
     def offers(self, seat: int, scores: Sequence[Integers], farkles: Integers) -> Floats:
         """[..., hand - 1, player], by the taker's score and the banker's, now and before."""

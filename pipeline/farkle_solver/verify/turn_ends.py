@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from farkle_kernels.reference import Floats, Integers
-from farkle_solver.game.dice import DiceSet
+from farkle_solver.game.dice import dice_sets
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.rules import Rules
 from farkle_solver.verify.last_round import LastRound
@@ -28,8 +28,7 @@ class Turns(NamedTuple):
 class TurnEnds:
     def __init__(self, rules: Rules) -> None:
         self._rules, self._grid = rules, Grid.of(rules)
-        differ = len({DiceSet.of(rules, seat) for seat in range(rules.players)}) > 1
-        self._sets = [plain_sets(rules, seat) for seat in range(rules.players if differ else 1)]
+        self._sets = [plain_sets(rules, seat) for seat in range(len(dice_sets(rules)))]
         self._margin = max(plain_margin(rules, sets) for sets in self._sets)
         self._last_round = LastRound(rules, self._sets, self._margin)
 
@@ -73,7 +72,7 @@ class TurnEnds:
         """[..., turn, hand - 1, aim] the worth of the better answer to offers of these totals."""
         taken = play.rolling[np.maximum(totals, 0), :, :, np.arange(totals.shape[-1])]
         taken[(totals <= 0) | ~self._may_take(turns.scores[0])] = -np.inf
-        return np.maximum(taken, play.best[0, -1].T[:, None])
+        return np.asarray(np.maximum(taken, play.best[0, -1].T[:, None]))
 
     def _is_on_board(self, score: Integers) -> np.ndarray:
         return self._grid.floor + score * self._grid.step > 0
@@ -82,7 +81,7 @@ class TurnEnds:
         return np.where(self._is_on_board(score), self._grid.min_steps, self._grid.entry_steps)
 
     def _may_take(self, score: Integers) -> np.ndarray:
-        return self._is_on_board(score) | (self._rules.turn.piggyback is True)
+        return np.asarray(self._is_on_board(score) | (self._rules.turn.piggyback is True))
 
     def _chasers(self, seat: int) -> int:
         others = self._grid.players - 1
@@ -116,7 +115,7 @@ class TurnEnds:
             line[:, 0, : 1 + len(scores)] = self._last_round.chances(
                 turns.seat + 1, (*chasers,), count
             )
-        return chances[of_turn, steps.clip(0, count - 1)]
+        return np.asarray(chances[of_turn, steps.clip(0, count - 1)])
 
     def _or_taken(self, turns: Turns, total: Integers, fresh: Floats) -> Floats:
         """`_past_goal` by hand, where a chaser may take the offer in place of a fresh start."""
