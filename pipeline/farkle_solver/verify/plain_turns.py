@@ -67,13 +67,13 @@ class Play:
 def both_aims(outcomes: int) -> Floats:
     """[aim, 1, outcome] the player's own chance, and minus the sum of the others."""
     own = np.eye(outcomes)[:1]
-    return np.stack([own, own - 1])
+    return np.array([own, own - 1])
 
 
 def smaller_aim(chances: Floats) -> Floats:
     """[1, turn, outcome] whichever of `both_aims` is nearer 0 at these chances [turn, outcome]."""
     own, others = both_aims(chances.shape[1])
-    return np.where(chances[None, :, :1] > 0.5, others, own)
+    return np.asarray(np.where(chances[None, :, :1] > 0.5, others, own))
 
 
 def plain_margin(rules: Rules, sets: PlainSets) -> int:
