@@ -1,9 +1,11 @@
 """`rank_dice`: which of the dice that a player owns to bring to the table."""
 
+import math
 import os
 import time
-from collections import deque
-from collections.abc import Sequence
+from collections import Counter, deque
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -29,6 +31,7 @@ from farkle_solver.game.playable import can_roll_for_ever
 from farkle_solver.game.rules import Rules, with_floor
 from farkle_solver.game.stalling import check_banks_often_enough
 from farkle_solver.game.typed_input import as_int, read_kinds
+from farkle_solver.game.winning import for_points
 from farkle_solver.points.table import expected_totals
 from farkle_solver.solution.solving import RulesName
 from farkle_solver.solver.estimate import layout_in_memory
@@ -95,6 +98,7 @@ def rank_dice(
             f"{option('top')} must be a whole number from 1 to {MOST_TOP:,}, not {top!r}."
         )
     sets, theirs = possible_sets(rules, own), filled_up(rules, FAIR if against is None else against)
+    _check_sets(rules, sets)
     # Each thread holds both seats of a game. One that is too large is refused here.
     layout_in_memory(_game(rules, theirs, theirs), 2 * choice.expected_threads(), choice)
     with session(choice) as executor:
@@ -129,6 +133,14 @@ def possible_sets(rules: Rules, own: Kinds) -> list[Hand]:
     return [tuple(sorted(some + (FAIR,) * (rules.dice - len(some)))) for some in sets]
 
 
+def _check_sets(rules: Rules, sets: Sequence[Hand]) -> None:
+    """Refuse at once a kind that the rules do not take, or a set that has too many rolls."""
+    most_varied = max(sets, key=lambda kinds: math.prod(n + 1 for n in Counter(kinds).values()))
+    for kinds in [*(kinds for kinds in sets if kinds.count(FAIR) == rules.dice - 1), most_varied]:
+        with _naming(kinds):
+            _game(rules, kinds)
+
+
 def _solve_in_order(
     rules: Rules, sets: Sequence[Hand], theirs: Hand, top: int, executor: Executor
 ) -> list[_Solved]:
@@ -155,22 +167,30 @@ def _solve_in_order(
 
 def _solve(rules: Rules, kinds: Hand, theirs: Hand) -> _Solved:
     """Unless the ending tells the seats apart, one solve also has the opponent moving first."""
-    openings = _openings(rules, kinds, theirs)
-    first, second = openings[:1], openings[-1:]
-    if flow.ends_with_the_round(rules):
-        second = _openings(rules, theirs, kinds)[:1]
+    with _naming(kinds, theirs):
+        game = _game(rules, kinds, theirs)
+        openings = _openings(game)
+        first, second = openings[:1], openings[-1:]
+        if flow.ends_with_the_round(rules):
+            second = _openings(_game(rules, theirs, kinds))[:1]
     wins = to_win(first).item(), to_lose(second).item()
     lose = (to_lose(first) + to_win(second)).item()
-    return _Solved(kinds, _expected(_game(rules, kinds, theirs)), *wins, lose)
+    return _Solved(kinds, _expected(game), *wins, lose)
 
 
-def _openings(rules: Rules, *sets: Hand) -> Floats:
+def _openings(game: Rules) -> Floats:
     """Each seat's signed chance if it has the first turn."""
+    game = with_floor(game)
+    check_banks_often_enough(game)
+    zero = Grid.of(game).index(0)
+    return solve_in_one_task(Problem(game)).signed[:, zero, zero, 0, 0]
+
+
+@contextmanager
+def _naming(*sets: Hand) -> Iterator[None]:
+    """A refusal says which sets it is about."""
     try:
-        game = with_floor(_game(rules, *sets))
-        check_banks_often_enough(game)
-        zero = Grid.of(game).index(0)
-        return solve_in_one_task(Problem(game)).signed[:, zero, zero, 0, 0]
+        yield
     except InputError as error:
         raise InputError(f"With {' against '.join(map(spelt_kinds, sets))}: {error}") from None
 
@@ -181,7 +201,7 @@ def _game(rules: Rules, *sets: Hand) -> Rules:
 
 def _expected(game: Rules) -> float:
     """As `expect` gives it. Dice that can roll for ever have no limit."""
-    if can_roll_for_ever(rules := at_seat(game, 0)):
+    if can_roll_for_ever(rules := for_points(at_seat(game, 0))):
         return float("inf")
     nothing = np.zeros(1)
     return float(expected_totals(rules, flow.least_row(rules, 0), nothing, nothing, 1)[0, 0, -1])

@@ -1,11 +1,13 @@
-"""The fewest turns in which a lone player can expect to reach the goal, for many dice sets at once.
+"""The solitaire game, for many dice sets at once: the fewest turns that reach the goal, on average.
 
 With E(s) those turns from a score of s, and 0 from the goal on,
 
     E(s) = 1 - the worth of a turn in which banking t is worth -E(s + t), and a farkle -E(s)
 
-The sets share one graph of hands and differ only in its chances, so each takes a lane. As in
-`turn`, keeps that are poorer than hot dice are passed over while no hand beats the full one.
+The sets share one graph of hands and differ only in its chances, so each takes a lane. The pass in
+`turn` has one chance for all lanes, and packing its sets costs more than this whole game. As there,
+keeps that are poorer than hot dice are passed over while no hand beats the full one, and a keep
+that passes an exact goal is worth a farkle.
 """
 
 from typing import NamedTuple
@@ -30,13 +32,13 @@ from farkle_kernels.simd import (
 from farkle_kernels.turn import _span
 
 _LEAST_BANK_CHANCE = 1e-9
-_NEAR, _MOST_ROUNDS = 0.05, 4  # a guess that was farther off is tried again
+_NEAR, _MOST_ROUNDS = 0.05, 12  # a guess that was farther off is tried again
 
 
-class Race(NamedTuple):
+class Solitaire(NamedTuple):
     """The arrays of a `TurnModel` but for its chances, and the limits of each score's turn.
 
-    A hand's sets are in order of their richest option. Once one reaches the goal, all the rest do.
+    A hand's sets are in order of their richest option. Once one is sure to win, all the rest are.
     """
 
     may_bank: NDArray[np.bool_]  # [hand]
@@ -47,31 +49,46 @@ class Race(NamedTuple):
     cells: Integers  # [option] where it leads: its steps times the number of hands, plus its hand
     least: Integers  # [score] the least row that may be banked
     top: Integers  # [score] the row that banks the goal
+    past_goal: int  # so many rows on, a win is sure: at once, or by a winning roll if it is exact
 
 
-def expected_turns(race: Race, chances: Floats, farkle: Floats) -> Floats:
+@kernel
+def after_die(leads_to: Integers, before: Floats, sides: Floats) -> Floats:
+    """The chances [outcome, lane] with one more die, from before[roll, lane] and sides[side, lane].
+
+    `leads_to` [roll, side] gives the outcomes. There are two spare ones, for -2 and -1.
+    """
+    after = np.zeros((leads_to.max() + 3, LANES))
+    for roll in range(len(leads_to)):
+        for side in range(len(sides)):
+            place = leads_to[roll, side] % len(after) * LANES
+            thrown, chance = load(before, roll * LANES), load(sides, side * LANES)
+            store(after, place, multiply_add(thrown, chance, load(after, place)))
+    return after
+
+
+def expected_turns(game: Solitaire, chances: Floats, farkle: Floats) -> Floats:
     """E(0) of each lane, from chances[set, lane] and farkle[hand, lane]."""
-    turns = np.zeros((len(race.top) + int(race.top.max()) + 2, LANES))
-    table = np.empty(((int(race.top.max()) + 1) * len(farkle), LANES))
-    _race(
-        race._replace(cells=race.cells * LANES), chances, farkle, table, turns, np.empty((3, LANES))
-    )
+    turns = np.zeros((len(game.top) + int(game.top.max()) + 2, LANES))
+    table = np.empty(((int(game.top.max()) + game.past_goal) * len(farkle), LANES))
+    game = game._replace(cells=game.cells * LANES)
+    _solve(game, chances, farkle, table, turns, np.empty((3, LANES)))
     return np.asarray(turns[0])
 
 
 @kernel
-def _race(
-    race: Race, chances: Floats, farkle: Floats, table: Floats, turns: Floats, tries: Floats
+def _solve(
+    game: Solitaire, chances: Floats, farkle: Floats, table: Floats, turns: Floats, tries: Floats
 ) -> None:
     """A pass is all but linear in the E(s) of its farkle, so two passes show where they meet."""
-    for score in range(len(race.top) - 1, -1, -1):
+    for score in range(len(game.top) - 1, -1, -1):
         for lane in range(LANES):
             turns[score, lane] = max(2 * turns[score + 1, lane] - turns[score + 2, lane], 1.0)
         for _ in range(_MOST_ROUNDS):
             store(tries, 0, load(turns, score * LANES))
             for done in range(2):
                 lost = multiply(splat(-1.0), load(tries, done * LANES))
-                worth = _pass(race, chances, farkle, table, turns, score, lost)
+                worth = _pass(game, chances, farkle, table, turns, score, lost)
                 store(tries, (done + 1) * LANES, multiply_add(splat(-1.0), worth, splat(1.0)))
             if _extrapolate(tries, turns[score]) < _NEAR:
                 break
@@ -91,7 +108,7 @@ def _extrapolate(tries: Floats, turns: Floats) -> float:
 
 @helper
 def _pass(
-    race: Race,
+    game: Solitaire,
     chances: Floats,
     farkle: Floats,
     table: Floats,
@@ -99,29 +116,30 @@ def _pass(
     score: int,
     lost: Lanes,
 ) -> Lanes:
-    hands, top = len(farkle), race.top[score]
-    last, worth = top * hands * LANES, splat(0.0)
-    store(table, last, worth)
-    full, trusts_hot_dice = worth, race.may_bank[hands - 1]
+    hands, top, full = len(farkle), game.top[score], splat(0.0)
+    won = (top + game.past_goal) * hands * LANES
+    for cell in range(top * hands, (top + game.past_goal) * hands):
+        store(table, cell * LANES, splat(0.0) if cell < (top + 1) * hands else lost)
+    trusts_hot_dice = game.may_bank[hands - 1] and not game.past_goal
     for row in range(top - 1, -1, -1):
         start, bank = row * hands * LANES, multiply(splat(-1.0), load(turns, (score + row) * LANES))
         best_hand, trust = splat(-np.inf), np.uint64(trusts_hot_dice)
-        for hand in range(hands):
-            if not race.reachable[row, hand]:
+        for hand in range(hands - 1, -1, -1):  # a keep for no points leads to this row's full hand
+            if not game.reachable[row, hand]:
                 continue
             worth = multiply(load(farkle, hand * LANES), lost)
-            for found in _span(race.first_set[hand], race.first_set[hand + 1]):
-                if start + race.cells[race.first_option[found]] >= last:
-                    break  # the goal is worth 0
+            for found in _span(game.first_set[hand], game.first_set[hand + 1]):
+                if start + game.cells[game.first_option[found]] >= won:
+                    break  # a win is worth 0
                 best = splat(-np.inf)
-                for option in _span(race.first_option[found], race.ends[trust, found]):
-                    best = maximum(best, load(table, min(start + race.cells[option], last)))
+                for option in _span(game.first_option[found], game.ends[trust, found]):
+                    best = maximum(best, load(table, start + game.cells[option]))
                 worth = multiply_add(load(chances, found * np.uint64(LANES)), best, worth)
-            if race.may_bank[hand] and row >= race.least[score]:
+            if game.may_bank[hand] and row >= game.least[score]:
                 worth = maximum(worth, bank)
             store(table, start + hand * LANES, worth)
             best_hand = maximum(best_hand, worth)
-        if race.reachable[row, hands - 1]:
-            full = worth
+            if hand == hands - 1:
+                full = worth
         trusts_hot_dice = trusts_hot_dice and not any_above(best_hand, full)
-    return worth
+    return full
