@@ -12,6 +12,7 @@ from farkle_solver.analysis.screening import screen
 from farkle_solver.cluster.connect import ClusterChoice
 from farkle_solver.cluster.session import session
 from in_process import as_json, run
+from marking import slow_but
 from plain_solver import PlainRules, TurnPlayer
 
 PRESET = "kingdom-come-2"
@@ -32,26 +33,56 @@ def test_the_sets_of_a_collection():
         fs.rank_dice(rules, list(rules.kinds))
 
 
+def test_what_no_command_could_solve_is_refused_before_the_screen():
+    rules = fs.load_rules(PRESET, settings={"dice": 8})
+    with pytest.raises(fs.InputError, match=r"^With .*lucky.* the limit is 50,000,000"):
+        fs.rank_dice(rules, "odd,even,lucky,pie")
+    rules = fs.load_rules(PRESET, settings={"turn.add_to_sets": True})
+    with pytest.raises(fs.InputError, match=r"^With fair\*5,tengri: .* jokers"):
+        fs.rank_dice(rules, "odd,tengri")
+
+
 def fewest_turns(rules):
-    """By plain value iteration, one score at a time."""
+    """By plain value iteration, one score at a time. The plain player takes a win to be worth 1."""
     plain = PlainRules(rules.to_dict())
     player, goal = TurnPlayer(plain, plain.score_sets), plain.goal_steps
     turns = np.zeros(2 * goal + player.richest + plain.entry_steps)
     for score in reversed(range(goal)):
-        bank = -turns[score : goal + plain.entry_steps + player.richest, None, None].repeat(2, 1)
+        bank = 1 - turns[score : goal + plain.entry_steps + player.richest, None, None].repeat(2, 1)
         bank[: plain.least_bank(score)] = -np.inf
-        for _ in range(40):
-            turns[score] = 1 - player.play(bank, np.full((2, 1), -turns[score]))[0][0, -1, 0, 0]
+        to_go, before = np.array([goal - score]) if plain.exact else None, -1
+        while turns[score] - before > 1e-5:
+            before = turns[score]
+            worths, _ = player.play(bank, np.full((2, 1), 1 - before), to_go)
+            turns[score] = 2 - worths[0, -1, 0, 0]
     return turns[0]
 
 
-def test_the_screen_gives_the_fewest_turns_to_the_goal(client):
-    rules = fs.load_rules(PRESET, goal=600, settings={"dice": 3, "turn.entry": 150})
-    sets = [("fair",) * 3, ("pie", "tengri", "pie"), ("odd", "devils-head", "weighted")]
+# Each with as few dice as give it a part.
+HOUSE_RULES = {
+    "exact": {"dice": 3, "end.exact": True},
+    "wins": {"dice": 3, "scoring.wins": ["22", "346"]},
+    "free pair": {"dice": 3, "scoring.last_pair": 0},
+    "pair rolled again": {"dice": 2, "scoring.last_pair": 0},
+    "pair": {"dice": 3, "scoring.last_pair": 100},
+    "open sets": {"dice": 4, "turn.add_to_sets": True},
+    "all": {"dice": 4, "end.exact": True, "turn.add_to_sets": True}
+    | {"scoring.wins": ["2222"], "scoring.last_pair": 0},
+    "seven dice": {"dice": 7},
+}
+
+
+@pytest.mark.parametrize("name", slow_but(["usual", *HOUSE_RULES], ["usual", "pair rolled again"]))
+def test_the_screen_gives_the_fewest_turns_to_the_goal(name, client):
+    settings = {"dice": 3, "turn.entry": 150} | HOUSE_RULES.get(name, {})
+    rules = fs.load_rules(PRESET, goal=600, settings=settings)
+    owned = ["fair", "pie,tengri", "odd,devils-head,weighted", "monk,grozav"]
+    if rules.turn.add_to_sets or not 3 <= rules.dice <= 6:
+        owned = ["fair", "grozav*2"]
+    games = [fs.load_rules(rules, dice_sets=[kinds]) for kinds in owned]
+    expected = {game.dice_sets[0]: fewest_turns(game) for game in games}
     with session(ClusterChoice(client)) as executor:
-        found = screen(rules, sets, executor)
-    expected = {kinds: fewest_turns(fs.load_rules(rules, dice_sets=[kinds])) for kinds in sets}
-    assert found == pytest.approx(expected, rel=1e-3)
+        assert screen(rules, list(expected), executor) == pytest.approx(expected, rel=1e-3)
 
 
 @pytest.mark.parametrize(
@@ -64,6 +95,11 @@ def test_the_screen_gives_the_fewest_turns_to_the_goal(client):
             {"goal": 1500},
             marks=pytest.mark.slow,
         ),
+        *(
+            pytest.param(own, "lucky", {"goal": 600} | rule, marks=pytest.mark.slow, id=name)
+            for name, rule in HOUSE_RULES.items()
+            for own in ["odd*3,king*4" if rule["dice"] > 6 else "weighted,odd*2,monk,king,even"]
+        ),
     ],
 )
 def test_the_screen_finds_what_solving_every_set_does(own, against, settings, client):
@@ -72,6 +108,15 @@ def test_the_screen_finds_what_solving_every_set_does(own, against, settings, cl
     assert best.attrs["solved"] < best.attrs["sets"] == every.attrs["solved"] == len(every)
     assert best.equals(every.head(4))
     assert (every.win_moving_first + every.win_moving_second).round(12).is_monotonic_decreasing
+
+
+def test_under_house_rules_a_row_holds_what_value_and_expect_give(client, solved):
+    settings = {"dice": 2, "end.exact": True, "scoring.wins": ["33"], "scoring.last_pair": 0}
+    rules = fs.load_rules(PRESET, goal=300, settings=settings)
+    (row,) = fs.rank_dice(rules, "odd", "pie", 1, client=client).itertuples()
+    game = fs.load_rules(rules, dice_sets=[row.dice, "pie"])
+    assert row.win_moving_first == pytest.approx(solved(game).win(), abs=1e-9)
+    assert row.expected == pytest.approx(fs.expect(game).expected, abs=1e-9)
 
 
 @pytest.mark.parametrize("ending", ["first", "final_turn", "equal_turns"])

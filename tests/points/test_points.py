@@ -254,6 +254,17 @@ def test_advice_for_points_and_for_safety():
 
 
 @pytest.mark.parametrize(
+    "options", ["--dice-set odd*2 --set dice=3", "--set turn.add_to_sets=true --set dice=4"]
+)
+def test_piggybacking_changes_no_answer_about_points(options):
+    game = ["expect", "--rules", "kingdom-come-2", *options.split()]
+    views = ["", "--table", "--gains", "--advise 115", "--streaks", "--sweep 2", "--reach 500"]
+    for view in map(str.split, [*views, "--max-rolls 2", "--max-rolls 2 --lines"]):
+        offered = run(*game, *view, "--set", "turn.piggyback=true")
+        assert offered.stdout == run(*game, *view).stdout
+
+
+@pytest.mark.parametrize(
     ("ask", "message"),
     [
         (lambda: fs.expect(rules_of("basic", {"weights": [1, 0, 0, 0, 1, 0]})), "for ever"),

@@ -19,6 +19,7 @@ from farkle_solver.game import flow
 from farkle_solver.game.counting import AGAIN, FARKLE
 from farkle_solver.game.dice import DiceSet, Die, Hand, kinds_of
 from farkle_solver.game.jokers import JOKER
+from farkle_solver.game.keys import apply_settings
 from farkle_solver.game.rules import Rules
 from farkle_solver.game.turn_model import TurnModel
 from farkle_solver.game.validation import validated
@@ -87,7 +88,7 @@ def _chances(hand: _Hand, sides: Floats) -> tuple[Floats, Floats]:
 @lru_cache(maxsize=4)
 def _shared(rules: Rules, shape: Shape) -> tuple[Solitaire, list[_Hand], Integers]:
     """What the sets of a shape share. The last is the model's score sets, in the game's order."""
-    data = rules.to_dict() | {
+    data = apply_settings(rules.to_dict(), {"penalty.floor": 0}) | {
         "kinds": {str(kind): {"joker": side or None} for kind, (_, side) in enumerate(shape)},
         "dice_sets": [[str(kind) for kind, (count, _) in enumerate(shape) for _ in range(count)]],
     }

@@ -1,4 +1,4 @@
-"""A small copy of a game with a penalty, which shows about how much its floor changes.
+"""A small copy of a game of two with a penalty, which shows about how much its floor changes.
 
 Scores move in whole penalties, and each bank is rounded up or down at random so that its mean
 stays. For each turn a player picks one of a few ways to play it, from careful to reckless. The
@@ -27,7 +27,8 @@ def floor_error(rules: StatedRules, floor: int, deep: int, lowest: int) -> float
     """
     penalty = flow.penalty(rules)
     size = ((rules.goal - deep) / penalty * rules.penalty.farkles) ** 2
-    if size > _MOST_STARTS or flow.has_offers(rules) or flow.is_exact(rules) or rules.dice_sets:
+    is_unlike = rules.players > 2 or rules.dice_sets or flow.has_offers(rules)
+    if size > _MOST_STARTS or is_unlike or flow.is_exact(rules):
         return math.inf
     # A state may be all but sure of its next penalty, and so be worth the start after that.
     below = 1 - lowest // penalty

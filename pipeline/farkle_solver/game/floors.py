@@ -60,9 +60,10 @@ def deep_enough(rules: StatedRules, lowest: int) -> int | None:
     """The floor that leaves every state with scores from `lowest` up within `FLOOR_ERROR`.
 
     If scores do not drift upward there is none. A state may be all but sure of its next penalty.
+    Each player meets the next one alone, since any further opponent only ends the game sooner.
     """
     walks = walks_for_points(rules)
-    meetings = list(zip(walks, walks[::-1], strict=True))
+    meetings = list(zip(walks, walks[1:] + walks[:1], strict=True))
     if not walks or not (deep := deep_enough_for(rules, meetings, lowest - flow.penalty(rules))):
         return None
     for floor in range(rules.usual_floor, deep, rules.usual_floor)[-_MOST_TRIED:]:

@@ -23,7 +23,7 @@ from farkle_solver.game.turn_model import TurnModel
 from farkle_solver.game.typed_input import as_int, read_roll
 from farkle_solver.game.winning import for_points
 from farkle_solver.points import risk
-from farkle_solver.points.high_totals import check_risk, high_totals
+from farkle_solver.points.high_totals import high_totals
 from farkle_solver.points.roll_limit import RollLimit
 from farkle_solver.points.table import PointsTable, points_table, reach_table
 from farkle_solver.solution.ties import as_good, best_first
@@ -267,13 +267,12 @@ def expect(
         rules, score=score, turn=turn, dice=dice, hand=hand, seat=seat, open_set=open_set
     )
     rules = at_seat(rules, state.seat)
-    check_risk(rules)
+    full = high_totals(rules).lines[-1]
     cost = _cost(rules, option("farkle_cost"), farkle_cost)
     _whole(option("turn"), state.turn, 0, MOST_POINTS)
     long_run = risk.long_run(rules).average
     table = points_table(rules, score=state.score, farkle_cost=cost)
     found = _outlook(rules, state, [cost])
-    full = high_totals(rules).lines[-1]
     return Expectation(
         expected=float(found.expected[0]),
         farkle_probability=float(found.farkle_probability[0]),

@@ -12,12 +12,14 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple
 
+import numpy as np
+
 from farkle_solver.errors import InputError
 from farkle_solver.game.odds import ScoreSet
 from farkle_solver.game.playable import can_roll_for_ever
 from farkle_solver.game.rules import Rules
 from farkle_solver.game.stalling import chance_to_be_freed
-from farkle_solver.game.turn_model import TurnModel
+from farkle_solver.game.turn_model import Floats, TurnModel
 
 _NONE, _ALL = Fraction(0), Fraction(1)
 
@@ -40,19 +42,25 @@ class HighTotals:
     lines: tuple[Line, ...]  # [hand]
     banks: tuple[bool, ...]  # [hand]
 
+    @property
+    def survival(self) -> Floats:
+        """[hand] the chance of never farkling."""
+        return np.array([line.survival for line in self.lines], float)
 
-def check_risk(rules: Rules) -> None:
-    if can_roll_for_ever(rules):
-        raise InputError(
-            "a player can roll for ever with no risk of a farkle, so a turn's points have no "
-            "limit. Change [scoring] or the dice to let some roll score nothing"
-        )
+    def expected(self, totals: Floats | float, farkle_cost: Floats | float) -> Floats:
+        """[..., hand] the final total less the cost of a farkle. The arguments are [..., 1]."""
+        gain = np.array([line.gain for line in self.lines], float)
+        return self.survival * totals + gain - (1 - self.survival) * farkle_cost
 
 
 @lru_cache(maxsize=32)
 def high_totals(rules: Rules) -> HighTotals:
     """Policy iteration on the full hand's gain, through which every cycle of hands passes."""
-    check_risk(rules)
+    if can_roll_for_ever(rules):
+        raise InputError(
+            "a player can roll for ever with no risk of a farkle, so a turn's points have no "
+            "limit. Change [scoring] or the dice to let some roll score nothing"
+        )
     model, full = TurnModel.of(rules), Line(chance_to_be_freed(rules), _NONE, _ALL)
     *smaller, full_sets = sets = _score_sets(rules, model)
     while True:

@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from farkle_kernels.simd import LANES, Floats
+from farkle_kernels.simd import LANES, Floats, Integers
 from farkle_solver.errors import InputError, RunError
 from farkle_solver.game import flow
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.rules import Rules
 from farkle_solver.game.turn_model import TurnModel
+from farkle_solver.game.turn_totals import turn_ends
 from farkle_solver.points import table as points
 from farkle_solver.points.high_totals import high_totals
 from farkle_solver.solution.ties import best_options
@@ -43,8 +44,8 @@ def outlook(rules: Rules, least: int, costs: Floats, row: int, hand: int) -> Out
     """From this row and hand, where row `least` is the first that may be banked."""
     distinct, places = np.unique(costs, return_inverse=True)
     groups = np.split(distinct, range(LANES, len(distinct), LANES))
-    found = np.concatenate([_follow(rules, least, tuple(group), row) for group in groups], axis=-1)
-    return Outlook(costs, found[0, hand, places], found[1, hand, places])
+    found = np.hstack([_follow(rules, least, tuple(group), row, hand) for group in groups])
+    return Outlook(costs, *found[:, places])
 
 
 @lru_cache(maxsize=8)
@@ -78,28 +79,25 @@ def long_run(rules: Rules) -> LongRun:
 
 
 @lru_cache(maxsize=8)  # with no penalty or entry, the long run's turn is also the one asked about
-def _follow(rules: Rules, least: int, farkle_costs: tuple[float, ...], first: int) -> Floats:
-    """[expected or farkle probability, hand, cost] at the row `first`."""
-    costs = np.array(farkle_costs)
-    survival, gain, _ = np.array(high_totals(rules).lines, float).T[:, :, None]
+def _follow(
+    rules: Rules, least: int, farkle_costs: tuple[float, ...], first: int, hand: int
+) -> Floats:
+    """[expected or farkle probability, cost] from the row `first`."""
+    costs, high, model = np.array(farkle_costs), high_totals(rules), TurnModel.of(rules)
     rows = min(points.steady_row(rules, least, costs.min()) - first, points.horizon(rules))
     if rows <= 0:
-        expected = survival * first * rules.step + gain - (1 - survival) * costs
-        return np.array(np.broadcast_arrays(expected, 1 - survival))
-    model = TurnModel.of(rules)
-    steps = np.minimum(model.steps, points.horizon(rules))
-    covered = rows + int(steps.max())
-    firsts = np.full(len(costs), float(first))
-    values = points.expected_totals(rules, least, costs, firsts, covered)
+        expected = high.expected(first * rules.step, costs[:, None])[:, hand]
+        return np.array([expected, np.full_like(costs, 1 - high.survival[hand])])
+    covered = rows + min(model.richest, points.horizon(rules))
+    values = points.expected_totals(rules, least, costs, np.full_like(costs, first), covered)
     totals = (first + np.arange(covered, dtype=np.float64)[:, None]) * rules.step
     banks = points.banks_where(rules, max(least - first, 0), values, totals)
-    risks = np.broadcast_to(1 - survival.T, values.shape).copy()
-    # Each of these is [cost, row and hand], in which one index finds where an option leads.
-    worths, later = values.reshape(len(costs), -1), risks.reshape(len(costs), -1)
-    banking = banks.reshape(len(costs), -1)
-    for row in np.arange(rows)[::-1].repeat(1 + model.has_free_keeps):
-        after = (row + steps) * len(model.hands) + model.next_hand
-        chosen = after[best_options(model, worths.take(after, 1), banking.take(after, 1))]
-        rolled = model.average(np.take_along_axis(later, chosen, axis=1), 1.0)
-        risks[:, row] = np.where(banks[:, row], 0.0, rolled)
-    return np.array([values[:, 0].T, risks[:, 0].T])
+
+    def chosen(row: int) -> Integers:
+        after = np.minimum(row + model.steps, covered - 1) * len(model.hands) + model.next_hand
+        worths, banking = (each.reshape(len(costs), -1).take(after, 1) for each in (values, banks))
+        return best_options(model, worths, banking)
+
+    farkle, ends = turn_ends(model, hand, rows, banks, chosen)
+    farkle += ends[:, rows:].sum(axis=1) @ (1 - high.survival)
+    return np.array([values[:, 0, hand], farkle])

@@ -10,7 +10,7 @@ import numpy as np
 from farkle_kernels.simd import Floats, Integers
 from farkle_solver.game.rules import Rules
 from farkle_solver.game.turn_model import TurnModel, Worth
-from farkle_solver.points.table import horizon, richest_steps
+from farkle_solver.points.table import horizon
 
 
 class FittedLine(NamedTuple):
@@ -25,12 +25,13 @@ class FittedLine(NamedTuple):
 class RollLimit:
     def __init__(self, rules: Rules, least: int, farkle_cost: float, rolls: int) -> None:
         self._rules = rules.with_settings({"turn.must_take_all": True})
-        self._hands = len(TurnModel.of(self._rules).hands)
+        self._model = TurnModel.of(self._rules)
+        self._hands = len(self._model.hands)
         self._least, self._farkle, self._rolls = least, -farkle_cost, rolls
 
     def exact(self, rows: int) -> Floats:
         """[row, hand] the expected total."""
-        beyond = min(self._rolls * richest_steps(self._rules), horizon(self._rules))
+        beyond = min(self._rolls * self._model.richest, horizon(self._rules))
         every = np.arange(rows + beyond)
         values = np.full((len(every), self._hands), self._farkle)
         for _ in range(self._rolls):
@@ -60,14 +61,12 @@ class RollLimit:
         return line
 
     def _roll(self, rows: Integers, roll_on: Worth) -> Floats:
-        model = TurnModel.of(self._rules)
-
         def worth(after: Integers, hands: Integers) -> Floats:
-            may_bank = (after >= self._least) & model.may_bank[hands]
+            may_bank = (after >= self._least) & self._model.may_bank[hands]
             bank = np.where(may_bank, after * self._rules.step, -np.inf)
             return np.asarray(np.maximum(bank, roll_on(after, hands)))
 
-        return model.roll_worths(rows, worth, self._farkle)
+        return self._model.roll_worths(rows, worth, self._farkle)
 
 
 def _looked_up(values: Floats) -> Worth:

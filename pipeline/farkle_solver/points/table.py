@@ -57,19 +57,18 @@ def points_table(
     """
     least = flow.least_row(rules, score)
     steady = steady_row(rules, least, farkle_cost)
-    rows = max(rows, steady + richest_steps(rules) + 1)
+    rows = max(rows, steady + TurnModel.of(rules).richest + 1)
     if rows > (most := _MOST_TURNS_LONG * most_rows(rules)):
         raise InputError(
             f"The strategy for points has {rows:,} steps of {rules.step:,} to cover; the limit is "
             f"{most:,}. Make farkles likelier, or lower the minimum or the entry."
         )
-    totals = np.arange(rows, dtype=np.float64)[:, None] * rules.step
-    survival, gain, _ = np.array(high_totals(rules).lines, float).T
-    expected = survival * totals + gain - (1 - survival) * farkle_cost
+    high, totals = high_totals(rules), np.arange(rows, dtype=np.float64)[:, None] * rules.step
+    expected = high.expected(totals, farkle_cost)
     expected[:steady] = _first_rows(rules, least, farkle_cost, steady)
     banks = banks_where(rules, least, expected, totals)
-    banks[steady:] = high_totals(rules).banks
-    return PointsTable(expected, banks, steady, survival * rules.step)
+    banks[steady:] = high.banks
+    return PointsTable(expected, banks, steady, high.survival * rules.step)
 
 
 def reach_table(rules: Rules, total: int, *, score: int = 0) -> PointsTable:
@@ -80,15 +79,11 @@ def reach_table(rules: Rules, total: int, *, score: int = 0) -> PointsTable:
             f"A total of {least * rules.step:,} is past the limit of {most:,} steps: give at "
             f"most {most * rules.step:,}."
         )
-    chances = np.tile(np.array(high_totals(rules).lines, float)[:, 0], (least + 1, 1))
+    chances = np.tile(high_totals(rules).survival, (least + 1, 1))
     beyond = horizon(rules) if flow.must_roll(rules, rules.dice) else 0
     chances[:least] = chances_to_reach(rules, least, beyond)[:least]
     banks = banks_where(rules, least, chances, np.ones((least + 1, 1)))
     return PointsTable(chances, banks, least, np.zeros(chances.shape[1]))
-
-
-def richest_steps(rules: Rules) -> int:
-    return int(TurnModel.of(rules).steps.max())
 
 
 def steady_row(rules: Rules, least: int, farkle_cost: float) -> int:
