@@ -6,8 +6,7 @@ With E(s) those turns from a score of s, and 0 from the goal on,
 
 The sets share one graph of hands and differ only in its chances, so each takes a lane. The pass in
 `turn` has one chance for all lanes, and packing its sets costs more than this whole game. As there,
-keeps that are poorer than hot dice are passed over while no hand beats the full one, and a keep
-that passes an exact goal is worth a farkle.
+keeps that are poorer than hot dice are passed over while no hand beats the full one.
 """
 
 from typing import NamedTuple
@@ -49,7 +48,15 @@ class Solitaire(NamedTuple):
     cells: Integers  # [option] where it leads: its steps times the number of hands, plus its hand
     least: Integers  # [score] the least row that may be banked
     top: Integers  # [score] the row that banks the goal
-    past_goal: int  # so many rows on, a win is sure: at once, or by a winning roll if it is exact
+    past_goal: int  # so many rows on, a win is sure: at once, or else by a winning roll alone
+
+
+class Chances(NamedTuple):
+    """What each lane has of its own."""
+
+    sets: Floats  # [set, lane]
+    farkle: Floats  # [hand, lane]
+    at_goal: Floats  # [2, hand, lane] that a turn still ends in a farkle: on the goal, and past it
 
 
 @kernel
@@ -67,19 +74,17 @@ def after_die(leads_to: Integers, before: Floats, sides: Floats) -> Floats:
     return after
 
 
-def expected_turns(game: Solitaire, chances: Floats, farkle: Floats) -> Floats:
-    """E(0) of each lane, from chances[set, lane] and farkle[hand, lane]."""
+def expected_turns(game: Solitaire, chances: Chances) -> Floats:
+    """E(0) of each lane."""
     turns = np.zeros((len(game.top) + int(game.top.max()) + 2, LANES))
-    table = np.empty(((int(game.top.max()) + game.past_goal) * len(farkle), LANES))
+    table = np.empty(((int(game.top.max()) + game.past_goal) * len(game.may_bank), LANES))
     game = game._replace(cells=game.cells * LANES)
-    _solve(game, chances, farkle, table, turns, np.empty((3, LANES)))
+    _solve(game, chances, table, turns, np.empty((3, LANES)))
     return np.asarray(turns[0])
 
 
 @kernel
-def _solve(
-    game: Solitaire, chances: Floats, farkle: Floats, table: Floats, turns: Floats, tries: Floats
-) -> None:
+def _solve(game: Solitaire, chances: Chances, table: Floats, turns: Floats, tries: Floats) -> None:
     """A pass is all but linear in the E(s) of its farkle, so two passes show where they meet."""
     for score in range(len(game.top) - 1, -1, -1):
         for lane in range(LANES):
@@ -88,7 +93,7 @@ def _solve(
             store(tries, 0, load(turns, score * LANES))
             for done in range(2):
                 lost = multiply(splat(-1.0), load(tries, done * LANES))
-                worth = _pass(game, chances, farkle, table, turns, score, lost)
+                worth = _pass(game, chances, table, turns, score, lost)
                 store(tries, (done + 1) * LANES, multiply_add(splat(-1.0), worth, splat(1.0)))
             if _extrapolate(tries, turns[score]) < _NEAR:
                 break
@@ -108,33 +113,29 @@ def _extrapolate(tries: Floats, turns: Floats) -> float:
 
 @helper
 def _pass(
-    game: Solitaire,
-    chances: Floats,
-    farkle: Floats,
-    table: Floats,
-    turns: Floats,
-    score: int,
-    lost: Lanes,
+    game: Solitaire, chances: Chances, table: Floats, turns: Floats, score: int, lost: Lanes
 ) -> Lanes:
-    hands, top, full = len(farkle), game.top[score], splat(0.0)
+    hands, top, full = len(game.may_bank), game.top[score], splat(0.0)
     won = (top + game.past_goal) * hands * LANES
-    for cell in range(top * hands, (top + game.past_goal) * hands):
-        store(table, cell * LANES, splat(0.0) if cell < (top + 1) * hands else lost)
-    trusts_hot_dice = game.may_bank[hands - 1] and not game.past_goal
+    for past in range(game.past_goal):
+        for hand in range(hands):
+            risk = load(chances.at_goal, (min(past, 1) * hands + hand) * LANES)
+            store(table, ((top + past) * hands + hand) * LANES, multiply(risk, lost))
+    trusts_hot_dice = not game.past_goal  # and so more points never hurt
     for row in range(top - 1, -1, -1):
         start, bank = row * hands * LANES, multiply(splat(-1.0), load(turns, (score + row) * LANES))
         best_hand, trust = splat(-np.inf), np.uint64(trusts_hot_dice)
         for hand in range(hands - 1, -1, -1):  # a keep for no points leads to this row's full hand
             if not game.reachable[row, hand]:
                 continue
-            worth = multiply(load(farkle, hand * LANES), lost)
+            worth = multiply(load(chances.farkle, hand * LANES), lost)
             for found in _span(game.first_set[hand], game.first_set[hand + 1]):
                 if start + game.cells[game.first_option[found]] >= won:
                     break  # a win is worth 0
                 best = splat(-np.inf)
                 for option in _span(game.first_option[found], game.ends[trust, found]):
                     best = maximum(best, load(table, start + game.cells[option]))
-                worth = multiply_add(load(chances, found * np.uint64(LANES)), best, worth)
+                worth = multiply_add(load(chances.sets, found * np.uint64(LANES)), best, worth)
             if game.may_bank[hand] and row >= game.least[score]:
                 worth = maximum(worth, bank)
             store(table, start + hand * LANES, worth)

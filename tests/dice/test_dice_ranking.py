@@ -68,6 +68,7 @@ HOUSE_RULES = {
     "open sets": {"dice": 4, "turn.add_to_sets": True},
     "all": {"dice": 4, "end.exact": True, "turn.add_to_sets": True}
     | {"scoring.wins": ["2222"], "scoring.last_pair": 0},
+    "forced roll": {"dice": 3, "turn.must_roll_hot_dice": True, "scoring.wins": ["346"]},
     "seven dice": {"dice": 7},
 }
 
@@ -96,9 +97,10 @@ def test_the_screen_gives_the_fewest_turns_to_the_goal(name, client):
             marks=pytest.mark.slow,
         ),
         *(
-            pytest.param(own, "lucky", {"goal": 600} | rule, marks=pytest.mark.slow, id=name)
+            pytest.param(own, "fair", {"goal": 600} | rule, marks=pytest.mark.slow, id=name)
             for name, rule in HOUSE_RULES.items()
-            for own in ["odd*3,king*4" if rule["dice"] > 6 else "weighted,odd*2,monk,king,even"]
+            if rule["dice"] > 2
+            for own in ["odd*6,king" if rule["dice"] > 6 else "weighted,odd*2,monk,king"]
         ),
     ],
 )

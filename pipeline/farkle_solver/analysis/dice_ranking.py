@@ -138,7 +138,7 @@ def _check_sets(rules: Rules, sets: Sequence[Hand]) -> None:
     most_varied = max(sets, key=lambda kinds: math.prod(n + 1 for n in Counter(kinds).values()))
     for kinds in [*(kinds for kinds in sets if kinds.count(FAIR) == rules.dice - 1), most_varied]:
         with _naming(kinds):
-            _game(rules, kinds)
+            check_command("dice", _game(rules, kinds))
 
 
 def _solve_in_order(

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from farkle_kernels.simd import LANES, Floats, Integers
-from farkle_kernels.solitaire import Solitaire, after_die, expected_turns
+from farkle_kernels.solitaire import Chances, Solitaire, after_die, expected_turns
 from farkle_solver.cluster.executor import Executor
 from farkle_solver.game import flow
 from farkle_solver.game.counting import AGAIN, FARKLE
@@ -23,6 +23,7 @@ from farkle_solver.game.keys import apply_settings
 from farkle_solver.game.rules import Rules
 from farkle_solver.game.turn_model import TurnModel
 from farkle_solver.game.validation import validated
+from farkle_solver.game.winning import WON
 
 Shape = tuple[tuple[int, int], ...]  # each kind's count, and its joker's side or 0
 Batch = tuple[Shape, list[list[Die]]]  # with each set's kinds, in the shape's order
@@ -68,11 +69,24 @@ def _turns(rules: Rules, batch: Batch) -> list[float]:
 
 def _lanes_turns(rules: Rules, shape: Shape, sets: list[list[Die]]) -> list[float]:
     """The last set also fills any lanes that are left."""
-    game, hands, order = _shared(rules, shape)
+    model, hands, order, game = _shared(rules, shape)
     lanes = [sets[min(lane, len(sets) - 1)] for lane in range(LANES)]
     sides = np.array([[die.chances for die in dice] for dice in lanes]).transpose(1, 2, 0).copy()
     scoring, farkle = zip(*(_chances(hand, sides) for hand in hands), strict=True)
-    return list(expected_turns(game, np.vstack(scoring)[order], np.array(farkle)).tolist())
+    at_goal = np.zeros((2, len(hands), LANES))
+    if flow.is_exact(rules):
+        at_goal[1] = 1.0  # such a keep is illegal, and no legal one is worth less than a farkle
+    elif not model.may_bank[model.full]:
+        at_goal[:, model.full] = _forced_risk(model, scoring[model.full], farkle[model.full])
+    chances = Chances(np.vstack(scoring)[order], np.array(farkle), at_goal)
+    return list(expected_turns(game, chances).tolist())
+
+
+def _forced_risk(model: TurnModel, scoring: Floats, farkle: Floats) -> Floats:
+    """[lane] the chance that a full hand farkles before it wins or leaves one that may bank."""
+    frees = model.may_bank[model.next_hand] | (model.steps == WON)
+    freed = np.logical_or.reduceat(frees, model.first_option[:-1])[model.sets(model.full)] @ scoring
+    return np.divide(farkle, farkle + freed, out=np.ones(LANES), where=freed > 0)
 
 
 def _chances(hand: _Hand, sides: Floats) -> tuple[Floats, Floats]:
@@ -86,8 +100,8 @@ def _chances(hand: _Hand, sides: Floats) -> tuple[Floats, Floats]:
 
 
 @lru_cache(maxsize=4)
-def _shared(rules: Rules, shape: Shape) -> tuple[Solitaire, list[_Hand], Integers]:
-    """What the sets of a shape share. The last is the model's score sets, in the game's order."""
+def _shared(rules: Rules, shape: Shape) -> tuple[TurnModel, list[_Hand], Integers, Solitaire]:
+    """What the sets of a shape share, with the model's score sets in the kernel's order."""
     data = apply_settings(rules.to_dict(), {"penalty.floor": 0}) | {
         "kinds": {str(kind): {"joker": side or None} for kind, (_, side) in enumerate(shape)},
         "dice_sets": [[str(kind) for kind, (count, _) in enumerate(shape) for _ in range(count)]],
@@ -100,16 +114,18 @@ def _shared(rules: Rules, shape: Shape) -> tuple[Solitaire, list[_Hand], Integer
     ]
     sizes, richest = np.diff(model.first_option), model.steps[model.first_option[:-1]]
     order = np.lexsort((sizes, richest, model.hands.repeat(np.diff(model.first_set))))
-    return _solitaire(rules, model, order), hands, order
+    return model, hands, order, _solitaire(rules, model, order)
 
 
 def _solitaire(rules: Rules, model: TurnModel, order: Integers) -> Solitaire:
     scores = np.arange(0, rules.goal, rules.step)
     top = flow.goal_row(rules, scores, 0 * scores)
-    past_goal = model.richest + 1 if flow.is_exact(rules) else 0
+    beyond = int(top.max()) + 1  # so many steps pass the goal from anywhere
+    is_risky = flow.is_exact(rules) or not model.may_bank.all()
+    past_goal = is_risky * (min(model.richest, beyond) + 1)
+    steps = np.where(model.steps == WON, beyond + past_goal, np.minimum(model.steps, beyond))
     sizes, starts = np.diff(model.first_option), model.first_option[:-1]
     options = np.argsort(np.argsort(order).repeat(sizes), kind="stable")
-    cells = np.minimum(model.steps, top.max() + past_goal) * len(model.hands) + model.next_hand
     hot_dice = np.maximum.reduceat(np.where(model.next_hand == model.full, model.steps, 0), starts)
     no_poorer = np.add.reduceat(model.steps >= hot_dice.repeat(sizes), starts)
     first_option = np.cumsum(sizes[order]) - sizes[order]
@@ -119,7 +135,7 @@ def _solitaire(rules: Rules, model: TurnModel, order: Integers) -> Solitaire:
         model.first_set,
         first_option,
         first_option + np.array([sizes[order], no_poorer[order]]),
-        cells[options],
+        (steps * len(model.hands) + model.next_hand)[options],
         flow.least_row(rules, scores),
         top,
         past_goal,
