@@ -89,19 +89,8 @@ def advice(df: pd.DataFrame) -> RenderableType:
     if not df.keep[0]:
         return "Farkle: nothing scores."
     name = df.columns[4]
-    if "kinds" in df:
-        plays: Any = df.to_dict("records")
-        return hands_text.plays(plays, {name: [_number(name, worth) for worth in df[name]]})
-    rows = [
-        (
-            keep,
-            points,
-            "bank" if action == "bank" else hands_text.roll_on(left, "".join(open_set)),
-            _number(name, worth),
-        )
-        for keep, points, left, action, worth, *open_set in df.itertuples(index=False)
-    ]
-    return output.table(("keep", "points", "action", name), rows, right=[name])
+    plays: Any = df.to_dict("records")
+    return hands_text.plays(plays, {name: [_number(name, worth) for worth in df[name]]})
 
 
 def sweep(df: pd.DataFrame) -> RenderableType:
