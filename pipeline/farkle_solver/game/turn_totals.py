@@ -30,7 +30,7 @@ def turn_ends(
     reached, farkle = np.zeros(banks.shape), np.zeros(turns)
     reached[:, 0, hand] = 1.0
     origins, sizes = np.arange(turns)[:, None] * banks[0].size, np.diff(model.first_set)
-    for row in np.arange(rows).repeat(1 + model.has_free_keeps):
+    for row in np.arange(rows).repeat(1 + model.has_free_keeps).tolist():
         rolling, options = reached[:, row] * ~banks[:, row], chosen(row)
         reached[:, row] -= rolling
         farkle += rolling @ model.farkle

@@ -50,7 +50,7 @@ class HighTotals:
     def expected(self, totals: Floats | float, farkle_cost: Floats | float) -> Floats:
         """[..., hand] the final total less the cost of a farkle. The arguments are [..., 1]."""
         gain = np.array([line.gain for line in self.lines], float)
-        return self.survival * totals + gain - (1 - self.survival) * farkle_cost
+        return np.asarray(self.survival * totals + gain - (1 - self.survival) * farkle_cost)
 
 
 @lru_cache(maxsize=32)
