@@ -1,166 +1,236 @@
-"""What combines with what: the one table that the refusals and the docs both follow.
+"""What each command refuses: the one table from which the messages and the docs are made.
 
-Whatever has no row in `CLASHES` works together.
+Any rules can be loaded, and whatever has no row in `REFUSALS` works together. A row is for a rule
+with no meaning, for mathematics or for a format. What is only too large is left to the plan.
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import NamedTuple
+import itertools
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
 
 from farkle_solver.errors import InputError
-from farkle_solver.game.dice import dice_sets
-from farkle_solver.game.jokers import JOKER
-from farkle_solver.game.keys import USUAL_DICE, StatedRules
+from farkle_solver.game.keys import StatedRules, apply_settings
+from farkle_solver.game.playable import check_playable
+from farkle_solver.game.traits import traits
+from farkle_solver.game.validation import validated
 from farkle_solver.spelling import commands, settings
 
 
-class Change(NamedTuple):
-    """A key's new value."""
-
-    key: str
-    value: object
-
-
-@dataclass(frozen=True)
-class Feature:
-    """Something that a rule set may have."""
+class Feature(NamedTuple):
+    """Something that a rule set may have, or a trait that it may lack."""
 
     name: str
     is_in: Callable[[StatedRules], object]
-    dropped_by: Change | str  # what to give to be rid of it: in words, if no one key does
 
 
-@dataclass(frozen=True)
-class Clash:
-    """A feature does not go with another, or with a command (and the function of that name)."""
+class Refusal(NamedTuple):
+    """These commands, and the functions of their names, refuse rules with all these features."""
 
-    feature: Feature
-    other: Feature | str
+    commands: tuple[str, ...]
+    features: tuple[Feature, ...]
     reason: str
-    instead: str = ""  # what a command's user can do with the same rules
+    instead: str = ""  # what can be done with the same rules
+
+    @property
+    def rules_with(self) -> str:
+        first, *others = (feature.name for feature in self.features)
+        return f"{first} with {' and '.join(others)}" if others else first
 
 
-MANY_PLAYERS = Feature(
-    "three or more players", lambda rules: rules.players > 2, Change("players", 2)
-)
-PENALTY = Feature("a penalty", lambda rules: rules.penalty.points, Change("penalty.points", 0))
-OTHER_TIE = Feature(
-    'end.tie other than "leader"',
-    lambda rules: rules.end.tie != "leader",
-    Change("end.tie", "leader"),
-)
-DICE_SETS = Feature("dice sets", lambda rules: rules.dice_sets, "rules with no dice sets")
-SET_FOR_EACH = Feature(
-    "a dice set for each seat", lambda rules: len(rules.dice_sets) > 1, "one dice set for all seats"
-)
-EXACT = Feature("end.exact", lambda rules: rules.end.exact, Change("end.exact", False))
-WINS = Feature("scoring.wins", lambda rules: rules.scoring.wins, Change("scoring.wins", []))
-LAST_PAIR = Feature(
-    "scoring.last_pair",
-    lambda rules: rules.scoring.last_pair is not None,
-    Change("scoring.last_pair", False),
-)
-OPEN_SETS = Feature(
-    "turn.add_to_sets", lambda rules: rules.turn.add_to_sets, Change("turn.add_to_sets", False)
-)
-PIGGYBACK = Feature(
-    "turn.piggyback", lambda rules: rules.turn.piggyback, Change("turn.piggyback", False)
-)
-LAST_TURN = Feature(
-    "a last turn", lambda rules: rules.end.rule != "first", Change("end.rule", "first")
-)
-MANY_DICE = Feature("more than six dice", lambda rules: rules.dice > USUAL_DICE, Change("dice", 6))
-JOKERS = Feature(
-    "jokers",
-    lambda rules: any(JOKER in die.sides for each in dice_sets(rules) for die in each.dice),
-    "dice with no joker",
-)
-HOUSE_RULES = Feature(
-    "end.exact, scoring.wins, scoring.last_pair or turn.add_to_sets",
-    lambda rules: any(each.is_in(rules) for each in (EXACT, WINS, LAST_PAIR, OPEN_SETS)),
-    "rules without them",
+class Change(NamedTuple):
+    """A step toward rules that work."""
+
+    settings: dict[str, Any]
+    words: str = ""  # for dice, which are seldom given as settings
+
+
+def _jokers(rules: StatedRules) -> set[str]:
+    """The kinds in play that have one."""
+    in_play = set(itertools.chain(*rules.dice_sets))
+    return {name for name, kind in rules.kinds.items() if kind.joker and name in in_play}
+
+
+MANY_PLAYERS = Feature("three or more players", lambda rules: rules.players > 2)
+LAST_TURN = Feature("a last turn", lambda rules: rules.end.rule != "first")
+OTHER_TIE = Feature('end.tie other than "leader"', lambda rules: rules.end.tie != "leader")
+EXACT = Feature("end.exact", lambda rules: rules.end.exact)
+PIGGYBACK = Feature("turn.piggyback", lambda rules: rules.turn.piggyback)
+OPEN_SETS = Feature("turn.add_to_sets", lambda rules: rules.turn.add_to_sets)
+DICE_SETS = Feature("dice sets", lambda rules: rules.dice_sets)
+SET_FOR_EACH = Feature("a dice set for each seat", lambda rules: len(set(rules.dice_sets)) > 1)
+JOKERS = Feature("jokers", _jokers)
+
+# The lack of a trait is named for the keys that cause it.
+SCORES_FALL = Feature("a penalty", lambda rules: not traits(rules).scores_only_rise)
+BANKS_BY_HAND = Feature("turn.piggyback", lambda rules: traits(rules).bank_depends_on_hand)
+MORE_MAY_HURT = Feature(
+    "three or more players, turn.piggyback, end.exact or a last turn",
+    lambda rules: not traits(rules).more_never_hurts,
 )
 
+# Each of these refuses what the one before it does. Any other command needs a solve.
+_STAGES = ("score", "simulate", "solve")
+_STAGE_OF = {"score": 0, "expect": 0, "simulate": 1, "play": 1}
+# The name of a policy is checked as a command is. These need no solve of the rules that they play.
+_STAGE_OF |= dict.fromkeys(("points", "bank-at", "easy", "medium", "hard", "against-leader"), 1)
+
+_NO_SOLVE = "play it with `simulate`, among policies that need no solve"
 _BY_DICE = "it knows a hand only by its number of dice"
-_NO_OFFERS = "its file has no room for the offers"
-_NO_FLOOR = "it is about the floor, which comes with a penalty"
-_PAIRS_OF_SCORES = "its file holds a chance for each pair of scores"
-_VARY = "use `study --vary`, which takes any rules and any key"
+_WHERE_TO_BANK = "see where each hand banks with `table` or `expect`"
+_FROM_THE_STORE = "ask with `advise`, or read the store with `Solution.to_xarray`"
 
-CLASHES = (
-    Clash(MANY_PLAYERS, PENALTY, "such a game is solved in one pass, so no score may fall"),
-    Clash(
-        MANY_PLAYERS, OTHER_TIE, "among several chasers, a tie stays with the first to get there"
+REFUSALS = (
+    Refusal(
+        ("score",),
+        (OPEN_SETS, JOKERS),
+        "a joker's face is not settled, and so neither is its set",
     ),
-    Clash(MANY_PLAYERS, "solve --full", "only turn starts are stored", "ask `value` or `table`"),
-    Clash(MANY_PLAYERS, "solve --start-from", "one pass needs no first guess", "leave it out"),
-    Clash(
-        MANY_PLAYERS,
-        "sheet",
-        "it is fitted by exact matches against one opponent",
+    Refusal(("simulate",), (EXACT, LAST_TURN), "no chaser could pass a score that is just the goal"),
+    Refusal(
+        ("simulate",),
+        (MANY_PLAYERS, LAST_TURN, OTHER_TIE),
+        "among several chasers, a tie stays with the first to get there",
+    ),
+    Refusal(
+        ("simulate",),
+        (PIGGYBACK, SET_FOR_EACH),
+        "the dice that are left are not the next player's",
+    ),
+    Refusal(
+        ("solve",),
+        (MANY_PLAYERS, SCORES_FALL),
+        "such a game is solved in one pass, so no score may fall",
+        _NO_SOLVE,
+    ),
+    Refusal(
+        ("solve",),
+        (MANY_PLAYERS, BANKS_BY_HAND),
+        "their store holds only turn starts, and no offers",
+        _NO_SOLVE,
+    ),
+    Refusal(
+        ("solve --full",), (MANY_PLAYERS,), "only turn starts are stored", "ask `value` or `table`"
+    ),
+    Refusal(
+        ("solve --start-from", "solve --tol"),
+        (MANY_PLAYERS,),
+        "one pass needs no first guess, and has no tolerance to set",
+        "leave it out",
+    ),
+    Refusal(
+        ("bounds",),
+        (MORE_MAY_HURT,),
+        "its proof needs that more points never hurt",
+        "check the store with `verify`, and under a penalty compare two floors with `study`",
+    ),
+    Refusal(("compare",), (MANY_PLAYERS,), "it is about the floor, which comes with a penalty"),
+    Refusal(("dice",), (MANY_PLAYERS,), "it pits one set against another"),
+    Refusal(("dice",), (PIGGYBACK,), "it gives each seat its own dice, which cannot be passed on"),
+    Refusal(
+        ("sheet",),
+        (MANY_PLAYERS,),
+        "its page weighs your score against one opponent's",
         "seat the policy `against-leader` or `points`",
     ),
-    Clash(MANY_PLAYERS, "compare", _NO_FLOOR),
-    Clash(MANY_PLAYERS, "bounds", _NO_FLOOR, "check the store with `verify`"),
-    Clash(MANY_PLAYERS, "export", _PAIRS_OF_SCORES, "read the store with `Solution.to_xarray`"),
-    Clash(MANY_PLAYERS, "page", _PAIRS_OF_SCORES, "use `advise` and `play`"),
-    Clash(MANY_PLAYERS, "dice", "it pits one set against another"),
-    Clash(DICE_SETS, "sheet", _BY_DICE, "see where each hand banks with `table` or `expect`"),
-    Clash(PIGGYBACK, MANY_PLAYERS, "the offers would add a fourth score to every state"),
-    Clash(PIGGYBACK, SET_FOR_EACH, "the dice that are left are not the next player's"),
-    Clash(
-        PIGGYBACK,
-        "bounds",
-        "its proof needs that more points never hurt",
-        "check the store with `verify`",
+    Refusal(("sheet",), (DICE_SETS,), _BY_DICE, _WHERE_TO_BANK),
+    Refusal(("sheet",), (OPEN_SETS,), _BY_DICE, _WHERE_TO_BANK),
+    Refusal(("sheet",), (PIGGYBACK,), "its page says nothing of offers", "ask `table` and `offer`"),
+    Refusal(
+        ("sheet",), (EXACT,), "its thresholds cannot aim at one total", "ask `table` or `advise`"
     ),
-    Clash(PIGGYBACK, "sheet", "its page says nothing of offers", "ask `table` and `offer`"),
-    Clash(PIGGYBACK, "dice", "it needs dice sets"),
-    Clash(PIGGYBACK, "export", _NO_OFFERS, "read the store with `Solution.to_xarray`"),
-    Clash(PIGGYBACK, "page", _NO_OFFERS, "use `advise`, `offer` and `play`"),
-    Clash(EXACT, LAST_TURN, "no chaser could pass a score that is just the goal"),
-    Clash(
-        EXACT,
-        "bounds",
-        "its proof needs that more points never hurt",
-        "check the store with `verify`",
+    Refusal(
+        ("export", "page"),
+        (MANY_PLAYERS,),
+        "its file holds a chance for each pair of scores",
+        _FROM_THE_STORE,
     ),
-    Clash(EXACT, "sheet", "its thresholds cannot aim at one total", "ask `table` or `advise`"),
-    Clash(OPEN_SETS, JOKERS, "a joker's face is not settled, and so neither is its set"),
-    Clash(OPEN_SETS, "sheet", _BY_DICE, "see where each hand banks with `table` or `expect`"),
+    Refusal(
+        ("export", "page"), (PIGGYBACK,), "its file has no room for the offers", _FROM_THE_STORE
+    ),
 )
 
-
-def check_features(rules: StatedRules) -> None:
-    """Refuse rules whose keys do not go together, with the nearest rules that work."""
-    found = [
-        ((clash.feature, clash.other), clash.reason)
-        for clash in CLASHES
-        if isinstance(clash.other, Feature)
-        if clash.feature.is_in(rules) and clash.other.is_in(rules)
-    ]
-    if found:
-        faults = [f"{a.name} cannot be combined with {b.name}: {why}" for (a, b), why in found]
-        cures = [_without([pair[side] for pair, _ in found]) for side in (1, 0)]
-        raise InputError(
-            f"{'; and '.join(faults)}. For the nearest rules that work, use {' or '.join(cures)}"
-        )
-
-
-def _without(features: list[Feature]) -> str:
-    """The changes stand together, ready to be pasted."""
-    ways = [feature.dropped_by for feature in features]
-    changes = dict(way for way in ways if isinstance(way, Change))
-    words = dict.fromkeys(way for way in ways if isinstance(way, str))
-    return " and ".join([*[settings(changes)] * bool(changes), *words])
+_MOST_SUGGESTIONS = 3
 
 
 def check_command(command: str, rules: StatedRules) -> None:
     """Refuse a command, or the function of its name, that does not take these rules."""
-    for clash in CLASHES:
-        if clash.other == command and clash.feature.is_in(rules):
-            instead = f", or {commands(clash.instead)}" if clash.instead else ""
-            raise InputError(
-                f"{commands(f'`{command}`')} does not take {clash.feature.name}: {clash.reason}. "
-                f"Give {_without([clash.feature])}{instead}."
-            )
+    found = refusals(command, rules)
+    if not found:
+        return
+    message = f"{'; and '.join(_fault(command, refusal) for refusal in found)}."
+    if len(others := {refusal.instead for refusal in found}) == 1 and all(others):
+        message += f" With these rules, {others.pop()}."
+    if ways := [_spelt(way) for way in itertools.islice(nearest(command, rules), _MOST_SUGGESTIONS)]:
+        message += f" For the nearest rules that work, use {' or '.join(ways)}"
+    raise InputError(commands(message))
+
+
+def refusals(command: str, rules: StatedRules) -> list[Refusal]:
+    """The rows that stop this command, its own and those of the stages that it needs."""
+    names = {command, *_STAGES[: _STAGE_OF.get(command, len(_STAGES)) + 1]}
+    return [
+        refusal
+        for refusal in REFUSALS
+        if names & set(refusal.commands) and all(each.is_in(rules) for each in refusal.features)
+    ]
+
+
+def nearest(command: str, rules: StatedRules) -> Iterator[tuple[Change, ...]]:
+    """Each way to make the command take the rules that has no change to spare, shortest first."""
+    data = rules.to_dict()
+    changes = [each for each in _changes(rules) if apply_settings(data, each.settings) != data]
+    found: list[tuple[Change, ...]] = []
+    for size in range(1, len(changes) + 1):
+        for way in itertools.combinations(changes, size):
+            is_new = not any(all(change in way for change in shorter) for shorter in found)
+            if is_new and _works(command, apply_settings(data, merged(way))):
+                found.append(way)
+                yield way
+
+
+def merged(way: Sequence[Change]) -> dict[str, Any]:
+    return {key: value for change in way for key, value in change.settings.items()}
+
+
+def _changes(rules: StatedRules) -> list[Change]:
+    """Those that matter least to a game come first."""
+    first_set = [list(kinds) for kinds in rules.dice_sets[:1]]
+    return [
+        Change({"end.tie": "leader"}),
+        Change({"end.rule": "first"}),
+        Change({"end.exact": False}),
+        Change({"penalty.points": 0}),
+        Change({"turn.add_to_sets": False}),
+        Change({"turn.piggyback": False}),
+        Change({f"kinds.{name}.joker": None for name in _jokers(rules)}, "dice with no joker"),
+        Change({"dice_sets": first_set}, "the first dice set for all seats"),
+        Change({"dice_sets": []}, "rules with no dice sets"),
+        Change({"players": 2}),
+    ]
+
+
+def _works(command: str, data: dict[str, Any]) -> bool:
+    try:
+        rules = validated(StatedRules, data)
+        if refusals(command, rules):
+            return False
+        check_playable(rules)
+    except InputError:
+        return False
+    return True
+
+
+def _fault(command: str, refusal: Refusal) -> str:
+    """A rule with no meaning is at fault whatever the command."""
+    if refusal.commands[0] in _STAGES[:-1]:
+        clash = refusal.rules_with.replace(" with ", " cannot be combined with ", 1)
+        return f"{clash}: {refusal.reason}"
+    name = command if command in refusal.commands else refusal.commands[0]
+    return f"`{name}` does not take {refusal.rules_with}: {refusal.reason}"
+
+
+def _spelt(way: Sequence[Change]) -> str:
+    """The settings stand together, ready to be pasted."""
+    typed = merged([change for change in way if not change.words])
+    words = [change.words for change in way if change.words]
+    return " and ".join([*[settings(typed)] * bool(typed), *words])

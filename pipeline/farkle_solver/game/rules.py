@@ -10,7 +10,6 @@ from pydantic import ValidationError
 
 from farkle_solver.display import html_table
 from farkle_solver.errors import InputError
-from farkle_solver.game.combining import check_features
 from farkle_solver.game.dice import distinct_dice
 from farkle_solver.game.groups import FACES, group_points
 from farkle_solver.game.keys import (
@@ -70,7 +69,6 @@ class Rules(StatedRules):
         rules = validated(cls, data)
         if rules.name.endswith(FAIR_DICE) and (rules.dice_sets or len(set(rules.weights)) > 1):
             return cls.from_dict({**data, "name": rules.name.removesuffix(FAIR_DICE)})
-        check_features(rules)
         check_playable(rules)
         return rules
 
