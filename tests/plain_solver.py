@@ -1,4 +1,7 @@
-"""A slow solver to check the product against. It shares no code with it and prunes nothing.
+"""The rules, and a slow solver for two players with no offers, to check the product against.
+
+They share no code with it and prune nothing. `plain_table` solves any game from the same rules, but
+too slowly for the presets.
 
 Rules are a nested dict shaped like a rule file. The public names speak in points; inside,
 scores and turn totals count steps.
@@ -122,7 +125,8 @@ class PlainRules:
         self.kinds = {"fair": {}, **rules.get("kinds", {})}
         self.dice_sets = [sorted(kinds) for kinds in rules.get("dice_sets", [])]
         self.dice = len(self.dice_sets[0]) if self.dice_sets else self.dice
-        self.seats = 2 if self.ending == "equal_turns" or len(self.dice_sets) == 2 else 1
+        self.players, self.piggyback = rules.get("players", 2), turn.get("piggyback", False)
+        self.seats = self.players if self.ending == "equal_turns" or self.dice_sets[1:] else 1
 
         others = self.nothing, self.last_pair or 0, penalty.get("points", 0)
         self.step = math.gcd(*groups.values(), *others)
@@ -208,33 +212,44 @@ class PlainRules:
         return legal
 
     def _worth(self, faces, open_set):
-        """The best of scoring these faces alone, and of joining some to the open set."""
-        best = self._joker_points(faces)
-        for count in range(1, faces.count(open_set[0]) + 1 if open_set else 0):
-            joining = open_set[:1] * count
-            gain = self._groups.get(open_set + joining, 0) - self._groups.get(open_set, 0)
-            rest = without(faces, joining)
-            if gain > 0 and (not rest or self._joker_points(rest)):
-                best = max(best, gain + (self._joker_points(rest) if rest else 0))
-        return best
+        """The best way to join some of these faces to the open sets, and score the rest alone."""
+        ways = [(0, faces)]
+        for face, held in Counter(open_set).items():
+            for points, rest in list(ways):
+                for count in range(1, rest.count(face) + 1):
+                    grown, was = (self._groups.get((face,) * n, 0) for n in (held + count, held))
+                    if grown > was:
+                        ways.append((points + grown - was, without(rest, [face] * count)))
+        alone = [(points, rest, rest and self._joker_points(rest)) for points, rest in ways]
+        return max(
+            (points + (own or 0) for points, rest, own in alone if own or not rest), default=0
+        )
 
     def _with_open_sets(self, hands):
-        """Each hand beside every set that could be open with it, or (). The full one stays last."""
+        """Each hand beside all the sets that could be open with it. The full one stays last."""
+        sizes = itertools.product([0, 3, 4, 5] if self.add_to_sets else [0], repeat=6)
+        counts = (dict(zip(FACES, each, strict=True)) for each in sizes if sum(each) < self.dice)
+        sets = sorted(
+            (tuple(Counter(each).elements()) for each in counts), key=lambda s: (len(s), s)
+        )
         return [
             (hand, open_set)
             for hand in hands
-            for count in [*range(3, self.dice - len(hand) + 1 if self.add_to_sets else 0), 0]
-            for open_set in dict.fromkeys((face,) * count for face in FACES)
+            for open_set in [*sets[1:], ()]
+            if len(hand) + len(open_set) <= self.dice
         ]
 
     def after_keep(self, hand, open_set, part):
-        """The kinds left and the open set, or None for hot dice."""
+        """The kinds left and the open sets, or None for hot dice."""
         if not (left := without(hand, [kind for _, kind in part])):
             return None
-        faces = [face for face, _ in part]
-        if open_set:
-            return left, open_set + open_set[:1] * faces.count(open_set[0])
-        return left, tuple(face for face in faces if faces.count(face) > 2 and self.add_to_sets)
+        kept = Counter(face for face, _ in part)
+        # Six alike are complete, and dice that would pass six start their set anew.
+        sizes = {
+            face: n if n <= 6 else kept[face] for face, n in (kept + Counter(open_set)).items()
+        }
+        grown = Counter({face: n for face, n in sizes.items() if 3 <= n < 6 and self.add_to_sets})
+        return left, tuple(sorted(grown.elements()))
 
     def _hands(self, kinds):
         parts = {
@@ -303,10 +318,10 @@ class TurnPlayer:
 
         `bank[turn]` is -inf where the total is too small. In its last `richest` rows, which
         are not returned, the player stops as soon as the rules allow. `to_go` are the totals that
-        hit an exact goal. Under piggybacking `bank` has an axis for the dice left, too.
+        hit an exact goal.
         """
         dice, rows = len(self.hands), len(bank) - self.richest
-        best = bank.copy() if bank.ndim == 4 else np.repeat(bank[:, None], dice, axis=1)
+        best = np.repeat(bank[:, None], dice, axis=1)
         if self.rules.must_roll_hot_dice:
             best[:rows, -1] = -np.inf
             best[rows:, -1] = self._forced_roll(best[rows:, 0], farkle)

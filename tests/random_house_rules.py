@@ -5,6 +5,7 @@ import functools
 import random
 
 import farkle_solver as fs
+from farkle_solver.game.combining import check_command
 from farkle_solver.game.stalling import check_banks_often_enough
 from plain_solver import PlainGame, PlainRules, TooSlow
 from random_rules import (
@@ -34,6 +35,7 @@ def playable_house_rules(seed, **changes):
         rules = draw_house_rules(rng) | changes
         with contextlib.suppress(fs.InputError):
             loaded = fs.Rules.from_dict(rules)
+            check_command("solve", loaded)
             if all(map(is_allowed, _by_seat(rules))) and loaded.step == PlainRules(rules).step:
                 check_banks_often_enough(loaded)
                 yield rules

@@ -20,8 +20,8 @@ from farkle_solver.solver.packing import packed_sets
 from farkle_solver.verify.plain_turns import plain_sets
 from in_process import as_csv, as_json, run
 from marking import slow_but
-from plain_players import PlainTable
 from plain_solver import without
+from plain_table import PlainTable
 from random_rules import random_dice_game, random_states
 
 REFERENCES = json.loads((Path(__file__).parent.parent / "data/dice_sets.json").read_text("utf-8"))
@@ -110,8 +110,8 @@ def test_one_set_for_three_players(ending, solved, client):
     solution, game = solved(fs.Rules.from_dict(rules)), PlainTable(rules)
     np.testing.assert_allclose(xr.open_zarr(solution.store).start_chance, game.starts, atol=1e-9)
     state = {"score": 50, "others": [100, 0], "turn": 50}
-    for number, hand in enumerate(game.hands[0], start=1):
-        expected, _ = game.chances(**state, dice=number)
+    for hand in game.hands[0]:
+        expected = game.chances(**state, hand=hand)
         assert solution.chances(**state, hand=hand) == pytest.approx(expected, abs=1e-9)
     assert fs.verify(solution, client=client).problems == ()
     played = fs.simulate(["optimal"] * 3, solution, games=40_000, seed=1)

@@ -7,12 +7,12 @@ import re
 import shlex
 
 import pytest
-from scripts.write_refusals import PAGE, with_the_table
 
 import farkle_solver as fs
 from farkle_solver.game import combining
 from farkle_solver.game.combining import REFUSALS, check_command, merged, nearest, refusals
 from in_process import as_json, run
+from scripts.write_refusals import PAGE, with_the_table
 
 KINDS = {"kinds.odd.weights": [2, 1, 2, 1, 2, 1], "kinds.wild.joker": 2}
 BASE = fs.load_rules("kingdom-come", goal=300, settings={"dice": 3, **KINDS})

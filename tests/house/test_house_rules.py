@@ -169,9 +169,7 @@ def test_a_gap_that_is_all_but_never_closed_is_not_solved():
     ("words", "message"),
     [
         ("rules pig --set end.exact=true", "1 short of the goal could never land on it"),
-        ("rules zilch --set end.exact=true", "use --set end.rule=first or --set end.exact=false"),
-        (f"rules {JOINS} --set dice=7", "use --set dice=6 or --set turn.add_to_sets=false"),
-        (f"rules {JOKERS} --set turn.add_to_sets=true", "cannot be combined with jokers"),
+        (f"score 111 {JOKERS} --set turn.add_to_sets=true", "cannot be combined with jokers"),
         ("rules basic --set dice=0", "a whole number from 1 to 10"),
         ("rules basic --set scoring.wins=[1,1,1,1,1,1]", 'as in ["111111"]'),
         ("rules basic --set scoring.wins=[1,2,3,4,5,6]", 'as in ["123456"]'),
@@ -193,15 +191,6 @@ def test_a_gap_that_is_all_but_never_closed_is_not_solved():
 )
 def test_refusals_name_the_cause(words, message):
     assert message in run(*shlex.split(words), status=2).stderr
-
-
-@pytest.mark.parametrize(
-    "words", ["--rules zilch --set end.exact=true", f"{JOINS} --set dice=7"], ids=["exact", "sets"]
-)
-def test_either_cure_of_a_clash_works(words):
-    asked = ["rules", *words.split()]
-    cures = run(*asked, status=2).stderr.partition("that work, use ")[2].split(" or ")
-    assert len({as_json(*asked, *cure.split())["identity"] for cure in cures}) == 2
 
 
 @pytest.mark.parametrize(

@@ -20,7 +20,7 @@ from farkle_solver.game.state import check_state
 from farkle_solver.solver.packing import packed_sets
 from farkle_solver.verify.plain_turns import plain_sets
 from marking import slow_but
-from plain_players import PlainTable
+from plain_table import PlainTable
 from random_house_rules import random_house_game, random_house_states
 
 REFERENCES = json.loads((Path(__file__).parents[1] / "data/house_rules.json").read_text("utf-8"))
@@ -159,7 +159,7 @@ def test_three_players(name, solved, client):
     state = {"score": 0, "others": [50, 0], "turn": 50}
     for dice in range(1, rules.dice + 1):
         hand = {"hand": rules.dice_sets[0][:dice]} if rules.dice_sets else {"dice": dice}
-        expected, _ = game.chances(**state, dice=game.hand_number(**hand))
+        expected = game.chances(**state, **hand)
         assert solution.chances(**state, **hand) == pytest.approx(expected, abs=1e-9)
     assert fs.verify(solution, client=client).problems == ()
     played = fs.simulate(["optimal"] * 3, solution, games=40_000, seed=1)

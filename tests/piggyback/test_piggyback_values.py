@@ -14,13 +14,14 @@ import xarray as xr
 import farkle_solver as fs
 from against_plain import check_answers, check_starts, check_win_array, near, solve_in_chunks
 from farkle_solver.cluster.progress import listening
+from farkle_solver.game.combining import check_command
 from farkle_solver.solver.game_store import GameStore
 from farkle_solver.solver.metadata import Metadata
 from farkle_solver.store.location import Location
 from in_process import as_json, run
 from marking import slow_but
-from plain_piggyback import PlainPiggyback
 from plain_solver import PlainRules, TooSlow
+from plain_table import PlainTable
 from random_house_rules import playable_house_rules, random_house_states
 from random_rules import BUDGET, _is_worth_trying
 
@@ -37,9 +38,9 @@ def random_game(seed):
     for rules in playable_house_rules(seed):
         rules["turn"] |= {"piggyback": rng.choice([True, True, "on_board"]), "add_to_sets": False}
         with contextlib.suppress(fs.InputError, TooSlow):
-            fs.Rules.from_dict(rules)
+            check_command("solve", fs.Rules.from_dict(rules))
             if _is_worth_trying(PlainRules(rules)):
-                return rules, PlainPiggyback(rules, budget=2 * BUDGET)
+                return rules, PlainTable(rules, budget=2 * BUDGET)
     raise AssertionError
 
 
@@ -90,7 +91,7 @@ def test_random_rules(seed, tmp_path, client):
 def test_a_taker_of_two_dice_may_bank_after_a_pair_for_no_points(end, solved, client):
     scoring = {"singles": {"1": 50, "5": 100}, "last_pair": 0}
     rules = {"goal": 400, "dice": 2, "scoring": scoring, "turn": {"piggyback": True}, "end": end}
-    solution, game = solved(fs.Rules.from_dict(rules)), PlainPiggyback(rules)
+    solution, game = solved(fs.Rules.from_dict(rules)), PlainTable(rules)
     check_starts(solution, game)
     for turn in range(50, 400, 50):
         offer = {"score": 100, "opponent": 350, "turn": turn, "dice": 2}
@@ -154,7 +155,7 @@ def test_a_solve_starts_from_another_floor(solved, tmp_path, client):
 def test_the_fewest_and_the_most_dice(dice, solved):
     rules = {"goal": 600, "dice": dice, "weights": [1, 4, 0, 0, 1, 0], "turn": {"piggyback": True}}
     rules["scoring"] = {"singles": {"1": 100, "5": 50}}
-    solution, game = solved(fs.Rules.from_dict(rules)), PlainPiggyback(rules)
+    solution, game = solved(fs.Rules.from_dict(rules)), PlainTable(rules)
     check_starts(solution, game)
     offer = {"score": 100, "opponent": 350, "turn": 200, "dice": dice}
     assert solution.offer(**offer).take == near(game.roll_worth(**offer))

@@ -12,7 +12,8 @@ import farkle_solver as fs
 from farkle_solver.game.stalling import LEAST_BANK_CHANCE, bank_chance
 from farkle_solver.policies.ring_play import RingPlayer
 from marking import slow_but
-from plain_players import PlainTable
+from plain_solver import PlainRules
+from plain_table import PlainTable, seated_dice
 from random_rules import _draw_rules, is_allowed
 
 REFERENCES = json.loads((Path(__file__).parent.parent / "data/players.json").read_text("utf-8"))
@@ -62,10 +63,12 @@ def random_table(seed):
         rules.pop("penalty", None)
         if (ending != "first" and rules.get("dice", 6) > most_dice) or not is_allowed(rules):
             continue
-        plain = PlainTable(rules, margin=0, solve=False)
+        plain = PlainRules(rules)
         rules["goal"] = plain.step * rng.randint(2, MOST_STEPS[players])
         ends_at_goal = ending == "first" and not plain.must_roll_hot_dice
-        is_short = plain.entry_steps < 8 and (ends_at_goal or plain.longest_turn(most_steps))
+        is_short = plain.entry_steps < 8 and (
+            ends_at_goal or seated_dice(plain)[0].longest_turn(most_steps)
+        )
         if is_short and bank_chance(fs.Rules.from_dict(rules)) >= LEAST_BANK_CHANCE:
             return rules
 
@@ -96,7 +99,7 @@ def test_a_plain_solver_agrees(seed, client, tmp_path):
     assert solution.unstable <= plain.unstable <= 2 * plain.players
     assert_near(stored, plain.starts)
     for state in (random_state(plain, rng) for _ in range(6)):
-        chances, banks = plain.chances(**state)
+        chances, _, _, banks = plain.worths(**state)
         assert_near(solution.chances(**state), chances)
         if banks:
             assert solution.value(**state).action == "bank"

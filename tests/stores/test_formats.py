@@ -10,9 +10,8 @@ import xarray as xr
 
 import farkle_solver as fs
 from in_process import files_in
-from plain_piggyback import PlainPiggyback
-from plain_players import PlainTable
 from plain_solver import PlainGame
+from plain_table import PlainTable
 
 STORE = Path(__file__).parent / "format_1.zarr"
 RULES = {
@@ -107,7 +106,7 @@ def test_format_2_opens_with_house_rules(client):
 def test_format_2_opens_with_offers(client):
     store = STORE.with_name("format_2_offers.zarr")
     rules = RULES | {"goal": 150, "turn": {"piggyback": True}}
-    before, game, solution = files_in(store), PlainPiggyback(rules), fs.open_solution(store)
+    before, game, solution = files_in(store), PlainTable(rules), fs.open_solution(store)
     assert solution.rules == fs.Rules.from_dict(rules)
     state = {"score": 0, "opponent": 100, "farkles": 1, "seat": 1}
     take, fresh = game.roll_worth(**state, turn=100, dice=2), game.win(**state)
@@ -127,7 +126,7 @@ def test_format_2_opens_whole(client):
     assert solution.rules == fs.Rules.from_dict(rules)
     assert (fs.store_info(store).format_version, solution.regret, solution.unstable) == (2, 0, 0)
     state = {"score": 50, "others": [100, 0], "turn": 50, "dice": 1, "seat": 1}
-    assert solution.chances(**state) == pytest.approx(game.chances(**state)[0], rel=1e-9)
+    assert solution.chances(**state) == pytest.approx(game.chances(**state), rel=1e-9)
     for dataset in (solution.to_xarray(), xr.open_zarr(store)):
         np.testing.assert_allclose(dataset.start_chance, game.starts, rtol=1e-9)
         assert not dataset.start_regret.values.any()

@@ -85,7 +85,9 @@ REFUSALS = (
         (OPEN_SETS, JOKERS),
         "a joker's face is not settled, and so neither is its set",
     ),
-    Refusal(("simulate",), (EXACT, LAST_TURN), "no chaser could pass a score that is just the goal"),
+    Refusal(
+        ("simulate",), (EXACT, LAST_TURN), "no chaser could pass a score that is just the goal"
+    ),
     Refusal(
         ("simulate",),
         (MANY_PLAYERS, LAST_TURN, OTHER_TIE),
@@ -160,7 +162,9 @@ def check_command(command: str, rules: StatedRules) -> None:
     message = f"{'; and '.join(_fault(command, refusal) for refusal in found)}."
     if len(others := {refusal.instead for refusal in found}) == 1 and all(others):
         message += f" With these rules, {others.pop()}."
-    if ways := [_spelt(way) for way in itertools.islice(nearest(command, rules), _MOST_SUGGESTIONS)]:
+    if ways := [
+        _spelt(way) for way in itertools.islice(nearest(command, rules), _MOST_SUGGESTIONS)
+    ]:
         message += f" For the nearest rules that work, use {' or '.join(ways)}"
     raise InputError(commands(message))
 
