@@ -166,7 +166,7 @@ class PlainTable(PlainRules):
         return Exits(places, share * mover + (1 - share) * holder)
 
     def _worth_of(self, exits, totals, hands):
-        """To the player whose turn ends: [total, hand, turn, worth], or for one exit the last two."""
+        """To the player whose turn ends: [total, hand, turn, worth], or [turn, worth] for one."""
         places, shares = exits.places[totals], exits.shares[totals]
         if np.ndim(totals):
             places, shares, hands = places[:, None], shares[:, None], hands[:, None]
@@ -308,8 +308,8 @@ class PlainTable(PlainRules):
         """The parts of Worths, by [total, hand, turn]."""
         exits = self._exits(turns, rows)
         *outcomes, play = self._pass(turns, exits)
-        farkle = self._worth_of(exits, 0, 0)
-        return *(each[..., :-1] + each[..., -1:] * farkle for each in outcomes), play.banks
+        farkle, own = self._worth_of(exits, 0, 0), self._tallies(turns)
+        return *(own + each[..., :-1] + each[..., -1:] * farkle for each in outcomes), play.banks
 
     def _may_bank(self, turns, rows):
         """[total, hand, turn]."""

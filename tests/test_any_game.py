@@ -363,7 +363,9 @@ def draws(seed):
 
 
 @pytest.mark.parametrize(
-    "seed", slow_but(SEEDS, QUICK), ids=lambda seed: f"{seed} {', '.join(CASES[seed % len(CASES)])}"
+    "seed",
+    slow_but(SEEDS, QUICK),
+    ids=lambda seed: f"{seed:03} {', '.join(CASES[seed % len(CASES)])}",
 )
 def test_a_command_agrees_with_the_plain_solver_or_is_in_the_table(seed, client, tmp_path):
     for command, stated, rules, rng in draws(seed):
