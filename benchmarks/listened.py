@@ -12,8 +12,8 @@ from benchmarks.harness import Timing, time_farkle
 from benchmarks.serial import TimedSweep
 from farkle_solver.cli.main import main
 from farkle_solver.cluster.progress import Progress, listening
-from farkle_solver.solver import tasks
 from farkle_solver.solver.convergence import Summary
+from farkle_solver.solver.sweeps import tasks
 from farkle_solver.store.chunks import Position
 
 
@@ -46,9 +46,9 @@ def _solve() -> None:
     def timed(problem: Any, sweep: tasks.Sweep, pair: Position, *inputs: Any) -> tasks.Swept:
         began = time.thread_time()
         swept = sweep_pair(problem, sweep, pair, *inputs)
-        times[sweep.shelf.sweep].append((*pair, time.thread_time() - began))
+        times[sweep.buffer.sweep].append((*pair, time.thread_time() - began))
         if pair == (0, 0):
-            ended[swept.summary.residual] = swept.summary.sweeps_to_rest, times[sweep.shelf.sweep]
+            ended[swept.summary.residual] = swept.summary.sweeps_to_rest, times[sweep.buffer.sweep]
         return swept
 
     def tell(progress: Progress) -> None:

@@ -15,11 +15,11 @@ from typing import Any
 from benchmarks.serial import TimedSweep
 from farkle_solver.cluster.worker_check import WorkerCheck
 from farkle_solver.solver.convergence import Summary
-from farkle_solver.solver.graph import sweep_graph
 from farkle_solver.solver.layout import Layout
-from farkle_solver.solver.shelf import Shelf
-from farkle_solver.solver.sweep_costs import frees_slices, sweeps_in_flight
-from farkle_solver.solver.tasks import Sweep
+from farkle_solver.solver.sweeps.buffers import Buffer
+from farkle_solver.solver.sweeps.costs import frees_slices, sweeps_in_flight
+from farkle_solver.solver.sweeps.graph import sweep_graph
+from farkle_solver.solver.sweeps.tasks import Sweep
 from farkle_solver.store.chunks import Position
 
 
@@ -43,7 +43,7 @@ def graph(layout: Layout, sweeps: list[TimedSweep], workers: int) -> dict[Any, N
     summaries: list[Any] = ["start"]
     gates = _gates([sweep.summary for sweep in sweeps], sweeps_in_flight(layout, workers))
     for number, (timed, gate) in enumerate(zip(sweeps, gates, strict=True)):
-        sweep = Sweep(layout, Shelf(str(number), WorkerCheck()), True, False)
+        sweep = Sweep(layout, Buffer(str(number), WorkerCheck()), True, False)
         tasks, summary, last = sweep_graph("start", sweep, last, frees_slices(layout, workers))
         for key, task in tasks.items():
             seconds = timed.seconds[key[1:]] if key[0] == f"sweep-{number}" else 0.0

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.loading import load_rules
 from farkle_solver.solution.solving import plan
-from farkle_solver.solver import tasks
 from farkle_solver.solver.convergence import Summary
 from farkle_solver.solver.in_memory import LAST_PAIR, serial_tasks
 from farkle_solver.solver.layout import Layout
 from farkle_solver.solver.problem import Problem
+from farkle_solver.solver.sweeps import tasks
 from farkle_solver.store.chunks import Position
 
 

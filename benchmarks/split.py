@@ -32,7 +32,7 @@ def main(launched: float) -> None:
     from farkle_solver.cli import main as command
 
     command.collect_garbage_rarely()
-    from farkle_solver.solver import tasks
+    from farkle_solver.solver.sweeps import tasks
     from farkle_solver.store.arrays import ChunkedArray
 
     clock(tasks, "sweep_chunk", "kernel")

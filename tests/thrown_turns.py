@@ -4,7 +4,7 @@ import numpy as np
 
 import farkle_solver as fs
 from farkle_solver.game.starts import Starts
-from farkle_solver.policies.turn_players import turn_player
+from farkle_solver.policies.throwing import turn_player
 
 
 def banked_points(solution, games, score, others, seat=0):

@@ -24,12 +24,12 @@ if TYPE_CHECKING:
     from farkle_solver.play.exporting import export
     from farkle_solver.play.pages import page
     from farkle_solver.points.expectation import expect
-    from farkle_solver.policies.courses import course
-    from farkle_solver.policies.matches import match
+    from farkle_solver.policies.exact.courses import course
+    from farkle_solver.policies.exact.matches import match
+    from farkle_solver.policies.exact.replies import exploit
     from farkle_solver.policies.policy import Policy
-    from farkle_solver.policies.replies import exploit
     from farkle_solver.policies.sheet.sheets import sheet
-    from farkle_solver.policies.simulation import simulate
+    from farkle_solver.policies.simulated.simulation import simulate
     from farkle_solver.solution.removing import remove_store
     from farkle_solver.solution.solution import Solution
     from farkle_solver.solution.solving import open_solution, plan, solve
@@ -81,10 +81,10 @@ _MODULES = {
     "verify.verifying": ["verify"],
     "points.expectation": ["expect"],
     "policies.policy": ["Policy"],
-    "policies.matches": ["match"],
-    "policies.replies": ["exploit"],
-    "policies.courses": ["course"],
-    "policies.simulation": ["simulate"],
+    "policies.exact.matches": ["match"],
+    "policies.exact.replies": ["exploit"],
+    "policies.exact.courses": ["course"],
+    "policies.simulated.simulation": ["simulate"],
     "policies.sheet.sheets": ["sheet"],
     "analysis.comparison": ["compare"],
     "analysis.dice_ranking": ["rank_dice"],

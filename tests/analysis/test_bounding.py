@@ -11,9 +11,9 @@ from farkle_solver.cluster.executor import Executor
 from farkle_solver.cluster.worker_check import WorkerCheck
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.state import check_state
-from farkle_solver.solver import tasks
 from farkle_solver.solver.layout import Layout
-from farkle_solver.solver.shelf import Shelf
+from farkle_solver.solver.sweeps import tasks
+from farkle_solver.solver.sweeps.buffers import Buffer
 from in_process import as_json
 from random_rules import random_game, random_rules, random_states
 
@@ -67,7 +67,7 @@ def test_every_sweep_bounds_every_turn_start_more_closely(client, settings):
     true = deep.to_xarray()["start_win"].sel(seat=0, score=above, opponent=above).to_numpy()
     problem, layout = Handicap(rules), Layout(Grid.of(rules), len(true))
     values, last = tasks.guessed_values(problem, layout, (0, 0)), (0.0, 1.0)
-    sweep = tasks.Sweep(layout, Shelf("", WorkerCheck()), predicts=False, is_whole=False)
+    sweep = tasks.Sweep(layout, Buffer("", WorkerCheck()), predicts=False, is_whole=False)
     for _ in range(12):
         values = tasks.sweep_pair(problem, sweep, (0, 0), [values], []).values
         lower, upper = values.chunks[0, 0] + np.signbit(values.chunks[0, 0])

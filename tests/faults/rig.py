@@ -25,7 +25,7 @@ GAMES = [
 _PACED = """
 import time
 from farkle_solver.cli.main import main
-from farkle_solver.solver import sweeps
+from farkle_solver.solver.sweeps import run as sweeps
 from farkle_solver.store import lock
 
 sweeps.CHECKPOINT_SECONDS = 0

@@ -20,8 +20,8 @@ from faults.processes import PATIENCE, fork_server
 from faults.rig import GAMES, assert_right, assert_tidy, bare
 
 CHANGES = ("os.mkdir", "os.link", "os.rename", "os.remove", "os.rmdir")
-SHELVES = "checkpoint/sweeps"
-PARTS = ("lock", "zarr.json", SHELVES, "checkpoint", "start_", "win", "labels")
+BUFFERS = "checkpoint/sweeps"
+PARTS = ("lock", "zarr.json", BUFFERS, "checkpoint", "start_", "win", "labels")
 CHUNK_STEPS = 16
 
 
@@ -34,7 +34,8 @@ def part_of(path, store):
 
 def solve_until(moment, rules, store, in_store, counts):
     """Die at the `moment`, a part of the store and a number of changes to it, or report them."""
-    from farkle_solver.solver import sweeps, writers
+    from farkle_solver.solver import writer as writers
+    from farkle_solver.solver.sweeps import run as sweeps
 
     seen, last = Counter(), None
 
@@ -50,7 +51,7 @@ def solve_until(moment, rules, store, in_store, counts):
                 os.kill(os.getpid(), signal.SIGKILL)
 
     sweeps.CHECKPOINT_SECONDS = 0
-    writers.shelves_in_store = lambda *_: in_store
+    writers.buffers_in_store = lambda *_: in_store
     sys.addaudithook(count)
     fs.solve(rules, store, full=True, chunk_steps=CHUNK_STEPS, workers=2)
     counts.send(seen)
@@ -85,7 +86,7 @@ def checked_state(store, right, loose):
 
 
 def kill_often(kills, rules, folder, client):
-    """How often each state was left, and how many kills met a resumed solve or left shelves."""
+    """How often each state was left, and how many kills met a resumed solve or left buffers."""
     draw, states = random.Random(kills), Counter()
     right, loose, store = (folder / f"{name}.zarr" for name in ("right", "loose", "game"))
     fs.solve(rules, loose, client=client, full=True, tol=1e-3, chunk_steps=CHUNK_STEPS)
@@ -93,7 +94,7 @@ def kill_often(kills, rules, folder, client):
     changes = {None: changes_made(None, rules, store, in_store=True)}
     shutil.rmtree(store)
     changes[loose] = changes_made(None, rules, shutil.copytree(loose, store), in_store=True)
-    resuming = shelved = 0
+    resuming = buffered = 0
     while states.total() < kills:
         shutil.rmtree(store)
         if start := loose if draw.random() < 0.3 else None:
@@ -101,24 +102,24 @@ def kill_often(kills, rules, folder, client):
         for earlier in range(min(draw.randint(1, 6), kills - states.total())):
             part = draw.choice(PARTS)
             moment = (part, draw.randint(1, max(changes[start][part] // (1 + earlier), 1)))
-            in_store = part == SHELVES or draw.random() < 0.3
+            in_store = part == BUFFERS or draw.random() < 0.3
             print(f"To be killed at {moment} after {earlier} kills, from {start}, {in_store=}")
             if changes_made(moment, rules, store, in_store):
                 break
             states[checked_state(store, right, loose)] += 1
             resuming += earlier > 0
-            shelved += (store / SHELVES).exists()
+            buffered += (store / BUFFERS).exists()
         fs.solve(rules, store, client=client, full=True, chunk_steps=CHUNK_STEPS)
         assert_right(store, right, full=True)
         assert_tidy(store)
-    print(dict(states), resuming, "while resuming,", shelved, "left shelves")
-    return states, resuming, shelved
+    print(dict(states), resuming, "while resuming,", buffered, "left buffers")
+    return states, resuming, buffered
 
 
 @pytest.mark.slow
 @pytest.mark.timeout(3600)
 @pytest.mark.parametrize("rules", GAMES, ids=["penalty", "last turn"])
 def test_a_hundred_kills(rules, tmp_path, client):
-    states, resuming, shelved = kill_often(100, rules, tmp_path, client)
-    assert min(states["unfinished"], states["complete"], resuming, shelved) >= 10
+    states, resuming, buffered = kill_often(100, rules, tmp_path, client)
+    assert min(states["unfinished"], states["complete"], resuming, buffered) >= 10
     assert states["loose"] or states["full"]

@@ -66,14 +66,14 @@ def after(stage):
 
 
 @pytest.fixture
-def shelved(monkeypatch):
+def buffered(monkeypatch):
     """As in a large game, each sweep's chunks wait in the store, until no later one needs them.
 
     Call it with the seconds between checkpoints.
     """
-    monkeypatch.setattr("farkle_solver.solver.writers.shelves_in_store", lambda *_: True)
+    monkeypatch.setattr("farkle_solver.solver.writer.buffers_in_store", lambda *_: True)
     return lambda every: monkeypatch.setattr(
-        "farkle_solver.solver.sweeps.CHECKPOINT_SECONDS", every
+        "farkle_solver.solver.sweeps.run.CHECKPOINT_SECONDS", every
     )
 
 
@@ -92,18 +92,18 @@ def assert_undisturbed(tmp_path_factory, client):
 
 
 @pytest.mark.parametrize("kind", GAMES)
-def test_a_solve_of_any_kind_goes_on(kind, losing_a_worker, shelved, assert_undisturbed, store):
+def test_a_solve_of_any_kind_goes_on(kind, losing_a_worker, buffered, assert_undisturbed, store):
     rules, stage = GAMES[kind]
-    shelved(every=0)
+    buffered(every=0)
     with losing_a_worker(after(stage)) as client:
         fs.solve(rules, store, client=client, chunk_steps=CHUNK_STEPS)
     assert_undisturbed(store, rules)
 
 
 def test_deleted_inputs_before_any_checkpoint(
-    losing_a_worker, shelved, assert_undisturbed, store, caplog
+    losing_a_worker, buffered, assert_undisturbed, store, caplog
 ):
-    shelved(every=math.inf)
+    buffered(every=math.inf)
     with caplog.at_level(logging.INFO), losing_a_worker(after("sweep 3")) as client:
         fs.solve(OFFERS, store, client=client, chunk_steps=CHUNK_STEPS)
     assert "Going back to sweep 0" in caplog.text
@@ -114,7 +114,7 @@ def test_values_rebuilt_from_a_later_checkpoint_are_not_kept(
     losing_a_worker, assert_undisturbed, store, caplog, monkeypatch
 ):
     """No task fails here, but the last sweep that Dask repeats is not the one that was judged."""
-    monkeypatch.setattr("farkle_solver.solver.sweeps.CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr("farkle_solver.solver.sweeps.run.CHECKPOINT_SECONDS", 0)
     with caplog.at_level(logging.INFO), losing_a_worker(lambda told: told.fraction == 1) as client:
         fs.solve(PENALTY, store, client=client, chunk_steps=CHUNK_STEPS)
     assert "Going back to sweep" in caplog.text

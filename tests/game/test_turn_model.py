@@ -5,7 +5,7 @@ import farkle_solver as fs
 from farkle_solver.game.odds import rolls
 from farkle_solver.game.scoring import keeps
 from farkle_solver.game.turn_model import TurnModel
-from farkle_solver.solver.ties import best_options
+from farkle_solver.solver.turns.ties import best_options
 from random_rules import random_rules
 
 ONLY_TRIPLES = {"goal": 500, "dice": 4, "scoring": {"triples": [100] * 6}}

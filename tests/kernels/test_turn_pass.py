@@ -6,7 +6,7 @@ import pytest
 import farkle_solver as fs
 from farkle_kernels.reference import plain_values
 from farkle_kernels.turns.tables import turn_values
-from farkle_solver.solver.packing import packed_sets
+from farkle_solver.solver.turns.packing import packed_sets
 from farkle_solver.verify.plain_turns import plain_sets
 
 TURNS, ROWS = 37, 150  # the turns fill no whole number of vectors

@@ -15,8 +15,8 @@ import farkle_solver as fs
 from against_plain import check_answers, check_starts, check_win_array, near, solve_in_chunks
 from farkle_solver.cluster.progress import listening
 from farkle_solver.game.combining import check_command
-from farkle_solver.solver.game_store import GameStore
-from farkle_solver.solver.metadata import Metadata
+from farkle_solver.solver.stores.game_store import GameStore
+from farkle_solver.solver.stores.metadata import Metadata
 from farkle_solver.store.location import Location
 from in_process import as_json, run
 from marking import slow_but
@@ -115,24 +115,24 @@ def test_the_store_holds_the_better_answer_to_each_offer(solved):
 
 
 @pytest.mark.slow
-def test_offers_on_the_stores_shelf_give_the_same_bits(tmp_path, client, monkeypatch):
+def test_offers_on_the_stores_buffer_give_the_same_bits(tmp_path, client, monkeypatch):
     in_memory = fs.solve(PENALTY, tmp_path / "memory", client=client, chunk_steps=6)
-    monkeypatch.setattr("farkle_solver.solver.sweep_costs._HELD_OFFER_BYTES", 0)
-    shelved = fs.solve(PENALTY, tmp_path / "shelf", client=client, chunk_steps=6)
-    assert shelved.residuals == in_memory.residuals
-    for name, array in xr.open_zarr(shelved.store).items():
+    monkeypatch.setattr("farkle_solver.solver.sweeps.costs._HELD_OFFER_BYTES", 0)
+    buffered = fs.solve(PENALTY, tmp_path / "buffer", client=client, chunk_steps=6)
+    assert buffered.residuals == in_memory.residuals
+    for name, array in xr.open_zarr(buffered.store).items():
         xr.testing.assert_equal(array, in_memory.to_xarray()[name])
-    assert not (tmp_path / "shelf/checkpoint").exists()
+    assert not (tmp_path / "buffer/checkpoint").exists()
 
 
 @pytest.mark.slow
-def test_an_interrupted_solve_resumes_and_leaves_no_shelf(solved, tmp_path, client, monkeypatch):
+def test_an_interrupted_solve_resumes_and_leaves_no_buffer(solved, tmp_path, client, monkeypatch):
     def interrupt(progress):
         if progress.stage == "sweep 5":
             raise KeyboardInterrupt
 
-    monkeypatch.setattr("farkle_solver.solver.sweep_costs._HELD_OFFER_BYTES", 0)
-    monkeypatch.setattr("farkle_solver.solver.sweeps.CHECKPOINT_SECONDS", 0.0)
+    monkeypatch.setattr("farkle_solver.solver.sweeps.costs._HELD_OFFER_BYTES", 0)
+    monkeypatch.setattr("farkle_solver.solver.sweeps.run.CHECKPOINT_SECONDS", 0.0)
     with pytest.raises(KeyboardInterrupt), listening(interrupt):
         fs.solve(PENALTY, tmp_path / "s", client=client, chunk_steps=8)
     saved = fs.store_info(tmp_path / "s").residuals

@@ -6,7 +6,7 @@ import pytest
 
 import farkle_solver as fs
 from farkle_solver.game.keys import ENDINGS
-from farkle_solver.policies.functions import as_function
+from farkle_solver.policies.named.functions import as_function
 from in_process import as_json, run
 
 

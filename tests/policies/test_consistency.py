@@ -11,8 +11,8 @@ import numpy as np
 import pytest
 
 import farkle_solver as fs
-from farkle_solver.policies.consistency import Consistency
-from farkle_solver.policies.tabulating import tabulate
+from farkle_solver.policies.exact.consistency import Consistency
+from farkle_solver.policies.exact.tabulating import tabulate
 
 RULES = fs.load_rules("basic", goal=500, settings={"dice": 3})
 
@@ -107,7 +107,7 @@ def test_a_function_that_draws_nothing_is_not_made_to_wait_by_others_draws(monke
     """A pause for each answer made a match many times as long beside a busy cluster."""
     pauses, watched = [], Consistency("steady", len)
     clock = types.SimpleNamespace(sleep=pauses.append, perf_counter=time.perf_counter)
-    monkeypatch.setattr("farkle_solver.policies.consistency.time", clock)
+    monkeypatch.setattr("farkle_solver.policies.exact.consistency.time", clock)
     answer = (lambda *_: (None, "bank"), 0, 6, (1,), (), (), None, "bank")
     random.random()
     watched.check_turn([answer] * 50)

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 import farkle_solver as fs
-from farkle_solver.policies.simulation import play_games
-from farkle_solver.policies.turn_players import turn_player
+from farkle_solver.policies.simulated.simulation import play_games
+from farkle_solver.policies.throwing import turn_player
 from in_process import as_json
 from marking import slow_but
 from refereed_games import GAMES, PENALTY, RefereedGame, moody, tiny

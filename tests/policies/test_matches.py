@@ -9,8 +9,8 @@ from farkle_solver.game.odds import rolls
 from farkle_solver.game.referee import Referee
 from farkle_solver.game.scoring import keeps
 from farkle_solver.points.table import points_table
-from farkle_solver.policies.functions import as_function
-from farkle_solver.solver import sweep_costs
+from farkle_solver.policies.named.functions import as_function
+from farkle_solver.solver.sweeps import costs as sweep_costs
 from marking import slow_but
 from random_rules import random_rules
 
@@ -212,7 +212,9 @@ def test_a_function_that_reads_too_much_is_refused_before_any_call():
 
 def test_a_function_is_tabulated_once(client, monkeypatch):
     # The check for chance asks again on purpose.
-    monkeypatch.setattr("farkle_solver.policies.consistency.Consistency._repeat", lambda *_: None)
+    monkeypatch.setattr(
+        "farkle_solver.policies.exact.consistency.Consistency._repeat", lambda *_: None
+    )
     asked = []
 
     def once(roll, turn, keeps):

@@ -4,8 +4,9 @@ import pytest
 
 import farkle_solver as fs
 from farkle_solver.cluster.connect import ClusterChoice
-from farkle_solver.policies.replies import solved_reply
-from farkle_solver.solver import matches, sweep_costs
+from farkle_solver.policies.exact.replies import solved_reply
+from farkle_solver.solver import matches
+from farkle_solver.solver.sweeps import costs as sweep_costs
 from in_process import as_json
 from marking import slow_but
 from random_rules import random_rules

@@ -3,7 +3,7 @@ import math
 import pytest
 
 import farkle_solver as fs
-from farkle_solver.policies.simulation import Estimate
+from farkle_solver.policies.simulated.simulation import Estimate
 from in_process import as_json
 from marking import slow_but
 from random_rules import random_rules

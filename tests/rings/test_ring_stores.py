@@ -12,12 +12,12 @@ import xarray as xr
 import farkle_solver as fs
 from farkle_solver.cluster.progress import listening
 from farkle_solver.game.grid import Grid
-from farkle_solver.solver import last_round
-from farkle_solver.solver.endings import rows_past_goal
-from farkle_solver.solver.game_store import GameStore
 from farkle_solver.solver.layout import Layout, rotations
-from farkle_solver.solver.metadata import Metadata
-from farkle_solver.solver.rings import estimate
+from farkle_solver.solver.one_pass import costs as estimate
+from farkle_solver.solver.stores.game_store import GameStore
+from farkle_solver.solver.stores.metadata import Metadata
+from farkle_solver.solver.turns import last_round
+from farkle_solver.solver.turns.endings import rows_past_goal
 from farkle_solver.store.location import Location
 from farkle_solver.verify import verifying
 from in_process import as_json, files_in, run

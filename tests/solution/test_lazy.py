@@ -5,7 +5,7 @@ import pytest
 import xarray as xr
 
 import farkle_solver as fs
-from farkle_solver.solver import game_store
+from farkle_solver.solver.stores import game_store
 
 SETTINGS = {"goal": 350, "penalty.floor": -200, "penalty.farkles": 2, "end.rule": "equal_turns"}
 

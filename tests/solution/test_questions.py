@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import farkle_solver as fs
-from farkle_solver.solver.ties import ranks
+from farkle_solver.solver.turns.ties import ranks
 
 
 @pytest.fixture(scope="module")

@@ -10,7 +10,7 @@ import xarray as xr
 import farkle_solver as fs
 from farkle_solver.game import flow
 from farkle_solver.game.dice import spelt_kinds
-from farkle_solver.solver import game_store
+from farkle_solver.solver.stores import game_store
 from random_rules import random_rules
 from web_games import EQUAL, HIGH_ENTRY, LONG_ODDS
 

@@ -16,10 +16,10 @@ from in_process import files_in, run
 
 @pytest.mark.slow
 def test_chunks_in_the_store_give_the_same_bits_and_leave_nothing(tmp_path, client, monkeypatch):
-    rules, shelves = fs.load_rules(goal=1500, floor=-1000), []
+    rules, buffers = fs.load_rules(goal=1500, floor=-1000), []
     fs.solve(rules, tmp_path / "held", client=client, chunk_steps=16)
-    monkeypatch.setattr("farkle_solver.solver.writers.shelves_in_store", lambda *_: True)
-    with listening(lambda _: shelves.append(len(list(tmp_path.glob("stored/*/sweeps/*"))))):
+    monkeypatch.setattr("farkle_solver.solver.writer.buffers_in_store", lambda *_: True)
+    with listening(lambda _: buffers.append(len(list(tmp_path.glob("stored/*/sweeps/*"))))):
         fs.solve(rules, tmp_path / "stored", client=client, chunk_steps=16)
     held, stored = (
         {str(p.relative_to(folder)): data for p, (data, _) in files_in(folder).items()}
@@ -27,7 +27,7 @@ def test_chunks_in_the_store_give_the_same_bits_and_leave_nothing(tmp_path, clie
     )
     assert held.keys() == stored.keys()
     assert all(held[name] == stored[name] for name in held if "/c/" in name)
-    assert 2 <= max(shelves) < fs.store_info(tmp_path / "stored").sweeps
+    assert 2 <= max(buffers) < fs.store_info(tmp_path / "stored").sweeps
 
 
 @pytest.mark.parametrize("in_store", [False, True])
@@ -38,13 +38,13 @@ def test_dask_forgets_old_sweeps_and_no_bit_changes(in_store, tmp_path, monkeypa
         return {key[0] for key in keys if key[0].startswith("sweep-")}
 
     def solve(most):
-        monkeypatch.setattr("farkle_solver.solver.sweeps._MOST_REMEMBERED", most)
+        monkeypatch.setattr("farkle_solver.solver.sweeps.run._MOST_REMEMBERED", most)
         rules, earlier, sweeps = fs.load_rules(goal=1500, floor=-1000), known_sweeps(), []
         with listening(lambda _: sweeps.append(len(known_sweeps() - earlier))):
             solution = fs.solve(rules, tmp_path / str(most), workers=2, chunk_steps=16)
         return max(sweeps), solution.residuals, xr.open_zarr(solution.store).start_win.values
 
-    monkeypatch.setattr("farkle_solver.solver.writers.shelves_in_store", lambda *_: in_store)
+    monkeypatch.setattr("farkle_solver.solver.writer.buffers_in_store", lambda *_: in_store)
     (many, residuals, starts), (few, same_residuals, same_starts) = solve(10**6), solve(15)
     assert few <= 6 < len(residuals) <= many
     assert (same_residuals, same_starts.tobytes()) == (residuals, starts.tobytes())

@@ -10,9 +10,9 @@ import farkle_solver as fs
 from farkle_solver.cluster.connect import ClusterChoice
 from farkle_solver.game.grid import Grid
 from farkle_solver.solver import limits
-from farkle_solver.solver.estimate import layout_in_memory, offer_bytes
-from farkle_solver.solver.game_store import GameStore
 from farkle_solver.solver.layout import Layout
+from farkle_solver.solver.plan import layout_in_memory, offer_bytes
+from farkle_solver.solver.stores.game_store import GameStore
 from farkle_solver.store import disk
 from farkle_solver.store.location import Location
 

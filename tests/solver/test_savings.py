@@ -12,10 +12,10 @@ from farkle_kernels.sweeps.chunk import Chunk, after_farkle
 from farkle_kernels.sweeps.sweep import sweep_chunk
 from farkle_solver.cluster.progress import listening
 from farkle_solver.game.grid import Grid
-from farkle_solver.solver import tasks
 from farkle_solver.solver.convergence import Summary, Trend
 from farkle_solver.solver.layout import Layout
 from farkle_solver.solver.problem import Problem
+from farkle_solver.solver.sweeps import tasks
 
 # Two dice farkle so often that a turn's table can end long before the goal.
 LONG = {"dice": 2, "turn.min_bank": 50, "goal": 6000, "penalty.points": 100, "penalty.floor": -400}
@@ -103,7 +103,7 @@ def test_a_long_game_passes_verify_in_every_turn(tmp_path, client):
 def test_the_sweeps_in_flight_change_no_bit(tmp_path, client, monkeypatch):
     def starts(in_flight):
         monkeypatch.setattr(
-            "farkle_solver.solver.sweep_costs.sweeps_in_flight", lambda *_: in_flight
+            "farkle_solver.solver.sweeps.costs.sweeps_in_flight", lambda *_: in_flight
         )
         rules = fs.load_rules(goal=1500, floor=-1000)
         solution = fs.solve(rules, tmp_path / str(in_flight), client=client, chunk_steps=16)

@@ -13,8 +13,8 @@ from farkle_solver.cluster.progress import listening
 from farkle_solver.solver import convergence
 from farkle_solver.solver.accuracy import meets
 from farkle_solver.solver.in_memory import solve_in_one_task
-from farkle_solver.solver.metadata import Metadata
 from farkle_solver.solver.problem import Problem
+from farkle_solver.solver.stores.metadata import Metadata
 from plain_solver import PlainGame
 
 SELDOM = [1, 50, 50, 50, 50, 50]
@@ -112,7 +112,7 @@ def test_a_resumed_solve_ends_as_an_unbroken_one(tmp_path, client, monkeypatch):
     rules = one_face(1000, 100, weights=SELDOM)
     unbroken = fs.solve(rules, tmp_path / "unbroken", client=client)
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt), listening(interrupt):
-        patch.setattr("farkle_solver.solver.sweeps.CHECKPOINT_SECONDS", 0.0)
+        patch.setattr("farkle_solver.solver.sweeps.run.CHECKPOINT_SECONDS", 0.0)
         fs.solve(rules, tmp_path / "s", client=client)
     assert fs.store_info(tmp_path / "s").sweeps > 20
     resumed = fs.solve(rules, tmp_path / "s", client=client)

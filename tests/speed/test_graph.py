@@ -7,15 +7,15 @@ from benchmarks.projection import Node, Overheads, play
 from farkle_solver.cluster.worker_check import WorkerCheck
 from farkle_solver.game.grid import Grid
 from farkle_solver.solver import convergence
-from farkle_solver.solver.graph import sweep_graph
 from farkle_solver.solver.layout import Layout
-from farkle_solver.solver.shelf import Shelf
-from farkle_solver.solver.sweep_costs import frees_slices
-from farkle_solver.solver.tasks import Sweep
+from farkle_solver.solver.sweeps.buffers import Buffer
+from farkle_solver.solver.sweeps.costs import frees_slices
+from farkle_solver.solver.sweeps.graph import sweep_graph
+from farkle_solver.solver.sweeps.tasks import Sweep
 
 
 def graph_of(layout, threads):
-    sweep = Sweep(layout, Shelf("", WorkerCheck()), True, False)
+    sweep = Sweep(layout, Buffer("", WorkerCheck()), True, False)
     last = {pair: pair for pair in layout.tasks()}
     return sweep_graph("problem", sweep, last, frees_slices(layout, threads))[0]
 
@@ -47,7 +47,7 @@ def test_freeing_slices_changes_no_bit(tmp_path, monkeypatch, client):
         return solution.to_xarray().start_win.values
 
     kept = starts("kept")
-    monkeypatch.setattr("farkle_solver.solver.sweep_costs._KEPT_SLICE_BYTES", 0)
+    monkeypatch.setattr("farkle_solver.solver.sweeps.costs._KEPT_SLICE_BYTES", 0)
     assert (starts("freed") == kept).all()
 
 

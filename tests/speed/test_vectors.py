@@ -20,7 +20,7 @@ import sys
 from farkle_kernels.sweeps import sweep
 from farkle_solver import load_rules
 from farkle_solver.solver.problem import Problem
-from farkle_solver.solver.tasks import warm_up
+from farkle_solver.solver.sweeps.tasks import warm_up
 
 warm_up(Problem(load_rules()))
 (code,) = getattr(sweep._sweep, sys.argv[1])().values()

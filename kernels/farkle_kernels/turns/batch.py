@@ -3,7 +3,7 @@
 A turn is known by what its ends are worth, and by nothing else of the game around it. Its table is
 flat, [row, column, lane]: a row for each total in steps, and the columns of `ScoreSets`.
 
-Two kinds of row end a turn at once, whatever the hand. A winning roll leads past every table's
+Two sorts of row end a turn at once, whatever the hand. A winning roll leads past every table's
 end, so where there is one, the last row is worth a win. Under an exact finish the goal's row is
 worth a win too, and each later one a farkle.
 """

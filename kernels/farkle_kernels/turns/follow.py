@@ -65,12 +65,12 @@ def follow(
     keys, table = follower.keys, batch.table
     if play.way == ENDS or play.way == MOVES:
         for lane in range(LANES):
-            kind = play.kinds[keys.turns[lane]]
+            infoset = play.infosets[keys.turns[lane]]
             if play.way == ENDS:
-                gain = _gain_of_ends(sets, play.lists, kind, lines, batch, lane)
+                gain = _gain_of_ends(sets, play.lists, infoset, lines, batch, lane)
             else:
                 gain = _follow_moves(
-                    sets, play.lists, kind, lines, batch, lane, last, follower.places
+                    sets, play.lists, infoset, lines, batch, lane, last, follower.places
                 )
             table[cell_of(sets, 0, sets.full, lane)] = batch.farkle[lane] + gain
         return
@@ -129,12 +129,12 @@ def _roll(
 
 @helper
 def _gain_of_ends(
-    sets: ScoreSets, lists: Lists, kind: int, lines: Lines, batch: Batch, lane: int
+    sets: ScoreSets, lists: Lists, infoset: int, lines: Lines, batch: Batch, lane: int
 ) -> float:
     """Over a farkle."""
-    first, farkle = lists.firsts[kind], batch.farkle[lane]
+    first, farkle = lists.firsts[infoset], batch.farkle[lane]
     gain = lists.chances[first] * (batch.won[lane] - farkle)
-    for row in range(batch.least[lane], lists.firsts[kind + 1] - first):
+    for row in range(batch.least[lane], lists.firsts[infoset + 1] - first):
         bank = after_bank(sets, lines, batch, lane, row, 0)
         gain += lists.chances[np.uint64(first + row)] * (bank - farkle)
     return float(gain)
@@ -144,7 +144,7 @@ def _gain_of_ends(
 def _follow_moves(
     sets: ScoreSets,
     lists: Lists,
-    kind: int,
+    infoset: int,
     lines: Lines,
     batch: Batch,
     lane: int,
@@ -160,7 +160,7 @@ def _follow_moves(
             if row >= batch.least[lane]:
                 gains[place + 1] = after_bank(sets, lines, batch, lane, row, hand) - farkle
     gains[WIN_PLACE] = batch.won[lane] - farkle
-    for move in range(lists.firsts[kind + 1] - 1, lists.firsts[kind] - 1, -1):
+    for move in range(lists.firsts[infoset + 1] - 1, lists.firsts[infoset] - 1, -1):
         gains[lists.sources[move]] += lists.chances[move] * gains[lists.targets[move]]
     for row in range(last):
         for hand in range(sets.full):

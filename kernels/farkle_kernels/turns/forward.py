@@ -56,11 +56,11 @@ def carry(
     if play.way != ENDS and play.way != MOVES:
         return forward(sets, follower.keys, reached, last, play.tie, least)
     for lane in range(LANES):
-        kind = play.kinds[follower.keys.turns[lane]]
+        infoset = play.infosets[follower.keys.turns[lane]]
         if play.way == ENDS:
-            _copy_ends(sets, play.lists, kind, reached, lane, last)
+            _copy_ends(sets, play.lists, infoset, reached, lane, last)
         else:
-            _carry_moves(sets, play.lists, kind, reached, lane, last, follower.places)
+            _carry_moves(sets, play.lists, infoset, reached, lane, last, follower.places)
     return last
 
 
@@ -157,10 +157,10 @@ def _add(reached: Floats, cell: int, lanes: Lanes) -> None:
 
 @helper
 def _copy_ends(
-    sets: ScoreSets, lists: Lists, kind: int, reached: Floats, lane: int, last: int
+    sets: ScoreSets, lists: Lists, infoset: int, reached: Floats, lane: int, last: int
 ) -> None:
-    first, farkle = lists.firsts[kind], 1.0
-    for row in range(lists.firsts[kind + 1] - first):
+    first, farkle = lists.firsts[infoset], 1.0
+    for row in range(lists.firsts[infoset + 1] - first):
         reached[cell_of(sets, min(row, last) if row else last, BANK, lane)] += lists.chances[
             first + row
         ]
@@ -170,7 +170,13 @@ def _copy_ends(
 
 @helper
 def _carry_moves(
-    sets: ScoreSets, lists: Lists, kind: int, reached: Floats, lane: int, last: int, places: Floats
+    sets: ScoreSets,
+    lists: Lists,
+    infoset: int,
+    reached: Floats,
+    lane: int,
+    last: int,
+    places: Floats,
 ) -> None:
     rows, farkle = max(lists.rows, last), 0.0
     for row in range(rows):
@@ -179,7 +185,7 @@ def _carry_moves(
             cell = cell_of(sets, min(row, last), sets.offers + hand + 1, lane)
             places[place], places[place + 1] = reached[cell], 0.0
             farkle, reached[cell] = farkle + reached[cell], 0.0
-    for move in range(lists.firsts[kind], lists.firsts[kind + 1]):
+    for move in range(lists.firsts[infoset], lists.firsts[infoset + 1]):
         places[lists.targets[move]] += lists.chances[move] * places[lists.sources[move]]
     for row in range(rows):
         for hand in range(sets.full):

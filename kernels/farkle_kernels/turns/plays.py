@@ -30,17 +30,17 @@ WIN_PLACE = 1
 
 
 class Lists(NamedTuple):
-    """For each kind of turn, its ends or its moves. What their chances leave over is a farkle.
+    """For each infoset, its ends or its moves. What their chances leave over is a farkle.
 
     A move goes from one place to another. They are in the order of play, so none leads to the
     source of an earlier one.
     """
 
-    firsts: Integers = np.zeros(1, np.int64)  # [kind + 1] where each list starts
+    firsts: Integers = np.zeros(1, np.int64)  # [infoset + 1] where each list starts
     chances: Floats = np.empty(0)  # [end or move]
     sources: NDArray[np.int32] = np.empty(0, np.int32)  # [move]
     targets: NDArray[np.int32] = np.empty(0, np.int32)  # [move]
-    takes: NDArray[np.bool_] = np.empty((0, 0, 0), bool)  # [kind, row, hand] which offers
+    takes: NDArray[np.bool_] = np.empty((0, 0, 0), bool)  # [infoset, row, hand] which offers
     rows: int = 0  # those that the moves lie in
 
 
@@ -56,7 +56,7 @@ _NO_THRESHOLDS = Thresholds(
 class Play(NamedTuple):
     way: int
     turns: Turns  # only the best play reads their worths
-    kinds: Integers = np.empty(0, np.int64)  # [turn] which of the thresholds or the lists
+    infosets: Integers = np.empty(0, np.int64)  # [turn] which of the thresholds or the lists
     thresholds: Thresholds = _NO_THRESHOLDS
     lists: Lists = Lists()
     tie: float = TIE
@@ -121,11 +121,11 @@ def _mark_thresholds(sets: ScoreSets, play: Play, batch: Batch, last: int) -> No
         batch.prunings[row] = UNPRUNED
         for hand in range(1, sets.full + 1):
             for lane in range(LANES):
-                kind, cell = play.kinds[batch.turns[lane]], cell_of(sets, row, hand, lane)
-                batch.table[cell], banks = keep_key(play.thresholds, kind, row, hand - 1)
+                infoset, cell = play.infosets[batch.turns[lane]], cell_of(sets, row, hand, lane)
+                batch.table[cell], banks = keep_key(play.thresholds, infoset, row, hand - 1)
                 batch.rolls[cell] = not banks
                 if sets.banks:
-                    key = offer_key(play.thresholds, kind, row, hand - 1)
+                    key = offer_key(play.thresholds, infoset, row, hand - 1)
                     batch.table[cell + sets.offers * LANES] = key
     store(batch.table, cell_of(sets, last, BANK, 0), splat(BARRED if _ends_barred(sets) else SURE))
 
@@ -136,8 +136,8 @@ def _mark_takes(sets: ScoreSets, play: Play, batch: Batch, last: int) -> None:
     for row in range(last):
         for hand in range(sets.full):
             for lane in range(LANES):
-                kind = play.kinds[batch.turns[lane]]
-                is_taken = row < listed.shape[1] and listed[kind, row, hand]
+                infoset = play.infosets[batch.turns[lane]]
+                is_taken = row < listed.shape[1] and listed[infoset, row, hand]
                 batch.table[cell_of(sets, row, sets.offers + hand + 1, lane)] = is_taken
 
 

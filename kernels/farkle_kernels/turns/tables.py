@@ -72,7 +72,7 @@ def turn_values(
     """
     count, length = bank.shape
     origins, zeros = np.arange(count) * length, np.zeros(count, np.int64)
-    # Arrays of another kind, read-only ones included, would each be compiled for anew.
+    # Arrays of another type, read-only ones included, would each be compiled for anew.
     turns = Turns(
         Lines(np.array(bank, np.float64, order="C").ravel(), is_signed=False),
         origins,

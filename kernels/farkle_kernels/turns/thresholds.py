@@ -19,44 +19,46 @@ NEVER = 1 << 50
 
 
 class Thresholds(NamedTuple):
-    """For some kinds of turn. Hands count from 0, and totals past an array's end are its last."""
+    """For some infosets. Hands count from 0, and totals past an array's end are its last."""
 
-    totals: Integers  # [kind, hand, 3]
-    tables: Integers  # [kind] which bonuses and offers apply
+    totals: Integers  # [infoset, hand, 3]
+    tables: Integers  # [infoset] which bonuses and offers apply
     bonuses: Floats  # [table, total, hand]
     offers: Floats  # [table, total, hand] what one roll from there counts for, on average
     is_exact: bool
 
 
 @helper
-def keep_key(thresholds: Thresholds, kind: int, total: int, hand: int) -> tuple[float, bool]:
+def keep_key(thresholds: Thresholds, infoset: int, total: int, hand: int) -> tuple[float, bool]:
     """That of a keep which leads to this total and hand, and whether it then banks."""
     totals, bonuses = thresholds.totals, thresholds.bonuses
-    if total >= totals[kind, hand, NEEDED]:
-        passes = thresholds.is_exact and totals[kind, hand, NEEDED] < total < NEVER
+    if total >= totals[infoset, hand, NEEDED]:
+        passes = thresholds.is_exact and totals[infoset, hand, NEEDED] < total < NEVER
         return BARRED if passes else SURE, True
-    if totals[kind, hand, FROM] <= total < totals[kind, hand, UNTIL]:
+    if totals[infoset, hand, FROM] <= total < totals[infoset, hand, UNTIL]:
         return total * (1 + 2 * TIE), True
-    return total + bonuses[thresholds.tables[kind], min(total, bonuses.shape[1] - 1), hand], False
+    return total + bonuses[
+        thresholds.tables[infoset], min(total, bonuses.shape[1] - 1), hand
+    ], False
 
 
 @helper
-def offer_key(thresholds: Thresholds, kind: int, total: int, hand: int) -> float:
+def offer_key(thresholds: Thresholds, infoset: int, total: int, hand: int) -> float:
     """That of starting the turn from this total and hand."""
-    if thresholds.is_exact and total >= thresholds.totals[kind, hand, NEEDED]:
+    if thresholds.is_exact and total >= thresholds.totals[infoset, hand, NEEDED]:
         return BARRED
     offers = thresholds.offers
-    return float(offers[thresholds.tables[kind], min(total, offers.shape[1] - 1), hand])
+    return float(offers[thresholds.tables[infoset], min(total, offers.shape[1] - 1), hand])
 
 
 @helper
 def best_option(
-    thresholds: Thresholds, kind: int, total: int, options: Integers, first: int, end: int
+    thresholds: Thresholds, infoset: int, total: int, options: Integers, first: int, end: int
 ) -> tuple[int, bool]:
     """The one to take of some options[option, steps and hand], and whether it then banks."""
     taken, taken_banks, best = first, False, BARRED
     for option in range(first, end):
-        key, banks = keep_key(thresholds, kind, total + options[option, 0], options[option, 1])
+        key, banks = keep_key(thresholds, infoset, total + options[option, 0], options[option, 1])
         if beats(key, best, TIE):
             taken, taken_banks, best = option, banks, key
     return taken, taken_banks
@@ -64,12 +66,12 @@ def best_option(
 
 @kernel
 def threshold_option(thresholds: Thresholds, total: int, options: Integers) -> tuple[int, bool]:
-    """`best_option`, for the first kind."""
+    """`best_option`, for the first infoset."""
     return best_option(thresholds, 0, total, options, 0, len(options))
 
 
 @kernel
 def takes_offer(thresholds: Thresholds, total: int, hand: int) -> bool:
-    """Whether the first kind prefers this offer to a fresh hand."""
+    """Whether the first infoset prefers this offer to a fresh hand."""
     fresh = offer_key(thresholds, 0, 0, thresholds.totals.shape[1] - 1)
     return beats(offer_key(thresholds, 0, total, hand), fresh, TIE)

@@ -113,7 +113,7 @@ def _key(
 ) -> tuple[float, bool]:
     """That of a state, and whether it banks."""
     if play.way != BEST:
-        return keep_key(play.thresholds, play.kinds[turn], total, hand)
+        return keep_key(play.thresholds, play.infosets[turn], total, hand)
     if total >= last:
         return batch.table[cell_of(sets, last, BANK, turn % LANES)], True
     cell = cell_of(sets, total, hand + 1, turn % LANES)
@@ -124,5 +124,5 @@ def _key(
 def _takes(sets: ScoreSets, play: Play, batch: Batch, turn: int, total: int, hand: int) -> bool:
     if play.way == BEST:
         return takes(sets, batch.table, total, hand + 1, turn % LANES, play.tie)
-    fresh = offer_key(play.thresholds, play.kinds[turn], 0, sets.full - 1)
-    return beats(offer_key(play.thresholds, play.kinds[turn], total, hand), fresh, play.tie)
+    fresh = offer_key(play.thresholds, play.infosets[turn], 0, sets.full - 1)
+    return beats(offer_key(play.thresholds, play.infosets[turn], total, hand), fresh, play.tie)

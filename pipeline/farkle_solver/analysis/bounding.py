@@ -26,10 +26,11 @@ from farkle_solver.game.state import State, StateFields, check_state
 from farkle_solver.game.turn_model import TurnModel
 from farkle_solver.solution.questions import Questions
 from farkle_solver.solution.solving import RulesName
-from farkle_solver.solver import endings, limits
+from farkle_solver.solver import limits
 from farkle_solver.solver.convergence import BRISK, Summary, Trend
 from farkle_solver.solver.in_memory import solve_in_memory
 from farkle_solver.solver.problem import Part, Problem
+from farkle_solver.solver.turns import endings
 
 if TYPE_CHECKING:
     from distributed import Client

@@ -22,12 +22,12 @@ from farkle_solver.game.describing import differences
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.rules import Rules
 from farkle_solver.game.turn_model import TurnModel
-from farkle_solver.policies.courses import walk
-from farkle_solver.policies.optimal import Optimal
+from farkle_solver.policies.exact.courses import walk
+from farkle_solver.policies.named.optimal import Optimal
 from farkle_solver.solution.questions import last_row_shown
 from farkle_solver.solution.solution import Solution, as_stored, solved_of
 from farkle_solver.solution.solving import open_solution
-from farkle_solver.solver.tables import block_values
+from farkle_solver.solver.solved.tables import block_values
 from farkle_solver.store.location import StoreName
 
 if TYPE_CHECKING:

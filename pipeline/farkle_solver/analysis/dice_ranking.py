@@ -34,8 +34,8 @@ from farkle_solver.game.typed_input import as_int, read_kinds
 from farkle_solver.game.winning import for_points
 from farkle_solver.points.table import expected_totals
 from farkle_solver.solution.solving import RulesName
-from farkle_solver.solver.estimate import layout_in_memory
 from farkle_solver.solver.in_memory import solve_in_one_task
+from farkle_solver.solver.plan import layout_in_memory
 from farkle_solver.solver.problem import Problem
 from farkle_solver.spelling import option
 

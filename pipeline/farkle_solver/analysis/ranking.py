@@ -13,7 +13,7 @@ from farkle_solver.game.rules import Rules
 from farkle_solver.game.winning import for_points
 from farkle_solver.points.table import points_table
 from farkle_solver.solution.solution import Solution
-from farkle_solver.solver.ties import ranks
+from farkle_solver.solver.turns.ties import ranks
 
 # A study's table leaves out each of these columns unless some row has another value.
 USUAL: dict[str, int | str] = {"seat": 0, "hand": "", "open_set": ""}

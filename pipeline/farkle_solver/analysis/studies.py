@@ -30,7 +30,7 @@ from farkle_solver.game.loading import DEFAULT_PRESET, load_rules
 from farkle_solver.game.rules import Rules, with_floor
 from farkle_solver.solution.solution import Solution
 from farkle_solver.solution.solving import RulesName, solve_on
-from farkle_solver.solver.estimate import check_fit, make_plan
+from farkle_solver.solver.plan import check_fit, make_plan
 
 if TYPE_CHECKING:
     from distributed import Client

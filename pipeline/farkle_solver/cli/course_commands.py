@@ -31,7 +31,7 @@ def course(
     """Give the exact length of a game between policies."""
     with stopping_promptly(), contextlib.redirect_stdout(sys.stderr), progress_bar():
         from farkle_solver.game.describing import title
-        from farkle_solver.policies import courses
+        from farkle_solver.policies.exact import courses
 
         seated = seat_all("course", policies, game_for(rules, store), cluster.choice())
         found = courses.course(seated, seated[0].rules, **dataclasses.asdict(cluster))

@@ -28,9 +28,9 @@ if TYPE_CHECKING:
 
     from farkle_solver.cluster.connect import ClusterChoice
     from farkle_solver.game.rules import Rules
-    from farkle_solver.policies.matches import Match
+    from farkle_solver.policies.exact.matches import Match
     from farkle_solver.policies.policy import GameName, Policy
-    from farkle_solver.policies.simulation import SeatedSimulation, Simulation
+    from farkle_solver.policies.simulated.simulation import SeatedSimulation, Simulation
 
 POLICIES = (
     "optimal, easy, medium, hard, against-leader, points, sheet, bank-at:N, exploit:POLICY, "
@@ -66,8 +66,8 @@ def match(
         raise InputError("--seed and --no-exact are for simulated games: add --simulate N.")
     # Whatever a user's function prints must not get among the results.
     with stopping_promptly(), contextlib.redirect_stdout(sys.stderr), progress_bar():
-        from farkle_solver.policies import matches
-        from farkle_solver.policies.simulation import check_games, simulate
+        from farkle_solver.policies.exact import matches
+        from farkle_solver.policies.simulated.simulation import check_games, simulate
 
         if games is not None:
             check_games(games, seed)
@@ -99,7 +99,7 @@ def exploit(
 ) -> None:
     """Give the exact chances of the best reply to a policy."""
     with stopping_promptly(), contextlib.redirect_stdout(sys.stderr), progress_bar():
-        from farkle_solver.policies import replies
+        from farkle_solver.policies.exact import replies
 
         found = replies.exploit(policy, game_for(rules, store), **dataclasses.asdict(cluster))
     if len(found.chances) > 2:
@@ -126,7 +126,7 @@ def simulate(
 ) -> None:
     """Play games with dice, and give each seat's share of the wins."""
     with stopping_promptly(), contextlib.redirect_stdout(sys.stderr), progress_bar():
-        from farkle_solver.policies import simulation
+        from farkle_solver.policies.simulated import simulation
 
         game = game_for(rules, store)
         simulation.check_games(games, seed, each_game)

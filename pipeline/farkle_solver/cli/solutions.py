@@ -46,8 +46,8 @@ def game_for(rules: RuleOptions, store: str | None) -> "Rules | Solution":
 def store_for(rules: RuleOptions, store: str | None) -> str:
     """The store's path. Rule options beside `--store` must describe the game that it holds."""
     from farkle_solver.game.rules import at_floor_of
-    from farkle_solver.solver.home import home_location
-    from farkle_solver.solver.metadata import Metadata
+    from farkle_solver.solver.stores.home import home_location
+    from farkle_solver.solver.stores.metadata import Metadata
     from farkle_solver.store.location import Location
 
     if store is None:

@@ -52,7 +52,7 @@ def solve(
         from farkle_solver.game.describing import named_floor, title
         from farkle_solver.solution import solving
         from farkle_solver.solution.solution import opening_chances
-        from farkle_solver.solver.metadata import Metadata
+        from farkle_solver.solver.stores.metadata import Metadata
         from farkle_solver.store.location import Location
 
         solution = solving.solve(
@@ -106,7 +106,7 @@ def plan(
     """Show what a solve needs, without running it."""
     from farkle_solver.game.describing import title
     from farkle_solver.solution import solving
-    from farkle_solver.solver.estimate import time_text
+    from farkle_solver.solver.plan import time_text
     from farkle_solver.store.sizes import size_text
 
     options = dataclasses.asdict(cluster)
@@ -134,7 +134,7 @@ def info(
 ) -> None:
     """Show a store's rules, state and history."""
     from farkle_solver.solution.stores import store_info
-    from farkle_solver.solver.metadata import Metadata
+    from farkle_solver.solver.stores.metadata import Metadata
     from farkle_solver.store.location import Location
 
     path = store_for(rules, store)
@@ -203,7 +203,7 @@ def _with_caution(lines: dict[str, str], has_regret: bool) -> str:
 
 def _rules_to_solve(rules: RuleOptions, store: str | None) -> "Rules":
     """A store that is named alone goes on with the game that it holds."""
-    from farkle_solver.solver.metadata import Metadata
+    from farkle_solver.solver.stores.metadata import Metadata
     from farkle_solver.store.location import Location
 
     record = None if rules.given or store is None else Metadata.find(Location.of(store))
@@ -212,7 +212,7 @@ def _rules_to_solve(rules: RuleOptions, store: str | None) -> "Rules":
 
 def _list_text(stores: "list[StoreInfo]") -> "RenderableType":
     from farkle_solver.game.describing import title
-    from farkle_solver.solver.home import home
+    from farkle_solver.solver.stores.home import home
     from farkle_solver.store.sizes import size_text
 
     if not stores:

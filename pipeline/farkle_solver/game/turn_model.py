@@ -9,7 +9,7 @@ its set's one option, and leads from a smaller hand to the full one in the same 
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, cached_property, lru_cache, partial, reduce
+from functools import cache, cached_property, lru_cache, partial
 from itertools import pairwise
 
 import numpy as np
@@ -92,10 +92,6 @@ class TurnModel:
         """`HandSets.throws`, with the sets numbered as they are here."""
         *tables, sets = self.counted[hand].throws()
         return [*tables, np.where(sets < 0, sets, sets + self.first_set[hand])]
-
-    def set_of_throws(self, hand: int) -> Integers:
-        """[each die's side, in base 6] the set of each throw that can come up. A farkle has -1."""
-        return reduce(lambda rolls, table: table[rolls.ravel()], self.throws(hand)).ravel()
 
     def reachable(self, rows: int) -> NDArray[np.bool_]:
         """[row, hand] whether keeps lead there from the turn's start, or it is that start."""

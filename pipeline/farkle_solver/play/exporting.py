@@ -84,7 +84,7 @@ def export_text(solution: "Solution") -> str:
 
 def _game(rules: Rules) -> dict[str, Any]:
     """The rules in force, with every default and rounding already applied."""
-    from farkle_solver.solver import endings
+    from farkle_solver.solver.turns import endings
 
     grid = Grid.of(rules)
     return {

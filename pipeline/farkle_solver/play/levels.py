@@ -28,8 +28,8 @@ def levels(rules: Rules) -> dict[str, list[list[dict[str, Any]]]]:
 def _tables(rules: Rules, level: str) -> list[list[dict[str, Any]]]:
     from farkle_kernels.turns.thresholds import FROM
     from farkle_solver.game.starts import Starts
+    from farkle_solver.policies.named.thresholds import ThresholdPolicy, rows_followed
     from farkle_solver.policies.policy import Policy
-    from farkle_solver.policies.thresholds import ThresholdPolicy, rows_followed
 
     policy = Policy.of(level, rules)
     assert isinstance(policy, ThresholdPolicy)

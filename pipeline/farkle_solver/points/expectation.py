@@ -27,7 +27,7 @@ from farkle_solver.points.high_totals import high_totals
 from farkle_solver.points.roll_limit import RollLimit
 from farkle_solver.points.table import PointsTable, points_table, reach_table
 from farkle_solver.solver.limits import most_rows
-from farkle_solver.solver.ties import as_good, best_first
+from farkle_solver.solver.turns.ties import as_good, best_first
 from farkle_solver.spelling import either, option
 
 if TYPE_CHECKING:

@@ -14,7 +14,7 @@ from farkle_solver.game.turn_model import TurnModel
 from farkle_solver.game.turn_totals import turn_ends
 from farkle_solver.points import table as points
 from farkle_solver.points.high_totals import high_totals
-from farkle_solver.solver.ties import best_options
+from farkle_solver.solver.turns.ties import best_options
 
 MOST_STREAK = 1000
 

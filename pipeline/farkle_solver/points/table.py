@@ -15,10 +15,10 @@ from farkle_solver.game import flow
 from farkle_solver.game.rules import Rules
 from farkle_solver.game.turn_model import TurnModel
 from farkle_solver.points.high_totals import high_totals
-from farkle_solver.solver.endings import chances_to_reach, longest_gain
 from farkle_solver.solver.limits import most_rows
-from farkle_solver.solver.packing import packed_sets
-from farkle_solver.solver.ties import as_good
+from farkle_solver.solver.turns.endings import chances_to_reach, longest_gain
+from farkle_solver.solver.turns.packing import packed_sets
+from farkle_solver.solver.turns.ties import as_good
 
 _MOST_TURNS_LONG = 20  # a table of points, against the longest turn that is passed
 

@@ -15,7 +15,7 @@ from farkle_solver.game.grid import Grid
 from farkle_solver.game.loading import DEFAULT_PRESET
 from farkle_solver.game.rules import at_floor, at_floor_of
 from farkle_solver.game.starts import Starts
-from farkle_solver.policies.optimal import BestPlay
+from farkle_solver.policies.named.optimal import BestPlay
 from farkle_solver.policies.policy import (
     GameName,
     Policy,
@@ -24,7 +24,7 @@ from farkle_solver.policies.policy import (
     policies_of,
     rules_of,
 )
-from farkle_solver.policies.turn_players import turn_player
+from farkle_solver.policies.throwing import turn_player
 from farkle_solver.spelling import option
 
 _TURNS = 2000  # that are played for each count of farkles

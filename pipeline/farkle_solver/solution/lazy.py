@@ -17,11 +17,11 @@ from farkle_solver.game.hands import Hands
 from farkle_solver.game.turn_model import TurnModel
 from farkle_solver.solution.labels import GameDataset, attributes_of
 from farkle_solver.solver.full_table import every_win
-from farkle_solver.solver.game_store import GameStore, OfferArray
-from farkle_solver.solver.held import InStore
-from farkle_solver.solver.metadata import Metadata
-from farkle_solver.solver.solved import Solved
-from farkle_solver.solver.tables import block_bank_at, block_banks
+from farkle_solver.solver.solved.game import Solved
+from farkle_solver.solver.solved.held import InStore
+from farkle_solver.solver.solved.tables import block_bank_at, block_banks
+from farkle_solver.solver.stores.game_store import GameStore, OfferArray
+from farkle_solver.solver.stores.metadata import Metadata
 from farkle_solver.store.arrays import ChunkedArray
 from farkle_solver.store.chunks import Position
 from farkle_solver.store.location import Location

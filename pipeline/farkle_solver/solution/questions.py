@@ -19,11 +19,11 @@ from farkle_solver.game.starts import Starts
 from farkle_solver.game.state import State
 from farkle_solver.game.turn_model import reachable
 from farkle_solver.game.typed_input import as_int
-from farkle_solver.solver.endings import rows_past_goal
 from farkle_solver.solver.limits import MOST_CHASED_ROWS, most_rows
-from farkle_solver.solver.solved import Solved
-from farkle_solver.solver.tables import TurnTable, turn_table
-from farkle_solver.solver.ties import best_first, lead, ranks, tied
+from farkle_solver.solver.solved.game import Solved
+from farkle_solver.solver.solved.tables import TurnTable, turn_table
+from farkle_solver.solver.turns.endings import rows_past_goal
+from farkle_solver.solver.turns.ties import best_first, lead, ranks, tied
 
 # How far a table goes on, unless told, for a leader who may roll past the goal.
 _ROWS_SHOWN_PAST_GOAL = 100

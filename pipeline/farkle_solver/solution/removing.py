@@ -1,8 +1,8 @@
 """Deleting a store, and nothing else."""
 
 from farkle_solver.errors import InputError
-from farkle_solver.solver.game_store import GameStore
-from farkle_solver.solver.metadata import Metadata
+from farkle_solver.solver.stores.game_store import GameStore
+from farkle_solver.solver.stores.metadata import Metadata
 from farkle_solver.spelling import either
 from farkle_solver.store.group import CHECKPOINT
 from farkle_solver.store.location import Location, StoreName

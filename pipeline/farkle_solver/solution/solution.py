@@ -12,8 +12,8 @@ from farkle_solver.game.rules import Rules
 from farkle_solver.game.state import State, StateFields, check_offer, check_roll, check_state
 from farkle_solver.game.typed_input import read_roll
 from farkle_solver.solution.questions import Offer, Play, Questions, TableRow, Value
-from farkle_solver.solver.held import InStore
-from farkle_solver.solver.metadata import Metadata
+from farkle_solver.solver.solved.held import InStore
+from farkle_solver.solver.stores.metadata import Metadata
 from farkle_solver.store.location import Location
 
 if TYPE_CHECKING:

@@ -13,9 +13,9 @@ from farkle_solver.game.loading import load_rules
 from farkle_solver.game.rules import Rules, at_floor_of, with_floor
 from farkle_solver.solver import limits
 from farkle_solver.solver.accuracy import check_takes_tol, meets
-from farkle_solver.solver.home import home_location
 from farkle_solver.solver.limits import DEFAULT_TOL
-from farkle_solver.solver.metadata import Metadata
+from farkle_solver.solver.stores.home import home_location
+from farkle_solver.solver.stores.metadata import Metadata
 from farkle_solver.store.location import Location, StoreName
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
     from farkle_solver.cluster.executor import Executor
     from farkle_solver.solution.solution import Solution
-    from farkle_solver.solver.estimate import Plan
+    from farkle_solver.solver.plan import Plan
 
 RulesName = Rules | str | os.PathLike[str]
 
@@ -105,8 +105,8 @@ def solve_on(
         log.info("This game is already solved in its store, so nothing is run.")
         _tidy(location)
     else:
-        from farkle_solver.solver.neighbour import Neighbour
         from farkle_solver.solver.solve import write_solution
+        from farkle_solver.solver.sweeps.neighbour import Neighbour
 
         neighbour = None if start_from is None else Neighbour.open(_location_of(start_from), game)
         write_solution(game, location, where, tol, full, chunk_steps, neighbour)
@@ -136,7 +136,7 @@ def plan(
         >>> fs.plan("facebook").states
         423765000
     """
-    from farkle_solver.solver.estimate import check_fit, make_plan
+    from farkle_solver.solver.plan import check_fit, make_plan
 
     rules = load_rules(rules)
     _check_options(rules, full, None)
@@ -274,7 +274,7 @@ class _Deeper:
 
 def _is_finished(location: Location, metadata: Metadata, full: bool) -> bool:
     """Whether there is nothing to write. A run checks `win`, unless it could not mend it anyway."""
-    from farkle_solver.solver.game_store import GameStore
+    from farkle_solver.solver.stores.game_store import GameStore
 
     store = GameStore.of(location, metadata)
     if full and not (metadata.full and location.is_read_only):

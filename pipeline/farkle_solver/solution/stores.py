@@ -7,8 +7,8 @@ from farkle_solver.display import Shown
 from farkle_solver.errors import FarkleError
 from farkle_solver.game.describing import title
 from farkle_solver.game.rules import Rules
-from farkle_solver.solver.home import home
-from farkle_solver.solver.metadata import Metadata
+from farkle_solver.solver.stores.home import home
+from farkle_solver.solver.stores.metadata import Metadata
 from farkle_solver.store.location import Location, StoreName
 
 log = logging.getLogger("farkle_solver")

@@ -4,8 +4,8 @@ from farkle_solver.errors import InputError
 from farkle_solver.game.rules import Rules
 from farkle_solver.solver.convergence import BRISK
 from farkle_solver.solver.limits import DEFAULT_TOL, check_tol
-from farkle_solver.solver.metadata import Metadata
 from farkle_solver.solver.method import takes_one_pass
+from farkle_solver.solver.stores.metadata import Metadata
 from farkle_solver.spelling import option
 from farkle_solver.store.location import Location
 
@@ -37,7 +37,7 @@ def _residuals_tell(location: Location, metadata: Metadata) -> bool:
         return False
     if metadata.layout.grid.seats == 1:  # players who wait then have even chances
         return True
-    from farkle_solver.solver.held import InStore
-    from farkle_solver.solver.pace import stored_pace
+    from farkle_solver.solver.solved.held import InStore
+    from farkle_solver.solver.sweeps.pace import stored_pace
 
     return stored_pace(InStore(location, metadata)) >= BRISK

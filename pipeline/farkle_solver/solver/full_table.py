@@ -8,11 +8,11 @@ from farkle_kernels.simd import Floats
 from farkle_solver.cluster.executor import Executor
 from farkle_solver.cluster.worker_check import WorkerCheck
 from farkle_solver.game.hands import Hands
-from farkle_solver.solver.game_store import GameStore
-from farkle_solver.solver.held import InStore
-from farkle_solver.solver.metadata import Metadata
-from farkle_solver.solver.solved import Solved
-from farkle_solver.solver.tables import block_values
+from farkle_solver.solver.solved.game import Solved
+from farkle_solver.solver.solved.held import InStore
+from farkle_solver.solver.solved.tables import block_values
+from farkle_solver.solver.stores.game_store import GameStore
+from farkle_solver.solver.stores.metadata import Metadata
 from farkle_solver.store.chunks import Position
 from farkle_solver.store.location import Location
 

@@ -6,17 +6,17 @@ from typing import Any
 from farkle_solver.cluster.executor import Executor
 from farkle_solver.cluster.worker_check import WorkerCheck
 from farkle_solver.game.grid import Grid
-from farkle_solver.solver import tasks
-from farkle_solver.solver.checkpoints import Checkpoints
 from farkle_solver.solver.convergence import may_predict
-from farkle_solver.solver.estimate import layout_in_memory
-from farkle_solver.solver.held import InMemory
 from farkle_solver.solver.layout import Layout
 from farkle_solver.solver.method import takes_one_pass
+from farkle_solver.solver.one_pass.run import settle_in_memory
+from farkle_solver.solver.plan import layout_in_memory
 from farkle_solver.solver.problem import Problem
-from farkle_solver.solver.rings.run import settle_in_memory
-from farkle_solver.solver.shelf import Shelf
-from farkle_solver.solver.sweeps import Sweeps
+from farkle_solver.solver.solved.held import InMemory
+from farkle_solver.solver.sweeps import tasks
+from farkle_solver.solver.sweeps.buffers import Buffer
+from farkle_solver.solver.sweeps.checkpoints import Checkpoints
+from farkle_solver.solver.sweeps.run import Sweeps
 from farkle_solver.store.chunks import Position
 
 LAST_PAIR = (0, 0)  # of a sweep, whose summary is that of them all
@@ -55,8 +55,8 @@ def serial_tasks(problem: Problem, layout: Layout) -> Iterator[tasks.Swept]:
     residuals: list[float] = []
     is_whole = False
     while True:
-        shelf = Shelf(str(len(residuals)), WorkerCheck())
-        sweep = tasks.Sweep(layout, shelf, may_predict(residuals), is_whole)
+        buffer = Buffer(str(len(residuals)), WorkerCheck())
+        sweep = tasks.Sweep(layout, buffer, may_predict(residuals), is_whole)
         swept: dict[Position, tasks.Swept] = {}
         for pair in layout.tasks():
             old = [last[other] for other in layout.from_last_sweep(pair)]

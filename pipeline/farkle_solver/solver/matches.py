@@ -18,13 +18,13 @@ from farkle_kernels.sweeps.chunk import Chunk
 from farkle_solver.cluster.executor import Executor
 from farkle_solver.game.rules import Rules
 from farkle_solver.solver.convergence import Summary, estimated_error
-from farkle_solver.solver.held import InMemory
 from farkle_solver.solver.in_memory import solve_in_memory
-from farkle_solver.solver.match_problem import MatchProblem, never_finish
 from farkle_solver.solver.method import takes_one_pass
 from farkle_solver.solver.problem import Part, Problem
-from farkle_solver.solver.solved import Solved
-from farkle_solver.solver.ways import Way
+from farkle_solver.solver.solved.game import Solved
+from farkle_solver.solver.solved.held import InMemory
+from farkle_solver.solver.sweeps.match_problem import MatchProblem, never_finish
+from farkle_solver.solver.turns.ways import Way
 
 _GAP = 1e-9
 _MOST_SWEEPS = 60  # of a guess. One that is still far off only makes the margin wide

@@ -21,13 +21,14 @@ from farkle_solver.game.grid import Grid
 from farkle_solver.game.rules import Rules
 from farkle_solver.game.starts import Starts
 from farkle_solver.game.traits import traits
-from farkle_solver.solver import convergence, endings
+from farkle_solver.solver import convergence
 from farkle_solver.solver.convergence import BRISK, Summary, Trend
-from farkle_solver.solver.grouping import distinct, groups
-from farkle_solver.solver.last_round import LastRound
 from farkle_solver.solver.layout import Layout
 from farkle_solver.solver.limits import DEFAULT_TOL, LEAST_TOL
-from farkle_solver.solver.ways import NO_TURNS, Way
+from farkle_solver.solver.turns import endings
+from farkle_solver.solver.turns.grouping import distinct, groups
+from farkle_solver.solver.turns.last_round import LastRound
+from farkle_solver.solver.turns.ways import NO_TURNS, Way
 from farkle_solver.store.chunks import Position
 
 _ROUGHEST, _ROUGHNESS = 1e-3, 1e-3  # of a pass: at most, and as a share of the change to come

@@ -11,12 +11,12 @@ from farkle_solver.cluster.worker_check import WorkerCheck
 from farkle_solver.errors import InputError, RunError
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.rules import Rules
-from farkle_solver.solver.estimate import check_fit, make_plan, time_text
-from farkle_solver.solver.game_store import GameStore
 from farkle_solver.solver.layout import Layout
-from farkle_solver.solver.metadata import Metadata
-from farkle_solver.solver.neighbour import Neighbour
-from farkle_solver.solver.writers import Writer
+from farkle_solver.solver.plan import check_fit, make_plan, time_text
+from farkle_solver.solver.stores.game_store import GameStore
+from farkle_solver.solver.stores.metadata import Metadata
+from farkle_solver.solver.sweeps.neighbour import Neighbour
+from farkle_solver.solver.writer import Writer
 from farkle_solver.spelling import option
 from farkle_solver.store.group import CHECKPOINT
 from farkle_solver.store.location import Location

@@ -11,14 +11,14 @@ import numpy as np
 from farkle_kernels.reference import Floats, Integers
 from farkle_solver.game.dice import DiceSet
 from farkle_solver.game.hands import Hands
-from farkle_solver.solver.game_store import GameStore
-from farkle_solver.solver.metadata import Metadata
+from farkle_solver.solver.stores.game_store import GameStore
+from farkle_solver.solver.stores.metadata import Metadata
 from farkle_solver.store.arrays import ChunkedArray
 from farkle_solver.store.chunks import Position
 from farkle_solver.verify.equilibrium import others_gap
 from farkle_solver.verify.plain_turns import Play, both_aims, smaller_aim
 from farkle_solver.verify.stored import Stored
-from farkle_solver.verify.turn_ends import TurnEnds, Turns
+from farkle_solver.verify.turn_ends import StoredTurns, TurnEnds
 
 _SMALLEST = 1e-290  # float64 runs out of digits soon after, so smaller chances are on this scale
 _BATCH_TURNS, _BATCH_STATES = 128, 3_000_000
@@ -88,7 +88,7 @@ class Checks:
         if has_regrets := self.has("start_regret"):
             regrets = store.start_regret.read(job.position).reshape(regrets.shape)
 
-        def gaps(turns: Turns, cells: Cells) -> Gaps:
+        def gaps(turns: StoredTurns, cells: Cells) -> Gaps:
             chances = block[cells]
             ends = ends_of(turns, stored, int(turns.scores[1].max()) + 1 if places else 1)
             aims = both_aims(chances.shape[1]) if places else smaller_aim(chances)
@@ -109,7 +109,7 @@ class Checks:
         rows, columns = chunk.shape[-2:]
         held = Hands.of(rules).places if "hand" in array.dimensions else None
 
-        def gaps(turns: Turns, cells: Cells) -> Gaps:
+        def gaps(turns: StoredTurns, cells: Cells) -> Gaps:
             play = Play(_turn_ends(rules)(turns, _stored(self), rows), both_aims(rules.players)[:1])
             hands = np.array(DiceSet.of(rules, turns.seat).closed) - 1
             wins, own = chunk[cells], held[turns.seat] if held else list(range(columns))
@@ -134,7 +134,7 @@ class Checks:
         count = position[1] + 1 if self.has("offered") else 0
         return [(*position, before) for before in range(count)]
 
-    def _offers_gap(self, turns: Turns, play: Play, chunk: int) -> float:
+    def _offers_gap(self, turns: StoredTurns, play: Play, chunk: int) -> float:
         """Of the banks from one chunk's scores. A banker has no farkles in a row."""
         before = np.array(self.store.layout.span(chunk))[:, None]
         if not (follow_banks := turns.farkles[1] == 0).any():
@@ -144,7 +144,7 @@ class Checks:
         return _gap(played[:, follow_banks], stored[:, follow_banks] * [1, -1])
 
     def _finding(
-        self, array: ChunkedArray, job: Job, gaps: Callable[[Turns, Cells], Gaps]
+        self, array: ChunkedArray, job: Job, gaps: Callable[[StoredTurns, Cells], Gaps]
     ) -> Finding:
         """The largest of the `gaps` of a job's turns, which are taken a batch at a time."""
         grid, spans = self.store.layout.grid, array.spans(job.position)
@@ -159,7 +159,7 @@ class Checks:
             for first in range(0, own.shape[1], size):
                 batch = own[:, first : first + size]
                 scores, farkles = np.split(batch[1:], 2)
-                found += gaps(Turns(seat, scores + corner, farkles), tuple(batch))
+                found += gaps(StoredTurns(seat, scores + corner, farkles), tuple(batch))
         name, gap = max(found, key=itemgetter(1))
         return Finding(name, cells.shape[1], gap)
 

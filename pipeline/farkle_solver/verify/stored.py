@@ -7,8 +7,8 @@ import numpy as np
 
 from farkle_kernels.reference import Floats, Integers
 from farkle_solver.errors import DamagedStoreError, InputError, RunError
-from farkle_solver.solver.game_store import GameStore
-from farkle_solver.solver.metadata import Metadata
+from farkle_solver.solver.stores.game_store import GameStore
+from farkle_solver.solver.stores.metadata import Metadata
 from farkle_solver.store.arrays import ChunkedArray
 from farkle_solver.store.chunks import Position
 from farkle_solver.store.reader import BlockReader

@@ -17,7 +17,7 @@ from farkle_solver.verify.plain_turns import Ends, Play, plain_margin, plain_set
 from farkle_solver.verify.stored import Stored
 
 
-class Turns(NamedTuple):
+class StoredTurns(NamedTuple):
     """Some turn starts of one seat. Players go in playing order, from the one with the dice."""
 
     seat: int
@@ -42,7 +42,7 @@ class TurnEnds:
         """In one turn."""
         return (self._grid.turns + self._margin + 2) * max(len(sets.farkle) for sets in self._sets)
 
-    def __call__(self, turns: Turns, stored: Stored, rows: int) -> Ends:
+    def __call__(self, turns: StoredTurns, stored: Stored, rows: int) -> Ends:
         """The ends of turns that are wanted to this many rows."""
         grid, score = self._grid, turns.scores[0]
         least, to_go = self._least(score), grid.scores - score
@@ -68,7 +68,7 @@ class TurnEnds:
             to_go if self._rules.end.exact else None,
         )
 
-    def offered(self, turns: Turns, play: Play, totals: Integers) -> Floats:
+    def offered(self, turns: StoredTurns, play: Play, totals: Integers) -> Floats:
         """[..., turn, hand - 1, aim] the worth of the better answer to offers of these totals."""
         taken = play.rolling[np.maximum(totals, 0), :, :, np.arange(totals.shape[-1])]
         taken[(totals <= 0) | ~self._may_take(turns.scores[0])] = -np.inf
@@ -90,19 +90,19 @@ class TurnEnds:
         ]
 
     def _hand_over(
-        self, turns: Turns, stored: Stored, score: Integers, farkles: Integers
+        self, turns: StoredTurns, stored: Stored, score: Integers, farkles: Integers
     ) -> Floats:
         """[..., turn, player] once the next player starts afresh, and this one is left so."""
         seat = (turns.seat + 1) % self._grid.seats
         theirs = stored.starts(seat, [*turns.scores[1:], score], [*turns.farkles[1:], farkles])
         return np.roll(theirs, 1, axis=-1)
 
-    def _after_offer(self, turns: Turns, stored: Stored, score: Integers) -> Floats:
+    def _after_offer(self, turns: StoredTurns, stored: Stored, score: Integers) -> Floats:
         """[row, turn, hand - 1, player] once the next player is offered a bank to this score."""
         (before, other), seat = turns.scores, (turns.seat + 1) % self._grid.seats
         return np.roll(stored.offers(seat, [other, score, before], turns.farkles[1]), 1, axis=-1)
 
-    def _past_goal(self, turns: Turns, steps: Integers, wanted: int) -> Floats:
+    def _past_goal(self, turns: StoredTurns, steps: Integers, wanted: int) -> Floats:
         """[row, turn, 1, player] after banks so far past the goal, cut off well past `wanted`."""
         grid, count = self._grid, wanted + self._margin + 1
         chasing = turns.scores[1 : 1 + self._chasers(turns.seat)].T
@@ -117,7 +117,7 @@ class TurnEnds:
             )
         return np.asarray(chances[of_turn, steps.clip(0, count - 1)])
 
-    def _or_taken(self, turns: Turns, total: Integers, fresh: Floats) -> Floats:
+    def _or_taken(self, turns: StoredTurns, total: Integers, fresh: Floats) -> Floats:
         """`_past_goal` by hand, where a chaser may take the offer in place of a fresh start."""
         if not self._chasers(turns.seat):
             return fresh

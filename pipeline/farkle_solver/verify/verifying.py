@@ -14,9 +14,9 @@ from farkle_solver.cluster.session import session
 from farkle_solver.display import Shown
 from farkle_solver.errors import DamagedStoreError
 from farkle_solver.solution.solution import Solution
-from farkle_solver.solver.game_store import GameStore
 from farkle_solver.solver.limits import turn_starts
-from farkle_solver.solver.metadata import Metadata
+from farkle_solver.solver.stores.game_store import GameStore
+from farkle_solver.solver.stores.metadata import Metadata
 from farkle_solver.spelling import either
 from farkle_solver.store.arrays import ChunkedArray
 from farkle_solver.store.chunks import Position

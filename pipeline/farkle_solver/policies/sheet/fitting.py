@@ -19,7 +19,7 @@ from farkle_solver.cluster.progress import Progress, report
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.rules import Rules
 from farkle_solver.game.starts import Starts
-from farkle_solver.policies.optimal import Optimal
+from farkle_solver.policies.named.optimal import Optimal
 from farkle_solver.policies.policy import FindSolution, maker
 from farkle_solver.policies.sheet.policy import (
     BANK_AT,
@@ -28,12 +28,12 @@ from farkle_solver.policies.sheet.policy import (
     SheetPolicy,
     columns_of,
 )
-from farkle_solver.policies.simulation import play_games
-from farkle_solver.policies.turn_players import TurnPlayer, play_thresholds, turn_player
+from farkle_solver.policies.simulated.simulation import play_games
+from farkle_solver.policies.throwing import TurnPlayer, play_thresholds, turn_player
 from farkle_solver.solution.solution import Solution, solved_of
-from farkle_solver.solver.choosers import BySolved
-from farkle_solver.solver.endings import last_rows
-from farkle_solver.solver.packing import packed_rolls, packed_sets
+from farkle_solver.solver.solved.choosers import BySolved
+from farkle_solver.solver.turns.endings import last_rows
+from farkle_solver.solver.turns.packing import packed_rolls, packed_sets
 
 # The turns of each round. The first only finds the way, and the second settles the numbers.
 _TURNS = (12_000, 50_000)

@@ -11,7 +11,7 @@ from farkle_solver.game import flow
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.rules import Rules
 from farkle_solver.game.starts import Starts
-from farkle_solver.policies.thresholds import ThresholdPolicy
+from farkle_solver.policies.named.thresholds import ThresholdPolicy
 
 
 class Column(StrEnum):

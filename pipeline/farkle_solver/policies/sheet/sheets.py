@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from farkle_solver.cluster.connect import ClusterChoice
 from farkle_solver.display import Shown
 from farkle_solver.files import FileName, check_output, write_output
-from farkle_solver.policies.matches import Match, exact_match
+from farkle_solver.policies.exact.matches import Match, exact_match
 from farkle_solver.policies.policy import GameName, Policy, checked_game, policies_of
 from farkle_solver.policies.sheet.policy import SheetPolicy
 from farkle_solver.policies.sheet.text import MARK, name_of, page_text

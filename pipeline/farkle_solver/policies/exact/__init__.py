@@ -1,0 +1,1 @@
+"""Matches, best replies and courses, with no sampling."""

@@ -1,0 +1,280 @@
+"""A user's own function as a policy. Its parameters' names say what it reads."""
+
+import importlib
+import inspect
+import runpy
+import traceback
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from farkle_kernels.simd import Integers
+from farkle_solver.errors import InputError
+from farkle_solver.game import flow
+from farkle_solver.game.dice import Hand, spelt_faces
+from farkle_solver.game.groups import Faces
+from farkle_solver.game.referee import Action, Move, Reply
+from farkle_solver.game.rules import Rules
+from farkle_solver.game.scoring import Keep
+from farkle_solver.game.starts import Starts
+from farkle_solver.game.state import State
+from farkle_solver.game.typed_input import read_roll
+from farkle_solver.policies.named.optimal import BestPlay
+from farkle_solver.policies.named.thresholds import ThresholdPolicy
+from farkle_solver.policies.policy import OWN, Policy, PolicyName, maker
+
+# What stays the same for a whole turn, and what does not.
+TURN_FIELDS = "score", "opponent", "farkles", "opponent_farkles", "seat", "least", "needed"
+_FIELDS = (
+    "roll",
+    "keeps",
+    "turn",
+    "dice",
+    "hand",
+    "open_set",
+    *TURN_FIELDS,
+    "others",
+    "rules",
+    "offered",
+)
+
+_RETURN = 'Return one of the keeps and "roll" or "bank", as in: return keeps[0], "bank"'
+_REPLY = 'When offered is true, return "take" or "fresh".'
+
+
+Ask = Callable[[int, Hand, Faces, tuple[Keep, ...], Faces], tuple[Keep, Action]]
+AskOffer = Callable[[int, int, Hand, Faces], bool]  # whether it takes some points and dice
+
+
+@maker(OWN)
+def _own_policy(rules: Rules, policy: PolicyName) -> Policy:
+    if isinstance(policy, str):
+        return FunctionPolicy(policy, rules, load_function(policy))
+    if not isinstance(policy, Policy):
+        return FunctionPolicy(getattr(policy, "__name__", "function"), rules, policy)
+    if policy.rules.identity != rules.identity:
+        raise InputError(f"{policy!r} was made for other rules. Make it for this game.")
+    if isinstance(policy, BestPlay | ThresholdPolicy | FunctionPolicy):
+        return policy
+    return FunctionPolicy(policy.name, rules, as_function(policy))
+
+
+def load_function(name: str) -> Callable[..., Any]:
+    """The function named by `file.py:function` or `module:function`."""
+    place, _, function = name.rpartition(":")
+    path = Path(place).expanduser()
+    is_file = path.suffix.lower() == ".py"
+    if is_file and not path.is_file():
+        raise InputError(f"There is no file {place!r}, so the policy {name!r} cannot be loaded.")
+    try:
+        names = runpy.run_path(str(path)) if is_file else vars(importlib.import_module(place))
+    except (Exception, SystemExit) as error:
+        hint = "" if is_file else " For a function in a file, write FILE.py:FUNCTION."
+        raise InputError(
+            f"Loading {place!r} failed: {_failure(error, str(path))}.{hint}"
+        ) from error
+    if not callable(found := names.get(function)):
+        raise InputError(f"{place!r} has no function {function!r}. Name one after the colon.")
+    return found  # type: ignore[no-any-return]
+
+
+def as_function(policy: Policy) -> Callable[..., Move | Reply]:
+    """Any policy as a function that reads the whole state."""
+
+    def play(
+        roll: Faces,
+        score: int,
+        others: tuple[int, ...],
+        turn: int,
+        farkles: int,
+        opponent_farkles: int,
+        seat: int,
+        hand: Hand,
+        open_set: Faces,
+        dice: int,
+        offered: bool,
+    ) -> Move | Reply:
+        streaks = farkles, opponent_farkles
+        state = State(score, max(others), turn, dice, *streaks, seat, others, hand, open_set)
+        if offered:
+            return "take" if policy.takes(state) else "fresh"
+        return policy.choose(state, roll)
+
+    return play
+
+
+class FunctionPolicy(Policy):
+    def __init__(self, name: str, rules: Rules, function: Callable[..., Any]) -> None:
+        super().__init__(name, rules)
+        self.function, self._parameters = function, _reads(name, function)
+        # What its moves depend on. With two players, `others` holds just the opponent.
+        others = "opponent" if rules.players == 2 else "others"
+        self.reads = {others if read == "others" else read for read in self._parameters}
+        self.reads_seat = "seat" in self.reads
+        self._forced = {dice for dice in range(1, rules.dice + 1) if flow.must_roll(rules, dice)}
+
+    def choose(self, state: State, roll: Faces) -> Move:
+        ask = self.asker(*next(self.turns(Starts.of(state))))
+        return Move(
+            *ask(state.turn, state.hand, roll, state.keeps(self.rules, roll), state.open_set)
+        )
+
+    def takes(self, state: State) -> bool:
+        (turn,) = self.turns(Starts.of(state))
+        return self.offer_asker(*turn)(state.turn, state.dice, state.hand, state.open_set)
+
+    def endless(self, turn: int) -> InputError:
+        return InputError(
+            f"The policy {self.name} rolls on for ever: these rules let it avoid every farkle, and "
+            f"it had not banked at a total of {turn:,}. Let it bank."
+        )
+
+    def fields(self, starts: Starts) -> dict[str, Integers]:
+        """The `TURN_FIELDS` of some turns."""
+        score, opponent = starts.score, starts.opponent
+        limits = flow.least_bank(self.rules, score), flow.needed(self.rules, score, opponent)
+        values = score, opponent, *starts.farkles[:2], starts.seat, *limits
+        return dict(zip(TURN_FIELDS, values, strict=True))
+
+    def turns(self, starts: Starts) -> Iterator[tuple[dict[str, int], tuple[int, ...]]]:
+        """The arguments of `asker` for each."""
+        fields = self.fields(starts)
+        turns = np.column_stack(list(fields.values())).tolist()
+        for values, others in zip(turns, np.transpose(starts.scores[1:]).tolist(), strict=True):
+            yield dict(zip(fields, values, strict=True)), tuple(others)
+
+    def asker(self, fields: Mapping[str, int], others: tuple[int, ...] = ()) -> Ask:
+        """Asks for moves in one turn, from its total, a hand, a roll, its keeps and any open set.
+
+        `fields` holds `least` and whichever of the `TURN_FIELDS` the function reads. With two
+        players, `others` may be left out.
+        """
+        reads, function, given = self._parameters, self.function, self._given(fields, others)
+        least, forced = fields["least"], self._forced
+        varying = [(i, name) for i, name in enumerate(_FIELDS[:6]) if name in reads]
+
+        def ask(
+            turn: int, hand: Hand, roll: Faces, legal: tuple[Keep, ...], open_set: Faces
+        ) -> tuple[Keep, Action]:
+            if legal[0].wins and len(legal) == 1:
+                return legal[0], "bank"
+            values = roll, legal, turn, len(roll), hand, open_set
+            for index, name in varying:
+                given[name] = values[index]
+            try:
+                answer = function(**given)
+            except (Exception, SystemExit) as error:
+                raise self._refusal(self._raised(error), given, roll) from error
+            try:
+                keep, action = _understood(answer, legal)
+                if keep.wins:
+                    return keep, "bank"
+                if action == "bank" and (turn + keep.points < least or keep.dice_left in forced):
+                    raise _IllegalError(*_why_not_bank(turn + keep.points, least))
+            except _IllegalError as fault:
+                raise self._refusal(fault.args[0], given, roll, fault.args[1]) from None
+            return keep, action
+
+        return ask
+
+    def offer_asker(self, fields: Mapping[str, int], others: tuple[int, ...] = ()) -> AskOffer:
+        """`asker`, for the offers that a turn may start from. Only `offered` lets it hear them."""
+        given = self._given(fields, others)
+
+        def ask(turn: int, dice: int, hand: Hand, open_set: Faces) -> bool:
+            if "offered" not in given:
+                return False
+            values = dict(zip(_FIELDS, ((), (), turn, dice, hand, open_set), strict=False))
+            given.update({k: v for k, v in values.items() if k in self._parameters}, offered=True)
+            try:
+                reply = self.function(**given)
+            except (Exception, SystemExit) as error:
+                raise self._refusal(self._raised(error), given, (), _REPLY) from error
+            if not (isinstance(reply, str) and reply in ("take", "fresh")):
+                raise self._refusal(f"returned {reply!r:.200}", given, (), _REPLY)
+            return reply == "take"
+
+        return ask
+
+    def _given(self, fields: Mapping[str, int], others: tuple[int, ...]) -> dict[str, Any]:
+        """Those of its arguments that hold for a whole turn."""
+        known: dict[str, Any] = {**fields, "rules": self.rules, "offered": False}
+        if "others" in self._parameters:
+            known["others"] = others or (fields["opponent"],)
+        return {name: value for name, value in known.items() if name in self._parameters}
+
+    def _raised(self, error: BaseException) -> str:
+        source = getattr(getattr(self.function, "__code__", None), "co_filename", "")
+        return f"raised {_failure(error, source)}"
+
+    def _refusal(
+        self, fault: str, given: Mapping[str, Any], roll: Faces, remedy: str = ""
+    ) -> InputError:
+        shown = {
+            name: v
+            for name, v in given.items()
+            if type(v) is int or name in ("others", "hand", "open_set")
+        }
+        read = "".join(f", {name} {value}" for name, value in shown.items())
+        where = f"on the roll {spelt_faces(roll)}{read}" if roll else f"on an offer{read}"
+        return InputError(f"The policy {self.name} {fault} ({where}). {remedy}".rstrip())
+
+
+class _IllegalError(Exception):
+    """What a function did, and what it should do."""
+
+
+def _reads(name: str, function: Callable[..., Any]) -> frozenset[str]:
+    offer = f"Name each thing that it reads as a parameter, from: {', '.join(_FIELDS)}."
+    try:
+        parameters = inspect.signature(function).parameters.values()
+    except ValueError:
+        raise InputError(f"The policy {name} does not show its parameters. {offer}") from None
+    for parameter in parameters:
+        by_name = parameter.kind in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY)
+        if not by_name or (parameter.name not in _FIELDS and parameter.default is parameter.empty):
+            raise InputError(f"The policy {name} cannot be given '{parameter}'. {offer}")
+    reads = frozenset(parameter.name for parameter in parameters) & frozenset(_FIELDS)
+    if not reads & {"roll", "keeps"}:
+        raise InputError(f"The policy {name} must read roll or keeps. {offer}")
+    return reads
+
+
+def _understood(answer: Any, legal: tuple[Keep, ...]) -> tuple[Keep, Action]:
+    if isinstance(answer, Move):
+        answer = answer.keep, answer.action
+    is_pair = isinstance(answer, tuple | list) and len(answer) == 2 and isinstance(answer[1], str)
+    if not is_pair or answer[1] not in ("roll", "bank"):
+        raise _IllegalError(f"returned {answer!r:.200}", _RETURN)
+    keep, action = answer
+    for found in legal:
+        if found is keep or (found.kinds and isinstance(keep, Keep) and found == keep):
+            return found, action
+    try:
+        faces = keep.faces if isinstance(keep, Keep) else tuple(sorted(read_roll(keep)))
+    except InputError:
+        raise _IllegalError(f"returned {answer!r:.200}", _RETURN) from None
+    match [found for found in legal if found.faces == faces]:
+        case [found]:
+            return found, action
+        case [_, *_]:
+            fault = f"kept {spelt_faces(faces)}, which dice of several kinds show"
+            raise _IllegalError(fault, _RETURN)
+    choices = ", ".join(dict.fromkeys(spelt_faces(found.faces) for found in legal))
+    raise _IllegalError(f"kept {spelt_faces(faces)}", f"The legal keeps are {choices}.")
+
+
+def _why_not_bank(total: int, least: int) -> tuple[str, str]:
+    if total < least:
+        remedy = f"At least {least} is needed here: read `least`, and roll on below it."
+        return f"banked {total}", remedy
+    return "banked with hot dice", "Under these rules, roll on when dice_left is the full hand."
+
+
+def _failure(error: BaseException, source: str) -> str:
+    """The exception in a few words, with the last line of the user's file that it passed."""
+    lines = [f for f in traceback.extract_tb(error.__traceback__) if f.filename == source]
+    place = f" at line {lines[-1].lineno} of {source}" if lines else ""
+    return f"{type(error).__name__}{f': {error}' if str(error) else ''}{place}"

@@ -1,0 +1,126 @@
+"""Each kind of policy playing many turns at once, with dice."""
+
+import random
+from collections.abc import Callable
+from functools import cache, partial
+
+import numpy as np
+
+from farkle_kernels.simd import Integers
+from farkle_kernels.turns.plays import THRESHOLDS, Play
+from farkle_kernels.turns.throw import throw_turns
+from farkle_solver.game.dice import DiceSet
+from farkle_solver.game.referee import roll_hand
+from farkle_solver.game.rules import Rules
+from farkle_solver.game.scoring import hand_after, keeps, within_reach
+from farkle_solver.game.starts import Starts
+from farkle_solver.game.winning import WON
+from farkle_solver.policies.named.functions import FunctionPolicy
+from farkle_solver.policies.named.optimal import BestPlay
+from farkle_solver.policies.named.thresholds import ThresholdPolicy
+from farkle_solver.policies.policy import Policy
+from farkle_solver.solver.solved.choosers import BySolved
+from farkle_solver.solver.turns.endings import last_rows
+from farkle_solver.solver.turns.grouping import distinct
+from farkle_solver.solver.turns.packing import packed_rolls, packed_sets
+from farkle_solver.solver.turns.ways import NO_TURNS
+
+MOST_ROLLS = 100_000  # in one turn
+_CACHE_BYTES = 1_500_000_000  # games stray all over the scores, so all is held if it fits
+_CUTOFF = 1e-9  # the chance of a turn so long that it is cut short, past the goal
+
+# Plays one turn from each of one seat's starts. The array is the `states` of `throw_turns`: it
+# holds any offers, and gets what is banked. A winning roll banks `WON` steps.
+TurnPlayer = Callable[[Starts, Integers, np.random.Generator], object]
+
+
+def turn_player(policy: Policy) -> TurnPlayer:
+    if isinstance(policy, BestPlay):
+        held = cache(lambda chooser: chooser.holding(_CACHE_BYTES))
+        return partial(_play_best, policy.rules, [*map(held, policy.choosers)])
+    if isinstance(policy, ThresholdPolicy):
+        return partial(play_thresholds, policy)
+    assert isinstance(policy, FunctionPolicy)
+    return partial(_play_function, policy)
+
+
+def play_thresholds(
+    policy: ThresholdPolicy,
+    starts: Starts,
+    states: Integers,
+    generator: np.random.Generator,
+    most_logged: int = 0,
+) -> Integers:
+    """Returns the log of `throw_turns`."""
+    rules, seat, games = policy.rules, int(starts.seat[0]), np.arange(len(states) + 1)
+    play = Play(THRESHOLDS, NO_TURNS, games, policy.thresholds(starts, seat))
+    sets, rolls = packed_sets(rules, seat, True), packed_rolls(rules, seat)
+    return throw_turns(sets, rolls, play, games, states, generator, most_logged)
+
+
+def _play_best(
+    rules: Rules,
+    choosers: list[BySolved],
+    starts: Starts,
+    states: Integers,
+    generator: np.random.Generator,
+) -> None:
+    """Games that are at one start share its table."""
+    seat = int(starts.seat[0])
+    sets, rolls, chooser = packed_sets(rules, seat, True), packed_rolls(rules, seat), choosers[seat]
+    seen = chooser.seen(starts)
+    examples, turn_of = distinct(
+        seen.seat, *(each // rules.step for each in seen.scores), *seen.farkles
+    )
+    pieces = list(chooser.pieces(starts.where(examples)))
+    turn_of = np.argsort(np.concatenate(pieces))[turn_of]
+    games, edges = np.argsort(turn_of, kind="stable"), np.append(0, np.bincount(turn_of).cumsum())
+    played, first = states[games], 0
+    for some in pieces:
+        own, firsts = starts.where(examples[some]), edges[first : first + len(some) + 1]
+        offered = np.maximum.reduceat(played[: firsts[-1], 0], firsts[:-1])
+        top = last_rows(chooser.solved.rules, chooser.seen(own), offered + 1, _CUTOFF)
+        throw_turns(sets, rolls, chooser.play(own, top), firsts, played, generator)
+        first += len(some)
+    states[games] = played
+
+
+def _play_function(
+    policy: FunctionPolicy, starts: Starts, states: Integers, generator: np.random.Generator
+) -> None:
+    dice = random.Random(int(generator.integers(2**63)))
+    turns = zip(policy.turns(starts), states.tolist(), strict=True)
+    states[:] = [_play_turn(policy, *turn, total, hand, dice) for turn, (total, hand) in turns]
+
+
+def _play_turn(
+    policy: FunctionPolicy,
+    fields: dict[str, int],
+    others: tuple[int, ...],
+    offered: int,
+    left: int,
+    generator: random.Random,
+) -> tuple[int, int]:
+    """From one of the `states` to the next."""
+    rules, seat, ask = policy.rules, fields["seat"], policy.asker(fields, others)
+    dice_set, turn = DiceSet.of(rules, seat), offered * rules.step
+    dice, hand, open_set = dice_set.parts(left + 1 if turn else dice_set.full)
+    if turn and not policy.offer_asker(fields, others)(turn, dice, hand, open_set):
+        turn, (dice, hand, open_set) = 0, dice_set.parts(dice_set.full)
+    for _ in range(MOST_ROLLS):
+        roll = roll_hand(rules, seat, dice, hand, generator)
+        legal = within_reach(
+            rules, keeps(rules, roll, hand, seat, open_set), fields["needed"] - turn
+        )
+        if not legal:
+            return 0, 0
+        keep, action = ask(turn, hand, roll, legal, open_set)
+        turn, dice, hand, open_set = (
+            turn + keep.points,
+            keep.dice_left,
+            keep.hand_left,
+            keep.open_set,
+        )
+        if action == "bank":
+            return WON if keep.wins else turn // rules.step, hand_after(dice_set, keep) - 1
+    raise policy.endless(turn)

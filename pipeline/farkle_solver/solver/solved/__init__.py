@@ -1,0 +1,1 @@
+"""The solved game that every command reads, whatever solved it."""

@@ -1,0 +1,69 @@
+"""Playing best by a solved game's chances, which need not be those of the game at hand."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from farkle_kernels.simd import Floats, Integers
+from farkle_kernels.turns.plays import BEST, Play
+from farkle_solver.game.starts import Starts
+from farkle_solver.solver.solved.game import Solved, in_own_frames
+from farkle_solver.solver.solved.kept_plays import judged_farkle
+from farkle_solver.solver.turns.endings import last_rows
+
+
+@dataclass(frozen=True)
+class BySolved:
+    """A `Chooser`. By a game of two at a larger table, it sees only the highest other score."""
+
+    solved: Solved
+    seat: int | None = None  # the one that it takes there, if not its own
+
+    @property
+    def by_gaps(self) -> bool:
+        return self.solved.problem.last_round.by_gaps
+
+    @property
+    def tie(self) -> float:
+        return self.solved.tie
+
+    def holding(self, cache_bytes: int) -> "BySolved":
+        return replace(self, solved=self.solved.holding(cache_bytes))
+
+    def seen(self, starts: Starts) -> Starts:
+        """These turns in the solved game. There it moves first if a leader sits after it."""
+        players = len(starts.scores)
+        if players > self.solved.grid.players:
+            leader = starts.seat + 1 + np.argmax(starts.scores[1:], axis=0)
+            return Starts(leader // players, (starts.score, starts.opponent), starts.farkles[:2])
+        return starts if self.seat is None else starts._replace(seat=0 * starts.seat + self.seat)
+
+    def pieces(self, starts: Starts) -> Iterator[Integers]:
+        """The places of some turns, in pieces whose lines fit the memory and share their chunks.
+
+        Turns of about one length stand together, since a pass costs as much as its longest.
+        """
+        solved, seen = self.solved, self.seen(starts)
+        order, size = np.arange(len(seen.seat)), solved.turns_at_once
+        if len(order) > size:
+            order = np.lexsort(
+                solved.grid.index(np.array(seen.scores[1:])) // solved.layout.chunk_steps
+            )
+        lengths = last_rows(solved.rules, seen)
+        for some in np.split(order, range(size, len(order), size)):
+            yield some[np.argsort(lengths[some], kind="stable")]
+
+    def play(self, starts: Starts, top: Integers) -> Play:
+        solved, starts = self.solved, self.seen(starts)
+        ends = solved.ends(starts, top)
+        judged = ends.farkled.copy()
+        for turn in np.flatnonzero(solved.regrets(starts)):
+            judged[turn] = judged_farkle(solved, starts.where([turn]))
+        return Play(BEST, in_own_frames(ends, judged), tie=self.tie)
+
+    def hopes(self, seat: int, later: Sequence[range], tops: range) -> Floats:
+        if self.solved.grid.players == 2:
+            return np.ones((*map(len, later), len(tops), 1))
+        own = seat if self.seat is None else self.seat
+        return self.solved.problem.last_round.chances(own + 1, later, tops)

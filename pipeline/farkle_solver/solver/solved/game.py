@@ -1,0 +1,284 @@
+"""A solved game: what every command reads, whatever solved it and wherever its chances are held.
+
+A *cell* has a turn start's chances as the solver holds them: one signed chance for two players, or
+else each player's, from the one with the dice.
+"""
+
+import math
+import threading
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from operator import attrgetter
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+from cachetools import LRUCache, cached
+
+from farkle_kernels.signed import from_chances, to_lose, to_win
+from farkle_kernels.simd import Floats, Integers
+from farkle_kernels.ties import TIE
+from farkle_kernels.turns.batch import Lines, Turns
+from farkle_kernels.turns.tables import in_frames
+from farkle_solver.game import flow
+from farkle_solver.game.dice import DiceSet
+from farkle_solver.game.starts import Handover, Starts, handover
+from farkle_solver.game.traits import traits
+from farkle_solver.solver.layout import Layout
+from farkle_solver.solver.problem import Problem
+from farkle_solver.solver.turns.grouping import distinct, groups
+from farkle_solver.solver.turns.last_round import level_line
+from farkle_solver.store.chunks import Position
+from farkle_solver.store.reader import BlockReader
+
+CACHE_BYTES = 100_000_000
+_CHASERS_AT_ONCE = 2000  # of their scores together, in one table of a last round
+_TOPS_AT_ONCE, _CELLS_AT_ONCE = 256, 16_000_000
+Read = TypeVar("Read", bound=Callable[..., Floats])
+
+
+class Ends(NamedTuple):
+    """Some turns, with the cell that each of their ends leads to. Their frames are still open."""
+
+    turns: Turns
+    cells: Floats  # [cell, column] of their lines
+    farkled: Floats  # [turn, column]
+
+
+def handed_on(cells: Floats) -> Floats:
+    """The signed chance that the player who has just played does not win, from [..., column]."""
+    if cells.shape[-1] == 1:
+        return cells[..., 0]
+    return from_chances(cells[..., :-1] @ np.ones(cells.shape[-1] - 1), cells[..., -1])
+
+
+class Solved(ABC):
+    """`bound` picks one of a problem's two. `cache_bytes` are for what it has read or worked out.
+
+    Scores are indices here, but for those of `Starts`.
+    """
+
+    def __init__(
+        self, problem: Problem, layout: Layout, bound: int = 0, cache_bytes: int = CACHE_BYTES
+    ) -> None:
+        self.problem, self.layout, self.bound = problem, layout, bound
+        self.rules, self.grid, self.cache_bytes = problem.rules, layout.grid, cache_bytes
+        # With more than two, plays that are near for their player differ for the others.
+        self.tie, self._columns = (TIE, 1) if self.grid.players == 2 else (0.0, self.grid.players)
+        by_hand = traits(self.rules).bank_depends_on_hand
+        self._hands, self._by_hand = DiceSet.of(self.rules, 0).full if by_hand else 1, by_hand
+        held: LRUCache[object, Floats] = LRUCache(cache_bytes, attrgetter("nbytes"))
+        lock = threading.Lock()
+
+        def kept(read: Read) -> Read:
+            return cached(held, lambda *key: (read.__name__, key), lock)(read)  # type: ignore[return-value]
+
+        self._chunk, self._offers = kept(self._cells_of), kept(self.read_offers)
+        self._regrets, self._round = kept(self.read_regrets), kept(self._round_of)
+        self._blocks = BlockReader(layout.axis, self._chunk)
+
+    has_regrets = False
+
+    @abstractmethod
+    def read_starts(self, position: Position) -> Floats:
+        """A chunk's cells, as [part, each score..., whatever else it has]."""
+
+    @abstractmethod
+    def read_offers(self, position: Position) -> Floats:
+        """[part, score, opponent, the opponent's score before, farkles, hand] signed chances."""
+
+    def read_regrets(self, position: Position) -> Floats:
+        """[part, each score...], if it `has_regrets`."""
+        raise NotImplementedError
+
+    def holding(self, cache_bytes: int) -> "Solved":
+        """The same game, for work that comes back to all of it again and again."""
+        return self
+
+    @property
+    def turns_at_once(self) -> int:
+        """About how many turns' `ends` fit the memory of one call."""
+        return _CELLS_AT_ONCE // (self.grid.scores * self._hands * self._columns) + 1
+
+    def chances(self, *spans: range) -> Floats:
+        """[seat, each score..., each count of farkles..., player] at a block of turn starts."""
+        cells = self._blocks(*spans)[self.bound :: self.problem.bounds]
+        return cells if self._columns > 1 else np.concatenate([to_win(cells), to_lose(cells)], -1)
+
+    def signed(self, *spans: range) -> Floats:
+        """The first of those `chances`, precise at both ends."""
+        chances = self.chances(*spans)
+        return from_chances(chances[..., 0], chances[..., 1:].sum(axis=-1))
+
+    def opening(self, seat: int = 0) -> Floats:
+        """Each player's chance before the first turn, if this seat has that turn."""
+        zero = range(self.grid.index(0), self.grid.index(0) + 1)
+        by_seat = self.chances(*[zero] * self.grid.players)
+        return np.asarray(by_seat[seat % len(by_seat)].reshape(-1, self.grid.players)[0])
+
+    def cells(self, starts: Starts) -> Floats:
+        """[turn, column] at any starts that are no last turns."""
+        return self._gather(self._chunk, self._part(starts.seat, self.bound), starts, self._columns)
+
+    def regrets(self, starts: Starts) -> Floats:
+        """[turn] what each could gain by another play. Only a ring with no stable play has any."""
+        regrets = np.zeros(len(starts.seat))
+        if self.has_regrets and (is_held := ~flow.is_last_turn(self.rules, starts.opponent)).any():
+            held = starts.where(is_held)._replace(farkles=())
+            regrets[is_held] = self._gather(self._regrets, self._part(held.seat, 0), held)
+        return regrets
+
+    def ends(self, starts: Starts, top: Integers) -> Ends:
+        """Of any turns, each followed up to its row in `top`."""
+        over, count = handover(self.rules, starts), len(top)
+        origins, past_origins = np.zeros((2, count), np.int64)
+        farkled, least = np.empty((count, self._columns)), over.least.copy()
+        pieces, size = list[Floats](), 0
+        for (is_last, chasers, seat), some in groups(over.is_last, over.chasers, starts.seat):
+            own = over if isinstance(some, slice) else handover(self.rules, starts.where(some))
+            past, at = self._past_goal(own, seat, chasers, is_last, top[some])
+            if is_last:
+                farkled[some], least[some] = self._dropped_out(own, past, at, chasers)
+            else:
+                short, from_ = self._short_of_goal(own.banked)
+                farkled[some], origins[some] = self._farkled(starts.where(some), own), from_ + size
+                pieces, size = [*pieces, short], size + len(short)
+            past_origins[some] = at + size
+            pieces, size = [*pieces, past], size + len(past)
+        cells, goal = np.concatenate(pieces), over.passing * ~over.is_last
+        lines = Lines(np.ascontiguousarray(handed_on(cells)), self._hands)
+        frames = [np.empty(0)] * 3
+        return Ends(Turns(lines, origins, past_origins, goal, least, top, *frames), cells, farkled)
+
+    def _cells_of(self, position: Position) -> Floats:
+        chunk, players = self.read_starts(position), self.grid.players
+        return chunk.reshape(*chunk.shape[: 1 + players], *[self.grid.farkles] * players, -1)
+
+    def _part(self, seat: Integers, bound: int) -> Integers:
+        return seat % self.problem.seats * self.problem.bounds + bound
+
+    def _next_part(self, after: Starts) -> Integers:
+        """One player's lower bound goes with the other's upper one."""
+        return self._part(after.seat, self.problem.bounds - 1 - self.bound)
+
+    def _gather(
+        self, read: Callable[[Position], Floats], part: Integers, starts: Starts, *columns: int
+    ) -> Floats:
+        chunks, within = np.divmod(
+            self.grid.index(np.array(starts.scores)), self.layout.chunk_steps
+        )
+        found = np.empty((len(part), *columns))
+        for position, some in groups(*chunks):
+            counts = (each[some] for each in starts.farkles)
+            found[some] = read(position)[part[some], *within[:, some], *counts]
+        return found
+
+    def _farkled(self, starts: Starts, over: Handover) -> Floats:
+        cells = self._gather(
+            self._chunk, self._next_part(over.farkled), over.farkled, self._columns
+        )
+        if self.problem.loses_below_floor(self.bound):
+            cells[flow.falls_through_floor(self.rules, starts.score, starts.farkles[0])] = -0.0
+        return cells
+
+    def _short_of_goal(self, after: Starts) -> tuple[Floats, Integers]:
+        """The cells [line, the banker's score, hand] as [cell, column], and each turn's origin."""
+        layout, part, scores = (
+            self.layout,
+            self._next_part(after),
+            self.grid.index(np.array(after.scores)),
+        )
+        # An offer also depends on the banker's score before the bank, which is the last here.
+        keys = scores if self._by_hand else scores[:-1]
+        examples, line = distinct(part, *keys, *after.farkles)
+        chunks, within = np.divmod(keys[:, examples], layout.chunk_steps)
+        first = int(scores[-1].min()) // layout.chunk_steps
+        lowest, part, counts = (
+            layout.span(first).start,
+            part[examples],
+            np.array(after.farkles)[:, examples],
+        )
+        cells = np.zeros((len(examples), self.grid.scores - lowest, self._hands, self._columns))
+        for position, some in groups(*chunks):
+            for chunk in range(position[-1] if self._by_hand else first, layout.count):
+                span = layout.span(chunk)
+                own = cells[:, span.start - lowest : span.stop - lowest]
+                if self._by_hand:
+                    offers, (other, before) = (
+                        self._offers((position[0], chunk, position[1])),
+                        within[:, some],
+                    )
+                    own[some, ..., 0] = offers[part[some], other, :, before, counts[0, some]]
+                else:
+                    found = self._chunk((*position, chunk))
+                    own[some, :, 0] = found[part[some], *within[:, some], :, *counts[:, some]]
+        origins = (line * cells.shape[1] + scores[-1] - lowest) * self._hands
+        return cells.reshape(-1, self._columns), origins
+
+    def _past_goal(
+        self, over: Handover, seat: int, chasers: int, is_last: int, top: Integers
+    ) -> tuple[Floats, Integers]:
+        """The same for the banks that reach the goal, or in a last turn the top score."""
+        if not chasers:  # only a last turn can end level
+            leads = 1 - over.passing if is_last else 0 * top + 1
+            signed = level_line(self.rules, int((top + leads).max()) + 1).repeat(self._hands)
+            return self._as_cells(signed), leads * self._hands
+        if self._by_hand:
+            signed, origins = self.problem.offered_past_goal(over.banked, int(top.max()) + 1)
+            return signed[:, None], origins
+        *others, own = self.grid.index(np.array(over.banked.scores))
+        examples, line = distinct(*others[:chasers], over.banked.farkles[0])
+        scores, goal = np.array(others[:chasers])[:, examples], self.grid.scores
+        tops = range(goal, int((own + top).max()) + 1)
+        if self._columns == 1:
+            farkles = over.banked.farkles[0][examples, None]
+            cells = self.problem.last_round.last_turn(seat + 1, scores.T, farkles, np.array(tops))
+        else:
+            cells = self._last_rounds(seat + 1, scores, tops)
+        return cells.reshape(-1, self._columns), line * len(tops) + own - goal
+
+    def _last_rounds(self, seat: int, scores: Integers, tops: range) -> Floats:
+        """[line, top, player] for the chasers' scores[chaser, line]."""
+        side = math.ceil(_CHASERS_AT_ONCE ** (1 / len(scores)))
+        cells, length = np.zeros((scores.shape[1], len(tops), self._columns)), len(tops)
+        for position, some in groups(*scores // side):
+            spans = [range(min(each), max(each) + 1) for each in scores[:, some].tolist()]
+            if self.cache_bytes > CACHE_BYTES:  # so that the same tables are asked for again
+                spans = [range(k * side, min((k + 1) * side, self.grid.scores)) for k in position]
+                length = -(-len(tops) // _TOPS_AT_ONCE) * _TOPS_AT_ONCE
+            found = self._round(seat % self.grid.players, tuple(spans), length)
+            within = (each - span.start for each, span in zip(scores[:, some], spans, strict=True))
+            lines = found[*within, : len(tops)]
+            cells[some, :, : len(scores)], cells[some, :, -1] = lines[..., :-1], lines[..., -1]
+        return cells
+
+    def _round_of(self, seat: int, spans: tuple[range, ...], length: int) -> Floats:
+        tops = range(self.grid.scores, self.grid.scores + length)
+        return self.problem.last_round.chances(seat, spans, tops)
+
+    def _as_cells(self, signed: Floats) -> Floats:
+        """Where the player who has just played is the only one who can have won."""
+        if self._columns == 1:
+            return signed[:, None]
+        return np.pad(to_lose(signed)[:, None], [(0, 0), (self._columns - 1, 0)])
+
+    def _dropped_out(
+        self, over: Handover, past: Floats, origins: Integers, chasers: int
+    ) -> tuple[Floats, Integers]:
+        """The cells after last turns that do not pass the top score, and the least row that counts.
+
+        That score stays with whoever got there first. Any lower bank is no better than a farkle.
+        """
+        if self._columns == 1:
+            return np.full((len(origins), 1), -0.0), np.maximum(over.least, over.passing - 1)
+        cells = (
+            past[origins + over.passing - 1] if chasers else np.eye(self._columns)[0 * origins - 1]
+        )
+        held, cells[:, -1] = cells[:, -1].copy(), 0.0
+        cells[np.arange(len(cells)), np.argmax(over.banked.scores[:-1], axis=0)] = held
+        return cells, np.maximum(over.least, over.passing)
+
+
+def in_own_frames(ends: Ends, judged: Floats | None = None) -> Turns:
+    """Each turn in the frame that suits its farkle, or the cell that it is `judged` to lead to."""
+    farkled = handed_on(ends.farkled if judged is None else judged)
+    return in_frames(ends.turns, farkled, 1.0 - np.signbit(farkled))

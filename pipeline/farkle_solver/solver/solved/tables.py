@@ -1,0 +1,138 @@
+"""Every state of a solved game's turns, one pass away from the chances at their starts."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache, partial
+
+import numpy as np
+from numpy.typing import NDArray
+
+from farkle_kernels.signed import to_lose
+from farkle_kernels.simd import Floats, Integers
+from farkle_kernels.turns.tables import BANKS, OFFERS, VALUES, best_tables, in_frames, signed_tables
+from farkle_solver.game import flow
+from farkle_solver.game.rules import Rules
+from farkle_solver.game.starts import Starts
+from farkle_solver.game.turn_model import TurnModel
+from farkle_solver.solver.solved.game import Ends, Solved, handed_on
+from farkle_solver.solver.solved.kept_plays import judged_farkle, played
+from farkle_solver.solver.turns.endings import last_rows
+from farkle_solver.solver.turns.packing import packed_sets
+from farkle_solver.solver.turns.ties import tied
+
+Flags = NDArray[np.bool_]
+
+
+@dataclass(frozen=True)
+class TurnTable:
+    """One turn, in signed chances. Rows are totals in steps, and any past the last are as that.
+
+    It is of the solution's own play, which in a ring with no stable play is not the best reply.
+    """
+
+    signed: Floats  # [row, hand]
+    banks: Flags  # [row, hand] whether that play is to bank, which wins ties
+    bank: Floats  # [row, hand] after banking, where that is allowed
+    offers: Floats  # [row, hand] on taking that offer, if the rules have any. The last row has none
+    farkle: float
+    guide: Floats  # [row, hand] the chances that the play makes the most of
+    best: Floats  # [row, hand] those of the best reply
+    others: Callable[[], Floats]  # [row, hand, player] the other players' plain chances, in order
+
+
+def turn_table(solved: Solved, start: Starts, top: int) -> TurnTable:
+    """For rows 0 to `top`."""
+    rules, seat = solved.rules, int(start.seat[0])
+    sets, ends = packed_sets(rules, seat, True), solved.ends(start, np.array([top]))
+    wanted = (VALUES, BANKS, OFFERS)[: 2 + bool(sets.banks)]
+    best, bank, *offers = _signed(rules, start, ends, top + 1, *wanted)[:, 0]
+    signed = guide = best
+    has_regret = solved.regrets(start)[0] > 0
+    judged = judged_farkle(solved, start) if has_regret else ends.farkled[0]
+    chances = cache(partial(played, sets, ends, judged, ends.farkled[0], top + 1))
+    if has_regret:
+        signed, guide = (
+            -handed_on(c) for c in (chances(), played(sets, ends, judged, judged, top + 1))
+        )
+    banks = _banks(rules, start, guide[None], bank[None])[0]
+    farkle = -float(handed_on(ends.farkled)[0])
+
+    def others() -> Floats:
+        return to_lose(signed)[..., None] if rules.players == 2 else chances()[..., :-1]
+
+    return TurnTable(
+        signed, banks, bank, offers[0] if offers else best[:0], farkle, guide, best, others
+    )
+
+
+def block_values(
+    solved: Solved, seat: int, spans: Sequence[range], rows: int, frames: Sequence[float] = (0.0,)
+) -> Floats:
+    """[frame, each score..., each count of farkles..., row, hand] for the first rows of a block.
+
+    In frame 0 these are chances of winning, with small ones precise. In frame 1 they are `win - 1`,
+    with small chances of losing precise.
+    """
+    starts, shape = _block(solved, seat, spans)
+    ends, sets = (
+        solved.ends(starts, last_rows(solved.rules, starts, rows)),
+        packed_sets(solved.rules, seat, True),
+    )
+    values = np.empty((len(frames), len(starts.seat), rows, sets.full))
+    for own, frame in zip(values, frames, strict=True):
+        turns = in_frames(ends.turns, handed_on(ends.farkled), np.full(len(own), frame))
+        # Rounding can carry a sum of chances just past certainty.
+        np.clip(best_tables(sets, turns, rows, VALUES)[0], -frame, 1 - frame, out=own)
+    return values.reshape(len(frames), *shape, rows, -1)
+
+
+def block_banks(solved: Solved, seat: int, spans: Sequence[range], rows: int) -> Flags:
+    """`TurnTable.banks`, in the shape of one frame of `block_values`."""
+    starts, shape = _block(solved, seat, spans)
+    ends = solved.ends(starts, last_rows(solved.rules, starts, rows))
+    best, bank = _signed(solved.rules, starts, ends, rows, VALUES, BANKS)
+    return _banks(solved.rules, starts, best, bank).reshape(*shape, rows, -1)
+
+
+def block_bank_at(solved: Solved, seat: int, spans: Sequence[range]) -> Floats:
+    """[each score..., each count of farkles..., hand] the lowest total to bank, in points.
+
+    It is NaN where the best play banks no total up to the first that reaches the goal.
+    """
+    starts, shape = _block(solved, seat, spans)
+    last: Integers = flow.goal_row(solved.rules, starts.score, starts.opponent).reshape(
+        *shape, 1, 1
+    )
+    banks = block_banks(solved, seat, spans, int(last.max()) + 1)
+    banks &= np.arange(banks.shape[-2])[:, None] <= last
+    return np.where(banks.any(axis=-2), banks.argmax(axis=-2) * solved.rules.step, np.nan)
+
+
+def _block(solved: Solved, seat: int, spans: Sequence[range]) -> tuple[Starts, tuple[int, ...]]:
+    shape = *map(len, spans), *[solved.grid.farkles] * len(spans)
+    return Starts.block(solved.grid, seat, spans), shape
+
+
+def _signed(rules: Rules, starts: Starts, ends: Ends, rows: int, *tables: int) -> Floats:
+    """`signed_tables`, whose second is BANKS. A last turn may also bank what does not count."""
+    farkled = handed_on(ends.farkled)
+    found = signed_tables(
+        packed_sets(rules, int(starts.seat[0]), True), ends.turns, farkled, rows, *tables
+    )
+    for turn in np.flatnonzero(ends.turns.goal == 0):
+        found[1, turn, : ends.turns.least[turn]] = -farkled[turn]
+    return found
+
+
+def _banks(rules: Rules, starts: Starts, signed: Floats, bank: Floats) -> Flags:
+    """[turn, row, hand] whether banking is allowed, and is as good as the best play."""
+    rows, least = (
+        np.arange(signed.shape[1])[:, None],
+        flow.least_row(rules, starts.score)[:, None, None],
+    )
+    may_bank = (rows >= least) & TurnModel.of(rules, int(starts.seat[0])).may_bank
+    banks = may_bank & tied(signed, np.where(may_bank, bank, 0.0))
+    if flow.is_exact(rules):  # landing wins, even with forced hot dice
+        goal = flow.goal_row(rules, starts.score, starts.opponent)[:, None, None]
+        banks = np.where(rows < goal, banks, rows == goal)
+    return np.asarray(banks)

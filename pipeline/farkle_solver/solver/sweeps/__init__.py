@@ -1,0 +1,1 @@
+"""The method for two players: Gauss-Seidel sweeps of value iteration."""

@@ -1,0 +1,62 @@
+"""A game's *pace*: the least that a turn is worth, over a farkle, as a share of the smaller chance.
+
+An error that goes round with the dice shrinks by about that share a turn, or more. Where the pace
+is near 0 the players are waiting, and wrong chances meet the equation as well as the right ones.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from farkle_kernels.signed import SMALLEST
+from farkle_kernels.simd import Floats
+from farkle_kernels.sweeps.chunk import Chunk
+from farkle_solver.solver.convergence import BRISK
+from farkle_solver.solver.limits import DEFAULT_TOL
+from farkle_solver.solver.problem import Part, Problem
+from farkle_solver.solver.solved.game import Solved
+
+
+def least_pace(problem: Problem, chunk: Chunk, parts: Sequence[Part]) -> float:
+    """In a pair of chunks that has been swept.
+
+    A lone part is its own mirror: its seats are alike. Players who wait at level scores then have
+    even chances, so that waiting hides no error there.
+    """
+    if problem.may_fall:
+        is_lowest = parts[0].scores.start == parts[0].opponents.start == 0
+        return _at_floor(chunk.new[:, 0, 0], problem.tol) if is_lowest else 1.0
+    paces = _paces(chunk.new)
+    if len(parts) == 1:
+        np.fill_diagonal(paces[0], np.maximum(paces[0].diagonal(), BRISK))
+    return float(paces.min())
+
+
+def stored_pace(solved: Solved) -> float:
+    """That of a solved game whose seats differ."""
+    if solved.problem.may_fall:
+        return _at_floor(solved.signed(range(1), range(1))[:, 0, 0], DEFAULT_TOL)
+    return float(_paces(solved.signed(*[range(solved.grid.scores)] * 2)).min())
+
+
+def _paces(signed: Floats) -> Floats:
+    """[part, score, opponent] with no penalty."""
+    starts = signed[..., 0, 0]
+    return _worth(starts, starts[::-1].swapaxes(1, 2))
+
+
+def _at_floor(starts: Floats, tol: float) -> float:
+    """Players who wait under a penalty sink to the floor, and go through every count there.
+
+    The counts tell them apart, so where there are several, the chances must be seen to be even.
+    """
+    pace = float(_worth(starts, np.roll(starts[::-1].swapaxes(1, 2), -1, 1)).max())
+    is_even = len(starts) == 1 and (starts.size == 1 or 0.5 - np.abs(starts).min() < tol / 8)
+    return max(pace, BRISK) if is_even else pace
+
+
+def _worth(starts: Floats, after_farkle: Floats) -> Floats:
+    """From the signed chances of a player and then of the opponent. A sure result counts as 1."""
+    size = np.maximum(np.abs(starts), np.abs(after_farkle))
+    gain = (np.signbit(starts) * 1.0 - ~np.signbit(after_farkle)) + (starts + after_farkle)
+    return np.where(size > SMALLEST, np.abs(gain) / np.maximum(size, SMALLEST), 1.0)
