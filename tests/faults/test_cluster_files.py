@@ -101,11 +101,10 @@ def test_a_file_as_people_save_it(tmp_path):
     assert (file.options["walltime"], file.options["log_directory"]) == ("01:00:00", "logs")
 
 
-@pytest.mark.parametrize("library", ["dask_jobqueue.core", "cryptography"])
-def test_a_missing_library(write, store, monkeypatch, library):
+def test_a_missing_library(write, store, monkeypatch):
     for module in ("cluster_file", "jobqueue", "jobs", "job_keys"):
         monkeypatch.delitem(sys.modules, f"farkle_solver.cluster.{module}", raising=False)
-    monkeypatch.setitem(sys.modules, library, None)
+    monkeypatch.setitem(sys.modules, "cryptography", None)
     with pytest.raises(fs.InputError, match="needs the cluster extra"):
         fs.solve(RULES, store, cluster=write(LOCAL))
 

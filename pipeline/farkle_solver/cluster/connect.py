@@ -95,8 +95,8 @@ class ClusterChoice:
     def file(self) -> "ClusterFile | None":
         if self.cluster is None:
             return None
-        with _needing_the_extra():
-            from farkle_solver.cluster.cluster_file import ClusterFile
+        from farkle_solver.cluster.cluster_file import ClusterFile
+
         return ClusterFile.read(self.cluster, self.workers)
 
     def expected_threads(self) -> int:
@@ -122,20 +122,18 @@ class ClusterChoice:
         if self.scheduler is not None:
             return _running_scheduler(self.scheduler)
         if file := self.file():
-            with _needing_the_extra():
-                from farkle_solver.cluster.jobqueue import jobqueue_cluster
-            return jobqueue_cluster(file)
+            return _jobs_of(file)
         return _local_cluster(self.expected_threads())
 
 
-@contextlib.contextmanager
-def _needing_the_extra() -> Iterator[None]:
+def _jobs_of(file: "ClusterFile") -> contextlib.AbstractContextManager["Client"]:
     try:
-        yield
+        from farkle_solver.cluster.jobqueue import jobqueue_cluster
     except ModuleNotFoundError as error:
         raise InputError(
             f"A cluster file needs the cluster extra ({error}): pip install '.[cluster]'."
         ) from None
+    return jobqueue_cluster(file)
 
 
 def _running_scheduler(address: str) -> "Client":

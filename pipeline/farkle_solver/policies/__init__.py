@@ -6,4 +6,4 @@ import farkle_solver.policies.named.functions
 import farkle_solver.policies.named.graded
 import farkle_solver.policies.named.optimal
 import farkle_solver.policies.named.thresholds
-import farkle_solver.policies.sheet.fitting
+import farkle_solver.policies.sheet.fitting  # noqa: F401

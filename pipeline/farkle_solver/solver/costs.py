@@ -1,4 +1,4 @@
-"""What a plan asks of a method's cost model. `sweep_costs` and `rings.estimate` are the two."""
+"""What a plan asks of a method's cost model. Each method has a `costs` of its own."""
 
 from typing import NamedTuple, Protocol, Self
 

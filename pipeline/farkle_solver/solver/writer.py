@@ -11,7 +11,7 @@ from farkle_solver.solver.costs import Workers
 from farkle_solver.solver.full_table import write_win
 from farkle_solver.solver.limits import DEFAULT_TOL
 from farkle_solver.solver.method import takes_one_pass
-from farkle_solver.solver.one_pass import run as rings
+from farkle_solver.solver.one_pass import run as one_pass
 from farkle_solver.solver.problem import Problem
 from farkle_solver.solver.stores.game_store import GameStore
 from farkle_solver.solver.stores.metadata import FORMAT_VERSION, Metadata
@@ -62,7 +62,7 @@ class Writer:
         """What fills the turn starts. This may have to compile, so it comes after every refusal."""
         rules = self._metadata.rules
         if takes_one_pass(rules):
-            rings.warm_up(rules)
+            one_pass.warm_up(rules)
             return self._settle_rings
         tasks.warm_up(Problem(rules, self._metadata.tol))
         return self._sweep
@@ -89,7 +89,7 @@ class Writer:
     def _settle_rings(self) -> None:
         if self._metadata.residuals:  # of a store under repair
             self._update(residuals=())
-        regret, unstable = rings.solve_rings(self._executor, self._store, self._metadata.rules)
+        regret, unstable = one_pass.solve_rings(self._executor, self._store, self._metadata.rules)
         # The one pass counts as a sweep, and a second would change nothing.
         self._metadata = replace(self._metadata, residuals=(0.0,), regret=regret, unstable=unstable)
 

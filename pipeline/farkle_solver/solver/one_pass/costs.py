@@ -98,11 +98,11 @@ def _stages(layout: Layout) -> int:
 
 
 def _past_goal(rules: Rules) -> int:
-    return _USUAL_ROWS_PAST_GOAL * flow.goes_past_goal(rules)
+    return _USUAL_ROWS_PAST_GOAL * bool(flow.goes_past_goal(rules))
 
 
 def _turn_seconds(rules: Rules, to_goal: float) -> float:
-    rows = to_goal + _USUAL_ROWS_ROLLED_PAST_GOAL * flow.goes_past_goal(rules)
+    rows = to_goal + _USUAL_ROWS_ROLLED_PAST_GOAL * bool(flow.goes_past_goal(rules))
     return _SECONDS_PER_TURN + rows * row_cost(rules) * _SECONDS_PER_ROW
 
 

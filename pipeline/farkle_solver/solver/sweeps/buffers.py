@@ -1,7 +1,7 @@
 """Where a task leaves its chunks for later tasks: in its result, or in the store.
 
-With a buffer in the store, memory does not grow with the game. Each sweep then writes an array of its
-own, so that no task can read what a later sweep has replaced.
+With its buffer in the store, a sweep's memory does not grow with the game. Each sweep then writes
+an array of its own, so that no task can read what a later sweep has replaced.
 """
 
 import threading

@@ -23,9 +23,7 @@ from farkle_solver.solver import convergence
 from farkle_solver.solver.convergence import Summary
 from farkle_solver.solver.layout import Layout
 from farkle_solver.solver.problem import Problem
-from farkle_solver.solver.sweeps import buffers as buffer
-from farkle_solver.solver.sweeps import costs as sweep_costs
-from farkle_solver.solver.sweeps import tasks
+from farkle_solver.solver.sweeps import buffers, costs, tasks
 from farkle_solver.solver.sweeps.checkpoints import Checkpoints
 from farkle_solver.solver.sweeps.graph import sweep_graph
 from farkle_solver.solver.sweeps.tasks import Sweep, Swept, Values
@@ -94,13 +92,13 @@ class Sweeps:
             finally:
                 self._ground()
                 self._executor.cancel([self._shipped, *self._finished.values()])
-                buffer.clear_cache()
+                buffers.clear_cache()
 
     def _load(self) -> None:
         self._losses, self._has_written = self._executor.losses(afresh=True), False
         load = partial(self._checkpoints.load, self._new_buffer())
         self._finished = self._each_pair(load, lambda pair: (self._shipped, pair))
-        work = sweep_costs.solve_work(self._layout)
+        work = costs.solve_work(self._layout)
         self._last = Summary(sweeps_to_rest=math.inf, work_left=work)
         self._in_checkpoint: frozenset[str] = frozenset()
         self._remembered = 0
@@ -142,7 +140,7 @@ class Sweeps:
         """Submit sweeps ahead, so that no thread idles while the wavefront narrows."""
         executor, layout = self._executor, self._layout
         predicts = self._problem.may_predict and convergence.may_predict(self.residuals)
-        are_whole = self._last.next_sweeps(sweep_costs.sweeps_in_flight(layout, executor.threads))
+        are_whole = self._last.next_sweeps(costs.sweeps_in_flight(layout, executor.threads))
         for index, (flying, is_whole) in enumerate(zip(self._flight, are_whole, strict=False)):
             if (flying.sweep.predicts, flying.sweep.is_whole) != (predicts, is_whole):
                 self._ground(keep=index)
@@ -152,7 +150,7 @@ class Sweeps:
             if self._flight:
                 return
             self._start_new_graph()
-        frees = not executor.choice.is_local and sweep_costs.frees_slices(layout, executor.threads)
+        frees = not executor.choice.is_local and costs.frees_slices(layout, executor.threads)
         for is_whole in are_whole[len(self._flight) :]:
             last = self._flight[-1].values if self._flight else self._finished
             sweep = Sweep(layout, self._new_buffer(), predicts, is_whole)
@@ -175,10 +173,12 @@ class Sweeps:
             flying = self._flight.pop()
             self._executor.cancel([flying.summary, *flying.values.values()])
 
-    def _new_buffer(self) -> buffer.Buffer:
+    def _new_buffer(self) -> buffers.Buffer:
         name = uuid.uuid4().hex
         self._buffers.add(name)
-        return buffer.Buffer(name, self._executor.worker_check, *self._checkpoints.new_arrays(name))
+        return buffers.Buffer(
+            name, self._executor.worker_check, *self._checkpoints.new_arrays(name)
+        )
 
     def _clear_buffers(self) -> None:
         needed = self._last.sources | {flying.sweep.buffer.sweep for flying in self._flight}
@@ -225,7 +225,7 @@ class Sweeps:
     def _report(self, share: float, milestone: bool = False) -> None:
         """`share` is that of the sweep under way, which is taken to be as large as the last."""
         left = self._last.work_left
-        this_sweep = min(self._last.work or sweep_costs.sweep_work(self._layout), left)
+        this_sweep = min(self._last.work or costs.sweep_work(self._layout), left)
         report(
             Progress(
                 f"sweep {len(self.residuals) + (not milestone)}",

@@ -1,1 +1,1 @@
-"""What any solve needs to know of turns: their dice, their rows, ways to play and the last round."""
+"""What any solve knows of turns: their dice, their rows, ways to play and the last round."""

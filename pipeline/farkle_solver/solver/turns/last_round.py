@@ -104,7 +104,7 @@ class LastRound:
         assert isinstance(way, Tabulated)
         sets, tops = (
             packed_sets(rules, seat, True),
-            range(grid.scores, way.lowest + way.alike.shape[2]),
+            range(grid.scores, way.lowest + way.infosets.shape[2]),
         )
         score, farkles, top = np.ix_(range(grid.scores), range(grid.farkles), tops)
         starts = Starts.at(grid, seat, (score, top), (farkles, 0))
@@ -214,7 +214,7 @@ def by_outcome(turns: Turns, cells: Floats, farkled: Floats, won: Floats) -> Tur
         lines=Lines(cells.T.flatten(), turns.lines.stride, is_signed=False),
         origins=turns.origins + shifts,
         past_origins=turns.past_origins + shifts,
-        frames=0.0 * shifts,
+        frames=np.zeros(len(shifts)),
         farkle=farkled.repeat(count),
         won=won.repeat(count),
     )
