@@ -16,6 +16,7 @@ import farkle_solver as fs
 from examples.read_export import Export
 from farkle_solver.game.combining import refusals
 from farkle_solver.game.dice import spelt_kinds
+from farkle_solver.game.hands import Hands
 from farkle_solver.game.playable import can_roll_for_ever
 from farkle_solver.game.winning import for_points
 from marking import slow_but
@@ -147,6 +148,8 @@ def check_solve(trial):
 def check_full(trial):
     plain = trial.plain()
     win = xr.open_zarr(trial.solve(full=True).store).win.load()
+    if plain.dice_sets:
+        win = win.assign_coords(hand=Hands.of(trial.rules).names)
     for state in (draw_state(plain, trial.rng, is_stored=True) for _ in range(8)):
         cell = state | {"seat": state["seat"] % win.sizes["seat"]}
         if plain.dice_sets:
@@ -346,7 +349,7 @@ MEETINGS = [
 CASES = [*((command,) for command in COMMANDS), *MEETINGS]
 ROUNDS = 4  # only the last takes rules that are refused
 SEEDS = range(ROUNDS * len(CASES))
-QUICK = (0, 3, 6, SEEDS[-1])
+QUICK = (0, 5, 6)
 
 
 def draws(seed):

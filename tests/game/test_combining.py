@@ -93,7 +93,11 @@ def test_the_docs_hold_the_table_that_the_script_writes():
 @pytest.mark.parametrize(
     ("refusal", "words", "call"),
     [
-        pytest.param(refusal, words, call, id=f"{words}: {refusal.rules_with}")
+        pytest.param(
+            *(refusal, words, call),
+            id=f"{words}: {refusal.rules_with}",
+            marks=[pytest.mark.slow] * (not words.startswith(name) or "STORE" in words),
+        )
         for refusal in REFUSALS
         for name in refusal.commands
         for words, call in USES[name].items()
@@ -163,7 +167,7 @@ def test_every_suggestion_works_and_has_no_change_to_spare(command):
     ],
 )
 def test_the_flags_that_a_refusal_names_can_be_pasted(words, cures):
-    asked = ["plan", "--goal", 500, "--rules", *shlex.split(words)]
+    asked = ["plan", "--goal", 500, "--floor", 0, "--rules", *shlex.split(words)]
     assert run(*asked, status=2).stderr.endswith(f"use {' or '.join(cures)}\n")
     for cure in cures:
         assert as_json(*asked, *cure.split())["states"] > 0
