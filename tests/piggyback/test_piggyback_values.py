@@ -33,15 +33,21 @@ PENALTY = fs.load_rules("facebook", goal=600, floor=-200, settings=ON | {"penalt
 
 @functools.cache
 def random_game(seed):
-    """Every key that piggybacking goes with may be mixed in."""
+    """Every key may be mixed in that leaves a hand just a number of dice."""
     rng = random.Random(seed)
     for rules in playable_house_rules(seed):
         rules["turn"] |= {"piggyback": rng.choice([True, True, "on_board"]), "add_to_sets": False}
         with contextlib.suppress(fs.InputError, TooSlow):
             check_command("solve", fs.Rules.from_dict(rules))
-            if _is_worth_trying(PlainRules(rules)):
-                return rules, PlainTable(rules, budget=2 * BUDGET)
+            if "dice_sets" not in rules and _is_worth_trying(PlainRules(rules)):
+                game = PlainTable(rules, tally=count_turns, budget=2 * BUDGET)
+                if game.starts[..., -1].max() < 200:  # a longer game cannot be solved to 1e-12
+                    return rules, game
     raise AssertionError
+
+
+def count_turns(seat, *_):
+    return np.ones((len(seat), 1))
 
 
 def without(case, *names):
