@@ -77,7 +77,7 @@ export class Export {
     const keys = hands.map((each) => key(each.dice, each.open_set));
     const alike = (face) => open_set.filter((each) => each === face);
     const live = open_set.filter((face) => keys.includes(key(hand, alike(face)))).sort();
-    return hand.length ? keys.indexOf(key(hand, live)) : full;
+    return keys.includes(key(hand, live)) ? keys.indexOf(key(hand, live)) : full;
   }
 
   /** The worths of banking each total, up to one far enough past `turn`, and of a farkle. */

@@ -74,7 +74,7 @@ class Export:
         hands = [(hand["dice"], hand["open_set"]) for hand in model["hands"]]
         kinds = sorted(kinds)
         live = sorted(f for f in open_set if (kinds, [f] * open_set.count(f)) in hands)
-        return hands.index((kinds, live)) if kinds else model["full"]
+        return hands.index((kinds, live)) if (kinds, live) in hands else model["full"]
 
     def _ends(self, turn, seat, frame, score=0, opponent=0, farkles=0, opponent_farkles=0):
         """The worths of banking each total, up to one far enough past `turn`, and of a farkle."""

@@ -122,7 +122,7 @@ def test_the_command_rounds_its_text_outward(farkle):
     [
         ("zilch", {}, "more points never hurt"),
         (SMALL.with_settings({"end.rule": "equal_turns"}), {}, "more points never hurt"),
-        ("playmonster", {}, "already answers"),
+        ("playmonster", {}, "more points never hurt.*use settings"),
         (SMALL, {"score": -75}, "off the score step"),
         (SMALL, {"opponent": 1000}, "the game is over"),
         (SMALL, {"score": -10_000_000}, "the limit is"),

@@ -126,7 +126,7 @@ def test_bad_input(arguments, message):
 
 
 def test_option_groups_reach_a_command():
-    body = "output.print_record(state.fields() | dict(given=rules.given), format)"
+    body = "output.print_record(state.fields() | dict(given=rules.given), format, str)"
     done = command_that(body, "--score", "-1,000", "--opponent-farkles", "2", "--format", "csv")
     assert done.stdout.splitlines() == [
         "score,opponent,others,farkles,opponent_farkles,seat,turn,dice,hand,open_set,given",

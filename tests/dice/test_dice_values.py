@@ -194,9 +194,14 @@ def test_dear_rows_do_not_shrink_the_chunks_below_a_vector():
     assert fs.plan(rules, workers=2).chunk_steps == 32
 
 
-def test_a_turn_with_many_hands_may_have_fewer_rows(mixed):
+@pytest.mark.slow
+def test_a_turn_with_many_hands_may_have_fewer_rows(solved):
+    kinds = {name: {"weights": [1, 1, 1, 1, 1, 2 + n]} for n, name in enumerate("abcdef")}
+    mixed = solved(
+        fs.load_rules("basic", goal=100, settings={"kinds": kinds}, dice_sets=["a,b,c,d,e,f"])
+    )
     for ask in (mixed.table, fs.expect(mixed.rules).table):
-        with pytest.raises(fs.InputError, match=f"{1_000_000 // 19 * 50:,}"):
+        with pytest.raises(fs.InputError, match=f"{3_000_000 // 63 * 50:,}"):
             ask(up_to=3_000_000)
 
 

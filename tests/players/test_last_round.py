@@ -49,9 +49,9 @@ def test_the_referee_ends_each_game_by_the_book(ending, players):
             state, to_come = referee.state, turns - 1 - turn
             assert not referee.is_over
             assert check_state(rules, **dataclasses.asdict(state)) == state
-            assert flow.still_to_play(rules, state.seat, state.others) == (
-                to_come if to_come < last else None
-            )
+            assert state.is_last_turn(rules) == (to_come < last)
+            if to_come <= last:
+                assert flow.chasers_to_come(rules, state.seat, state.others) == to_come
             if banks[turn]:
                 referee.play(Move(Keep((1,), banks[turn], 5), "bank"))
             else:

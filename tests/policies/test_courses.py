@@ -95,8 +95,8 @@ def test_a_function_that_uses_chance_is_sent_to_a_command_that_takes_it():
         fs.exploit(fickle, tiny())
 
 
-def test_three_players_are_refused():
-    with pytest.raises(fs.InputError, match=r"`course` does not take three.*simulate"):
+def test_three_players_need_a_policy_each():
+    with pytest.raises(fs.InputError, match="a list with a policy for each seat"):
         fs.course("easy", "easy", fs.load_rules("basic", players=3))
 
 

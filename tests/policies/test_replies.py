@@ -134,7 +134,7 @@ def test_waiting_for_a_rare_turn_gets_no_number(client):
     [
         ("exploit", 2, "needs a policy, as in exploit:bank-at:350"),
         ("exploit:eazy", 2, "There is no policy 'eazy'. Did you mean easy"),
-        ("exploit:easy", 3, "`exploit` does not take three or more players"),
+        ("exploit:sheet", 3, "`sheet` does not take three or more players"),
     ],
 )
 def test_slips_are_found_before_any_solve(name, players, message):

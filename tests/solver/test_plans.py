@@ -11,8 +11,9 @@ from farkle_solver.cluster.connect import ClusterChoice
 from farkle_solver.game.grid import Grid
 from farkle_solver.solver import limits
 from farkle_solver.solver.layout import Layout
-from farkle_solver.solver.plan import layout_in_memory, offer_bytes
+from farkle_solver.solver.plan import layout_in_memory
 from farkle_solver.solver.stores.game_store import GameStore
+from farkle_solver.solver.sweeps.costs import offer_bytes
 from farkle_solver.store import disk
 from farkle_solver.store.location import Location
 

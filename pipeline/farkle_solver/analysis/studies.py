@@ -81,6 +81,8 @@ def study(
         1                100  0.7475
     """
     varied, games = series_games(load_rules(rules), floors, goals, vary)
+    for game in games:
+        check_command("study", game)
     kind = kind_of(varied)
     choice = _fitted(ClusterChoice(client, workers, memory_limit, scheduler, cluster), games)
     files = None if output is None else StudyFiles.prepare(output, kind, plot_format, force)

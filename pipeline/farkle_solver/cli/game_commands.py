@@ -64,12 +64,14 @@ def score(
 ) -> None:
     """Show every legal keep of a roll."""
     from farkle_solver.game import flow
+    from farkle_solver.game.combining import check_command
     from farkle_solver.game.dice import spelt_faces
     from farkle_solver.game.jokers import as_data
     from farkle_solver.game.state import check_roll
     from farkle_solver.game.typed_input import read_roll
 
     loaded, faces = options.load(), read_roll(" ".join(roll))
+    check_command("score", loaded)
     state = check_roll(
         loaded, faces, score=score, turn=turn, hand=hand, seat=seat, open_set=open_set
     )

@@ -12,6 +12,7 @@ import numpy as np
 from farkle_solver.display import Shown
 from farkle_solver.errors import InputError
 from farkle_solver.game import flow
+from farkle_solver.game.combining import check_command
 from farkle_solver.game.dice import DiceSet, at_seat, spelt_faces
 from farkle_solver.game.jokers import as_data
 from farkle_solver.game.keys import MOST_POINTS
@@ -262,7 +263,7 @@ def expect(
         >>> round(best.expected, 1), best.bank_at[5]
         (548.7, 3050)
     """
-    rules = for_points(load_rules(rules))
+    check_command("expect", rules := for_points(load_rules(rules)))
     state = check_state(
         rules, score=score, turn=turn, dice=dice, hand=hand, seat=seat, open_set=open_set
     )

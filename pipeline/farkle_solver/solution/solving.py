@@ -12,7 +12,7 @@ from farkle_solver.game.combining import check_command
 from farkle_solver.game.loading import load_rules
 from farkle_solver.game.rules import Rules, at_floor_of, with_floor
 from farkle_solver.solver import limits
-from farkle_solver.solver.accuracy import check_takes_tol, meets
+from farkle_solver.solver.accuracy import meets
 from farkle_solver.solver.limits import DEFAULT_TOL
 from farkle_solver.solver.stores.home import home_location
 from farkle_solver.solver.stores.metadata import Metadata
@@ -90,7 +90,9 @@ def solve_on(
 ) -> "Solution":
     """`solve`, on a chosen cluster or within an open session."""
     _check_options(rules, full, start_from)
-    check_takes_tol(rules, tol)
+    limits.check_tol(tol)
+    if tol != DEFAULT_TOL:
+        check_command("solve --tol", rules)
     location = None if store is None else Location.of(store)
     held = location and Metadata.find(location)
     game = with_floor(at_floor_of(rules, held.rules) if held else rules)

@@ -1,22 +1,10 @@
 """Whether a store's chances are within a tolerance of the true ones."""
 
-from farkle_solver.errors import InputError
-from farkle_solver.game.rules import Rules
 from farkle_solver.solver.convergence import BRISK
-from farkle_solver.solver.limits import DEFAULT_TOL, check_tol
+from farkle_solver.solver.limits import DEFAULT_TOL
 from farkle_solver.solver.method import takes_one_pass
 from farkle_solver.solver.stores.metadata import Metadata
-from farkle_solver.spelling import option
 from farkle_solver.store.location import Location
-
-
-def check_takes_tol(rules: Rules, tol: float) -> None:
-    check_tol(tol)
-    if takes_one_pass(rules) and tol != DEFAULT_TOL:
-        raise InputError(
-            "Three or more players take one pass, which has no tolerance to set: it leaves only "
-            f"rounding and the regret that it reports. Leave {option('tol', tol)} out."
-        )
 
 
 def meets(location: Location, metadata: Metadata, tol: float) -> bool:
