@@ -174,22 +174,42 @@ def by_goal(
 @helper
 def load_banks(sets: ScoreSets, lines: Lines, batch: Batch, table: Floats, last: int) -> None:
     """Set the worth of banking in rows 0 to `last`, which is -inf where that is not allowed."""
-    half, sign = splat(0.5 * lines.is_signed), splat(1.0 - 2.0 * lines.is_signed)
-    shift = subtract(half, load(batch.frames, 0))
+    first, end = _rows_in_step(sets, lines, batch)
     for row in range(last + 1):
-        store_integers(batch.cursors, 0, cells_of_row(sets, lines, batch, row))
         for hand in range(hands_banked(sets)):
-            cell = gather(lines.cells, batch.cursors, hand)
-            bank = multiply_add(sign, cell, add(copy_sign(half, cell), shift))  # `worth`, in lanes
-            bank = where_above(
-                load_integers(batch.least, 0), splat(float(row)), splat(-np.inf), bank
-            )
-            bank = by_goal(sets, batch, row, bank, load(batch.won, 0), load(batch.farkle, 0))
+            if first <= row < end:
+                bank = _worths(lines, batch, batch.origins, row * lines.stride + hand)
+            else:
+                store_integers(batch.cursors, 0, cells_of_row(sets, lines, batch, row))
+                bank, least = _worths(lines, batch, batch.cursors, hand), load_integers(batch.least, 0)
+                bank = where_above(least, splat(float(row)), splat(-np.inf), bank)
+                bank = by_goal(sets, batch, row, bank, load(batch.won, 0), load(batch.farkle, 0))
             store(table, cell_of(sets, row, bank_of(sets, hand + 1), 0), bank)
     final = load(batch.won, 0) if sets.can_win else splat(-np.inf)
     for hand in range(0 if sets.can_win else hands_banked(sets)):
         final = maximum(final, load(table, cell_of(sets, last, bank_of(sets, hand + 1), 0)))
     store(table, cell_of(sets, last, BANK, 0), final)
+
+
+@helper
+def _rows_in_step(sets: ScoreSets, lines: Lines, batch: Batch) -> tuple[int, int]:
+    """The span of those that every lane may bank, and reads straight on from its origin."""
+    first, end, is_straight = 0, batch.top[0] + 1, lines.stride == hands_banked(sets) and not sets.is_exact
+    for lane in range(LANES):
+        first, end = max(first, batch.least[lane]), min(end, batch.top[lane] + 1)
+        if not (is_straight and batch.origins[lane] == batch.past_origins[lane]):
+            end = min(end, batch.goal[lane])
+    return first, end
+
+
+@helper
+def _worths(lines: Lines, batch: Batch, cells: Integers, shift: int) -> Lanes:
+    """`worth`, in lanes."""
+    found = gather(lines.cells, cells, shift)
+    if not lines.is_signed:
+        return found
+    half = splat(0.5)
+    return subtract(add(copy_sign(half, found), subtract(half, load(batch.frames, 0))), found)
 
 
 @helper

@@ -111,6 +111,7 @@ def pass_rows(
     """
     last, best_at = top * sets.row + BANK * LANES, (sets.full + BEST) * LANES
     rolled, filled, farkle = batch.rolled, batch.filled, load(batch.farkle, 0)
+    by_hand = banked is None and sets.banks > 0  # so that a sliding table is compiled without it
     end_table(sets, table, top, sets.full + BEST)
     for hand in range(1, sets.full + 1):
         rolled[hand] = _first_roll(sets, table, hand, rows, min(rows + sets.reach[hand] + 1, top))
@@ -120,11 +121,11 @@ def pass_rows(
     has_fallen = not never_hurt and (not is_orderly or any_above(farkle, load(table, last)))
     disorder, unpruned_from = _NEVER if is_orderly else rows, -1  # the lowest such row so far
     for row in range(rows - 1, -1, -1):
-        start, orderly = row * sets.row, not sets.banks and disorder > row + sets.reach[BANK]
+        start, orderly = row * sets.row, not by_hand and disorder > row + sets.reach[BANK]
         unpruned_from = unpruned_from if orderly else max(unpruned_from, row)
         batch.prunings[row] = pruning = _pruning_at(sets, rolled, row) if orderly else UNPRUNED
         bank_above, best_above = bank, best
-        bank = best = load(table, start + bank_of(sets, sets.full) * LANES)
+        bank = best = load(table, start + by_hand * bank_of(sets, sets.full) * LANES)
         if not never_hurt and any_above(bank, bank_above):
             disorder, has_fallen = row, True
         may_skip, banks = orderly and not any_above(farkle, bank), False
@@ -139,14 +140,14 @@ def pass_rows(
             value = bank
             if not banks:
                 roll = _roll_again(sets, pruning, hand, table, banked, row, last, farkle)
-                if sets.banks:
+                if by_hand:
                     bank = load(table, start + bank_of(sets, hand) * LANES)
                 if any_above(roll, bank):
                     rolled[hand] = row
                 value = roll if hand == sets.must_roll else maximum(roll, bank)
                 value = by_goal(sets, batch, row, value, bank, bank)
                 best = maximum(best, value)
-                if sets.banks:
+                if by_hand:
                     store_offer(sets, table, row, hand, roll, value)
             if has_fallen and any_above(value, load(table, filled[hand])):
                 disorder = row
