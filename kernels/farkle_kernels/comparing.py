@@ -34,7 +34,7 @@ def compare_turns(
     first_odds = a.win[0] / (SMALLEST - a.win_less_one[0])
     orders = np.ascontiguousarray(ranked[np.argsort(first_odds[:, ranked])], np.uint32)
     deviations, differs = np.empty(a.win.shape[:2]), np.empty(a.win.shape[:2], np.bool_)
-    _compare(a, b, orders, tie, deviations, differs)
+    _compare(a, b, orders, tie, np.empty((3, a.win.shape[2])), deviations, differs)
     return deviations, differs
 
 
@@ -44,11 +44,11 @@ def _compare(
     b: Frames,
     orders: NDArray[np.uint32],
     tie: float,
+    room: Floats,
     deviations: Floats,
     differs: NDArray[np.bool_],
 ) -> None:
-    keys_a, keys_b = np.empty(a.win.shape[2]), np.empty(a.win.shape[2])
-    rising = np.empty(orders.shape[1])
+    keys_a, keys_b, rising = room[0], room[1], room[2]
     for turn in range(a.win.shape[0]):
         for series in range(a.win.shape[1]):
             deviations[turn, series] = _deviation(a.win[turn, series], b.win[turn, series])

@@ -9,9 +9,11 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import caching, event
+from numba.core import caching, codegen, compiler, event
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+# Compiled code counts no references to its arrays, and so cannot allocate any.
+_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
 
 
 def source_digest(package: Path, without: str = "") -> str:
@@ -29,20 +31,39 @@ SOURCE_DIGEST = source_digest(Path(__file__).parent)
 
 
 def kernel(function: Function) -> Function:
-    """Compile a function that Python calls, and cache it on disk.
+    """Compile a function that Python calls, and cache it on disk. Its caller gives it all its room.
 
     There is no fast-math, since the sign of zero carries meaning, and no `parallel`, which can
     abort under Dask's threads.
     """
-    compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
+    compiled = numba.njit(nogil=True, **_OPTIONS)(function)
     compiled._cache = _Cache(function)  # Numba has no public way to choose a cache
     return cast(Function, compiled)
 
 
 def helper(function: Function) -> Function:
-    """Compile a function that only kernels call. It counts no references and cannot allocate."""
-    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
-    return cast(Function, numba.njit(error_model="numpy", forceinline=True, **options)(function))
+    """Compile a function that only kernels call."""
+    options = {"no_cpython_wrapper": True, "forceinline": True, "pipeline_class": _HelperCompiler}
+    return cast(Function, numba.njit(**options, **_OPTIONS)(function))
+
+
+class _HelperCompiler(compiler.Compiler):  # type: ignore[misc]
+    def __init__(self, typing: Any, target: Any, library: Any, *others: Any) -> None:
+        super().__init__(typing, target, _HelperCode(target.codegen(), "helper"), *others)
+
+
+class _HelperCode(codegen.JITCodeLibrary):  # type: ignore[misc]
+    """Code that is only ever inlined. It is optimised and made machine code there, and not here."""
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+        self._get_module_for_linking()  # which keeps a copy
+        for function in self.get_defined_functions():
+            function.linkage = "available_externally"
+        super()._finalize_final_module()
 
 
 class _Cache(caching.NullCache):  # type: ignore[misc]

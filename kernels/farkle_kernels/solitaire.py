@@ -4,9 +4,9 @@ With E(s) those turns from a score of s, and 0 from the goal on,
 
     E(s) = 1 - the worth of a turn in which banking t is worth -E(s + t), and a farkle -E(s)
 
-The sets share one graph of hands and differ only in its chances, so each takes a lane. The pass in
-`turn` has one chance for all lanes, and packing its sets costs more than this whole game. As there,
-keeps that are poorer than hot dice are passed over while no hand beats the full one.
+The sets share one graph of hands and differ only in its chances, so each takes a lane. `choose` has
+one chance for all lanes, and packing its sets costs more than this whole game. As there, keeps that
+are poorer than hot dice are passed over while no hand beats the full one.
 """
 
 from typing import NamedTuple
@@ -59,19 +59,23 @@ class Chances(NamedTuple):
     at_goal: Floats  # [2, hand, lane] that a turn still ends in a farkle: on the goal, and past it
 
 
-@kernel
 def after_die(leads_to: Integers, before: Floats, sides: Floats) -> Floats:
     """The chances [outcome, lane] with one more die, from before[roll, lane] and sides[side, lane].
 
     `leads_to` [roll, side] gives the outcomes. There are two spare ones, for -2 and -1.
     """
     after = np.zeros((leads_to.max() + 3, LANES))
+    _add_die(leads_to, before, sides, after)
+    return after
+
+
+@kernel
+def _add_die(leads_to: Integers, before: Floats, sides: Floats, after: Floats) -> None:
     for roll in range(len(leads_to)):
         for side in range(len(sides)):
             place = leads_to[roll, side] % len(after) * LANES
             thrown, chance = load(before, roll * LANES), load(sides, side * LANES)
             store(after, place, multiply_add(thrown, chance, load(after, place)))
-    return after
 
 
 def expected_turns(game: Solitaire, chances: Chances) -> Floats:
