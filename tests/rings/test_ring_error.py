@@ -16,7 +16,9 @@ def test_the_error_is_the_regret(solved):
 
 @pytest.mark.parametrize("tol", [1e-3, 1e-13])
 def test_a_tolerance_is_refused(tol, tmp_path):
-    with pytest.raises(fs.InputError, match="no tolerance to set.*leave it out"):
+    with pytest.raises(fs.InputError, match=r"no tolerance to set.*leave it out"):
         fs.solve(fs.load_rules("greed", goal=1000, players=3), tmp_path / "s", tol=tol)
-    assert "`solve --tol` does not take three" in run("solve", *GREED, "--tol", tol, status=2).stderr
+    assert (
+        "`solve --tol` does not take three" in run("solve", *GREED, "--tol", tol, status=2).stderr
+    )
     assert not [*tmp_path.iterdir()]

@@ -85,8 +85,8 @@ def test_the_table_ranks_reachable_states(facebook):
 
 
 def test_ranks_tell_apart_what_only_the_chance_of_losing_shows():
-    signed = np.array([-1e-20, -2e-20, -0.0, 0.0, 0.4, 0.4 * (1 + 1e-13), -0.4])
-    assert ranks(signed).tolist() == [5, 4, 6, 1, 2, 2, 3]
+    signed = [-1e-20, -2e-20, -0.0, 0.0, 0.4, 0.4 * (1 + 1e-13), -0.4]
+    assert ranks(signed) == [5, 4, 6, 1, 2, 2, 3]
 
 
 def test_a_leaders_table_goes_past_the_goal_and_a_chasers_to_the_lead(playmonster):

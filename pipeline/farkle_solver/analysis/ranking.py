@@ -81,7 +81,7 @@ def _seat_ranks(solution: Solution, seat: int, up_to: int) -> pd.DataFrame:
         win_action=table["action"],
         points_action=np.where(points.banks[cells], "bank", "roll"),
         win_rank=table["rank"].to_numpy(np.int64),
-        points_rank=ranks(points.expected[cells]),
+        points_rank=ranks(points.expected[cells].tolist()),
     )
     passes, passed_by = _passed(ranking)
     return ranking.assign(

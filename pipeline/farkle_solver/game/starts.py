@@ -27,11 +27,14 @@ class Starts(NamedTuple):
 
     @staticmethod
     def of(state: State) -> "Starts":
-        """As arrays of one turn. A state does not say how often the later players have farkled."""
-        players = 1 + len(state.others)
-        counts = state.farkles, state.opponent_farkles, *[0] * (players - 2)
-        seat, *rest = np.array([state.seat, state.score, *state.others, *counts])[:, None]
-        return Starts(seat, tuple(rest[:players]), tuple(rest[players:]))
+        """A state does not say how often the later players have farkled."""
+        counts = state.farkles, state.opponent_farkles, *[0] * (len(state.others) - 1)
+        return Starts(state.seat, (state.score, *state.others), counts)
+
+    def listed(self) -> "Starts":
+        """One start, as arrays of one turn."""
+        seat, *rest = np.array([self.seat, *self.scores, *self.farkles])[:, None]
+        return Starts(seat, tuple(rest[: len(self.scores)]), tuple(rest[len(self.scores) :]))
 
     @staticmethod
     def at(

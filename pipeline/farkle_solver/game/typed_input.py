@@ -141,7 +141,9 @@ def _listed_faces(roll: Iterable[object]) -> tuple[int, ...]:
         raise InputError(f'a roll is text or a list of faces, such as "653332", not {roll!r}')
     faces = []
     for face in roll:
-        if face is JOKER or (isinstance(face, str) and face in ("J", "j")):
+        if type(face) is int:  # far quicker than the checks below
+            faces.append(face)
+        elif face is JOKER or (isinstance(face, str) and face in ("J", "j")):
             faces.append(JOKER)
         elif isinstance(face, bool) or not isinstance(face, Integral):
             raise InputError(f"a die cannot show {face!r}: faces are whole numbers from 1 to 6")

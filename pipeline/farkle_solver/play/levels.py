@@ -35,7 +35,9 @@ def _tables(rules: Rules, level: str) -> list[list[dict[str, Any]]]:
     assert isinstance(policy, ThresholdPolicy)
 
     def table(seat: int, score: int) -> dict[str, Any]:
-        found = policy.thresholds(Starts.of(replace(check_state(rules), score=score)), seat)
+        found = policy.thresholds(
+            Starts.of(replace(check_state(rules), score=score)).listed(), seat
+        )
         return {
             "bank_from": found.totals[0, :, FROM].tolist(),
             "bonuses": floats_text(found.bonuses[found.tables[0], : rows_followed(rules)]),

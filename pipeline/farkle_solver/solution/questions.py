@@ -1,11 +1,9 @@
 """Questions about states: one state's value, a turn's table, and advice on a roll."""
 
 import math
-from dataclasses import dataclass, replace
-from functools import lru_cache
+from dataclasses import dataclass
+from functools import lru_cache, partial
 from typing import Any
-
-import numpy as np
 
 from farkle_solver.display import Shown
 from farkle_solver.errors import InputError
@@ -121,19 +119,17 @@ class Questions:
 
     def __init__(self, solved: Solved) -> None:
         self._rules, self._step = solved.rules, solved.rules.step
-        self._tables = lru_cache(maxsize=256)(
-            lambda state, top: turn_table(solved, Starts.of(state), top)
-        )
+        self._tables = lru_cache(maxsize=256)(partial(turn_table, solved))
 
-    def turn(self, state: State) -> TurnTable:
-        """The table of the state's turn, right for every total up to the state's own."""
-        return self._tables(_turn_start(state), top_row(self._rules, state))
+    def turn(self, state: State, total: int | None = None) -> TurnTable:
+        """The table of the state's turn, right up to this total, or else to the state's own."""
+        return self._tables(Starts.of(state), top_row(self._rules, state, total))
 
     def offer(self, state: State) -> Offer:
         """`state` is that of taking it."""
         row = min(state.turn // self._step, top_row(self._rules, state))
         top = max(top_row(self._rules, state), row + 1 + rows_past_goal(self._rules))
-        table = self._tables(_turn_start(state), top)
+        table = self._tables(Starts.of(state), top)
         take, fresh = table.offers[row, state.hand_number(self._rules) - 1], table.offers[0, -1]
         action: Reply = "take" if lead(take, fresh) > 0 and not tied(take, fresh) else "fresh"
         return Offer(_chances(float(take))[0], _chances(float(fresh))[0], action)
@@ -160,7 +156,7 @@ class Questions:
         last = check_last_total(self._rules, last)
         if flow.is_exact(self._rules):
             last = min(last, state.turn + state.to_go(self._rules))
-        table = self.turn(replace(state, turn=last))
+        table = self.turn(state, last)
         reached, dice_set = (
             reachable(self._rules, last, state.seat),
             DiceSet.of(self._rules, state.seat),
@@ -171,9 +167,7 @@ class Questions:
             for hand in reversed(dice_set.numbers)
         }
         ranked = [place for place in cells if place in reached]
-        rank = dict(
-            zip(ranked, ranks(np.array([cells[p][0] for p in ranked])).tolist(), strict=True)
-        )
+        rank = dict(zip(ranked, ranks([cells[p][0] for p in ranked]), strict=True))
         return [
             self._row(dice_set, *place, *_chances(signed), action, place in rank, rank.get(place))
             for place, (signed, action) in cells.items()
@@ -192,7 +186,7 @@ class Questions:
         """`plays`, each beside its keep. A farkle has none."""
         if not (options := state.keeps(self._rules, roll)):
             return []
-        table = self.turn(replace(state, turn=state.turn + options[0].points))
+        table = self.turn(state, state.turn + options[0].points)
         dice_set = DiceSet.of(self._rules, state.seat)
         cells = [
             _WON
@@ -200,17 +194,16 @@ class Questions:
             else self._cell(table, state.turn + keep.points, hand_after(dice_set, keep))
             for keep in options
         ]
-        signed = np.array([signed for signed, _ in cells])
-        rank = ranks(signed).tolist() if len(cells) > 1 else [1]
-        order = best_first(rank, actions := [action for _, action in cells])
-        costs = lead(signed[order[0]], signed).tolist()
+        signed, actions = zip(*cells, strict=True)
+        best, *_ = order = best_first(rank := ranks(signed), actions)
         costs = [
-            0.0 if level == rank[order[0]] else c for level, c in zip(rank, costs, strict=True)
+            0.0 if level == rank[best] else lead(signed[best], own)
+            for level, own in zip(rank, signed, strict=True)
         ]
         if table.guide is not table.signed and len(order) > 1:
             after = ((state.turn + keep.points, hand_after(dice_set, keep)) for keep in options)
-            guide = np.array([table.guide[self._place(table, *each)] for each in after])
-            made = best_first(ranks(guide).tolist(), actions)[0]
+            guide = [table.guide[self._place(table, *each)] for each in after]
+            made = best_first(ranks(guide), actions)[0]
             order.sort(key=lambda i: i != made)
         return [
             (options[i], self._play(options[i], cells[i][1], *_chances(cells[i][0]), costs[i]))
@@ -237,23 +230,21 @@ class Questions:
 
     def _cell(self, table: TurnTable, turn: int, hand: int) -> tuple[float, Action]:
         place = self._place(table, turn, hand)
-        return float(table.signed[place]), "bank" if table.banks[place] else "roll"
+        return table.signed.item(place), "bank" if table.banks.item(place) else "roll"
 
     def _place(self, table: TurnTable, turn: int, hand: int) -> tuple[int, int]:
         return min(turn // self._step, len(table.signed) - 1), hand - 1
 
 
-def _turn_start(state: State) -> State:
-    streaks = state.farkles, state.opponent_farkles
-    return State(state.score, state.opponent, 0, 0, *streaks, state.seat, state.others)
-
-
-def top_row(rules: Rules, state: State) -> int:
-    """Where a table must end to be right for every row up to the state's own."""
-    top = flow.goal_row(rules, state.score, state.opponent)
+def top_row(rules: Rules, state: State, total: int | None = None) -> int:
+    """Where a table must end to be right up to this total, or else to the state's own."""
+    top, total = (
+        flow.goal_row(rules, state.score, state.opponent),
+        state.turn if total is None else total,
+    )
     if goes_on := flow.goes_past_goal(rules, state.seat, *state.others):
         # Rounded up, so that the states of one turn mostly share one table.
-        top += -(-max(state.turn // rules.step - top, 0) // 64) * 64
+        top += -(-max(total // rules.step - top, 0) // 64) * 64
     if top > (most := most_rows(rules)):
         raise InputError(
             f"This turn has {top:,} steps of {rules.step} to cover; the limit is {most:,}. "

@@ -116,13 +116,13 @@ class FunctionPolicy(Policy):
         self._forced = {dice for dice in range(1, rules.dice + 1) if flow.must_roll(rules, dice)}
 
     def choose(self, state: State, roll: Faces) -> Move:
-        ask = self.asker(*next(self.turns(Starts.of(state))))
+        ask = self.asker(*next(self.turns(Starts.of(state).listed())))
         return Move(
             *ask(state.turn, state.hand, roll, state.keeps(self.rules, roll), state.open_set)
         )
 
     def takes(self, state: State) -> bool:
-        (turn,) = self.turns(Starts.of(state))
+        (turn,) = self.turns(Starts.of(state).listed())
         return self.offer_asker(*turn)(state.turn, state.dice, state.hand, state.open_set)
 
     def endless(self, turn: int) -> InputError:

@@ -81,13 +81,13 @@ class ThresholdPolicy(Policy):
             return Move(legal[0], "bank")
         dice_set = DiceSet.of(self.rules, state.seat)
         options = np.array([(k.points // step, hand_after(dice_set, k) - 1) for k in legal])
-        thresholds = self.thresholds(Starts.of(state), state.seat)
+        thresholds = self.thresholds(Starts.of(state).listed(), state.seat)
         option, banks = threshold_option(thresholds, state.turn // step, options)
         return Move(legal[option], "bank" if banks else "roll")
 
     def takes(self, state: State) -> bool:
         total, hand = min(state.turn // self.rules.step, NEVER), state.hand_number(self.rules) - 1
-        return takes_offer(self.thresholds(Starts.of(state), state.seat), total, hand)
+        return takes_offer(self.thresholds(Starts.of(state).listed(), state.seat), total, hand)
 
     @cached_property
     def _offers(self) -> Floats:

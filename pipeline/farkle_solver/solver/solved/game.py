@@ -167,7 +167,7 @@ class Solved(ABC):
             self.grid.index(np.array(starts.scores)), self.layout.chunk_steps
         )
         found = np.empty((len(part), *columns))
-        for position, some in groups(*chunks):
+        for position, some in groups(*chunks, alone=0):
             counts = (each[some] for each in starts.farkles)
             found[some] = read(position)[part[some], *within[:, some], *counts]
         return found
@@ -182,35 +182,27 @@ class Solved(ABC):
 
     def _short_of_goal(self, after: Starts) -> tuple[Floats, Integers]:
         """The cells [line, the banker's score, hand] as [cell, column], and each turn's origin."""
-        layout, part, scores = (
-            self.layout,
-            self._next_part(after),
-            self.grid.index(np.array(after.scores)),
-        )
+        layout, scores = self.layout, self.grid.index(np.array(after.scores))
         # An offer also depends on the banker's score before the bank, which is the last here.
-        keys = scores if self._by_hand else scores[:-1]
-        examples, line = distinct(part, *keys, *after.farkles)
-        chunks, within = np.divmod(keys[:, examples], layout.chunk_steps)
+        keys = np.array([self._next_part(after), *scores[: None if self._by_hand else -1]])
+        keys = np.concatenate([keys, after.farkles])
+        examples, line = distinct(*keys)
+        keys, players = keys[:, examples], len(after.farkles)
+        chunks, keys[1:-players] = np.divmod(keys[1:-players], layout.chunk_steps)
         first = int(scores[-1].min()) // layout.chunk_steps
-        lowest, part, counts = (
-            layout.span(first).start,
-            part[examples],
-            np.array(after.farkles)[:, examples],
-        )
+        lowest = first * layout.chunk_steps
         cells = np.zeros((len(examples), self.grid.scores - lowest, self._hands, self._columns))
-        for position, some in groups(*chunks):
+        for position, some in groups(*chunks, alone=0):
+            own = tuple(keys[:, some])
             for chunk in range(position[-1] if self._by_hand else first, layout.count):
-                span = layout.span(chunk)
-                own = cells[:, span.start - lowest : span.stop - lowest]
+                start = chunk * layout.chunk_steps - lowest
+                span = slice(start, start + layout.chunk_steps)
                 if self._by_hand:
-                    offers, (other, before) = (
-                        self._offers((position[0], chunk, position[1])),
-                        within[:, some],
-                    )
-                    own[some, ..., 0] = offers[part[some], other, :, before, counts[0, some]]
+                    offers = self._offers((position[0], chunk, position[1]))
+                    cells[some, span, :, 0] = offers[*own[:2], :, *own[2:4]]
                 else:
                     found = self._chunk((*position, chunk))
-                    own[some, :, 0] = found[part[some], *within[:, some], :, *counts[:, some]]
+                    cells[some, span, 0] = found[*own[:players], :, *own[players:]]
         origins = (line * cells.shape[1] + scores[-1] - lowest) * self._hands
         return cells.reshape(-1, self._columns), origins
 

@@ -46,8 +46,7 @@ def judged_farkle(solved: Solved, start: Starts) -> Floats:
 
 @lru_cache(maxsize=4096)
 def _judged_farkle(solved: Solved, seat: int, *scores: int) -> Floats:
-    rules, none = solved.rules, np.zeros(1, np.int64)
-    start = Starts(none + seat, tuple(none + each for each in scores), (none,) * len(scores))
+    rules, start = solved.rules, Starts(seat, scores, (0,) * len(scores)).listed()
     sets, ends = packed_sets(rules, seat), solved.ends(start, last_rows(rules, start))
     stored, farkled = np.roll(solved.cells(start)[0], -1), ends.farkled[0]
 

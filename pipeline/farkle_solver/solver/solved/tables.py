@@ -41,13 +41,13 @@ class TurnTable:
 
 
 def turn_table(solved: Solved, start: Starts, top: int) -> TurnTable:
-    """For rows 0 to `top`."""
-    rules, seat = solved.rules, int(start.seat[0])
+    """For one start, and rows 0 to `top`."""
+    rules, seat, start = solved.rules, start.seat, start.listed()
     sets, ends = packed_sets(rules, seat, True), solved.ends(start, np.array([top]))
     wanted = (VALUES, BANKS, OFFERS)[: 2 + bool(sets.banks)]
     best, bank, *offers = _signed(rules, start, ends, top + 1, *wanted)[:, 0]
     signed = guide = best
-    has_regret = solved.regrets(start)[0] > 0
+    has_regret = solved.has_regrets and solved.regrets(start)[0] > 0
     judged = judged_farkle(solved, start) if has_regret else ends.farkled[0]
     chances = cache(partial(played, sets, ends, judged, ends.farkled[0], top + 1))
     if has_regret:

@@ -1,6 +1,7 @@
 """Finding the turns that are alike in some whole numbers, so that they share their work."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 
@@ -21,8 +22,13 @@ def distinct(*keys: Integers) -> tuple[Integers, Integers]:
     return firsts, which
 
 
-def groups(*keys: Integers) -> Iterator[tuple[tuple[int, ...], Integers | slice]]:
-    """Each combination of the keys, with the places that have it."""
+def groups(*keys: Integers, alone: Any = slice(None)) -> Iterable[tuple[tuple[int, ...], Any]]:
+    """Each combination of the keys, with the places that have it.
+
+    A single place is given as `alone`. Where its axis may go, 0 is far quicker to index with.
+    """
+    if len(keys[0]) == 1:
+        return [(tuple(key.item() for key in keys), alone)]
     firsts, which = distinct(*keys)
     places: list[Integers | slice] = [slice(None)]
     if len(firsts) > 1:

@@ -220,6 +220,7 @@ def by_outcome(turns: Turns, cells: Floats, farkled: Floats, won: Floats) -> Tur
     )
 
 
+@lru_cache(maxsize=256)
 def level_line(rules: Rules, rows: int) -> Floats:
     """The signed chance that the last chaser does not win, by the steps of a lead from 0 up."""
     share = flow.final_share(rules, np.arange(rows))

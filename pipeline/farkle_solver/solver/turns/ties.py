@@ -1,6 +1,9 @@
 """Comparing plays, by signed chances or by plain worths, as `farkle_kernels.ties` does."""
 
+import math
 from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,25 +13,32 @@ from farkle_kernels.ties import TIE
 from farkle_solver.game.referee import Action
 from farkle_solver.game.turn_model import TurnModel
 
+Signed = TypeVar("Signed", float, Floats)
 
-def lead(a: Floats, b: Floats) -> Floats:
+
+def lead(a: Signed, b: Signed) -> Signed:
     """How much likelier a win is under `a` than under `b`."""
-    return (np.signbit(a) * 1.0 - np.signbit(b)) + (a - b)
+    return (_is_likely(a) * 1.0 - _is_likely(b)) + (a - b)  # type: ignore[no-any-return]
 
 
-def tied(a: Floats, b: Floats, tie: float = TIE) -> NDArray[np.bool_]:
+def tied(a: Signed, b: Signed, tie: float = TIE) -> Any:
     """Whether the chances (of losing, for a likely winner) differ by under `tie`, relatively."""
-    gap = np.abs(lead(a, b))
-    return np.asarray((gap == 0) | (gap < tie * np.maximum(np.abs(a), np.abs(b))))
+    gap = abs(lead(a, b))
+    return (gap == 0) | (gap < tie * abs(a)) | (gap < tie * abs(b))
 
 
-def ranks(signed: Floats, tie: float = TIE) -> Integers:
+def ranks(signed: Sequence[float], tie: float = TIE) -> list[int]:
     """1 for the worst chance and counting up, with tied neighbours sharing a rank."""
-    order = np.lexsort((signed, np.signbit(signed)))
-    rising = ~tied(signed[order[1:]], signed[order[:-1]], tie)
-    result = np.empty(len(signed), np.int64)
-    result[order] = np.cumsum(np.append(1, rising))[: len(signed)]
+    order = sorted(range(len(signed)), key=lambda i: (_is_likely(signed[i]), signed[i]))
+    result = [1] * len(signed)
+    for worse, better in pairwise(order):
+        result[better] = result[worse] + (not tied(signed[better], signed[worse], tie))
     return result
+
+
+def _is_likely(signed: Any) -> Any:
+    """`np.signbit`, which is slow for one number."""
+    return math.copysign(1, signed) < 0 if isinstance(signed, float) else np.signbit(signed)
 
 
 def as_good(worth: Floats, best: Floats) -> NDArray[np.bool_]:
