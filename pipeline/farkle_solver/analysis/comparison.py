@@ -19,14 +19,15 @@ from farkle_solver.errors import InputError, RunError
 from farkle_solver.game import flow
 from farkle_solver.game.combining import check_command
 from farkle_solver.game.describing import differences
+from farkle_solver.game.dice import hand_order
 from farkle_solver.game.grid import Grid
-from farkle_solver.game.rules import Rules
+from farkle_solver.game.rules import Rules, at_floor
 from farkle_solver.game.turn_model import TurnModel
 from farkle_solver.policies.exact.courses import walk
 from farkle_solver.policies.named.optimal import Optimal
 from farkle_solver.solution.questions import last_row_shown
 from farkle_solver.solution.solution import Solution, as_stored, solved_of
-from farkle_solver.solution.solving import open_solution
+from farkle_solver.solution.solving import open_as, open_solution
 from farkle_solver.solver.solved.tables import block_values
 from farkle_solver.store.location import StoreName
 
@@ -82,6 +83,8 @@ def compare(
         check_command("compare", solved.rules)
     deep, shallow = sorted(opened, key=lambda solved: solved.rules.floor)
     _check_comparable(deep, shallow)
+    if hand_order(shallow.rules) != hand_order(deep.rules):
+        shallow = open_as(shallow.store, at_floor(deep.rules, shallow.rules.floor))
     with session(choice) as executor:
         return deviations(shallow, deep, executor, visits)
 

@@ -207,6 +207,13 @@ def distinct_dice(rules: StatedRules) -> list[list[Die]]:
     return dice if any(each != dice[0] for each in dice) else dice[:1]
 
 
+def hand_order(rules: StatedRules) -> list[tuple[Die, list[int]]]:
+    """Each kind's die and its count in each set, by name. Rules that agree number hands alike."""
+    sets, dice = rules.dice_sets and dice_sets(rules), kinds_of(rules)
+    names = sorted({name for each in sets for name in each.stated})
+    return [(dice[name], [each.stated.count(name) for each in sets]) for name in names]
+
+
 def in_order(roll: Sequence[int], hand: Hand) -> tuple[Faces, Hand]:
     """A roll and its hand as policies are given them: sorted by kind, and then by face."""
     dice = sorted(zip(hand or [_NAMELESS] * len(roll), roll, strict=True))

@@ -10,7 +10,7 @@ from pydantic import ValidationError
 
 from farkle_solver.display import html_table
 from farkle_solver.errors import InputError
-from farkle_solver.game.dice import distinct_dice
+from farkle_solver.game.dice import distinct_dice, hand_order
 from farkle_solver.game.groups import FACES, group_points
 from farkle_solver.game.keys import (
     KEYS,
@@ -129,6 +129,8 @@ class Rules(StatedRules):
             game["sets"] = [points[(face,) * n] for face in FACES for n in range(3, self.dice + 1)]
         if self.dice_sets:
             game["dice_sets"] = distinct_dice(self)
+        if self.dice_sets and self.turn.piggyback:  # the offers are stored by hand
+            game["hands"] = hand_order(self)
         return hashlib.sha256(json.dumps(game, sort_keys=True).encode()).hexdigest()
 
 

@@ -169,7 +169,7 @@ def open_as(store: StoreName, rules: Rules) -> "Solution":
     location = Location.of(store)
     metadata = _finished(location)
     metadata.check_rules(game := at_floor_of(rules, metadata.rules), location)
-    return _as_it_is(location, replace(metadata, rules=game))
+    return _as_it_is(location, metadata.named_as(game))
 
 
 def solution_of(
@@ -256,7 +256,7 @@ def _opened(
 
     choice = where if isinstance(where, ClusterChoice) else where.choice
     deeper = _Deeper(asked, choice) if asked.has_no_floor else None
-    return Solution(location, replace(metadata, rules=game), deeper)
+    return Solution(location, metadata.named_as(game), deeper)
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,15 @@
 """What a store says about itself: the attributes of its Zarr group."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from farkle_solver.errors import DamagedStoreError, InputError, RunError
 from farkle_solver.game.describing import differences
+from farkle_solver.game.dice import hand_order
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.rules import Rules, changed_keys, stored_rules
+from farkle_solver.game.traits import traits
 from farkle_solver.solver.convergence import estimated_error
 from farkle_solver.solver.layout import Layout
 from farkle_solver.solver.method import takes_one_pass
@@ -41,17 +43,12 @@ class Metadata:
         return Layout(Grid.of(self.rules), self.chunk_steps)
 
     @property
-    def has_regret(self) -> bool:
-        """Whether a regret tells how good the solution is, in place of sweeps and a residual."""
-        return takes_one_pass(self.rules)
-
-    @property
     def error(self) -> float | None:
         """An estimate of the largest relative error left, once a sweep is saved.
 
         The one pass of three or more players leaves only rounding and the regret.
         """
-        if self.has_regret:
+        if takes_one_pass(self.rules):
             return self.regret if self.complete else None
         if self.judged_error is not None:
             return self.judged_error
@@ -60,7 +57,7 @@ class Metadata:
     @property
     def saved_text(self) -> str:
         """What an unfinished store holds, for a message."""
-        return "its solved chunks" if self.has_regret else f"{len(self.residuals)} sweeps"
+        return f"{len(self.residuals)} sweeps" if self.residuals else "any solved chunks"
 
     def attributes(self) -> dict[str, Any]:
         changed, later = changed_keys(self.rules), dict[str, Any]()
@@ -70,7 +67,7 @@ class Metadata:
             later["error"] = self.judged_error
         if self.wants_full:
             later["wants_full"] = True
-        if self.complete and self.has_regret:
+        if self.complete and not traits(self.rules).zero_sum:
             later |= {"regret": self.regret, "unstable": self.unstable}
         return {
             "format": FORMAT,
@@ -134,7 +131,7 @@ class Metadata:
             raise ValueError("its history is impossible")
         if rules.identity != attributes["identity"]:
             raise ValueError("its rules are not those that were solved")
-        has_regret = attributes["complete"] and takes_one_pass(rules)
+        has_regret = attributes["complete"] and not traits(rules).zero_sum
         return cls(
             rules,
             float(attributes["tolerance"]),
@@ -149,6 +146,11 @@ class Metadata:
             float(attributes["error"]) if "error" in attributes else None,
             attributes.get("wants_full") is True,
         )
+
+    def named_as(self, rules: Rules) -> Self:
+        """For the same game in other words. `win` is no use if they order the hands otherwise."""
+        is_in_order = hand_order(rules) == hand_order(self.rules)
+        return replace(self, rules=rules, full=self.full and is_in_order)
 
     def check_current(self, location: Location) -> None:
         """Refuse to read on from a place that now holds another game or an unfinished one."""
