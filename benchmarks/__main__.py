@@ -26,7 +26,7 @@ USUAL = [
     "house_rules",
     "piggyback",
 ]
-LONG = ["growth", "largest", "scaling", "full_table", "players"]
+LONG = ["growth", "largest", "scaling", "full_table", "players", "tuning"]
 COMPARED = ["solves", "growth"]  # those that also time another commit
 
 

@@ -120,10 +120,8 @@ def _tidied(rows: Integers) -> Integers:
 
 def _is_richest(graph: Graph, full_is_best: bool) -> NDArray[np.bool_]:
     """[option] whether it can be best, if more points never hurt."""
-    full, sets = (
-        len(graph.dice) - 1,
-        np.arange(len(graph.chances)).repeat(np.diff(graph.first_option)),
-    )
+    full = len(graph.dice) - 1
+    sets = np.arange(len(graph.chances)).repeat(np.diff(graph.first_option))
     richest = np.zeros((len(graph.chances), full + 1), np.int64)
     np.maximum.at(richest, (sets, graph.next_hand), graph.steps)
     beats_hot_dice = (graph.next_hand == full) | (graph.steps > richest[sets, full] * full_is_best)
@@ -191,15 +189,11 @@ def _groups(sets: _Sets, columns: int, may_stop: bool) -> _Groups:
     gains = poorest // columns * columns * (may_stop & ~banks)
     order = np.lexsort((counts[:, 1], counts[:, 0], gains, ~banks, sets.hands[firsts]))
     end_order = np.argsort(np.argsort(order)[end_group], kind="stable")
-    hands, shared, counts = (
-        sets.hands[firsts[order]],
-        keys[firsts[order], 2:],
-        counts[order].ravel(),
-    )
-    edges, is_end = (
-        np.append(0, np.cumsum(counts)),
-        np.tile([False, True], len(order)).repeat(counts),
-    )
+    hands = sets.hands[firsts[order]]
+    shared = keys[firsts[order], 2:]
+    counts = counts[order].ravel()
+    edges = np.append(0, np.cumsum(counts))
+    is_end = np.tile([False, True], len(order)).repeat(counts)
     options, chances = np.empty(edges[-1], np.int64), np.zeros(edges[-1])
     options[~is_end], options[is_end] = shared[shared > 0], richest[end_rank[end_order]]
     chances[is_end] = np.bincount(end, sets.chances)[end_order]

@@ -36,7 +36,15 @@ from farkle_kernels.simd import (
     store_integers,
     where_above,
 )
-from farkle_kernels.turns.batch import Batch, Lines, Turns, cell_of, cells_of_row, new_batch, seat
+from farkle_kernels.turns.batch import (
+    Batch,
+    Lines,
+    Turns,
+    cell_of,
+    cells_of_row,
+    load_turns,
+    new_batch,
+)
 from farkle_kernels.turns.choose import choose, sparse_rows
 from farkle_kernels.turns.follow import Follower, new_follower
 from farkle_kernels.turns.forward import carry, forward, new_reached, take
@@ -141,10 +149,8 @@ def _settle(
                     turns = given.turns[first:]
                     _keep_to(seats[own], given.plays[own], turns, follower, stage, waiting)
                     continue
-                has_replies, waiting = (
-                    True,
-                    _confirm(seats[own], stage, waiting) if round_ else waiting,
-                )
+                has_replies = True
+                waiting = _confirm(seats[own], stage, waiting) if round_ else waiting
                 _reply(seats[own], stage, waiting)
             for ring in range(count):
                 if stage.is_open[ring]:
@@ -221,7 +227,7 @@ def _confirm(sets: ScoreSets, stage: _Stage, count: int) -> int:
         margin = _MARGIN * max(abs(farkle), abs(_reply_worth(stage, turn, farkle)))
         turns.farkle[turn] = farkle + (2 * margin if farkle > stage.holds[turn, 0] else -2 * margin)
     for first in range(0, count, LANES):
-        choose(sets, turns.lines, batch, _seat(stage, first, count), 0)
+        choose(sets, turns.lines, batch, _load(stage, first, count), 0)
         for lane in range(min(LANES, count - first)):
             turn, best = batch.turns[lane], batch.table[cell_of(sets, 0, sets.full, lane)]
             gain = best - _reply_worth(stage, turn, turns.farkle[turn])
@@ -241,7 +247,7 @@ def _reply(sets: ScoreSets, stage: _Stage, count: int) -> None:
         stage.turns.farkle[turn] = farkle = _farkle(stage, turn)
         stage.holds[turn, 0] = stage.holds[turn, 1] = farkle
     for first in range(0, count, LANES):
-        last = choose(sets, stage.turns.lines, stage.batch, _seat(stage, first, count), 0)
+        last = choose(sets, stage.turns.lines, stage.batch, _load(stage, first, count), 0)
         mark_best(sets, stage.batch, last, sparse_rows(sets, 0), 0.0)
         _add_up(sets, stage, last, forward(sets, stage.batch, stage.reached, last, 0.0, 0.0))
 
@@ -252,7 +258,7 @@ def _keep_to(
 ) -> None:
     """`_reply`, by a given play, which holds for any worth of a farkle."""
     for first in range(0, count, LANES):
-        _seat(stage, first, count)
+        _load(stage, first, count)
         for lane in range(LANES):
             turn = stage.batch.turns[lane]
             follower.keys.turns[lane] = turns[divmod(turn, turns.shape[1])]
@@ -286,10 +292,10 @@ def _add_up(sets: ScoreSets, stage: _Stage, last: int, highest: int) -> None:
 
 
 @helper
-def _seat(stage: _Stage, first: int, count: int) -> int:
+def _load(stage: _Stage, first: int, count: int) -> int:
     for lane in range(LANES):
         stage.batch.turns[lane] = stage.waiting[min(first + lane, count - 1)]
-    return seat(stage.turns, stage.batch)
+    return load_turns(stage.turns, stage.batch)
 
 
 @helper

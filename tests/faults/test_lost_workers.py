@@ -126,7 +126,7 @@ def test_values_rebuilt_from_a_later_checkpoint_are_not_kept(
     [
         lambda client: fs.bounds(PENALTY, floor=-400, client=client),
         lambda client: fs.match("bank-at:300", "bank-at:500", PENALTY, client=client),
-        lambda client: fs.exploit("bank-at:300", PENALTY, client=client).match,
+        lambda client: fs.exploit("bank-at:300", PENALTY, client=client).chances,
     ],
     ids=["bounds", "match", "reply"],
 )

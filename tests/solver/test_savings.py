@@ -7,6 +7,7 @@ import xarray as xr
 
 import farkle_solver as fs
 from benchmarks.serial import timed_sweeps
+from benchmarks.tuning import sweeps_and_rows
 from farkle_kernels.signed import to_lose, to_win
 from farkle_kernels.sweeps.chunk import Chunk, after_farkle
 from farkle_kernels.sweeps.sweep import sweep_chunk
@@ -16,6 +17,7 @@ from farkle_solver.solver.convergence import Summary, Trend
 from farkle_solver.solver.layout import Layout
 from farkle_solver.solver.problem import Problem
 from farkle_solver.solver.sweeps import tasks
+from farkle_solver.solver.tuning import Tuning
 
 # Two dice farkle so often that a turn's table can end long before the goal.
 LONG = {"dice": 2, "turn.min_bank": 50, "goal": 6000, "penalty.points": 100, "penalty.floor": -400}
@@ -56,21 +58,10 @@ def test_pairs_rest_and_the_last_sweep_is_whole():
 
 
 @pytest.mark.slow
-def test_trust_in_the_best_play_saves_work_and_costs_no_sweep(monkeypatch):
+def test_trust_in_the_best_play_saves_work_and_costs_no_sweep():
     rules = fs.load_rules(goal=8000, floor=-500)
-
-    class Wary(Problem):
-        def likely_precision(self, change, leaders):
-            return self.precision(change)
-
-    def sweeps_and_rows(problem):
-        found = []
-        counting = lambda *given: found.append(sweep_chunk(*given)) or found[-1]  # noqa: E731
-        monkeypatch.setattr(tasks, "sweep_chunk", counting)
-        sweeps = len(list(timed_sweeps(problem, Layout(Grid.of(rules), 32))))
-        return sweeps, sum(rows for _, rows in found)
-
-    trusting, wary = sweeps_and_rows(Problem(rules)), sweeps_and_rows(Wary(rules))
+    trusting = sweeps_and_rows(Problem(rules))
+    wary = sweeps_and_rows(Problem(rules, tuning=Tuning(likely_power=1.0)))
     assert trusting[0] <= wary[0]
     assert trusting[1] < wary[1]
 
@@ -89,8 +80,8 @@ def test_a_small_change_in_part_of_the_game_ends_nothing():
 
 
 def test_a_sudden_fall_is_not_trusted():
-    assert Trend(1.0).after(2e-6).after(7e-9).sweeps_to_rest(1e-9) > 0
-    assert Trend(1.0).after(2e-8).after(7e-10).sweeps_to_rest(1e-9) == 0
+    assert Trend(1.0).after(2e-6).after(7e-9).sweeps_to_rest(1e-9, Tuning()) > 0
+    assert Trend(1.0).after(2e-8).after(7e-10).sweeps_to_rest(1e-9, Tuning()) == 0
 
 
 @pytest.mark.slow
@@ -153,6 +144,7 @@ def test_a_prediction_raises_a_small_chance_only_so_far(last, drift, predicted):
         slices=cell,
         penalised=last * cell,
         drift=drift * cell[0],
+        most_growth=Tuning().most_growth,
     )
     found = _after_farkle(chunk)
     assert found == pytest.approx(predicted, rel=1e-12, abs=0)

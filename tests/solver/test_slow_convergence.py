@@ -93,8 +93,9 @@ def test_a_match_that_hardly_mixes_is_refused(policy, solved, client):
 
 def test_a_resumed_run_does_not_predict_again():
     slow = [0.5 * 0.99**sweep for sweep in range(30)]
-    assert convergence.may_predict(slow[:5])
-    assert not convergence.may_predict([*slow, 1e-3, 1e-4, 1e-5, 1e-6, 1e-7])
+    problem = Problem(fs.load_rules())
+    assert problem.predicts(slow[:5])
+    assert not problem.predicts([*slow, 1e-3, 1e-4, 1e-5, 1e-6, 1e-7])
 
 
 @pytest.mark.parametrize("rate", [0.1, 0.9, 0.999])

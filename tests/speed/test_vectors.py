@@ -59,9 +59,7 @@ def test_the_inner_loop_is_packed_with_avx2_alone(tmp_path):
 @pytest.mark.slow
 def test_the_same_code_becomes_packed_arm_instructions(tmp_path):
     code = compiled("inspect_llvm", tmp_path, {"NUMBA_CPU_NAME": "generic"})
-    # An x86 host's back end has already rewritten Numba's reference counting, and nothing else.
-    code = re.sub(r"(tail )?call i8 @llvm\.x86\.atomic.*", "add i8 0, 0", code)
-    code = re.sub(r"^(target |declare .*llvm\.x86\.atomic).*", "", code, flags=re.MULTILINE)
+    code = re.sub(r"^target .*", "", code, flags=re.MULTILINE)
     assert "llvm.x86" not in code
     llvm.initialize_all_targets()
     llvm.initialize_all_asmprinters()

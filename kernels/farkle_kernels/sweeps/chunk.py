@@ -27,10 +27,6 @@ from farkle_kernels.simd import LANES, Floats, Integers
 from farkle_kernels.sweeps.order import Order
 from farkle_kernels.turns.batch import Batch, cell_of
 
-# Of the smaller chance, by prediction. A player far behind owes that chance to the leader's
-# penalties, so a prediction that is too high would feed on itself from shell to shell.
-_MOST_GROWTH = 4.0
-
 
 class Chunk(NamedTuple):
     old: Floats  # [part, b, d, f, e] the last sweep's chances
@@ -49,6 +45,7 @@ class Chunk(NamedTuple):
     settles_rings: bool  # whether a turn and its mirror are solved together, with no penalty
     never_hurt: bool  # whether more points never hurt at convergence, so all sweeps may prune
     precision: float  # the share of a chance by which its pass may be off, to save work
+    most_growth: float  # of a small chance, by prediction
 
 
 @helper
@@ -68,14 +65,14 @@ def after_farkle(chunk: Chunk, part: int, b: int, d: int, f: int, e: int) -> flo
     # so it will change much as its neighbour just did. At convergence the drift is 1.
     if b < chunk.predicted[part]:
         last, drift = chunk.penalised[part, b, d, e], chunk.drift[part, d, e]
-        drift = min(drift, _MOST_GROWTH) if last > 0 else max(drift, 1 / _MOST_GROWTH)
+        drift = min(drift, chunk.most_growth) if last > 0 else max(drift, 1 / chunk.most_growth)
         return scale_odds(last, drift)
     return float(chunk.penalised[part, b, d, e])
 
 
 @helper
 def load_slices(chunk: Chunk, order: Order, batch: Batch) -> int:
-    """As `seat`, for turns whose banks lead to the slices. `load_farkles` does the rest."""
+    """As `load_turns`, for turns whose banks lead to the slices. `load_farkles` does the rest."""
     (_, size, streak, length), top = chunk.slices.shape, 0
     for lane in range(LANES):
         part, b, d, _, e = turn_at(order, batch.turns[lane])

@@ -19,7 +19,6 @@ from farkle_kernels.sweeps.chunk import Chunk, turn_at
 from farkle_kernels.sweeps.order import Order
 
 _SECANT_STEPS, MOST_STEPS = 20, 30
-_STEEPEST_GUESS = 0.9
 
 _INPUT, _OUTPUT, _SLOPE, _GAP, FIELDS = range(5)  # of secant[part, b, d, field]
 
@@ -37,9 +36,9 @@ def start_rings(chunk: Chunk, order: Order, secant: Floats, first: int, end: int
         if max(b, d) + gap < size and chunk.old[part, b + gap, d + gap, 0, 0] != 0:
             drift *= _drift(chunk, part, b + gap, d) / _drift(chunk, part, b + gap, d + gap)
         if d + gap < size and chunk.old[part, b, d + gap, 0, 0] != 0:
-            secant[part, b, d, _SLOPE] = min(secant[part, b, d + gap, _SLOPE], _STEEPEST_GUESS)
+            secant[part, b, d, _SLOPE] = secant[part, b, d + gap, _SLOPE]
         elif b + gap < size and chunk.old[part, b + gap, d, 0, 0] != 0:
-            secant[part, b, d, _SLOPE] = min(secant[part, b + gap, d, _SLOPE], _STEEPEST_GUESS)
+            secant[part, b, d, _SLOPE] = secant[part, b + gap, d, _SLOPE]
         chunk.new[part, b, d, 0, 0] = scale_odds(chunk.old[part, b, d, 0, 0], drift)
 
 

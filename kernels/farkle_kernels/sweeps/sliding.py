@@ -29,8 +29,6 @@ from farkle_kernels.sweeps.order import Order
 from farkle_kernels.turns.batch import Batch, Lines, load_banks
 from farkle_kernels.turns.choose import Banked, pass_rows, sparse_rows
 
-_SPARE = 4.0  # a new table is this much more precise than it must be, to serve later batches too
-
 
 class Window(NamedTuple):
     """What a batch leaves to the next. But for `origin`, rows count from the turns' start."""
@@ -76,8 +74,7 @@ def play_best(
         table = batch.table[origin * sets.row :]
     load_banks(sets, lines, batch, table, lowest)
     if not may_slide:
-        finer = multiply(allowed, splat(1 / _SPARE))
-        lowest = rows = top = _last_row(sets, chunk, batch, table, goal, least, finer)
+        lowest = rows = top = _last_row(sets, chunk, batch, table, goal, least, allowed)
     states = origin * sets.full
     own = Banked(banked.sums[states * LANES :], banked.prunings[states:])
     for state in range(lowest * sets.full):  # the rows whose banks are new

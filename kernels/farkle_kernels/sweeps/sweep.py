@@ -15,7 +15,7 @@ from farkle_kernels.sweeps.offers import Offers, answer
 from farkle_kernels.sweeps.order import Order
 from farkle_kernels.sweeps.secants import FIELDS, MOST_STEPS, start_rings, step_rings
 from farkle_kernels.sweeps.sliding import Window, play_best
-from farkle_kernels.turns.batch import Batch, Lines, new_batch, new_table, pick, seat
+from farkle_kernels.turns.batch import Batch, Lines, load_turns, new_batch, new_table, pick
 from farkle_kernels.turns.choose import Banked, choose
 from farkle_kernels.turns.follow import Follower, follow, new_follower
 from farkle_kernels.turns.plays import REPLY, Play, decide
@@ -56,7 +56,7 @@ def sweep_chunk(
 ) -> tuple[float, int]:
     """Fill `chunk.new`, and any `offers.made`.
 
-    Returns the largest relative change, and how many rows the sliding tables passed.
+    Returns the largest relative change, and how many rows the best play passed.
     """
     sets = max(seats.sets, key=lambda sets: sets.full)
     top = int(offers.turns.top.max() if offers else chunk.top.max() + chunk.new.shape[1])
@@ -117,7 +117,7 @@ def _play(
     sets, table = seats.sets[own], batch.table
     pick(batch, first, end)
     # Numba compiles only the branches that the types of the arguments can take.
-    top = load_slices(chunk, order, batch) if offers is None else seat(offers.turns, batch)
+    top = load_slices(chunk, order, batch) if offers is None else load_turns(offers.turns, batch)
     same_frames = load_farkles(chunk, order, batch, 0.0)
     if given is not None and follower is not None and given.plays[own].way != REPLY:
         play, keys = given.plays[own], follower.keys
@@ -137,7 +137,7 @@ def _play(
                 read_starts(sets, batch, table, room.passed, first, end)
             least = answer(sets, offers, order, batch, end - first, table, 0.0, again)
             if again or least >= _SMALL:
-                return window
+                return Window(0, 0, 0, 0, 0, (1 + again) * top)
             load_farkles(chunk, order, batch, 1.0)
     read_starts(sets, batch, table, room.passed, first, end)
     return window

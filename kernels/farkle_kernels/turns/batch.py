@@ -104,7 +104,7 @@ def pick(batch: Batch, first: int, end: int) -> None:
 
 
 @helper
-def seat(turns: Turns, batch: Batch) -> int:
+def load_turns(turns: Turns, batch: Batch) -> int:
     """Fill the lanes from the turns that they hold, and return the highest of their last rows."""
     top = 0
     for lane in range(LANES):
@@ -181,10 +181,8 @@ def load_banks(sets: ScoreSets, lines: Lines, batch: Batch, table: Floats, last:
                 bank = _worths(lines, batch, batch.origins, row * lines.stride + hand)
             else:
                 store_integers(batch.cursors, 0, cells_of_row(sets, lines, batch, row))
-                bank, least = (
-                    _worths(lines, batch, batch.cursors, hand),
-                    load_integers(batch.least, 0),
-                )
+                bank = _worths(lines, batch, batch.cursors, hand)
+                least = load_integers(batch.least, 0)
                 bank = where_above(least, splat(float(row)), splat(-np.inf), bank)
                 bank = by_goal(sets, batch, row, bank, load(batch.won, 0), load(batch.farkle, 0))
             store(table, cell_of(sets, row, bank_of(sets, hand + 1), 0), bank)
@@ -197,11 +195,9 @@ def load_banks(sets: ScoreSets, lines: Lines, batch: Batch, table: Floats, last:
 @helper
 def _rows_in_step(sets: ScoreSets, lines: Lines, batch: Batch) -> tuple[int, int]:
     """The span of those that every lane may bank, and reads straight on from its origin."""
-    first, end, is_straight = (
-        0,
-        batch.top[0] + 1,
-        lines.stride == hands_banked(sets) and not sets.is_exact,
-    )
+    first = 0
+    end = batch.top[0] + 1
+    is_straight = lines.stride == hands_banked(sets) and not sets.is_exact
     for lane in range(LANES):
         first, end = max(first, batch.least[lane]), min(end, batch.top[lane] + 1)
         if not (is_straight and batch.origins[lane] == batch.past_origins[lane]):

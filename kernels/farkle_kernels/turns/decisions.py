@@ -11,7 +11,7 @@ import numpy as np
 from farkle_kernels.compiling import helper, kernel
 from farkle_kernels.score_sets import BANK, ScoreSets
 from farkle_kernels.simd import LANES, Floats, Integers
-from farkle_kernels.turns.batch import Batch, Turns, cell_of, new_batch, pick, seat
+from farkle_kernels.turns.batch import Batch, Turns, cell_of, load_turns, new_batch, pick
 from farkle_kernels.turns.choose import choose
 from farkle_kernels.turns.thresholds import Thresholds, best_option
 from farkle_kernels.turns.throw import GAME, SET, TOTAL, Rolls
@@ -39,7 +39,7 @@ def _fill_costs(
         if met[index, GAME] >= first + LANES:
             first = met[index, GAME]
             pick(batch, first, len(turns.top))
-            last = choose(sets, turns.lines, batch, seat(turns, batch), 0)
+            last = choose(sets, turns.lines, batch, load_turns(turns, batch), 0)
         lane, total, found = met[index, GAME] - first, met[index, TOTAL], met[index, SET]
         best = _best_keep(sets, rolls, batch.table, last, lane, total, found)
         place = decisions.firsts[index] - rolls.first_option[found]

@@ -14,7 +14,7 @@ from farkle_kernels.compiling import helper
 from farkle_kernels.score_sets import BANK, UNPRUNED, ScoreSets
 from farkle_kernels.simd import LANES, Floats, Integers, load, splat, store, where_above
 from farkle_kernels.ties import BARRED, SURE, TIE, beats, lowered, raised
-from farkle_kernels.turns.batch import Batch, Turns, bank_of, by_goal, cell_of, seat
+from farkle_kernels.turns.batch import Batch, Turns, bank_of, by_goal, cell_of, load_turns
 from farkle_kernels.turns.choose import choose, sparse_rows
 from farkle_kernels.turns.thresholds import Thresholds, keep_key, offer_key
 
@@ -68,7 +68,7 @@ def decide(sets: ScoreSets, play: Play, batch: Batch, rows: int) -> int:
 
     `rows` is as for `choose`. A list gives no keys but those of its offers.
     """
-    last = seat(play.turns, batch)
+    last = load_turns(play.turns, batch)
     if play.way == BEST:
         last = choose(sets, play.turns.lines, batch, last, rows)
         mark_best(sets, batch, last, sparse_rows(sets, rows), play.tie)

@@ -14,9 +14,9 @@ from farkle_kernels.turns.batch import (
     bank_of,
     cell_of,
     hands_banked,
+    load_turns,
     new_batch,
     pick,
-    seat,
 )
 from farkle_kernels.turns.choose import choose
 from farkle_kernels.turns.follow import Follower, follow, new_follower, offered
@@ -110,10 +110,8 @@ def turn_ends(
     starts[turn, total, hand] is then the chance of each offer, and in row 0 of there being none.
     """
     count, top = len(play.turns.top), int(play.turns.top.max())
-    (farkle, won), banks = (
-        np.zeros((2, count)),
-        np.zeros((count, rows, sets.full if sets.banks else 1)),
-    )
+    farkle, won = np.zeros((2, count))
+    banks = np.zeros((count, rows, sets.full if sets.banks else 1))
     starts = np.empty((0, 0, 0)) if starts is None else starts
     follower = new_follower(top, (sets,), (play,))
     _fill_ends(sets, play, follower, new_reached(top, sets), starts, farkle, won, banks)
@@ -127,7 +125,7 @@ def _fill_best(
     _, count, rows, _ = found.shape
     for first in range(0, count, LANES):
         pick(batch, first, count)
-        last = choose(sets, turns.lines, batch, seat(turns, batch), rows)
+        last = choose(sets, turns.lines, batch, load_turns(turns, batch), rows)
         for index in range(len(tables)):
             for lane in range(min(LANES, count - first)):
                 _read(sets, batch.table, last, lane, tables[index], found[index, first + lane])
@@ -156,7 +154,7 @@ def _fill_followed(
         last, keys = decide(sets, play, follower.keys, rows), follower.keys.table
         for valuation in range(valuations):
             pick(batch, valuation * count + first, (valuation + 1) * count)
-            seat(turns, batch)
+            load_turns(turns, batch)
             follow(sets, play, follower, turns.lines, batch, last)
             for lane in range(min(LANES, count - first)):
                 own = found[valuation, first + lane]

@@ -189,14 +189,12 @@ def _error_of_a_turn(problem: Problem, seat: int) -> float:
     error = dict.fromkeys(sets, 0.0)
     rows = Grid.of(rules).turns + problem.rows_past_goal
     for _ in range(rows * (1 + TurnModel.of(rules).has_free_keeps)):  # a turn's most rolls
-        last, error = (
-            error,
-            {
-                hand: (len(found) + 4) * _EPSILON
-                + sum(chance * max(error[left] for left in hands) for chance, hands in found)
-                for hand, found in terms.items()
-            },
-        )
+        last = error
+        error = {
+            hand: (len(found) + 4) * _EPSILON
+            + sum(chance * max(error[left] for left in hands) for chance, hands in found)
+            for hand, found in terms.items()
+        }
         if error == last:
             break
     return max(error.values()) + (endings.QUERY_CUTOFF if problem.rows_past_goal else 0.0)

@@ -37,7 +37,7 @@ def series_games(
         )
     sizes: dict[str, Any] = {"penalty.floor": floors} if goals is None else {"goal": goals}
     values = sizes if vary is None else read_varied(vary)
-    match kind_of(varied := tuple(values)):
+    match series_name(varied := tuple(values)):
         case "floors":
             return varied, floor_games(rules, values["penalty.floor"])
         case "goals":
@@ -45,7 +45,7 @@ def series_games(
     return varied, varied_games(rules, values)
 
 
-def kind_of(varied: tuple[str, ...]) -> str:
+def series_name(varied: tuple[str, ...]) -> str:
     """The word with which the names of a study's files begin."""
     return _KINDS.get(varied, "vary")
 

@@ -16,7 +16,7 @@ from farkle_solver.analysis.ranking import (
     last_ranked_total,
     opening_ranks,
 )
-from farkle_solver.analysis.series import Series, column_of, kind_of, series_games, value_of
+from farkle_solver.analysis.series import Series, column_of, series_games, series_name, value_of
 from farkle_solver.analysis.study_files import StudyFiles
 from farkle_solver.analysis.study_results import Study
 from farkle_solver.cluster.connect import ClusterChoice
@@ -28,6 +28,7 @@ from farkle_solver.game.combining import check_command
 from farkle_solver.game.describing import SIZE_KEYS, title
 from farkle_solver.game.loading import DEFAULT_PRESET, load_rules
 from farkle_solver.game.rules import Rules, with_floor
+from farkle_solver.game.traits import traits
 from farkle_solver.solution.solution import Solution
 from farkle_solver.solution.solving import RulesName, solve_on
 from farkle_solver.solver.plan import check_fit, make_plan
@@ -83,13 +84,13 @@ def study(
     varied, games = series_games(load_rules(rules), floors, goals, vary)
     for game in games:
         check_command("study", game)
-    kind = kind_of(varied)
+    series = series_name(varied)
     choice = _fitted(ClusterChoice(client, workers, memory_limit, scheduler, cluster), games)
-    files = None if output is None else StudyFiles.prepare(output, kind, plot_format, force)
+    files = None if output is None else StudyFiles.prepare(output, series, plot_format, force)
     with session(choice) as executor:
-        are_neighbours = kind != "vary" and _takes_first_guess(games[0])
+        are_neighbours = series != "vary" and _takes_first_guess(games[0])
         solved = _Solved(_solve_in_turn(games, executor, are_neighbours), varied)
-        found = _of_floors(solved, executor) if kind == "floors" else _of_openings(solved)
+        found = _of_floors(solved, executor) if series == "floors" else _of_openings(solved)
     return found if files is None else replace(found, files=files.write(found))
 
 
@@ -131,6 +132,7 @@ class _Solved(NamedTuple):
         games, residuals = {}, {}
         for s, found in zip(self.solutions, findings, strict=True):
             solve = {"states": s.states, "sweeps": s.sweeps, "residual": s.residual}
+            solve |= {} if traits(s.rules).zero_sum else {"regret": s.regret}
             games[s] = pd.DataFrame([solve | {"win": s.opening} | found])
             residuals[s] = pd.DataFrame({"sweep": range(1, s.sweeps + 1), "residual": s.residuals})
         return Study(

@@ -29,12 +29,12 @@ _OF_OTHERS = ("games", "residuals", "ranking"), ("residuals", "ranking", "wins")
 @dataclass(frozen=True)
 class StudyFiles:
     folder: Path
-    kind: str
+    series: str
     plot_format: str
     force: bool
 
     @staticmethod
-    def prepare(output: FileName, kind: str, plot_format: str, force: bool) -> "StudyFiles":
+    def prepare(output: FileName, series: str, plot_format: str, force: bool) -> "StudyFiles":
         """Make the folder if need be, and see that every file in it may be written."""
         named = option("output")
         if not os.fspath(output).strip() or "://" in os.fspath(output):
@@ -48,7 +48,7 @@ class StudyFiles:
             raise InputError(
                 f"Cannot make the folder {folder}: {error.strerror}. Choose another {named}."
             ) from None
-        files = StudyFiles(folder, kind, suffix, force)
+        files = StudyFiles(folder, series, suffix, force)
         for path, (_, mark) in files._contents.items():
             check_output(path, mark, force=force)
         return files
@@ -66,10 +66,10 @@ class StudyFiles:
     @property
     def _contents(self) -> dict[Path, tuple[str, str]]:
         """What each file holds, and its mark."""
-        tables, plots = _OF_FLOORS if self.kind == "floors" else _OF_OTHERS
+        tables, plots = _OF_FLOORS if self.series == "floors" else _OF_OTHERS
         files = [(name, "csv", _HEADERS[name]) for name in tables]
         files += [(name, self.plot_format, _PLOT_MARK) for name in plots]
-        return {self.folder / f"{self.kind}_{n}.{suffix}": (n, mark) for n, suffix, mark in files}
+        return {self.folder / f"{self.series}_{n}.{suffix}": (n, mark) for n, suffix, mark in files}
 
     def _image(self, study: Study, name: str) -> bytes:
         figure = study_plots.figure_of(study, name)

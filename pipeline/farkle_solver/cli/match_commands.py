@@ -100,16 +100,16 @@ def exploit(
     """Give the exact chances of the best reply to a policy."""
     with stopping_promptly(), contextlib.redirect_stdout(sys.stderr), progress_bar():
         from farkle_solver.policies.exact import replies
+        from farkle_solver.policies.exact.matches import Match
 
         found = replies.exploit(policy, game_for(rules, store), **dataclasses.asdict(cluster))
     if len(found.chances) > 2:
-        names, note = (
-            [found.policy.name] * len(found.chances),
-            f"In each seat, with {found.opponent} in all the others\n",
-        )
+        names = [found.policy.name] * len(found.chances)
+        note = f"In each seat, with {found.opponent} in all the others\n"
         _print_seats(found.policy.rules, names, found.chances, None, format, note)
     else:
-        _print_match(found.policy, found.opponent, found.match, None, format)
+        played = Match(found.policy.name, found.opponent, *found.chances)
+        _print_match(found.policy, found.opponent, played, None, format)
 
 
 def simulate(

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from rich.console import RenderableType
 
     from farkle_solver.game.rules import Rules
+    from farkle_solver.solution.solution import Solution
     from farkle_solver.solution.stores import StoreInfo
 
 FullOption = Annotated[
@@ -52,8 +53,6 @@ def solve(
         from farkle_solver.game.describing import named_floor, title
         from farkle_solver.solution import solving
         from farkle_solver.solution.solution import opening_chances
-        from farkle_solver.solver.stores.metadata import Metadata
-        from farkle_solver.store.location import Location
 
         solution = solving.solve(
             _rules_to_solve(rules, store),
@@ -65,7 +64,6 @@ def solve(
             **dataclasses.asdict(cluster),
         )
         win, chances = solution.opening, opening_chances(solution)
-        has_regret = Metadata.read(Location.of(solution.store)).has_regret
     record = {
         "store": solution.store,
         "states": solution.states,
@@ -90,10 +88,9 @@ def solve(
     }
     if len(chances) > 2:
         lines["win"] = f"{', '.join(map(output.chance, chances))} from the first seat to the last"
-    if has_regret:
+    if solution.residuals == (0.0,):
         lines["sweeps"] = "1, which is all that such a game needs"
-        lines["regret"] = stability_text(solution.regret, solution.unstable)
-    output.print_record(record, format, lambda: _with_caution(lines, has_regret))
+    output.print_record(record, format, lambda: _with_regret(lines, solution))
 
 
 def plan(
@@ -194,11 +191,16 @@ def stability_text(regret: float, unstable: int) -> str:
     return f"{regret:.1e} at most: {rings} no stable play"
 
 
-def _with_caution(lines: dict[str, str], has_regret: bool) -> str:
-    """Chances that come with a regret are only those of an equilibrium."""
+def _with_regret(lines: dict[str, str], found: "Solution | StoreInfo") -> str:
+    """Unless the game is zero-sum, its chances are only those of an equilibrium."""
     from farkle_solver.game.describing import EQUILIBRIUM
+    from farkle_solver.game.traits import traits
 
-    return output.labelled(lines) + f"\n\n{EQUILIBRIUM}" * has_regret
+    if traits(found.rules).zero_sum:
+        return output.labelled(lines)
+    if found.regret is not None and found.unstable is not None:
+        lines = lines | {"regret": stability_text(found.regret, found.unstable)}
+    return f"{output.labelled(lines)}\n\n{EQUILIBRIUM}"
 
 
 def _rules_to_solve(rules: RuleOptions, store: str | None) -> "Rules":
@@ -246,12 +248,10 @@ def _info_text(found: "StoreInfo") -> str:
         "state": _state(found),
         "states": f"{found.states:,}",
         "sweeps": f"{found.sweeps} saved, toward a tolerance of {found.tol:g}",
-        "residuals": "... " * (found.sweeps > len(recent)) + (" ".join(recent) or "none yet"),
+        "residuals": "... " * (found.sweeps > len(recent)) + (" ".join(recent)),
         "size": f"{size_text(found.size)}, in chunks of {found.chunk_steps} steps a side",
         "written by": f"version {found.solver_version}, in format {found.format_version}",
     }
-    if found.has_regret:
+    if not any(found.residuals):
         del lines["sweeps"], lines["residuals"]
-        if found.regret is not None and found.unstable is not None:
-            lines["regret"] = stability_text(found.regret, found.unstable)
-    return f"{_with_caution(lines, found.has_regret)}\n\n{describe(found.rules)}"
+    return f"{_with_regret(lines, found)}\n\n{describe(found.rules)}"

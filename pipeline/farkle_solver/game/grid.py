@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from farkle_solver.game.dice import DiceSet, distinct_dice
 from farkle_solver.game.keys import StatedRules
+from farkle_solver.game.traits import traits
 
 if TYPE_CHECKING:
     import numpy as np
@@ -29,7 +30,7 @@ class Grid:
     penalty_steps: int
     min_steps: int  # the least bank above a score of 0
     entry_steps: int  # the least bank at 0 and below, never under `min_steps`
-    has_offers: bool  # under piggybacking
+    has_offers: bool  # whether a bank's worth is kept for each hand, as piggybacking needs
 
     @staticmethod
     @lru_cache(maxsize=64)
@@ -48,7 +49,7 @@ class Grid:
             penalty_steps=rules.penalty.points // rules.step,
             min_steps=min_steps,
             entry_steps=max(min_steps, rules.steps(rules.turn.entry)),
-            has_offers=bool(rules.turn.piggyback),
+            has_offers=traits(rules).bank_depends_on_hand,
         )
 
     @property

@@ -1,7 +1,7 @@
 """The starts of turns, and what follows each way for one to end.
 
 This is the one statement of what happens between turns, put together from the single rules in
-`flow`. The referee and the simulator go by `step`. Whatever solves or reads a game has `handover`.
+`flow`. The referee and the simulator go by `step`. Solvers and readers have `handover`, or `flow`.
 """
 
 from collections.abc import Sequence

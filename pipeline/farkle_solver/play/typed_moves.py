@@ -56,10 +56,8 @@ def read_move(rules: Rules, state: State, roll: Faces, line: str, kept: Keep | N
 
 
 def _keep(rules: Rules, state: State, roll: Faces, typed: str) -> Keep:
-    options, by_letter = (
-        state.keeps(rules, roll),
-        dict(zip(LETTERS, zip(roll, state.hand, strict=False), strict=False)),
-    )
+    options = state.keeps(rules, roll)
+    by_letter = dict(zip(LETTERS, zip(roll, state.hand, strict=False), strict=False))
     if letters := re.findall(f"[{LETTERS}]", typed) if state.hand else []:
         if re.search("[0-9j]", typed) or Counter(letters) - Counter(by_letter.keys()):
             raise InputError(f"name dice by their faces, or each by one of {''.join(by_letter)}")

@@ -96,10 +96,8 @@ def _walk(policy: Policy, seat: int) -> floors.Walk:
     grid, zeros = Grid.of(rules), np.zeros(_TURNS, np.int64)
     level, totals = zeros + grid.points(grid.index(0) // 2), []
     for farkles in range(grid.farkles):
-        counts, states = (
-            (zeros + farkles, *[zeros] * (rules.players - 1)),
-            np.zeros((_TURNS, 2), np.int64),
-        )
+        counts = (zeros + farkles, *[zeros] * (rules.players - 1))
+        states = np.zeros((_TURNS, 2), np.int64)
         play(Starts(zeros + seat, (level,) * rules.players, counts), states, dice)
         rows = np.minimum(states[:, 0], grid.turns)
         # One more farkle, since a sample with none does not show that there are none.

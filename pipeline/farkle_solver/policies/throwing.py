@@ -115,12 +115,10 @@ def _play_turn(
         if not legal:
             return 0, 0
         keep, action = ask(turn, hand, roll, legal, open_set)
-        turn, dice, hand, open_set = (
-            turn + keep.points,
-            keep.dice_left,
-            keep.hand_left,
-            keep.open_set,
-        )
+        turn = turn + keep.points
+        dice = keep.dice_left
+        hand = keep.hand_left
+        open_set = keep.open_set
         if action == "bank":
             return WON if keep.wins else turn // rules.step, hand_after(dice_set, keep) - 1
     raise policy.endless(turn)

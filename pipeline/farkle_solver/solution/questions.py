@@ -157,10 +157,8 @@ class Questions:
         if flow.is_exact(self._rules):
             last = min(last, state.turn + state.to_go(self._rules))
         table = self.turn(state, last)
-        reached, dice_set = (
-            reachable(self._rules, last, state.seat),
-            DiceSet.of(self._rules, state.seat),
-        )
+        reached = reachable(self._rules, last, state.seat)
+        dice_set = DiceSet.of(self._rules, state.seat)
         cells = {
             (turn, hand): self._cell(table, turn, hand)
             for turn in range(0, last + 1, self._step)
@@ -238,10 +236,8 @@ class Questions:
 
 def top_row(rules: Rules, state: State, total: int | None = None) -> int:
     """Where a table must end to be right up to this total, or else to the state's own."""
-    top, total = (
-        flow.goal_row(rules, state.score, state.opponent),
-        state.turn if total is None else total,
-    )
+    top = flow.goal_row(rules, state.score, state.opponent)
+    total = state.turn if total is None else total
     if goes_on := flow.goes_past_goal(rules, state.seat, *state.others):
         # Rounded up, so that the states of one turn mostly share one table.
         top += -(-max(total // rules.step - top, 0) // 64) * 64
@@ -251,10 +247,8 @@ def top_row(rules: Rules, state: State, total: int | None = None) -> int:
             "Give a lower turn total or opponent."
         )
     # With several chasers to come, the work grows with the square of the top score.
-    most, chasers = (
-        rules.goal + MOST_CHASED_ROWS * rules.step,
-        flow.chasers_to_come(rules, state.seat, state.others),
-    )
+    most = rules.goal + MOST_CHASED_ROWS * rules.step
+    chasers = flow.chasers_to_come(rules, state.seat, state.others)
     if chasers > 1 and state.score + top * rules.step > most + flow.least_bank(rules, 0):
         raise InputError(
             f"With {chasers} last turns to come, a score and its turn total may add up to about "

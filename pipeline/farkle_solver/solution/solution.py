@@ -10,6 +10,7 @@ from farkle_solver.game.describing import label, title
 from farkle_solver.game.floors import deep_enough
 from farkle_solver.game.rules import Rules
 from farkle_solver.game.state import State, StateFields, check_offer, check_roll, check_state
+from farkle_solver.game.traits import traits
 from farkle_solver.game.typed_input import read_roll
 from farkle_solver.solution.questions import Offer, Play, Questions, TableRow, Value
 from farkle_solver.solver.solved.held import InStore
@@ -71,8 +72,8 @@ class Solution(Shown):
         return f"<Solution of {label(self.rules)!r} in {self.store}>"
 
     def _shown(self) -> dict[str, object]:
-        quality = ("regret", "unstable") if self._metadata.has_regret else ("sweeps", "residual")
-        names = ("opening", "states", *quality, "full", "store")
+        quality = () if traits(self.rules).zero_sum else ("regret", "unstable")
+        names = ("opening", "states", "sweeps", "residual", *quality, "full", "store")
         return {"rules": title(self.rules)} | {name: getattr(self, name) for name in names}
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
@@ -131,7 +132,7 @@ class Solution(Shown):
     def error(self) -> float:
         """A cautious estimate of the largest relative error left.
 
-        With three or more players it is the `regret`.
+        Where one sweep is exact, as for three players with no penalty, it is the `regret`.
         """
         return self._metadata.error or 0.0
 

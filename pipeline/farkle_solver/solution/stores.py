@@ -32,7 +32,6 @@ class StoreInfo(Shown):
     error: float | None  # an estimate, relative to a chance
     regret: float | None  # as in `Solution`, once the store is complete
     unstable: int | None
-    has_regret: bool  # whether those two tell how good it is, in place of sweeps and residuals
 
     def _shown(self) -> dict[str, object]:
         return super()._shown() | {"rules": title(self.rules)}
@@ -73,7 +72,6 @@ def store_info(store: StoreName) -> StoreInfo:
         error=metadata.error,
         regret=metadata.regret if metadata.complete else None,
         unstable=metadata.unstable if metadata.complete else None,
-        has_regret=metadata.has_regret,
     )
 
 

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from farkle_solver.errors import RunError
+from farkle_solver.solver.tuning import Tuning
 
 _PATIENCE, _PATIENCE_NEAR_ROUNDING = 300, 20
 _NEAR_ROUNDING, _ROUNDING, _EPSILON = 1e-12, 4e-15, sys.float_info.epsilon
@@ -23,12 +24,6 @@ _SLOW_RULES = (
     "Games last very long where turns can seldom be banked, penalties undo them, or it pays both "
     "players to wait."
 )
-
-_REST = 0.1  # of the tolerance
-_USUAL_RATE = 0.05
-
-# The first guess lasts while the residual is above the first figure, and for so many sweeps.
-_WORN_OFF, _SHORTEST_GUESS, _LONGEST_GUESS = 0.05, 6, 20
 
 
 class OutOfReachError(RunError):
@@ -55,15 +50,12 @@ class Trend:
     def is_slow(self) -> bool:
         return self.rate > 0.5
 
-    def sweeps_to_rest(self, tol: float) -> float:
-        """It rests, at 0, once one more sweep is likely to find it well within the tolerance.
-
-        A sudden fall is not trusted to go on: an error that changes its sign is small for a while.
-        """
-        enough = _REST * tol / max(self.rate, _USUAL_RATE)
+    def sweeps_to_rest(self, tol: float, tuning: Tuning) -> float:
+        """It rests, at 0, once one more sweep is likely to find it well within the tolerance."""
+        enough = tuning.rest * tol / max(self.rate, tuning.usual_rate)
         if self.change < enough:
             return 0.0 if self.is_measured else 1.0
-        rate = min(self.rate, 0.99) if self.change < 0.01 and self.rate < 1 else _USUAL_RATE
+        rate = min(self.rate, 0.99) if self.change < 0.01 and self.rate < 1 else tuning.usual_rate
         return max(1.0, math.log(enough / self.change) / math.log(rate) + 0.5)
 
 
@@ -99,16 +91,16 @@ class Summary:
         )
 
 
-def may_predict(residuals: Sequence[float]) -> bool:
+def is_gaining(residuals: Sequence[float], tuning: Tuning) -> bool:
     """If not, the run goes on with plain sweeps, which always converge.
 
     Predicting the change after a penalty can overshoot where penalties are common. It is kept only
     while every three sweeps gain a digit, once the first guess has worn off. The whole history
     counts, so that a resumed run decides as an unbroken one did.
     """
-    large = sum(residual > _WORN_OFF for residual in residuals[:_LONGEST_GUESS])
-    later = residuals[max(large, _SHORTEST_GUESS) :]
-    return all(now <= then / 10 for then, now in zip(later, later[3:], strict=False))
+    large = sum(residual > tuning.worn_off for residual in residuals[: tuning.longest_guess])
+    later = residuals[large:]
+    return all(now * tuning.least_gain <= then for then, now in zip(later, later[3:], strict=False))
 
 
 def error_left(residuals: Sequence[float], pace: float, precision: float) -> float:

@@ -6,7 +6,6 @@ from typing import Any
 from farkle_solver.cluster.executor import Executor
 from farkle_solver.cluster.worker_check import WorkerCheck
 from farkle_solver.game.grid import Grid
-from farkle_solver.solver.convergence import may_predict
 from farkle_solver.solver.layout import Layout
 from farkle_solver.solver.method import takes_one_pass
 from farkle_solver.solver.one_pass.run import settle_in_memory
@@ -56,7 +55,7 @@ def serial_tasks(problem: Problem, layout: Layout) -> Iterator[tasks.Swept]:
     is_whole = False
     while True:
         buffer = Buffer(str(len(residuals)), WorkerCheck())
-        sweep = tasks.Sweep(layout, buffer, may_predict(residuals), is_whole)
+        sweep = tasks.Sweep(layout, buffer, problem.predicts(residuals), is_whole)
         swept: dict[Position, tasks.Swept] = {}
         for pair in layout.tasks():
             old = [last[other] for other in layout.from_last_sweep(pair)]

@@ -25,14 +25,12 @@ from farkle_solver.solver import convergence
 from farkle_solver.solver.convergence import BRISK, Summary, Trend
 from farkle_solver.solver.layout import Layout
 from farkle_solver.solver.limits import DEFAULT_TOL, LEAST_TOL
+from farkle_solver.solver.tuning import Tuning
 from farkle_solver.solver.turns import endings
 from farkle_solver.solver.turns.grouping import distinct, groups
 from farkle_solver.solver.turns.last_round import LastRound
 from farkle_solver.solver.turns.ways import NO_TURNS, Way
 from farkle_solver.store.chunks import Position
-
-_ROUGHEST, _ROUGHNESS = 1e-3, 1e-3  # of a pass: at most, and as a share of the change to come
-_LIKELY_POWER = 0.8  # true errors were seen to go with the bound to the power of 1.5 or more
 
 
 @dataclass(frozen=True)
@@ -55,6 +53,7 @@ class Problem:
     ways: tuple[Way | None, ...] = field(default=(), kw_only=True)
     is_refined: bool = field(default=False, kw_only=True)  # if so, its passes save on nothing
     earlier: int = field(default=0, kw_only=True)  # sweeps before it was resumed or refined
+    tuning: Tuning = field(default=Tuning(), kw_only=True)
 
     # Whether a sweep may anticipate the change in what it takes from the last one.
     may_predict: ClassVar[bool] = True
@@ -117,7 +116,7 @@ class Problem:
 
     def sweeps_left(self, trend: Trend) -> float:
         """About how many more sweeps will pass a pair, the last whole one included."""
-        return 1 + trend.sweeps_to_rest(self.tol) if self.may_fall else 0.25
+        return 1 + trend.sweeps_to_rest(self.tol, self.tuning) if self.may_fall else 0.25
 
     def precision(self, change: float) -> float:
         """The share of a chance by which a pass may be off, when it is about to change so much."""
@@ -125,7 +124,7 @@ class Problem:
             return 0.0
         if not self.may_fall:  # the first sweep is the answer
             return self.finest
-        return min(max(_ROUGHNESS * change, self.finest), _ROUGHEST)
+        return max(self.tuning.roughness * min(change, 1.0), self.finest)
 
     def likely_precision(self, change: float, leaders: range) -> float:
         """`precision`, trusting that turns go as far as the best play takes them and no farther.
@@ -136,10 +135,14 @@ class Problem:
         to_go = int(endings.goal_rows(self.rules, np.array(leaders[-1])))
         if not self.may_fall or self.survival[to_go] > 0.5:
             return self.precision(change)
-        return max(math.pow(_ROUGHNESS * change, _LIKELY_POWER), self.finest)
+        return max(math.pow(self.tuning.roughness * change, self.tuning.likely_power), self.finest)
 
     def sweeps_to_rest(self, trend: Trend) -> float:
-        return trend.sweeps_to_rest(self.tol)
+        return trend.sweeps_to_rest(self.tol, self.tuning)
+
+    def predicts(self, residuals: Sequence[float]) -> bool:
+        """Whether the sweep after those with these residuals does."""
+        return self.may_predict and convergence.is_gaining(residuals, self.tuning)
 
     def pace(self, last: Summary, residuals: Sequence[float]) -> float:
         """That by which to judge a sweep. Under a penalty it is often far too cautious.

@@ -62,10 +62,8 @@ class Asking:
 
     def keys(self, starts: Starts) -> Integers:
         """[turn, number] all that the function can tell of each."""
-        fields, others = (
-            self._policy.fields(starts),
-            starts.scores[1:] * ("others" in self._policy.reads),
-        )
+        fields = self._policy.fields(starts)
+        others = starts.scores[1:] * ("others" in self._policy.reads)
         return np.column_stack([*(fields[name] for name in self._fields), *others])
 
     def check_infosets(self, count: int) -> None:

@@ -20,8 +20,6 @@ from farkle_solver.game.grid import Grid
 from farkle_solver.game.starts import Starts, handover
 from farkle_solver.game.traits import traits
 from farkle_solver.solver.problem import Problem
-from farkle_solver.solver.solved.choosers import BySolved
-from farkle_solver.solver.sweeps.costs import offer_bytes
 from farkle_solver.solver.turns.endings import last_rows
 from farkle_solver.solver.turns.grouping import distinct
 from farkle_solver.solver.turns.packing import packed_sets
@@ -57,8 +55,7 @@ def mover(problem: Problem, seat: int, executor: Executor) -> Mover:
     way, scores = problem.ways[seat], range(Grid.of(problem.rules).scores)
     assert way
     if traits(problem.rules).bank_depends_on_hand:
-        way = way.holding(_cache_bytes(way)) if isinstance(way, BySolved) else way
-        return partial(_play_offers, problem, way, seat)
+        return partial(_play_offers, problem, way.holding(_cache_bytes(way)), seat)
     spans = [scores[first : first + _SCORES_IN_A_TASK] for first in scores[::_SCORES_IN_A_TASK]]
     find = partial(_find_ends, problem, seat)
     is_quick = isinstance(way, Tabulated)
@@ -75,9 +72,8 @@ def bytes_held(problem: Problem, seat: int) -> int:
     grid, way = Grid.of(problem.rules), problem.ways[seat]
     turns = (grid.scores * grid.farkles) ** grid.players // grid.scores
     if traits(problem.rules).bank_depends_on_hand:
-        return 8 * grid.scores**3 * grid.farkles * DiceSet.of(problem.rules, 0).full + _cache_bytes(
-            way
-        )
+        offers = grid.scores**3 * grid.farkles * DiceSet.of(problem.rules, 0).full
+        return 8 * offers + _cache_bytes(way)
     reach = 0 if isinstance(way, Tabulated) else np.count_nonzero(problem.survival > NEGLIGIBLE)
     rows = np.minimum(np.arange(grid.scores) + 1, reach) + len(_Ends._fields) + grid.players
     return int(8 * int(rows.sum()) * turns)
@@ -89,7 +85,7 @@ def turn_shape(grid: Grid) -> tuple[int, ...]:
 
 def _cache_bytes(way: Way | None) -> int:
     """Every turn reads all of a solved game's offers again."""
-    return 2 * offer_bytes(way.solved.layout) if isinstance(way, BySolved) else 0
+    return 2 * way.offer_bytes if way else 0
 
 
 def _starts(grid: Grid, seat: int, score: int, places: Sequence[Integers]) -> Starts:
@@ -143,11 +139,9 @@ def _play_offers(
     problem: Problem, way: Way, seat: int, standing: Standing
 ) -> tuple[Standing, Floats]:
     """How a turn ends depends on what it was offered, so nothing can be found once and held."""
-    rules, grid, sets = (
-        problem.rules,
-        Grid.of(problem.rules),
-        packed_sets(problem.rules, seat, True),
-    )
+    rules = problem.rules
+    grid = Grid.of(problem.rules)
+    sets = packed_sets(problem.rules, seat, True)
     before, after = np.triu_indices(grid.scores)  # the score on either side of each bank
     begun, over = np.zeros_like(standing.starts), np.zeros(flow.chasers(rules, seat) + 1)
     offers = np.zeros((grid.scores, grid.farkles, len(before), sets.full))

@@ -9,7 +9,7 @@ from farkle_solver.cluster.connect import ClusterChoice
 from farkle_solver.cluster.executor import Executor
 from farkle_solver.display import Shown
 from farkle_solver.game.rules import Rules
-from farkle_solver.policies.exact.matches import DECIMALS, Match, instead, solve_tables
+from farkle_solver.policies.exact.matches import DECIMALS, instead, solve_tables
 from farkle_solver.policies.exact.tabulating import Ways
 from farkle_solver.policies.named.optimal import BestPlay, Optimal
 from farkle_solver.policies.policy import GameName, Policy, PolicyName, checked_game, maker
@@ -45,11 +45,6 @@ class Exploit(Shown):
     def win(self) -> float:
         """The average over all seats."""
         return round(sum(self.chances) / len(self.chances), DECIMALS)
-
-    @property
-    def match(self) -> Match:
-        """The first two chances, as `match` gives them for two players."""
-        return Match(self.policy.name, self.opponent, *self.chances[:2])
 
     def _shown(self) -> dict[str, object]:
         return super()._shown() | {"policy": self.policy.name, "win": self.win}

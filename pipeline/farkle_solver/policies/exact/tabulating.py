@@ -124,10 +124,8 @@ class _Listing:
         thresholds = self._thresholds._replace(totals=totals, tables=keys[:, 0].copy())
         if traits(rules).bank_depends_on_hand:
             return Play(THRESHOLDS, NO_TURNS, thresholds=thresholds)
-        needed, ends = (
-            totals[..., NEEDED].max(axis=1, where=totals[..., NEEDED] < NEVER, initial=0),
-            [],
-        )
+        needed = totals[..., NEEDED].max(axis=1, where=totals[..., NEEDED] < NEVER, initial=0)
+        ends = []
         for infosets in np.split(
             np.arange(len(keys)), range(_INFOSETS_AT_ONCE, len(keys), _INFOSETS_AT_ONCE)
         ):

@@ -123,10 +123,8 @@ def _sample(
 ) -> _Sample:
     rules, rolls = sheet.rules, packed_rolls(sheet.rules)
     starts = starts.where(np.concatenate([*solved.pieces(starts)]))
-    states, turns = (
-        np.zeros((len(starts.seat), 2), np.int64),
-        solved.play(starts, last_rows(rules, starts)).turns,
-    )
+    states = np.zeros((len(starts.seat), 2), np.int64)
+    turns = solved.play(starts, last_rows(rules, starts)).turns
     met = play_thresholds(sheet, starts, states, generator, _ROOM_PER_TURN * len(states))
     decisions = decisions_of(packed_sets(rules), rolls, turns, met)
     leaves = np.bitwise_or.reduceat(

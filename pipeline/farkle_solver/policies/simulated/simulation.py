@@ -222,10 +222,8 @@ def play_games(
         starts, is_over = step(rules, starts, flow.banked(rules, states[:, 0]))
         if is_over.any():
             *others, score = (each[is_over] for each in starts.scores)
-            seats, ended = (
-                (turn + np.arange(rules.players)[:, None]) % rules.players,
-                going[is_over],
-            )
+            seats = (turn + np.arange(rules.players)[:, None]) % rules.players
+            ended = going[is_over]
             finished.turns[ended] = turn + 1
             finished.shares[seats, ended] = flow.final_shares(rules, score, *others)
             finished.scores[seats, ended] = score - WON * flow.has_won(rules, score), *others

@@ -51,10 +51,8 @@ def solve_rotations(
     scores = np.ascontiguousarray(rings[1:].T + np.array([span.start for span in spans[0]]))
     origins = np.column_stack([*cell_of[1:], cell_of[0]])
     goal, least = goal_rows(rules, scores), least_rows(rules, scores)
-    top, own = (
-        goal + rows_past_goal(rules),
-        np.column_stack([each[0] for each in starts]).astype(np.int64),
-    )
+    top = goal + rows_past_goal(rules)
+    own = np.column_stack([each[0] for each in starts]).astype(np.int64)
     sets = tuple(
         packed_sets(rules, seat) for seat in range(len(problem.ways or distinct_dice(rules)))
     )

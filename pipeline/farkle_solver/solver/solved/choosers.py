@@ -10,6 +10,7 @@ from farkle_kernels.turns.plays import BEST, Play
 from farkle_solver.game.starts import Starts
 from farkle_solver.solver.solved.game import Solved, in_own_frames
 from farkle_solver.solver.solved.kept_plays import judged_farkle
+from farkle_solver.solver.sweeps.costs import offer_bytes
 from farkle_solver.solver.turns.endings import last_rows
 
 
@@ -27,6 +28,10 @@ class BySolved:
     @property
     def tie(self) -> float:
         return self.solved.tie
+
+    @property
+    def offer_bytes(self) -> int:
+        return offer_bytes(self.solved.layout)
 
     def holding(self, cache_bytes: int) -> "BySolved":
         return replace(self, solved=self.solved.holding(cache_bytes))

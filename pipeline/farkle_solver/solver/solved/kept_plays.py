@@ -7,7 +7,7 @@ play gives up. The kept one gives up the stored regret, and gives everyone the s
 """
 
 from collections.abc import Callable, Iterator
-from functools import lru_cache
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -23,6 +23,7 @@ from farkle_solver.solver.turns.packing import packed_sets
 
 _ROUNDING = 1e-13  # of a chance, relative to itself
 _HALVINGS = 50
+_FOUND: WeakKeyDictionary[Solved, dict[tuple[int, ...], Floats]] = WeakKeyDictionary()
 
 
 def played(sets: ScoreSets, ends: Ends, judged: Floats, farkled: Floats, rows: int) -> Floats:
@@ -40,13 +41,14 @@ def played(sets: ScoreSets, ends: Ends, judged: Floats, farkled: Floats, rows: i
 
 def judged_farkle(solved: Solved, start: Starts) -> Floats:
     """The chances after a farkle to which the play that one start has kept is the best reply."""
-    numbers = (int(each[0]) for each in (start.seat, *start.scores))
-    return _judged_farkle(solved, *numbers)
+    key = tuple(int(each[0]) for each in (start.seat, *start.scores, *start.farkles))
+    if key not in (found := _FOUND.setdefault(solved, {})):
+        found[key] = _judged_farkle(solved, start)
+    return found[key]
 
 
-@lru_cache(maxsize=4096)
-def _judged_farkle(solved: Solved, seat: int, *scores: int) -> Floats:
-    rules, start = solved.rules, Starts(seat, scores, (0,) * len(scores)).listed()
+def _judged_farkle(solved: Solved, start: Starts) -> Floats:
+    rules, seat = solved.rules, int(start.seat[0])
     sets, ends = packed_sets(rules, seat), solved.ends(start, last_rows(rules, start))
     stored, farkled = np.roll(solved.cells(start)[0], -1), ends.farkled[0]
 

@@ -74,10 +74,8 @@ def block_values(
     with small chances of losing precise.
     """
     starts, shape = _block(solved, seat, spans)
-    ends, sets = (
-        solved.ends(starts, last_rows(solved.rules, starts, rows)),
-        packed_sets(solved.rules, seat, True),
-    )
+    ends = solved.ends(starts, last_rows(solved.rules, starts, rows))
+    sets = packed_sets(solved.rules, seat, True)
     values = np.empty((len(frames), len(starts.seat), rows, sets.full))
     for own, frame in zip(values, frames, strict=True):
         turns = in_frames(ends.turns, handed_on(ends.farkled), np.full(len(own), frame))
@@ -126,10 +124,8 @@ def _signed(rules: Rules, starts: Starts, ends: Ends, rows: int, *tables: int) -
 
 def _banks(rules: Rules, starts: Starts, signed: Floats, bank: Floats) -> Flags:
     """[turn, row, hand] whether banking is allowed, and is as good as the best play."""
-    rows, least = (
-        np.arange(signed.shape[1])[:, None],
-        flow.least_row(rules, starts.score)[:, None, None],
-    )
+    rows = np.arange(signed.shape[1])[:, None]
+    least = flow.least_row(rules, starts.score)[:, None, None]
     may_bank = (rows >= least) & TurnModel.of(rules, int(starts.seat[0])).may_bank
     banks = may_bank & tied(signed, np.where(may_bank, bank, 0.0))
     if flow.is_exact(rules):  # landing wins, even with forced hot dice

@@ -19,7 +19,6 @@ from distributed import Future
 
 from farkle_solver.cluster.executor import Executor, WorkLostError
 from farkle_solver.cluster.progress import Progress, report
-from farkle_solver.solver import convergence
 from farkle_solver.solver.convergence import Summary
 from farkle_solver.solver.layout import Layout
 from farkle_solver.solver.problem import Problem
@@ -139,7 +138,7 @@ class Sweeps:
     def _launch(self) -> None:
         """Submit sweeps ahead, so that no thread idles while the wavefront narrows."""
         executor, layout = self._executor, self._layout
-        predicts = self._problem.may_predict and convergence.may_predict(self.residuals)
+        predicts = self._problem.predicts(self.residuals)
         are_whole = self._last.next_sweeps(costs.sweeps_in_flight(layout, executor.threads))
         for index, (flying, is_whole) in enumerate(zip(self._flight, are_whole, strict=False)):
             if (flying.sweep.predicts, flying.sweep.is_whole) != (predicts, is_whole):

@@ -28,12 +28,6 @@ from farkle_solver.solver.turns import endings
 from farkle_solver.solver.turns.packing import packed_sets
 from farkle_solver.store.chunks import Position
 
-# Within this many penalties of the goal, errors vary too fast with the score to be predicted.
-_ROUGH_PENALTIES = 3
-_DAMPING = 0.2
-# The best play stops well short of the bound. A looser cut-off was seen to cost one more sweep.
-_SHORT_CUTOFF = 1e-7
-
 
 @dataclass(frozen=True)
 class Sweep:
@@ -121,7 +115,7 @@ def sweep_pair(
         chunk, parts = _load(problem, sweep, pair, precision, old, lines, ahead)
         summary, offers = _pass(problem, sweep, pair, chunk, parts, handed, is_short)
         if problem.may_predict and not sweep.predicts and values.trend.is_slow:
-            chunk.new[:] = _damped(chunk.new, chunk.old)
+            chunk.new[:] = _damped(chunk.new, chunk.old, problem.tuning.damping)
         new, drift = _results(problem, layout, pair, chunk)
         held = {place: sweep.buffer.put(place, signed) for place, signed in new.items()}
         trend = values.trend.after(summary.residual)
@@ -154,7 +148,7 @@ def _precision(problem: Problem, sweep: Sweep, pair: Position, trend: Trend) -> 
     """Trust is only for pairs that gain quickly, so a run that it harms goes on without it."""
     if sweep.is_whole:
         return problem.precision(0.0)
-    if problem.may_predict and sweep.predicts and not trend.is_slow:
+    if sweep.predicts and not trend.is_slow:
         return problem.likely_precision(trend.next_change, sweep.layout.span(pair[0]))
     return problem.precision(trend.next_change)
 
@@ -202,7 +196,8 @@ def _empty_chunk(problem: Problem, parts: list[Part], predicts: bool, precision:
     rules, grid, count = problem.rules, Grid.of(problem.rules), len(parts)
     size, farkles = max(len(part.scores) for part in parts), grid.farkles
     scores = np.minimum([np.arange(size) + part.scores.start for part in parts], grid.scores - 1)
-    goal, rough = endings.goal_rows(rules, scores), _ROUGH_PENALTIES * grid.penalty_steps
+    goal, tuning = endings.goal_rows(rules, scores), problem.tuning
+    rough = tuning.rough_penalties * grid.penalty_steps
     top, landing = goal + problem.rows_past_goal, _landing(problem, scores) - scores[:, :1]
     counts = np.arange(farkles)
     return Chunk(
@@ -222,6 +217,7 @@ def _empty_chunk(problem: Problem, parts: list[Part], predicts: bool, precision:
         settles_rings=not problem.may_fall and not problem.is_plain,
         never_hurt=problem.more_points_never_hurt,
         precision=precision,
+        most_growth=tuning.most_growth,
     )
 
 
@@ -266,12 +262,15 @@ def _pass(
     shapes = tuple((len(part.scores), len(part.opponents)) for part in parts)
     band, rings = int(chunk.least.min()), not problem.may_fall
     order = sweep_order(shapes, pair[0] == pair[1], layout.grid.farkles, band, rings)
+    if not problem.tuning.slides:
+        order = order._replace(slides=np.full_like(order.slides, -1))
     sets = packed_sets(rules, 0, True), packed_sets(rules, 1, True)
     given = offers = None
     if sets[0].banks or problem.ways:
         starts = _starts(layout.grid, parts, order)
         rows = offer_tasks.offer_rows(layout.grid, starts) if sets[0].banks else 0
-        top = endings.last_rows(rules, starts, rows, _SHORT_CUTOFF if is_short else problem.finest)
+        cutoff = problem.tuning.short_cutoff if is_short else problem.finest
+        top = endings.last_rows(rules, starts, rows, cutoff)
         if sets[0].banks:
             offers = offer_tasks.load(problem, layout, pair, parts, order, handed, starts, top)
         if problem.ways:
@@ -290,12 +289,12 @@ def _starts(grid: Grid, parts: list[Part], order: Order) -> Starts:
     )
 
 
-def _damped(new: Floats, old: Floats) -> Floats:
+def _damped(new: Floats, old: Floats, share: float) -> Floats:
     """A little of the old value, to end a swing.
 
     Where penalties keep undoing the game, an error comes back with its sign turned, hardly smaller.
     """
-    return from_chances(*(to(new) + _DAMPING * (to(old) - to(new)) for to in (to_win, to_lose)))
+    return from_chances(*(to(new) + share * (to(old) - to(new)) for to in (to_win, to_lose)))
 
 
 def _results(

@@ -17,7 +17,7 @@ from farkle_solver.game.winning import for_points
 from farkle_solver.solver.limits import most_rows
 from farkle_solver.solver.turns.packing import packed_sets
 
-# Queries and the chase table follow a turn until the rest is far below the gap of a tie.
+# Queries and the last round follow a turn until the rest is far below the gap of a tie.
 QUERY_CUTOFF = 1e-14
 
 

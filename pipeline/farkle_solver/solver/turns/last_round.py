@@ -102,17 +102,13 @@ class LastRound:
         """A given last chaser's cases [score, farkles, top], and chances [case, offer, hand]."""
         rules, grid, way = self._rules, self._grid, self._way(seat)
         assert isinstance(way, Tabulated)
-        sets, tops = (
-            packed_sets(rules, seat, True),
-            range(grid.scores, way.lowest + way.infosets.shape[2]),
-        )
+        sets = packed_sets(rules, seat, True)
+        tops = range(grid.scores, way.lowest + way.infosets.shape[2])
         score, farkles, top = np.ix_(range(grid.scores), range(grid.farkles), tops)
         starts = Starts.at(grid, seat, (score, top), (farkles, 0))
         examples, cases = distinct(way.infosets_of(starts), starts.opponent - starts.score)
-        starts, (rows, hands) = (
-            starts.where(examples),
-            (tops.stop, sets.full) if sets.banks else (1, 1),
-        )
+        starts = starts.where(examples)
+        rows, hands = (tops.stop, sets.full) if sets.banks else (1, 1)
         if len(examples) * rows * hands > MOST_CHASED_OFFERS:
             raise NoExactResultError(
                 f"In its last turns a policy can tell more than {MOST_CHASED_OFFERS:,} offers "
@@ -163,11 +159,9 @@ class LastRound:
             ).ravel()
             examples, cases = distinct(table.ravel(), rows.ravel(), played)
             shared = table.ravel()[examples]
-            line, target, target_row = (
-                line[shared],
-                target[shared],
-                target_row[shared] - rows.ravel()[examples],
-            )
+            line = line[shared]
+            target = target[shared]
+            target_row = target_row[shared] - rows.ravel()[examples]
             table, rows = cases.reshape(table.shape), 0 * rows
         ahead = every[target] - tops.start
         origins, top = line * length + ahead - target_row, target_row + length - 1 - ahead
@@ -229,10 +223,8 @@ def level_line(rules: Rules, rows: int) -> Floats:
 
 def _last_turns(rules: Rules, hands: int, gaps: Integers, least: Integers, top: Integers) -> Turns:
     """Those of the last chaser, in frame 0. A bank that leaves a gap is no better than a farkle."""
-    lines, zeros = (
-        Lines(level_line(rules, int((top - gaps).max()) + 1).repeat(hands)),
-        np.zeros(len(top)),
-    )
+    lines = Lines(level_line(rules, int((top - gaps).max()) + 1).repeat(hands))
+    zeros = np.zeros(len(top))
     return Turns(
         lines, gaps, -gaps * hands, 0 * gaps, np.maximum(least, gaps), top, zeros, zeros, zeros + 1
     )
@@ -241,10 +233,8 @@ def _last_turns(rules: Rules, hands: int, gaps: Integers, least: Integers, top: 
 @lru_cache(maxsize=16)
 def _best_last_turns(rules: Rules, size: int) -> Floats:
     """[whether just enough wins outright, steps still needed + 1, hand] the chance on rolling."""
-    sets, extra = (
-        packed_sets(rules, None, True),
-        rows_past_goal(rules) * flow.must_roll(rules, rules.dice),
-    )
+    sets = packed_sets(rules, None, True)
+    extra = rows_past_goal(rules) * flow.must_roll(rules, rules.dice)
     gaps, least, top = np.array([size, size - 1]), np.full(2, size), np.full(2, size + extra + 2)
     turns = _last_turns(rules, sets.full if sets.banks else 1, gaps, least, top)
     tables = signed_tables(

@@ -25,6 +25,13 @@ class Chooser(Protocol):
     @property
     def tie(self) -> float: ...
 
+    @property
+    def offer_bytes(self) -> int:
+        """Those that it reads, to play every turn once."""
+
+    def holding(self, cache_bytes: int) -> "Chooser":
+        """The same, for work that comes back to all that it reads again and again."""
+
     def play(self, starts: Starts, top: Integers) -> Play:
         """For some turns of one seat, each followed up to its row in `top`."""
 
@@ -46,6 +53,11 @@ class Tabulated:
     lowest: int  # the opponent's first score there. Those off either end are as the end
     template: Play  # with the thresholds or the lists of every infoset
     by_gaps: bool
+
+    offer_bytes = 0
+
+    def holding(self, cache_bytes: int) -> "Tabulated":
+        return self
 
     def infosets_of(self, starts: Starts) -> Integers:
         grid, (seats, _, *others, own, other) = Grid.of(self.rules), self.infosets.shape

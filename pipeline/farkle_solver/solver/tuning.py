@@ -1,0 +1,37 @@
+"""The constants that decide how quickly sweeps converge. None of them bears on the error.
+
+`make bench ONLY=tuning` switches each off in turn, and docs/method.md has what that costs.
+"""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Tuning:
+    # Early sweeps need few digits. A pass may be off by this share of the change that it expects.
+    roughness: float = 1e-3
+    # The bound on that error is for a player who never banks. True errors were seen to go with it
+    # to the power of 1.5 or more, so a pair that gains quickly raises its precision to this one.
+    likely_power: float = 0.8
+    # Under piggybacking, the first sweep cuts a turn off where it has this chance to get so far.
+    short_cutoff: float = 1e-7
+    # Whether a batch takes over the far rows of the table before it.
+    slides: bool = True
+
+    # A pair rests once its next change is likely to be under this share of the tolerance. It is
+    # not trusted to fall faster than the usual rate: an error is small while it changes its sign.
+    rest: float = 0.1
+    usual_rate: float = 0.05
+
+    # Within so many penalties of the goal, errors vary too fast with the score to be predicted.
+    rough_penalties: int = 3
+    # Of the smaller chance, by prediction. A player far behind owes that chance to the leader's
+    # penalties, so a prediction that is too high would feed on itself from shell to shell.
+    most_growth: float = 4.0
+    # Prediction goes on while every three sweeps gain so much, once the first guess has worn off:
+    # it lasts while the residual is above a figure, for so many sweeps at most.
+    least_gain: float = 10.0
+    worn_off: float = 0.05
+    longest_guess: int = 20
+    # The share of its old values that a slow pair then keeps, to end a swing.
+    damping: float = 0.2
