@@ -49,7 +49,7 @@ def course(
     text = (
         f"{found.policy} moving first against {others}\n{title(seated[0].rules)}\n\n"
         f"A game lasts {found.turns:.6f} turns on average, {whose} players' together.\n"
-        f"5% are over within {within['low']:,} turns, half within {within['median']:,}, and 95% "
-        f"within {within['high']:,}."
+        f"5% are over by turn {within['low']:,}, half by turn {within['median']:,}, and 95% by "
+        f"turn {within['high']:,}."
     )
     output.print_record(record | within, format, lambda: text)

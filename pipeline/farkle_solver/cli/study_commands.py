@@ -234,11 +234,11 @@ def _ranking_text(found: "Ranking") -> str:
         win, points = (grid[hands].dropna(how="all").fillna("") for grid in grids)
         heads = list(itertools.zip_longest(*(names[hand] for hand in hands), fillvalue=""))
         span = len(hands) * (width + 1) - 1
-        lines += ["", f"{'':6} {'to win, by dice':^{span}}| {'for points, by dice':^{span}}"]
+        lines += ["", f"{'':6} {'to win, by dice':^{span}} | {'for points, by dice':^{span}}"]
         labels = [*[""] * (len(heads) - 1), "turn", *win.index]
         for label, *sides in zip(
             labels, [*heads, *win.values], [*heads, *points.values], strict=True
         ):
             both = (" ".join(cell.rjust(width) for cell in side) for side in sides)
-            lines.append(f"{label:>6} {'| '.join(both)}")
+            lines.append(f"{label:>6} {' | '.join(both)}")
     return "\n".join(lines)

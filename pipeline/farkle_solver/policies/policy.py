@@ -241,7 +241,7 @@ def solution_or_else(
     except InputError as error:
         if rules.players == 2:
             raise
-        raise InputError(f"{error} {remedy}") from None
+        raise InputError(f"{error}\n{remedy}") from None
 
 
 def checked_game(command: str, game: GameName) -> Rules | Solution:
