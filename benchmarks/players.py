@@ -12,7 +12,7 @@ from benchmarks.solves import time_solve
 from benchmarks.yardstick import Yardstick
 from farkle_solver.game.loading import load_rules
 from farkle_solver.solution.solving import plan
-from farkle_solver.solver.one_pass.costs import task_seconds
+from farkle_solver.solver.equilibrium.costs import task_seconds
 from farkle_solver.solver.stores.game_store import GameStore
 from farkle_solver.solver.stores.metadata import Metadata
 from farkle_solver.store.location import Location

@@ -86,7 +86,8 @@ class PlainTable(PlainRules):
     def worths(self, score=0, opponent=None, turn=0, dice=None, *, others=None, seat=0, **more):
         """The worths of the play, of rolling and of banking (or None), and whether it banks."""
         others = others or [opponent or 0] * (self.players - 1)
-        farkles = [more.pop("farkles", 0), *[more.pop("opponent_farkles", 0)] * len(others)]
+        counts = np.broadcast_to(more.pop("opponent_farkles", 0), len(others)).tolist()
+        farkles = [more.pop("farkles", 0), *counts]
         scores = [points // self.step for points in (score, *others)]
         at_goal = [each >= self.goal_steps for each in scores]
         left = min(at_goal.index(True), 1 + self._chasers(seat)) if any(at_goal) else 0

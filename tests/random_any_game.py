@@ -128,7 +128,8 @@ def draw_state(plain, rng, *, is_stored=False):
         counts = [rng.randrange(plain.streak) for _ in range(2)]
         state |= {"opponent": others[0], "farkles": counts[0], "opponent_farkles": counts[1]}
     else:
-        state["others"] = others
+        farkles, *counts = (rng.randrange(plain.streak) for _ in range(plain.players))
+        state |= {"others": others, "farkles": farkles, "opponent_farkles": counts}
     if plain.hands:
         hands = plain.open_hands[seat % len(plain.hands)]
         is_open = plain.add_to_sets and not is_stored and rng.random() < 0.6

@@ -125,7 +125,8 @@ def check_advice(solution, plain, state, roll):
 
 
 def check_offer(solution, plain, state):
-    offer = state | {"turn": max(state["turn"], plain.step), "opponent_farkles": 0}
+    counts = [*np.ravel(state["opponent_farkles"]).tolist()[:-1], 0]
+    offer = state | {"turn": max(state["turn"], plain.step), "opponent_farkles": counts}
     fresh = {key: offer[key] for key in offer.keys() - {"turn", "dice", "hand", "open_set"}}
     found = solution.offer(**offer)
     assert (found.take, found.fresh) == near((plain.roll_worth(**offer), plain.win(**fresh))), offer
@@ -345,6 +346,10 @@ MEETINGS = [
     ("solve", "add_to_sets", "more than six dice"),
     *(("dice", key) for key in ("exact", "wins", "last_pair", "add_to_sets")),
     *(("simulate", MANY, key) for key in ("piggybacking", "a penalty")),
+    *((command, MANY, "a penalty") for command in ("solve", "match", "exploit")),
+    *((command, MANY, "piggybacking") for command in ("solve", "match", "exploit")),
+    *(("solve", MANY, key, "a last turn") for key in ("piggybacking", "a penalty")),
+    ("solve", MANY, "piggybacking", "a penalty"),
 ]
 CASES = [*((command,) for command in COMMANDS), *MEETINGS]
 ROUNDS = 4  # only the last takes rules that are refused

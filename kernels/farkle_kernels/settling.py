@@ -1,18 +1,18 @@
-"""Rings of turn starts, settled by policy iteration.
+"""Every player's chances at the turn starts of a larger table, a stage at a time.
 
-A farkle hands the dice on with no score changed, so the turns of a ring depend on each other. For
-fixed plays, with a[j] the chances if turn j banks and f[j] its chance of a farkle,
+For a fixed play, with a[j] the chances if turn j banks and f[j] its chance of a farkle,
 
     v[j] = a[j] + f[j] * v[j + 1]
 
-seen from the right player, which has a closed form. Each round finds every turn's best reply to
-the latest values, and a ring is settled once those replies give the same values again. A ring that
-never gets there keeps the plays that left the least to gain.
+seen from the right player. Under a penalty, a farkle leads to a turn start whose chances are at
+hand, and one best reply gives v[j]. With none, it hands the dice on with nothing changed, so the
+turns of a *ring* depend on each other. The equations then have a closed form, and policy iteration
+settles them: each round finds every turn's best reply to the latest values, until those replies
+give the same values again. A ring that never gets there keeps the plays that left least to gain.
 
 A *cell* holds everyone's chances as the next player sees them, so the player with the dice comes
-last. A turn's start is the cell that the turn before it reaches by a farkle: row 0 of that turn.
-A likely winner judges by the sum of the others' chances. Nothing is subtracted from 1, so tiny
-chances keep their digits. A seat with a given play keeps that, whatever the values.
+last. A likely winner judges by the sum of the others' chances. Nothing is subtracted from 1, so
+tiny chances keep their digits. A seat with a given play keeps that, whatever the values.
 """
 
 from typing import NamedTuple
@@ -22,14 +22,15 @@ from numpy.typing import NDArray
 
 from farkle_kernels.compiling import helper, kernel
 from farkle_kernels.score_sets import BANK, ScoreSets
+from farkle_kernels.signed import SMALLEST, difference
 from farkle_kernels.simd import (
     LANES,
     Floats,
     Integers,
+    Lanes,
     any_above,
     gather,
     load,
-    multiply,
     multiply_add,
     splat,
     store,
@@ -38,36 +39,46 @@ from farkle_kernels.simd import (
 )
 from farkle_kernels.turns.batch import (
     Batch,
-    Lines,
     Turns,
+    bank_of,
     cell_of,
     cells_of_row,
+    hands_banked,
     load_turns,
     new_batch,
+    rows_in_step,
+    weights,
 )
 from farkle_kernels.turns.choose import choose, sparse_rows
 from farkle_kernels.turns.follow import Follower, new_follower
-from farkle_kernels.turns.forward import carry, forward, new_reached, take
+from farkle_kernels.turns.forward import carry, forward, new_reached, start_fresh, take
 from farkle_kernels.turns.plays import REPLY, Play, decide, mark_best
 
 _ROUNDING = 1e-13  # of a chance, relative to itself
 _MARGIN, _NO_GAIN = 1e-5, 1e-14  # see `_confirm`; both are relative to the turn's worth
-_LEAST = 1e-290  # float64 runs out of digits soon after
 
 # After these rounds the players change their plays one at a time, since two who change together
 # can pass each other for ever on their way to a stable pair. Each then has so many more goes.
 _ROUNDS_TOGETHER, _GOES_ALONE = 5, 4
 
+# An outcome has each player's chance through the banks, and then these.
+_RISK = -3  # the chance of a farkle
+_MARK, _MADE_FOR = -2, -1  # its mark, and the signed cell after a farkle that it was made for
+
 
 class Rings(NamedTuple):
-    """Rings in stages. Those of one stage read only their own cells and those of earlier ones."""
+    """Rings in stages, none of which reads a later one's cells for anything but a penalty.
 
-    cells: Floats  # [cell, player] each ring's own are filled in
-    origins: Integers  # [ring, turn]
-    goal: Integers  # [ring, turn]
-    least: Integers  # [ring, turn]
-    top: Integers  # [ring, turn]
-    seats: Integers  # [ring, turn] whose dice and play it has
+    Turn j of ring r is number `r * size + j`. Under a penalty each turn stands alone, as a ring of
+    size 1 whose farkle leads out of it.
+    """
+
+    cells: Floats  # [cell, player] in Fortran order. Those of the turns' starts are filled in
+    turns: Turns  # their lines have each cell as one signed chance
+    starts: Integers  # [turn] its own cell
+    farkled: Integers  # [turn] the cell that its farkle leads to
+    seats: Integers  # [turn] whose dice and play it has
+    size: int
     stages: Integers  # [stage + 1] where each starts among the rings
 
 
@@ -75,96 +86,98 @@ class Given(NamedTuple):
     """How the seats play, unless all play their best."""
 
     plays: tuple[Play, ...]
-    turns: Integers  # [ring, turn] which of its seat's
+    turns: Integers  # [turn] which of its seat's
 
 
-class _Stage(NamedTuple):
-    """Room for one stage. Turn j of its ring r is number `r * players + j`."""
+class Settled(NamedTuple):
+    """By turn. The last two are 0 but in a ring with no stable play."""
 
-    cells: Floats
-    turns: Turns  # their lines have each cell as one signed chance
-    seats: Integers  # [turn]
-    replies: Floats  # [turn, player + 1] outcomes, which end in the chance of a farkle
+    marks: Floats  # the mean of the `weights` of its play's ends, by which that play is known
+    regrets: Floats  # what the player could gain
+    biases: Floats  # how much more a farkle was worth when the play was made
+
+
+class _Room(NamedTuple):
+    rings: Rings
+    replies: Floats  # [turn, outcome]
     holds: Floats  # [turn, 2] the least and most worth of a farkle for which a reply is the best
-    plays: Floats  # the same for the plays that the cells now hold
-    best: Floats  # [turn, player] the cells of the plays with the least regret so far
+    plays: Floats  # [turn, outcome] of the plays that the cells now hold
+    best: Floats  # the same for those with the least regret so far
     least_regret: Floats  # [ring] that regret
     is_open: NDArray[np.bool_]  # [ring]
     waiting: Integers  # the turns whose replies are in doubt
-    outcomes: Floats  # flat [player, lane]
+    outcomes: Floats  # flat [player and then the mark, lane]
     batch: Batch
     reached: Floats
 
 
-def settle(seats: tuple[ScoreSets, ...], rings: Rings, given: Given | None = None) -> Floats:
-    """Fill the rings' cells. Returns [ring, turn] what its player could gain: 0 if it is stable.
-
-    A ring in which no given play ever banks gets NaN, as then does every one that can lead to it.
-    """
-    players, size = rings.cells.shape[1], int(np.diff(rings.stages).max())
-    count, top = size * players, int(rings.top.max())
-    origins, goal, least, tops, own, waiting = np.empty((6, count), np.int64)
-    lines, ends = Lines(np.empty(len(rings.cells))), np.empty((3, count))
-    stage = _Stage(
-        rings.cells,
-        Turns(lines, origins, origins, goal, least, tops, *ends),
-        own,
-        np.empty((count, players + 1)),
+def settle(seats: tuple[ScoreSets, ...], rings: Rings, given: Given | None = None) -> Settled:
+    """A ring in which no given play ever banks gets NaN, as does every one that can lead to it."""
+    players, count, top = rings.cells.shape[1], len(rings.starts), int(rings.turns.top.max())
+    replies, plays, best = np.empty((3, count, players + 3))
+    room = _Room(
+        rings,
+        replies,
         np.empty((count, 2)),
-        np.empty((count, players + 1)),
-        np.empty((count, players)),
-        np.empty(size),
-        np.empty(size, bool),
-        waiting,
-        np.empty(players * LANES),
+        plays,
+        best,
+        np.empty(count // rings.size),
+        np.empty(count // rings.size, bool),
+        np.empty(count, np.int64),
+        np.empty((players + 1) * LANES),
         new_batch(top, *seats),
         new_reached(top, *seats),
     )
-    regrets = np.zeros(rings.origins.shape)
-    _settle(seats, rings, given, given and new_follower(top, seats, given.plays), stage, regrets)
-    return regrets
+    found = Settled(plays[:, _MARK], *np.zeros((2, count)))
+    _settle(seats, given, given and new_follower(top, seats, given.plays), room, found)
+    return found
+
+
+@kernel
+def sign(cells: Floats, signed: Floats) -> None:
+    """Fill the `Lines` of some cells."""
+    for cell in range(len(cells)):
+        signed[cell] = _signed(cells, cell)
 
 
 @kernel
 def _settle(
     seats: tuple[ScoreSets, ...],
-    rings: Rings,
     given: Given | None,
     follower: Follower | None,
-    stage: _Stage,
-    regrets: Floats,
+    room: _Room,
+    found: Settled,
 ) -> None:
-    players = rings.cells.shape[1]
-    for cell in range(len(rings.cells)):
-        _sign(stage, cell)
-    for index in range(len(rings.stages) - 1):
-        first, count = rings.stages[index], rings.stages[index + 1] - rings.stages[index]
-        has_replies = False
-        for ring in range(count):
-            _open(rings, stage, first + ring, ring)
-        for round_ in range(_ROUNDS_TOGETHER + _GOES_ALONE * players):
+    rings, size = room.rings, room.rings.size
+    for stage in range(len(rings.stages) - 1):
+        first, end, has_replies = rings.stages[stage], rings.stages[stage + 1], False
+        for ring in range(first, end):
+            _open(room, ring)
+        for round_ in range(_ROUNDS_TOGETHER + _GOES_ALONE * size):
             for own in range(len(seats)):
-                waiting = _list_waiting(stage, count, own)
+                count = _list_waiting(room, first, end, own)
                 if given is not None and follower is not None and given.plays[own].way != REPLY:
-                    turns = given.turns[first:]
-                    _keep_to(seats[own], given.plays[own], turns, follower, stage, waiting)
+                    _keep_to(seats[own], given.plays[own], given.turns, follower, room, count)
                     continue
                 has_replies = True
-                waiting = _confirm(seats[own], stage, waiting) if round_ else waiting
-                _reply(seats[own], stage, waiting)
-            for ring in range(count):
-                if stage.is_open[ring]:
-                    _step(stage, ring, round_, has_replies, regrets[first + ring])
-        for turn in range(count * players):
-            if stage.is_open[turn // players]:
-                _copy(stage.best[turn], rings.cells[stage.turns.origins[turn]])
-            _sign(stage, stage.turns.origins[turn])
+                _reply(seats[own], room, _confirm(seats[own], room, count) if round_ else count)
+            is_open = False
+            for ring in range(first, end):
+                if size == 1:
+                    _hand_on(room, ring)
+                elif room.is_open[ring]:
+                    _step(room, ring, round_, has_replies, found.regrets)
+                    is_open |= room.is_open[ring]
+            if not is_open:
+                break
+        for ring in range(first, end):
+            _close(room, ring, found.biases)
 
 
 @helper
-def _sign(stage: _Stage, cell: int) -> None:
-    wins, loses = _worth(stage.cells, cell, 0.0), -_worth(stage.cells, cell, 1.0)
-    stage.turns.lines.cells[cell] = abs(loses) if loses <= wins else -abs(wins)
+def _signed(cells: Floats, cell: int) -> float:
+    wins, loses = _worth(cells, cell, 0.0), -_worth(cells, cell, 1.0)
+    return abs(loses) if loses <= wins else -abs(wins)
 
 
 @helper
@@ -179,41 +192,59 @@ def _worth(cells: Floats, cell: int, frame: float) -> float:
 
 
 @helper
-def _open(rings: Rings, stage: _Stage, source: int, ring: int) -> None:
-    """A farkle banks 0 steps, so the first guess at its cell continues those of 2 steps and 1."""
-    turns, cells, players = stage.turns, rings.cells, rings.cells.shape[1]
-    stage.is_open[ring], stage.least_regret[ring] = True, np.inf
-    for j in range(players):
-        turn, origin = ring * players + j, rings.origins[source, j]
-        turns.origins[turn], turns.goal[turn] = origin, rings.goal[source, j]
-        turns.least[turn], turns.top[turn] = rings.least[source, j], rings.top[source, j]
-        stage.holds[turn, 0], stage.plays[turn, players] = np.inf, -1.0  # no reply or play as yet
-        stage.seats[turn], turns.frames[turn], turns.won[turn] = rings.seats[source, j], 0.0, 1.0
-        for player in range(players):
-            near, far = cells[origin + 1, player], cells[origin + min(2, turns.top[turn]), player]
-            cells[origin, player] = min(near * (near / far), 1.0) if far > 0 else near
+def _farkle(rings: Rings, turn: int) -> float:
+    return _worth(rings.cells, rings.farkled[turn], rings.turns.frames[turn])
 
 
 @helper
-def _list_waiting(stage: _Stage, count: int, own: int) -> int:
+def _open(room: _Room, ring: int) -> None:
+    """In a ring a farkle banks 0 steps, so its first guess continues those of 2 steps and 1."""
+    rings, turns, cells = room.rings, room.rings.turns, room.rings.cells
+    room.is_open[ring], room.least_regret[ring] = True, np.inf
+    for turn in range(ring * rings.size, (ring + 1) * rings.size):
+        room.holds[turn, 0], room.plays[turn, _RISK] = np.inf, -1.0  # no reply or play as yet
+        turns.frames[turn], turns.won[turn] = 0.0, 1.0
+        for player in range(cells.shape[1] if rings.size > 1 else 0):
+            near = cells[turns.origins[turn] + turns.lines.stride, player]
+            far = cells[turns.origins[turn] + min(2, turns.top[turn]) * turns.lines.stride, player]
+            cells[rings.farkled[turn], player] = min(near * (near / far), 1.0) if far > 0 else near
+
+
+@helper
+def _close(room: _Room, ring: int, biases: Floats) -> None:
+    rings = room.rings
+    turns = range(ring * rings.size, (ring + 1) * rings.size)
+    if room.is_open[ring]:
+        for turn in turns:
+            _copy(room.best[turn], room.plays[turn])
+        _evaluate(room, ring)
+    for turn in turns:
+        rings.turns.lines.cells[rings.starts[turn]] = _signed(rings.cells, rings.starts[turn])
+        if room.is_open[ring]:
+            now = _signed(rings.cells, rings.farkled[turn])
+            biases[turn] = difference(now, room.plays[turn, _MADE_FOR])
+
+
+@helper
+def _list_waiting(room: _Room, first: int, end: int, own: int) -> int:
     """List a seat's turns whose farkle has a new worth, with neighbours' like turns together."""
-    turns, players, listed = stage.turns, stage.best.shape[1], 0
-    for j in range(players):
-        for ring in range(count):
-            turn = ring * players + j
-            if not stage.is_open[ring] or stage.seats[turn] != own:
+    rings, turns, listed = room.rings, room.rings.turns, 0
+    for j in range(rings.size):
+        for ring in range(first, end):
+            turn = ring * rings.size + j
+            if not room.is_open[ring] or rings.seats[turn] != own:
                 continue
-            frame = 1.0 * (stage.cells[_start(stage, ring, j), 0] > 0.5)
-            if frame != turns.frames[turn] and stage.holds[turn, 0] > -np.inf:
-                turns.frames[turn], turns.won[turn], stage.holds[turn, 0] = frame, 1 - frame, np.inf
-            if not stage.holds[turn, 0] <= _farkle(stage, turn) <= stage.holds[turn, 1]:
-                stage.waiting[listed] = turn
+            frame = 1.0 * (rings.cells[rings.starts[turn], 0] > 0.5)
+            if frame != turns.frames[turn] and room.holds[turn, 0] > -np.inf:
+                turns.frames[turn], turns.won[turn], room.holds[turn, 0] = frame, 1 - frame, np.inf
+            if not room.holds[turn, 0] <= _farkle(rings, turn) <= room.holds[turn, 1]:
+                room.waiting[listed] = turn
                 listed += 1
     return listed
 
 
 @helper
-def _confirm(sets: ScoreSets, stage: _Stage, count: int) -> int:
+def _confirm(sets: ScoreSets, room: _Room, count: int) -> int:
     """Strike off the waiting turns whose replies still hold, and return how many are left.
 
     A turn's worth is convex in that of its farkle, and a fixed play's is linear. So a reply that is
@@ -221,191 +252,220 @@ def _confirm(sets: ScoreSets, stage: _Stage, count: int) -> int:
     second lies a margin beyond the one wanted: then a change of play on the way gains far more than
     rounding can hide, unless its state is all but never reached.
     """
-    turns, batch, left = stage.turns, stage.batch, 0
-    for turn in stage.waiting[:count]:
-        farkle = _farkle(stage, turn)
-        margin = _MARGIN * max(abs(farkle), abs(_reply_worth(stage, turn, farkle)))
-        turns.farkle[turn] = farkle + (2 * margin if farkle > stage.holds[turn, 0] else -2 * margin)
+    turns, batch, left = room.rings.turns, room.batch, 0
+    for turn in room.waiting[:count]:
+        farkle = _farkle(room.rings, turn)
+        margin = _MARGIN * max(abs(farkle), abs(_reply_worth(room, turn, farkle)))
+        turns.farkle[turn] = farkle + (2 * margin if farkle > room.holds[turn, 0] else -2 * margin)
     for first in range(0, count, LANES):
-        choose(sets, turns.lines, batch, _load(stage, first, count), 0)
+        choose(sets, turns.lines, batch, _load(room, first, count), 0)
         for lane in range(min(LANES, count - first)):
             turn, best = batch.turns[lane], batch.table[cell_of(sets, 0, sets.full, lane)]
-            gain = best - _reply_worth(stage, turn, turns.farkle[turn])
-            if gain <= _NO_GAIN * abs(best) and stage.holds[turn, 0] < np.inf:
-                shown = (turns.farkle[turn] + _farkle(stage, turn)) / 2
-                stage.holds[turn, int(shown > stage.holds[turn, 0])] = shown
+            gain = best - _reply_worth(room, turn, turns.farkle[turn])
+            if gain <= _NO_GAIN * abs(best) and room.holds[turn, 0] < np.inf:
+                shown = (turns.farkle[turn] + _farkle(room.rings, turn)) / 2
+                room.holds[turn, int(shown > room.holds[turn, 0])] = shown
             else:
-                stage.waiting[left] = turn
+                room.waiting[left] = turn
                 left += 1
     return left
 
 
 @helper
-def _reply(sets: ScoreSets, stage: _Stage, count: int) -> None:
+def _reply(sets: ScoreSets, room: _Room, count: int) -> None:
     """Only equal plays tie, since those that are near for their player differ for the others."""
-    for turn in stage.waiting[:count]:
-        stage.turns.farkle[turn] = farkle = _farkle(stage, turn)
-        stage.holds[turn, 0] = stage.holds[turn, 1] = farkle
+    turns = room.rings.turns
+    for turn in room.waiting[:count]:
+        turns.farkle[turn] = room.holds[turn, 0] = room.holds[turn, 1] = _farkle(room.rings, turn)
+        room.replies[turn, _MADE_FOR] = _signed(room.rings.cells, room.rings.farkled[turn])
     for first in range(0, count, LANES):
-        last = choose(sets, stage.turns.lines, stage.batch, _load(stage, first, count), 0)
-        mark_best(sets, stage.batch, last, sparse_rows(sets, 0), 0.0)
-        _add_up(sets, stage, last, forward(sets, stage.batch, stage.reached, last, 0.0, 0.0))
+        last = choose(sets, turns.lines, room.batch, _load(room, first, count), 0)
+        mark_best(sets, room.batch, last, sparse_rows(sets, 0), 0.0)
+        start_fresh(sets, room.reached)
+        _add_up(sets, room, last, forward(sets, room.batch, room.reached, last, 0.0, 0.0))
 
 
 @helper
 def _keep_to(
-    sets: ScoreSets, play: Play, turns: Integers, follower: Follower, stage: _Stage, count: int
+    sets: ScoreSets, play: Play, turns: Integers, follower: Follower, room: _Room, count: int
 ) -> None:
     """`_reply`, by a given play, which holds for any worth of a farkle."""
     for first in range(0, count, LANES):
-        _load(stage, first, count)
+        _load(room, first, count)
         for lane in range(LANES):
-            turn = stage.batch.turns[lane]
-            follower.keys.turns[lane] = turns[divmod(turn, turns.shape[1])]
-            stage.holds[turn, 0], stage.holds[turn, 1] = -np.inf, np.inf
+            turn = room.batch.turns[lane]
+            follower.keys.turns[lane] = turns[turn]
+            room.holds[turn, 0], room.holds[turn, 1] = -np.inf, np.inf
         last = decide(sets, play, follower.keys, 0)
-        _add_up(sets, stage, last, carry(sets, play, follower, stage.reached, last, 0.0))
+        if sets.banks:
+            start_fresh(sets, room.reached)
+        _add_up(sets, room, last, carry(sets, play, follower, room.reached, last, 0.0))
 
 
 @helper
-def _add_up(sets: ScoreSets, stage: _Stage, last: int, highest: int) -> None:
+def _add_up(sets: ScoreSets, room: _Room, last: int, highest: int) -> None:
     """Turn the ends of a batch's turns into their outcomes."""
-    batch, outcomes, players, none = stage.batch, stage.outcomes, stage.cells.shape[1], splat(0.0)
+    batch, outcomes, players, none = (
+        room.batch,
+        room.outcomes,
+        room.rings.cells.shape[1],
+        splat(0.0),
+    )
+    lines = room.rings.turns.lines
     for player in range(players):
         store(outcomes, player * LANES, none)
     if sets.can_win and highest == last:
-        store(outcomes, (players - 1) * LANES, take(stage.reached, cell_of(sets, last, BANK, 0)))
+        store(outcomes, (players - 1) * LANES, take(room.reached, cell_of(sets, last, BANK, 0)))
+    (first, end), marks = rows_in_step(sets, lines, batch), none
     for row in range(1, highest + 1):
-        banks = take(stage.reached, cell_of(sets, row, BANK, 0))
-        if any_above(banks, none):
-            cells = cells_of_row(sets, stage.turns.lines, batch, row)
-            store_integers(batch.cursors, 0, multiply(cells, splat(float(players))))
-            for player in range(players):
-                chance = where_above(banks, none, gather(stage.cells, batch.cursors, player), none)
-                total = multiply_add(banks, chance, load(outcomes, player * LANES))
-                store(outcomes, player * LANES, total)
+        for hand in range(1 if row == last else hands_banked(sets)):
+            column = BANK if row == last else bank_of(sets, hand + 1)
+            banks = take(room.reached, cell_of(sets, row, column, 0))
+            if not any_above(banks, none):
+                continue
+            marks = multiply_add(banks, weights(sets, batch, row, hand), marks)
+            if first <= row < end:
+                _add_banks(room, banks, batch.origins, row * lines.stride + hand)
+            else:
+                store_integers(batch.cursors, 0, cells_of_row(sets, lines, batch, row))
+                _add_banks(room, banks, batch.cursors, hand)
+    store(outcomes, players * LANES, marks)
     for lane in range(LANES):
-        stage.replies[batch.turns[lane], players] = stage.reached[cell_of(sets, 0, BANK, lane)]
+        room.replies[batch.turns[lane], _MARK] = outcomes[players * LANES + lane]
+        room.replies[batch.turns[lane], _RISK] = room.reached[cell_of(sets, 0, BANK, lane)]
         for player in range(players):
-            stage.replies[batch.turns[lane], player] = outcomes[player * LANES + lane]
-    take(stage.reached, cell_of(sets, 0, BANK, 0))
+            room.replies[batch.turns[lane], player] = outcomes[player * LANES + lane]
+    take(room.reached, cell_of(sets, 0, BANK, 0))
 
 
 @helper
-def _load(stage: _Stage, first: int, count: int) -> int:
+def _add_banks(room: _Room, banks: Lanes, origins: Integers, shift: int) -> None:
+    cells, none = room.rings.cells, splat(0.0)
+    for player in range(cells.shape[1]):
+        chance = where_above(banks, none, gather(cells, origins, player * len(cells) + shift), none)
+        total = multiply_add(banks, chance, load(room.outcomes, player * LANES))
+        store(room.outcomes, player * LANES, total)
+
+
+@helper
+def _load(room: _Room, first: int, count: int) -> int:
     for lane in range(LANES):
-        stage.batch.turns[lane] = stage.waiting[min(first + lane, count - 1)]
-    return load_turns(stage.turns, stage.batch)
+        room.batch.turns[lane] = room.waiting[min(first + lane, count - 1)]
+    return load_turns(room.rings.turns, room.batch)
 
 
 @helper
-def _farkle(stage: _Stage, turn: int) -> float:
-    return _worth(stage.cells, stage.turns.origins[turn], stage.turns.frames[turn])
+def _reply_worth(room: _Room, turn: int, farkle: float) -> float:
+    banked = _worth(room.replies[:, :_RISK], turn, room.rings.turns.frames[turn])
+    return float(banked + room.replies[turn, _RISK] * farkle)
 
 
 @helper
-def _reply_worth(stage: _Stage, turn: int, farkle: float) -> float:
-    banked = _worth(stage.replies[:, :-1], turn, stage.turns.frames[turn])
-    return float(banked + stage.replies[turn, -1] * farkle)
+def _hand_on(room: _Room, turn: int) -> None:
+    """Settle a turn that stands alone. Its farkle may lead to its own start, as that last was."""
+    rings, players = room.rings, room.rings.cells.shape[1]
+    room.is_open[turn], room.plays[turn, _MARK] = False, room.replies[turn, _MARK]
+    for player in range(players):
+        room.plays[turn, player] = _replied(room, turn, player)
+    for player in range(players):
+        rings.cells[rings.starts[turn], player] = room.plays[turn, player]
 
 
 @helper
-def _step(stage: _Stage, ring: int, round_: int, has_replies: bool, regrets: Floats) -> None:
+def _step(room: _Room, ring: int, round_: int, has_replies: bool, regrets: Floats) -> None:
     """Close a ring if its plays are stable, and otherwise take up some of the replies."""
-    turns, players = stage.turns, len(regrets)
-    first, has_plays = ring * players, stage.plays[ring * players, players] >= 0
+    rings, first = room.rings, ring * room.rings.size
+    turns, has_plays = range(first, first + rings.size), room.plays[first, _RISK] >= 0
     if has_plays:
         regret, is_same = 0.0, True
-        for j in range(players):
-            regret = max(regret, _gain(stage, ring, j))
-            is_same &= _gives_same(stage, ring, j)
+        for turn in turns:
+            regret = max(regret, _gain(room, turn))
+            is_same &= _gives_same(room, turn)
         # Plays that tie for their player may differ for the others, and rounding picks among them.
         if is_same or (regret == 0 and round_ >= _ROUNDS_TOGETHER):
-            stage.is_open[ring] = False
-            regrets[:] = 0.0
+            room.is_open[ring], regrets[first : first + rings.size] = False, 0.0
             return
-        if regret < stage.least_regret[ring]:
-            stage.least_regret[ring] = regret
-            for j in range(players):
-                regrets[j] = _gain(stage, ring, j)
-                _copy(stage.cells[turns.origins[first + j]], stage.best[first + j])
+        if regret < room.least_regret[ring]:
+            room.least_regret[ring] = regret
+            for turn in turns:
+                regrets[turn] = _gain(room, turn)
+                _copy(room.plays[turn], room.best[turn])
     # Where scores are level, several turns of a ring are one turn start, with one play.
-    chosen, banks = turns.origins[first + round_ % players], False
-    for turn in range(first, first + players):
-        changes = round_ < _ROUNDS_TOGETHER or turns.origins[turn] == chosen
-        for player in range(players):
-            banks |= (stage.replies if changes else stage.plays)[turn, player] > 0
+    chosen, banks = rings.starts[first + round_ % rings.size], False
+    for turn in turns:
+        changes = round_ < _ROUNDS_TOGETHER or rings.starts[turn] == chosen
+        for player in range(rings.size):
+            banks |= (room.replies if changes else room.plays)[turn, player] > 0
     if banks or not has_replies:
-        for turn in range(first, first + players):
-            if round_ < _ROUNDS_TOGETHER or turns.origins[turn] == chosen:
-                _copy(stage.replies[turn], stage.plays[turn])
-        _evaluate(stage, ring)
-        stage.is_open[ring] = has_replies
+        for turn in turns:
+            if round_ < _ROUNDS_TOGETHER or rings.starts[turn] == chosen:
+                _copy(room.replies[turn], room.plays[turn])
+        _evaluate(room, ring)
+        room.is_open[ring] = has_replies
     elif not has_plays:
         # A game in which all wait for the others has no winner. Make the farkle worthless.
-        for turn in range(first, first + players):
-            stage.cells[turns.origins[turn]][:] = 0.0
-            stage.cells[turns.origins[turn], 0] = 1.0
+        for turn in turns:
+            for player in range(rings.size):
+                rings.cells[rings.farkled[turn], player] = player == 0
 
 
 @helper
-def _evaluate(stage: _Stage, ring: int) -> None:
+def _evaluate(room: _Room, ring: int) -> None:
     """The closed form. The chance that someone banks is summed, and not taken from 1."""
-    players = stage.best.shape[1]
+    cells, players = room.rings.cells, room.rings.size
     for j in range(players):
-        start, total = stage.cells[_start(stage, ring, j)], 0.0
+        start, total = room.rings.starts[ring * players + j], 0.0
         for player in range(players):
             chance, farkles = 0.0, 1.0
             for later in range(players):
-                turn = ring * players + (j + later) % players
-                chance += farkles * stage.plays[turn, (player - later - 1) % players]
-                farkles *= stage.plays[turn, players]
-            start[player] = chance
+                turn = ring * players + _around(j + later, players)
+                chance += farkles * room.plays[turn, _around(player - later - 1 + players, players)]
+                farkles *= room.plays[turn, _RISK]
+            cells[start, player] = chance
             total += chance
         for player in range(players):
-            start[player] /= total
+            cells[start, player] /= total
 
 
 @helper
-def _start(stage: _Stage, ring: int, j: int) -> int:
-    """The cell of a turn's own start."""
-    players = stage.best.shape[1]
-    return int(stage.turns.origins[ring * players + (j if j else players) - 1])
+def _around(place: int, players: int) -> int:
+    """A place below twice the players, as one of theirs. A division would cost far more."""
+    return place - players * (place >= players)
 
 
 @helper
-def _replied(stage: _Stage, ring: int, j: int, player: int) -> float:
+def _replied(room: _Room, turn: int, player: int) -> float:
     """A player's chance, counted from the one with the dice, if that one takes up the reply."""
-    players = stage.best.shape[1]
-    turn, column = ring * players + j, (player if player else players) - 1
-    farkled = stage.cells[stage.turns.origins[turn], column]
-    return float(stage.replies[turn, column] + stage.replies[turn, players] * farkled)
+    cells = room.rings.cells
+    column = (player if player else cells.shape[1]) - 1
+    farkled = cells[room.rings.farkled[turn], column]
+    return float(room.replies[turn, column] + room.replies[turn, _RISK] * farkled)
 
 
 @helper
-def _gives_same(stage: _Stage, ring: int, j: int) -> bool:
-    start, is_same = stage.cells[_start(stage, ring, j)], True
-    for player in range(len(start)):
-        is_same &= not _differ(start[player], _replied(stage, ring, j, player))
+def _gives_same(room: _Room, turn: int) -> bool:
+    cells, start, is_same = room.rings.cells, room.rings.starts[turn], True
+    for player in range(cells.shape[1]):
+        is_same &= not _differ(cells[start, player], _replied(room, turn, player))
     return is_same
 
 
 @helper
-def _gain(stage: _Stage, ring: int, j: int) -> float:
+def _gain(room: _Room, turn: int) -> float:
     """What the reply gains for its player, or 0 if that may be rounding."""
-    start = stage.cells[_start(stage, ring, j)]
-    worse, better = start[0], _replied(stage, ring, j, 0)
-    if start[0] > 0.5:
+    cells, start = room.rings.cells, room.rings.starts[turn]
+    worse, better = cells[start, 0], _replied(room, turn, 0)
+    if worse > 0.5:
         worse = better = 0.0
-        for player in range(1, len(start)):
-            worse -= start[player]
-            better -= _replied(stage, ring, j, player)
+        for player in range(1, cells.shape[1]):
+            worse -= cells[start, player]
+            better -= _replied(room, turn, player)
     return float(better - worse) if better > worse and _differ(better, worse) else 0.0
 
 
 @helper
 def _differ(a: float, b: float) -> bool:
-    return not abs(a - b) <= _ROUNDING * max(abs(a), abs(b), _LEAST)
+    return not abs(a - b) <= _ROUNDING * max(abs(a), abs(b), SMALLEST)
 
 
 @helper

@@ -21,7 +21,7 @@ CLUSTER_OPTIONS = {"--workers", "--memory-limit", "--scheduler", "--cluster"}
         "--rules basic --set turn.entry=9000 --set dice=2 --players 3 --goal 500",
         "--rules basic --goal 10,000,000",
         "--rules basic --players 3 --full",
-        "--rules facebook --players 3 --goal 500",
+        "--rules facebook --players 5",
     ],
 )
 def test_plan_refuses_what_solve_does(rules):
@@ -58,7 +58,7 @@ def test_a_long_solve_says_so_before_it_starts(tmp_path, caplog):
 @pytest.mark.parametrize(
     "call",
     [
-        lambda: fs.solve(fs.load_rules(players=3)),
+        lambda: fs.solve(fs.load_rules(players=5)),
         lambda: fs.load_rules("basic", settings={"end.exact": True, "scoring.singles.5": 150}),
         lambda: fs.load_rules("kingdom-come-2", dice_sets=["odd*7"]),
         lambda: fs.plan("basic", chunk_steps=0),

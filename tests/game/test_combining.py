@@ -23,11 +23,10 @@ SETTINGS = {
     combining.EXACT: {"end.exact": True},
     combining.PIGGYBACK: {"turn.piggyback": True},
     combining.OPEN_SETS: {"turn.add_to_sets": True},
-    combining.SCORES_FALL: {"penalty.points": 100, "penalty.floor": 0},
+    combining.SCORES_RISE: {},
     combining.DICE_SETS: {"dice_sets": [["odd", "fair", "fair"]]},
     combining.JOKERS: {"dice_sets": [["wild", "fair", "fair"]]},
     combining.SET_FOR_EACH: {"dice_sets": [["odd", "fair", "fair"], ["fair"] * 3]},
-    combining.BANKS_BY_HAND: {"turn.piggyback": "on_board"},
     combining.MORE_MAY_HURT: {"end.rule": "equal_turns"},
 }
 
@@ -80,7 +79,7 @@ def flags_of(rules):
 @functools.cache
 def mixes():
     """Rules with up to three features, which is enough to meet any row or two rows at once."""
-    sizes = (itertools.combinations(list(SETTINGS)[:-2], size) for size in (1, 2, 3))
+    sizes = (itertools.combinations(list(SETTINGS)[:-1], size) for size in (1, 2, 3))
     return [rules_with(features) for features in itertools.chain(*sizes)]
 
 
@@ -154,15 +153,10 @@ def test_every_suggestion_works_and_has_no_change_to_spare(command):
 @pytest.mark.parametrize(
     ("words", "cures"),
     [
-        ("facebook --players 3", ["--set penalty.points=0", "--players 2"]),
         ("zilch --set end.exact=true", ["--set end.rule=first", "--set end.exact=false"]),
         (
             "zilch --set end.tie=chaser --players 3",
-            [
-                "--players 2",
-                "--set end.tie=leader --set penalty.points=0",
-                "--set end.rule=first --set penalty.points=0",
-            ],
+            ["--set end.tie=leader", "--set end.rule=first", "--players 2"],
         ),
     ],
 )

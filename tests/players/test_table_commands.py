@@ -125,7 +125,7 @@ def test_a_wrong_seating_is_refused(words, message):
 )
 def test_a_table_too_large_to_solve_says_how_to_do_without(words, remedy):
     refusal = run(*words.split(), "--rules", "basic", "--players", 8, status=2).stderr
-    assert re.search(f"largest goal that fits .*{remedy}", refusal)
+    assert re.search(f"largest goal that fits .*{remedy}", refusal, re.DOTALL)
 
 
 @pytest.mark.slow

@@ -11,13 +11,10 @@ import xarray as xr
 
 import farkle_solver as fs
 from farkle_solver.cluster.progress import listening
-from farkle_solver.game.grid import Grid
-from farkle_solver.solver.layout import Layout, rotations
-from farkle_solver.solver.one_pass import costs as estimate
+from farkle_solver.solver.layout import rotations
 from farkle_solver.solver.stores.game_store import GameStore
 from farkle_solver.solver.stores.metadata import Metadata
 from farkle_solver.solver.turns import last_round
-from farkle_solver.solver.turns.endings import rows_past_goal
 from farkle_solver.store.location import Location
 from farkle_solver.verify import verifying
 from in_process import as_json, files_in, run
@@ -178,19 +175,19 @@ def test_the_plan_counts_and_fits_the_memory():
     assert tight.chunk_steps < roomy.chunk_steps
 
 
-@pytest.mark.parametrize(("players", "side"), [(3, 20), (4, 3), (5, 2)])
-def test_the_plan_counts_the_work_of_a_last_round(players, side, monkeypatch):
-    rules, cells = fs.load_rules("playmonster", players=players), []
+def test_the_last_round_is_built_once_for_all_chunks(tmp_path, client, monkeypatch):
+    built, build = [], last_round.LastRound.build
 
-    def count(sets, play, turns, rows, hands):
-        cells.append(turns.top.sum())
-        return np.zeros((len(turns.top) // len(play.turns.top), len(play.turns.top), rows, hands))
+    def counted(self, slab):
+        built.extend([slab] * (len(slab.later) == 2))
+        return build(self, slab)
 
-    monkeypatch.setattr(last_round, "followed_tables", count)
-    chasers = [range(100, 100 + side)] * (players - 1)
-    last_round.LastRound(rules).chances(1, chasers, range(200, 201 + rows_past_goal(rules)))
-    planned = estimate.chaser_cells(rules, Layout(Grid.of(rules), side))
-    assert planned == pytest.approx(sum(cells), rel=0.2)
+    monkeypatch.setattr(last_round.LastRound, "build", counted)
+    settings = {"dice": 2, "end.rule": "final_turn", "players": 4, "turn.min_bank": 0}
+    rules = fs.load_rules("basic", goal=400, settings=settings)
+    fs.solve(rules, tmp_path / "s", workers=1, chunk_steps=2)
+    gaps = 2 * 8 - 1  # between the last two chasers. The first one's are in two blocks at most
+    assert gaps <= len(built) <= 2 * gaps + 1
 
 
 @pytest.mark.parametrize("players", [3, 4])

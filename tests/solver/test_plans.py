@@ -110,5 +110,5 @@ def test_a_match_of_three_must_fit_the_memory_with_every_seat():
         return layout_in_memory(rules, 3, ClusterChoice(workers=2, memory_limit=f"{megabytes}MB"))
 
     assert layout(1050).chunk_steps < layout(2000).chunk_steps
-    with pytest.raises(fs.InputError, match=r"needs about 9\d\d\.\d MB of memory.*900\.0 MB"):
+    with pytest.raises(fs.InputError, match=r"needs about 1\.0 GB of memory.*900\.0 MB"):
         layout(900)

@@ -21,6 +21,7 @@ from farkle_kernels.simd import (
     Integers,
     Lanes,
     add,
+    any_above,
     copy_sign,
     gather,
     load,
@@ -34,6 +35,8 @@ from farkle_kernels.simd import (
     subtract,
     where_above,
 )
+
+_HALF_WEIGHT = 10.0  # the row whose bank weighs a half
 
 
 class Lines(NamedTuple):
@@ -56,6 +59,7 @@ class Turns(NamedTuple):
     frames: Floats  # [turn] see `signed`
     farkle: Floats  # [turn] the worth of a farkle
     won: Floats  # [turn] the worth of winning at once
+    tilts: Floats  # [turn] each bank is taken to be worth so many times its `weights` more
 
 
 class Batch(NamedTuple):
@@ -69,6 +73,7 @@ class Batch(NamedTuple):
     frames: Floats
     farkle: Floats
     won: Floats
+    tilts: Floats
     turns: Integers  # [lane] which one it holds
     cursors: Integers  # [lane] the cells of one row
     table: Floats
@@ -89,10 +94,10 @@ def new_batch(top: int, *seats: ScoreSets) -> Batch:
     """With room for the turns of any of these seats, up to the row `top`."""
     sets = max(seats, key=lambda sets: sets.full)
     origins, past_origins, goal, least, tops, turns, cursors = np.empty((7, LANES), np.int64)
-    frames, farkle, won = np.zeros((3, LANES))
+    frames, farkle, won, tilts = np.zeros((4, LANES))
     rolled, filled = np.empty((2, sets.full + 1), np.int64)
     tables = new_table(sets, top), new_table(sets, top), np.empty(top + 1, np.int64)
-    by_lane = origins, past_origins, goal, least, tops, frames, farkle, won, turns, cursors
+    by_lane = origins, past_origins, goal, least, tops, frames, farkle, won, tilts, turns, cursors
     return Batch(*by_lane, *tables, rolled, filled)
 
 
@@ -109,14 +114,12 @@ def load_turns(turns: Turns, batch: Batch) -> int:
     top = 0
     for lane in range(LANES):
         turn = np.uint64(batch.turns[lane])
-        batch.origins[lane], batch.past_origins[lane] = (
-            turns.origins[turn],
-            turns.past_origins[turn],
-        )
+        batch.origins[lane] = turns.origins[turn]
+        batch.past_origins[lane] = turns.past_origins[turn]
         batch.goal[lane], batch.least[lane] = turns.goal[turn], turns.least[turn]
         batch.top[lane], top = turns.top[turn], max(top, turns.top[turn])
         batch.frames[lane], batch.farkle[lane] = turns.frames[turn], turns.farkle[turn]
-        batch.won[lane] = turns.won[turn]
+        batch.won[lane], batch.tilts[lane] = turns.won[turn], turns.tilts[turn]
     return top
 
 
@@ -174,7 +177,8 @@ def by_goal(
 @helper
 def load_banks(sets: ScoreSets, lines: Lines, batch: Batch, table: Floats, last: int) -> None:
     """Set the worth of banking in rows 0 to `last`, which is -inf where that is not allowed."""
-    first, end = _rows_in_step(sets, lines, batch)
+    first, end = rows_in_step(sets, lines, batch)
+    is_tilted = any_above(copy_sign(load(batch.tilts, 0), splat(1.0)), splat(0.0))
     for row in range(last + 1):
         for hand in range(hands_banked(sets)):
             if first <= row < end:
@@ -185,6 +189,8 @@ def load_banks(sets: ScoreSets, lines: Lines, batch: Batch, table: Floats, last:
                 least = load_integers(batch.least, 0)
                 bank = where_above(least, splat(float(row)), splat(-np.inf), bank)
                 bank = by_goal(sets, batch, row, bank, load(batch.won, 0), load(batch.farkle, 0))
+            if is_tilted:
+                bank = multiply_add(load(batch.tilts, 0), weights(sets, batch, row, hand), bank)
             store(table, cell_of(sets, row, bank_of(sets, hand + 1), 0), bank)
     final = load(batch.won, 0) if sets.can_win else splat(-np.inf)
     for hand in range(0 if sets.can_win else hands_banked(sets)):
@@ -193,7 +199,18 @@ def load_banks(sets: ScoreSets, lines: Lines, batch: Batch, table: Floats, last:
 
 
 @helper
-def _rows_in_step(sets: ScoreSets, lines: Lines, batch: Batch) -> tuple[int, int]:
+def weights(sets: ScoreSets, batch: Batch, row: int, hand: int) -> Lanes:
+    """Of a bank, in each lane. No two plays are likely to have the same mean of them.
+
+    They rise toward 1, so that no tilt draws a turn out. Any other end of a turn weighs 0.
+    """
+    rows = row + hand / hands_banked(sets)
+    weight = splat(rows / (rows + _HALF_WEIGHT))
+    return by_goal(sets, batch, row, weight, splat(0.0), splat(0.0))
+
+
+@helper
+def rows_in_step(sets: ScoreSets, lines: Lines, batch: Batch) -> tuple[int, int]:
     """The span of those that every lane may bank, and reads straight on from its origin."""
     first = 0
     end = batch.top[0] + 1

@@ -220,7 +220,7 @@ def _roll_again(
         state = row * sets.full + hand - 1
         if banked.prunings[state] != pruning:
             banked.prunings[state] = pruning
-            store(banked.sums, state * LANES, _add_sets(sets, first, table, start, last, total))
+            store(banked.sums, state * LANES, add_sets(sets, first, table, start, last, total))
         total, first = load(banked.sums, state * LANES), first + 1
     total = multiply_add(splat(sets.farkle[hand]), farkle, total)
     return _add_groups(sets, first, end, table, start, last, total)
@@ -241,7 +241,7 @@ def _add_groups(
             return multiply_add(splat(sets.rest[group]), load(table, last), total)
         first, middle, end = sets.groups[group, 0], sets.groups[group, 1], sets.groups[group, 2]
         if first == middle:
-            total = _add_sets(sets, group, table, start, last, total)
+            total = add_sets(sets, group, table, start, last, total)
             continue
         shared = load(table, min(start + sets.offsets[first], last))
         for term in span(first + 1, middle):
@@ -253,7 +253,7 @@ def _add_groups(
 
 
 @helper
-def _add_sets(
+def add_sets(
     sets: ScoreSets, group: int, table: Floats, start: int, last: int, total: Lanes
 ) -> Lanes:
     """Of a group whose sets have one option each."""

@@ -13,6 +13,7 @@ import numpy as np
 
 from farkle_kernels.compiling import helper
 from farkle_kernels.score_sets import BANK, ScoreSets
+from farkle_kernels.signed import worth
 from farkle_kernels.simd import (
     LANES,
     Floats,
@@ -38,6 +39,7 @@ from farkle_kernels.turns.batch import (
     new_batch,
     store_offer,
 )
+from farkle_kernels.turns.choose import add_sets
 from farkle_kernels.turns.plays import ENDS, MOVES, WIN_PLACE, Lists, Play, takes
 
 
@@ -114,6 +116,11 @@ def _roll(
     keys, start, pruning = batch.table, row * sets.row, batch.prunings[row]
     total = multiply(splat(sets.farkle[hand]), farkle)
     for group in span(sets.spans[pruning, hand, 0], sets.spans[pruning, hand, 1]):
+        if start + sets.groups[group, 3] >= last:
+            return multiply_add(splat(sets.rest[group]), load(table, last), total)
+        if sets.groups[group, 0] == sets.groups[group, 1]:
+            total = add_sets(sets, group, table, start, last, total)
+            continue
         bar, shared = splat(-np.inf), splat(0.0)
         for term in span(sets.groups[group, 0], sets.groups[group, 1]):
             cell = min(start + sets.offsets[term], last)
@@ -134,7 +141,12 @@ def _gain_of_ends(
     """Over a farkle."""
     first, farkle = lists.firsts[infoset], batch.farkle[lane]
     gain = lists.chances[first] * (batch.won[lane] - farkle)
-    for row in range(batch.least[lane], lists.firsts[infoset + 1] - first):
+    rows, origin, frame = lists.firsts[infoset + 1] - first, batch.origins[lane], batch.frames[lane]
+    short = min(rows, batch.goal[lane], batch.top[lane]) * lines.is_signed
+    for row in range(batch.least[lane], short):  # most of them, which need no looking for
+        bank = worth(lines.cells[np.uint64(origin + row * lines.stride)], frame)
+        gain += lists.chances[np.uint64(first + row)] * (bank - farkle)
+    for row in range(max(batch.least[lane], short), rows):
         bank = after_bank(sets, lines, batch, lane, row, 0)
         gain += lists.chances[np.uint64(first + row)] * (bank - farkle)
     return float(gain)

@@ -49,6 +49,12 @@ def take(reached: Floats, cell: int) -> Lanes:
 
 
 @helper
+def start_fresh(sets: ScoreSets, reached: Floats) -> None:
+    """Let every lane start with a full hand and no offer."""
+    store(reached, cell_of(sets, 0, sets.offers * (sets.banks > 0) + sets.full, 0), splat(1.0))
+
+
+@helper
 def carry(
     sets: ScoreSets, play: Play, follower: Follower, reached: Floats, last: int, least: float
 ) -> int:
@@ -75,7 +81,7 @@ def forward(
     """
     none, farkled, highest = splat(0.0), splat(0.0), last if sets.banks else 0
     if not sets.banks:
-        store(reached, cell_of(sets, 0, sets.full, 0), splat(1.0))
+        start_fresh(sets, reached)
     row, end = 0, cell_of(sets, last, BANK, 0)
     while row <= min(highest, last - 1):
         for hand in range(1, sets.full + 1):
@@ -127,11 +133,15 @@ def _roll(
     """Share the chance of rolling a hand among the options taken. Later ones win ties."""
     keys, start, pruning, none = batch.table, row * sets.row, batch.prunings[row], splat(0.0)
     for group in span(sets.spans[pruning, hand, 0], sets.spans[pruning, hand, 1]):
+        if start + sets.groups[group, 3] >= last:
+            _add_share(reached, last, sets.rest[group], rolling)
+            return
         first, middle, end = sets.groups[group, 0], sets.groups[group, 1], sets.groups[group, 2]
         if first == middle:
             for term in span(middle, end):
-                cell = min(start + sets.offsets[term], last)
-                _add(reached, cell, multiply(splat(sets.chances[term]), rolling))
+                _add_share(
+                    reached, min(start + sets.offsets[term], last), sets.chances[term], rolling
+                )
             continue
         bar, best, shared = splat(-np.inf), none, none
         for term in span(first, middle):
@@ -140,10 +150,9 @@ def _roll(
             bar = where_above(bar, key, bar, lowered(key, tie))
         for term in span(middle, end):
             cell = min(start + sets.offsets[term], last)
-            chance = multiply(splat(sets.chances[term]), rolling)
-            taken = where_above(bar, load(keys, cell), none, chance)
-            _add(reached, cell, taken)
-            shared = add(shared, subtract(chance, taken))
+            taken = where_above(bar, load(keys, cell), none, rolling)
+            _add_share(reached, cell, sets.chances[term], taken)
+            shared = multiply_add(splat(sets.chances[term]), subtract(rolling, taken), shared)
         for term in span(first, middle if any_above(shared, none) else first):
             taken = where_above(best, splat(float(term)), none, shared)
             _add(reached, min(start + sets.offsets[term], last), taken)
@@ -153,6 +162,11 @@ def _roll(
 @helper
 def _add(reached: Floats, cell: int, lanes: Lanes) -> None:
     store(reached, cell, add(load(reached, cell), lanes))
+
+
+@helper
+def _add_share(reached: Floats, cell: int, chance: float, lanes: Lanes) -> None:
+    store(reached, cell, multiply_add(splat(chance), lanes, load(reached, cell)))
 
 
 @helper

@@ -23,7 +23,8 @@ from farkle_kernels.turns.follow import Follower, follow, new_follower, offered
 from farkle_kernels.turns.forward import carry, new_reached
 from farkle_kernels.turns.plays import Play, decide, takes
 
-VALUES, BANKS, OFFERS = range(3)  # by the best play, on banking, and on taking an offer
+# By the play, on banking, on taking an offer, and on being offered it, to take or to decline.
+VALUES, BANKS, OFFERS, ANSWERS = range(4)
 _FRAMES = np.array([0.0, 1.0])
 NEGLIGIBLE = 1e-20  # a state that is reached less often than this is not followed forward
 
@@ -42,17 +43,19 @@ def repeated(turns: Turns, times: int) -> Turns:
 
 def in_frames(turns: Turns, farkled: Floats, frames: Floats) -> Turns:
     """With their last fields, given the signed chance of not winning after each one's farkle."""
-    return Turns(*turns[:6], frames, worths(farkled, frames), 1.0 - frames)
+    return Turns(*turns[:6], frames, worths(farkled, frames), 1.0 - frames, 0 * frames)
 
 
-def signed_tables(
-    sets: ScoreSets, turns: Turns, farkled: Floats, rows: int, *tables: int
-) -> Floats:
-    """`best_tables` as signed chances, each from the better of the two frames."""
-    count, twice = len(farkled), repeated(turns, 2)
-    found = best_tables(
-        sets, in_frames(twice, np.concatenate([farkled] * 2), _FRAMES.repeat(count)), rows, *tables
+def in_both_frames(turns: Turns, farkled: Floats) -> Turns:
+    """All in frame 0, and then all in frame 1."""
+    return in_frames(
+        repeated(turns, 2), np.concatenate([farkled] * 2), _FRAMES.repeat(len(farkled))
     )
+
+
+def signed_tables(sets: ScoreSets, twice: Turns, rows: int, *tables: int) -> Floats:
+    """`best_tables` of turns `in_both_frames`, as signed chances, each from the better frame."""
+    found, count = best_tables(sets, twice, rows, *tables), len(twice.top) // 2
     return from_chances(found[:, :count], -found[:, count:])
 
 
@@ -83,21 +86,30 @@ def turn_values(
         np.zeros(count),
         np.array(farkle, np.float64),
         np.full(count, bank[:, -1] if won is None else won, np.float64),
+        np.zeros(count),
     )
     return np.asarray(best_tables(sets, turns, length if rows is None else rows, VALUES)[0])
 
 
-def followed_tables(sets: ScoreSets, play: Play, turns: Turns, rows: int, hands: int) -> Floats:
-    """[valuation, turn, row, hand] a play's worths in the first rows, for the largest hands.
+def followed_tables(
+    sets: ScoreSets,
+    play: Play,
+    turns: Turns,
+    rows: int,
+    hands: int,
+    table: int = ANSWERS,
+    skipped: Integers | int = 0,
+) -> Floats:
+    """[valuation, turn, row, hand] a play's worths in some rows, for the largest hands.
 
-    `turns` has each of the play's turns once for each valuation. Where a bank depends on the hand,
-    the worths are those of being offered each state.
+    `turns` has each of the play's turns once for each valuation. The rows are the first ones, less
+    any that each turn has `skipped` after row 0. With no offers, ANSWERS are just VALUES.
     """
     count, top = len(play.turns.top), int(play.turns.top.max())
     found = np.empty((len(turns.top) // count, count, rows, hands))
-    _fill_followed(
-        sets, play, new_follower(top, (sets,), (play,)), turns, new_batch(top, sets), found
-    )
+    follower, skipped = new_follower(top, (sets,), (play,)), np.full(count, skipped, np.int64)
+    table = table if sets.banks else VALUES
+    _fill_followed(sets, play, follower, turns, new_batch(top, sets), table, skipped, found)
     return found
 
 
@@ -133,10 +145,9 @@ def _fill_best(
 
 @helper
 def _read(sets: ScoreSets, table: Floats, last: int, lane: int, which: int, found: Floats) -> None:
-    """Fill found[row, hand] for the largest hands."""
+    """Fill found[row, hand]."""
     rows, hands = found.shape
-    column = 1 + sets.full - hands
-    column = bank_of(sets, column) if which == BANKS else column + sets.offers * (which == OFFERS)
+    column = bank_of(sets, 1) if which == BANKS else 1 + sets.offers * (which == OFFERS)
     stride = 0 if column == BANK else LANES
     for row in range(rows):
         start = cell_of(sets, min(row, last), column, lane)
@@ -146,7 +157,14 @@ def _read(sets: ScoreSets, table: Floats, last: int, lane: int, which: int, foun
 
 @kernel
 def _fill_followed(
-    sets: ScoreSets, play: Play, follower: Follower, turns: Turns, batch: Batch, found: Floats
+    sets: ScoreSets,
+    play: Play,
+    follower: Follower,
+    turns: Turns,
+    batch: Batch,
+    which: int,
+    skipped: Integers,
+    found: Floats,
 ) -> None:
     valuations, count, rows, hands = found.shape
     for first in range(0, count, LANES):
@@ -158,13 +176,16 @@ def _fill_followed(
             follow(sets, play, follower, turns.lines, batch, last)
             for lane in range(min(LANES, count - first)):
                 own = found[valuation, first + lane]
-                _read(sets, batch.table, last, lane, VALUES, own)
-                for row in range(min(rows, last) if sets.banks else 0):
+                for place in range(rows):
+                    row = min(place + skipped[first + lane] * (place > 0), last)
                     for hand in range(hands):
                         column = hand + 1 + sets.full - hands
-                        own[row, hand] = offered(
-                            sets, keys, batch.table, row, column, lane, play.tie
-                        )
+                        if which == ANSWERS and row < last:
+                            worth = offered(sets, keys, batch.table, row, column, lane, play.tie)
+                        else:
+                            column += sets.offers * (which == OFFERS and row < last)
+                            worth = batch.table[np.uint64(cell_of(sets, row, column, lane))]
+                        own[place, hand] = worth
 
 
 @kernel

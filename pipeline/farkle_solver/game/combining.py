@@ -60,9 +60,8 @@ DICE_SETS = Feature("dice sets", lambda rules: rules.dice_sets)
 SET_FOR_EACH = Feature("a dice set for each seat", lambda rules: len(set(rules.dice_sets)) > 1)
 JOKERS = Feature("jokers", _jokers)
 
-# The lack of a trait is named for the keys that cause it.
-SCORES_FALL = Feature("a penalty", lambda rules: not traits(rules).scores_only_rise)
-BANKS_BY_HAND = Feature("turn.piggyback", lambda rules: traits(rules).bank_depends_on_hand)
+# A trait, or the lack of one, is named for the keys that cause it.
+SCORES_RISE = Feature("no penalty", lambda rules: traits(rules).scores_only_rise)
 MORE_MAY_HURT = Feature(
     "three or more players, turn.piggyback, end.exact or a last turn",
     lambda rules: not traits(rules).more_never_hurts,
@@ -74,7 +73,6 @@ _STAGE_OF = {"score": 0, "expect": 0, "simulate": 1, "play": 1}
 # The name of a policy is checked as a command is. These need no solve of the rules that they play.
 _STAGE_OF |= dict.fromkeys(("points", "bank-at", "easy", "medium", "hard", "against-leader"), 1)
 
-_NO_SOLVE = "play it with `simulate`, among policies that need no solve"
 _BY_DICE = "it knows a hand only by its number of dice"
 _WHERE_TO_BANK = "see where each hand banks with `table` or `expect`"
 _FROM_THE_STORE = "ask with `advise`, or read the store with `Solution.to_xarray`"
@@ -99,23 +97,11 @@ REFUSALS = (
         "the dice that are left are not the next player's",
     ),
     Refusal(
-        ("solve",),
-        (MANY_PLAYERS, SCORES_FALL),
-        "such a game is solved in one pass, so no score may fall",
-        _NO_SOLVE,
-    ),
-    Refusal(
-        ("solve",),
-        (MANY_PLAYERS, BANKS_BY_HAND),
-        "their store holds only turn starts, and no offers",
-        _NO_SOLVE,
-    ),
-    Refusal(
         ("solve --full",), (MANY_PLAYERS,), "only turn starts are stored", "ask `value` or `table`"
     ),
     Refusal(
         ("solve --start-from", "solve --tol"),
-        (MANY_PLAYERS,),
+        (MANY_PLAYERS, SCORES_RISE),
         "one pass needs no first guess, and has no tolerance to set",
         "leave it out",
     ),
@@ -125,7 +111,6 @@ REFUSALS = (
         "its proof needs that more points never hurt",
         "check the store with `verify`, and under a penalty compare two floors with `study`",
     ),
-    Refusal(("compare",), (MANY_PLAYERS,), "it is about the floor, which comes with a penalty"),
     Refusal(("dice",), (MANY_PLAYERS,), "it pits one set against another"),
     Refusal(("dice",), (PIGGYBACK,), "it gives each seat its own dice, which cannot be passed on"),
     Refusal(

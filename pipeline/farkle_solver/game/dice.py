@@ -209,7 +209,7 @@ def distinct_dice(rules: StatedRules) -> list[list[Die]]:
 
 def hand_order(rules: StatedRules) -> list[tuple[Die, list[int]]]:
     """Each kind's die and its count in each set, by name. Rules that agree number hands alike."""
-    sets, dice = rules.dice_sets and dice_sets(rules), kinds_of(rules)
+    sets, dice = dice_sets(rules) if rules.dice_sets else (), kinds_of(rules)
     names = sorted({name for each in sets for name in each.stated})
     return [(dice[name], [each.stated.count(name) for each in sets]) for name in names]
 

@@ -27,9 +27,7 @@ class Starts(NamedTuple):
 
     @staticmethod
     def of(state: State) -> "Starts":
-        """A state does not say how often the later players have farkled."""
-        counts = state.farkles, state.opponent_farkles, *[0] * (len(state.others) - 1)
-        return Starts(state.seat, (state.score, *state.others), counts)
+        return Starts(state.seat, (state.score, *state.others), state.streaks)
 
     def listed(self) -> "Starts":
         """One start, as arrays of one turn."""

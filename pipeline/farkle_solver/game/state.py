@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
-from typing import TypedDict, Unpack
+from typing import Any, TypedDict, Unpack
 
 from farkle_solver.errors import InputError
 from farkle_solver.game import flow, open_sets
@@ -24,7 +24,8 @@ class State:
     `others` are the other players' scores, in playing order from the next one. `opponent` is the
     highest of them, and in a game of two it may be given alone. With dice sets, `hand` has the
     kinds about to be rolled, in the order of a roll's faces. `open_set` has the faces of the sets
-    that they may join.
+    that they may join. With a penalty and three or more players, `opponent_farkles` has each other
+    player's count, in the order of `others`.
     """
 
     score: int
@@ -32,7 +33,7 @@ class State:
     turn: int
     dice: int
     farkles: int
-    opponent_farkles: int
+    opponent_farkles: Any
     seat: int
     others: tuple[int, ...] = ()
     hand: Hand = ()
@@ -41,6 +42,12 @@ class State:
     def __post_init__(self) -> None:
         if len(self.others) < 2:
             object.__setattr__(self, "others", (self.opponent,))
+
+    @property
+    def streaks(self) -> tuple[int, ...]:
+        """Every player's farkles in a row, from the one with the dice."""
+        others = self.opponent_farkles
+        return self.farkles, *(others if type(others) is tuple else [others] * len(self.others))
 
     @property
     def lowest_score(self) -> int:
@@ -77,7 +84,7 @@ class StateFields(TypedDict, total=False):
     hand: str | Sequence[str] | None
     open_set: str | Sequence[int] | None
     farkles: int
-    opponent_farkles: int
+    opponent_farkles: int | Sequence[int]
     seat: int | None
 
 
@@ -92,7 +99,7 @@ def check_state(
     hand: str | Sequence[str] | None = None,
     open_set: str | Sequence[int] | None = None,
     farkles: int = 0,
-    opponent_farkles: int = 0,
+    opponent_farkles: int | Sequence[int] = 0,
     seat: int | None = None,
 ) -> State:
     """The state with these numbers, or an `InputError` that says which one to change.
@@ -136,7 +143,7 @@ def check_state(
         turn,
         dice,
         _streak("farkles", farkles, grid),
-        _streak(option("opponent_farkles"), opponent_farkles, grid),
+        _other_streaks(opponent_farkles, grid),
         seat,
         others,
         kinds,
@@ -206,9 +213,11 @@ def check_offer(rules: Rules, **fields: Unpack[StateFields]) -> State:
     state = replace(check_state(rules, **fields), turn=turn)
     if not state.turn:
         raise InputError("an offer needs its total: give turn, the points that were just banked")
-    if state.opponent_farkles:
+    if state.streaks[-1]:
+        whose = "the last of " * (len(state.others) > 1)
         raise InputError(
-            f"an offer follows the opponent's bank, so {option('opponent_farkles')} must be 0"
+            f"an offer follows the opponent's bank, so {whose}{option('opponent_farkles')} "
+            "must be 0"
         )
     if not flow.may_take(rules, state.score):
         raise InputError(
@@ -296,6 +305,21 @@ def _points(name: str, value: object, lowest: int, step: int) -> int:
             f"{name} {points} is off the score step of {step}: use {below} or {below + step}"
         )
     return points
+
+
+def _other_streaks(given: Any, grid: Grid) -> int | tuple[int, ...]:
+    """A lone number will do for one opponent, or to say that none has farkled."""
+    name, count = option("opponent_farkles"), grid.players - 1
+    is_list = isinstance(given, Iterable) and not isinstance(given, str | bytes | Set | Mapping)
+    counts = [_streak(name, each, grid) for each in (given if is_list else [given])]
+    counts *= count if counts == [0] and not is_list else 1
+    if len(counts) != count:
+        raise InputError(
+            f"{name} must have {count} {'count' if count == 1 else 'counts'} in a game of "
+            f"{grid.players} players, not {len(counts)}: give each other player's, in the order of "
+            "others"
+        )
+    return tuple(counts) if count > 1 and grid.penalty_steps else counts[0]
 
 
 def _streak(name: str, value: object, grid: Grid) -> int:

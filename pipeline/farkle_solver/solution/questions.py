@@ -20,7 +20,7 @@ from farkle_solver.game.typed_input import as_int
 from farkle_solver.solver.limits import MOST_CHASED_ROWS, most_rows
 from farkle_solver.solver.solved.game import Solved
 from farkle_solver.solver.solved.tables import TurnTable, turn_table
-from farkle_solver.solver.turns.endings import rows_past_goal
+from farkle_solver.solver.turns.endings import best_cutoff, rows_past_goal
 from farkle_solver.solver.turns.ties import best_first, lead, ranks, tied
 
 # How far a table goes on, unless told, for a leader who may roll past the goal.
@@ -130,8 +130,9 @@ class Questions:
         row = min(state.turn // self._step, top_row(self._rules, state))
         top = max(top_row(self._rules, state), row + 1 + rows_past_goal(self._rules))
         table = self._tables(Starts.of(state), top)
-        take, fresh = table.offers[row, state.hand_number(self._rules) - 1], table.offers[0, -1]
-        action: Reply = "take" if lead(take, fresh) > 0 and not tied(take, fresh) else "fresh"
+        places = [row, 0], [state.hand_number(self._rules) - 1, -1]
+        (take, fresh), seen = table.offers[places], table.offer_guide[places].tolist()
+        action: Reply = "take" if lead(*seen) > 0 and not tied(*seen) else "fresh"
         return Offer(_chances(float(take))[0], _chances(float(fresh))[0], action)
 
     def value(self, state: State) -> Value:
@@ -254,7 +255,9 @@ def top_row(rules: Rules, state: State, total: int | None = None) -> int:
             f"With {chasers} last turns to come, a score and its turn total may add up to about "
             f"{most:,} at most. Give a lower turn total or lower scores."
         )
-    return top + (rows_past_goal(rules) if goes_on or flow.is_exact(rules) else 0)
+    return top + (
+        rows_past_goal(rules, best_cutoff(rules)) if goes_on or flow.is_exact(rules) else 0
+    )
 
 
 def last_row_shown(rules: Rules, score: int, others: tuple[int, ...], seat: int) -> int:

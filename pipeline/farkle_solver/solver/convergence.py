@@ -72,6 +72,8 @@ class Summary:
     sources: frozenset[str] = frozenset()  # the sweeps whose values are still the latest somewhere
     held: int = 0  # the bytes of the latest values, but for those in the store
     pace: float = 1.0  # the least share of a chance that a turn is worth, in a whole sweep
+    regret: float = 0.0  # the most that a player could gain at a turn start with no stable play
+    unstable: int = 0  # how many such there are, with each ring counted once
 
     def next_sweeps(self, most: int) -> list[bool]:
         """Whether each is whole, as is the one after all pairs rest. Only the first is certain."""
@@ -88,6 +90,8 @@ class Summary:
             self.sources | other.sources,
             self.held + other.held,
             min(self.pace, other.pace),
+            max(self.regret, other.regret),
+            self.unstable + other.unstable,
         )
 
 

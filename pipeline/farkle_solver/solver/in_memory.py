@@ -1,14 +1,16 @@
 """Solving a problem that needs no store, such as a match or the bounds, on the same pipeline."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import closing
 from typing import Any
 
 from farkle_solver.cluster.executor import Executor
 from farkle_solver.cluster.worker_check import WorkerCheck
 from farkle_solver.game.grid import Grid
+from farkle_solver.solver.equilibrium.places import InResults
+from farkle_solver.solver.equilibrium.run import Run
 from farkle_solver.solver.layout import Layout
-from farkle_solver.solver.method import takes_one_pass
-from farkle_solver.solver.one_pass.run import settle_in_memory
+from farkle_solver.solver.method import needs_equilibrium
 from farkle_solver.solver.plan import layout_in_memory
 from farkle_solver.solver.problem import Problem
 from farkle_solver.solver.solved.held import InMemory
@@ -30,8 +32,10 @@ class _KeepingOffers(Checkpoints):
 
 def solve_in_memory(problem: Problem, executor: Executor, keep_offers: bool = False) -> InMemory:
     layout = layout_in_memory(problem.rules, problem.seats * problem.bounds, executor.choice)
-    if takes_one_pass(problem.rules):
-        return InMemory(problem, layout, settle_in_memory(executor, problem, layout))
+    if needs_equilibrium(problem.rules):
+        with closing(InResults(executor, problem, layout)) as place:
+            (run := Run(executor, problem, layout, place)).finish()
+            return InMemory(problem, layout, place.chunks(), tuple(run.residuals))
     tasks.warm_up(problem)
     checkpoints = (_KeepingOffers if keep_offers else Checkpoints)(layout)
     sweeps = Sweeps(executor, problem, layout, checkpoints)

@@ -8,7 +8,7 @@ from farkle_solver.errors import InputError
 from farkle_solver.game.dice import dice_sets
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.rules import Rules
-from farkle_solver.solver.method import takes_one_pass
+from farkle_solver.solver.method import needs_equilibrium
 from farkle_solver.spelling import option
 from farkle_solver.store.location import Location
 from farkle_solver.store.sizes import size_text
@@ -32,12 +32,18 @@ def turn_starts(grid: Grid) -> int:
 
 def offers(grid: Grid) -> int:
     """Under piggybacking, a turn start after a bank has one for each total and hand of its seat."""
-    return grid.has_offers * grid.hands * grid.farkles * grid.scores**2 * (grid.scores - 1) // 2
+    others = (grid.scores * grid.farkles) ** (grid.players - 1)
+    return int(grid.has_offers * grid.hands * others * grid.scores * (grid.scores - 1) // 2)
+
+
+def offer_bytes(grid: Grid) -> int:
+    """Two players have one signed chance at each, and more have everyone's."""
+    return 8 * offers(grid) * (grid.players if grid.players > 2 else 1)
 
 
 def stored_bytes(grid: Grid) -> int:
     """Of every player's chance at the turn starts, and of the offers, before compression."""
-    return 8 * (grid.players * turn_starts(grid) + offers(grid))
+    return 8 * grid.players * turn_starts(grid) + offer_bytes(grid)
 
 
 def most_rows(rules: Rules) -> int:
@@ -95,12 +101,12 @@ def _excess(rules: Rules) -> tuple[str, str] | None:
     grid = Grid.of(rules)
     floor = " raise the floor," * (grid.floor < 0)
     smaller = f"Lower the goal,{floor} or use scoring values with a larger common step."
-    swept = 0 if takes_one_pass(rules) else turn_starts(grid)
+    swept = 0 if needs_equilibrium(rules) else turn_starts(grid)
     counts = [
         (grid.scores, MOST_SCORES, f"banked scores at a step of {grid.step:,}", smaller),
         (grid.farkles, MOST_FARKLES, "farkles in a streak", "Lower penalty.farkles."),
         (swept, MOST_SWEPT_STARTS, "turn starts", smaller),
-        (offers(grid), MOST_OFFERS, "offers", smaller),
+        (offers(grid) * bool(swept), MOST_OFFERS, "offers", smaller),
         (grid.turns, MOST_SCORES, "totals in a turn", "Lower turn.min_bank and turn.entry."),
     ]
     for count, limit, what, remedy in counts:

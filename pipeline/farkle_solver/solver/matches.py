@@ -19,11 +19,11 @@ from farkle_solver.cluster.executor import Executor
 from farkle_solver.game.rules import Rules
 from farkle_solver.solver.convergence import Summary, estimated_error
 from farkle_solver.solver.in_memory import solve_in_memory
-from farkle_solver.solver.method import takes_one_pass
+from farkle_solver.solver.method import needs_equilibrium
 from farkle_solver.solver.problem import Part, Problem
 from farkle_solver.solver.solved.game import Solved
 from farkle_solver.solver.solved.held import InMemory
-from farkle_solver.solver.sweeps.match_problem import MatchProblem, never_finish
+from farkle_solver.solver.sweeps.match_problem import MatchProblem, TableMatch, never_finish
 from farkle_solver.solver.turns.ways import Way
 
 _GAP = 1e-9
@@ -40,8 +40,9 @@ def solve_match(
     rules: Rules, ways: Sequence[Way | None], names: Sequence[str], executor: Executor
 ) -> Matched:
     """`ways` and their `names` are by seat, with None for the best reply to the others."""
-    if takes_one_pass(rules):  # one pass leaves nothing to bound
-        solved = solve_in_memory(Problem(rules, ways=tuple(ways)), executor)
+    if needs_equilibrium(rules):
+        problem = TableMatch(rules, _GAP, ways=tuple(ways), names=tuple(names))
+        solved = solve_in_memory(problem, executor)
         bounds = [solved]
     else:
         solved = _enclosed(

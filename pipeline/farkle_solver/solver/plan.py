@@ -13,9 +13,9 @@ from farkle_solver.game.rules import Rules
 from farkle_solver.game.stalling import check_banks_often_enough
 from farkle_solver.solver import limits
 from farkle_solver.solver.costs import PROCESS_BYTES, Costs, Needs, Workers
+from farkle_solver.solver.equilibrium import costs as ring_costs
 from farkle_solver.solver.layout import Layout
-from farkle_solver.solver.method import takes_one_pass
-from farkle_solver.solver.one_pass import costs as ring_costs
+from farkle_solver.solver.method import needs_equilibrium
 from farkle_solver.solver.stores.game_store import GameStore
 from farkle_solver.solver.stores.home import home_location
 from farkle_solver.solver.sweeps import costs as sweep_costs
@@ -110,7 +110,7 @@ def layout_in_memory(rules: Rules, seats: int, choice: ClusterChoice) -> Layout:
 
 
 def _costs(rules: Rules) -> Costs:
-    return ring_costs if takes_one_pass(rules) else sweep_costs
+    return ring_costs if needs_equilibrium(rules) else sweep_costs
 
 
 def _layout(rules: Rules, workers: Workers, chunk_steps: int | None) -> Layout:

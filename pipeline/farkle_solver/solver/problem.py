@@ -7,13 +7,15 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import combinations
 from typing import ClassVar, Self
 
 import numpy as np
 
-from farkle_kernels.signed import from_log_odds
+from farkle_kernels.signed import SMALLEST, from_log_odds, to_lose, to_win
 from farkle_kernels.simd import Floats, Integers
 from farkle_kernels.sweeps.chunk import Chunk
+from farkle_kernels.turns.batch import Turns
 from farkle_kernels.turns.plays import REPLY, Play
 from farkle_solver.game import flow
 from farkle_solver.game.dice import DiceSet, at_seat, seats_with_a_set
@@ -61,6 +63,10 @@ class Problem:
     is_plain: ClassVar[bool] = False
     # With 2 it is solved from below and from above, and each bound plays against the other.
     bounds: ClassVar[int] = 1
+
+    @property
+    def grid(self) -> Grid:
+        return Grid.of(self.rules)
 
     @property
     def seats(self) -> int:
@@ -195,6 +201,34 @@ class Problem:
         )
         z = other - own[:, None] + 0.1
         return from_log_odds(z * np.sqrt(2.5 + z**2 / 4))
+
+    def guessed_chances(self, spans: Sequence[range]) -> Floats:
+        """[seat, each score..., each count of farkles..., player] by each pair's `first_guess`."""
+        players, against = len(spans), np.zeros((*map(len, spans), len(spans)))
+        for first, second in combinations(range(players), 2):
+            signed = self.first_guess(Part(0, spans[first], spans[second]))
+            signed = np.expand_dims(signed, [p for p in range(players) if p not in (first, second)])
+            against[..., first] += to_lose(signed) / to_win(signed)
+            against[..., second] += to_win(signed) / to_lose(signed)
+        chances = np.expand_dims(1 / (1 + against), tuple(range(players, 2 * players)))
+        shape = self.seats, *map(len, spans), *[self.grid.farkles] * players, players
+        return np.broadcast_to(chances / chances.sum(axis=-1, keepdims=True), shape)
+
+    def judged(self, spans: Sequence[range], new: Floats, old: Floats) -> Summary:
+        """`summary`, of a chunk with every player's chances."""
+        return Summary(
+            float(np.max(np.abs(new - old) / np.maximum(np.maximum(new, old), SMALLEST)))
+        )
+
+    def biased(self, turns: Turns, biases: Floats) -> Turns:
+        """Some turns in their frames, as those see them who keep to a play that is not the best.
+
+        In a ring such a play was the best for another worth of a farkle. Under a penalty the banks
+        change from sweep to sweep as well, so there the bias tilts them.
+        """
+        if self.may_fall:
+            return turns._replace(tilts=biases)
+        return turns._replace(farkle=turns.farkle + biases)
 
     def loses_below_floor(self, bound: int) -> bool:
         """Whether a penalty that would take a player below the floor loses the game."""

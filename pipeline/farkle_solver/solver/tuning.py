@@ -35,3 +35,14 @@ class Tuning:
     longest_guess: int = 20
     # The share of its old values that a slow pair then keeps, to end a swing.
     damping: float = 0.2
+
+    # At a larger table, plays are watched from this sweep on. One is held once it has gone back to
+    # the play before so many times, each with this share or more of the last change in its player's
+    # chance. From a later sweep on, any change of play counts as going back.
+    hold_from: int = 4
+    swing: float = 0.5
+    returns: int = 2
+    hold_all_from: int = 30
+    # A hold's bias starts at so many times that change, and grows for as long as the play changes.
+    first_bias: float = 16.0
+    bias_growth: float = 4.0

@@ -1,17 +1,19 @@
 """Bringing a locked store to completion, in steps after any of which a kill is safe."""
 
+import contextlib
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from farkle_solver.cluster.executor import Executor
 from farkle_solver.solver.accuracy import meets
 from farkle_solver.solver.convergence import OutOfReachError
 from farkle_solver.solver.costs import Workers
+from farkle_solver.solver.equilibrium import run
+from farkle_solver.solver.equilibrium.places import InStore
 from farkle_solver.solver.full_table import write_win
 from farkle_solver.solver.limits import DEFAULT_TOL
-from farkle_solver.solver.method import takes_one_pass
-from farkle_solver.solver.one_pass import run as one_pass
+from farkle_solver.solver.method import needs_equilibrium, takes_one_pass
 from farkle_solver.solver.problem import Problem
 from farkle_solver.solver.stores.game_store import GameStore
 from farkle_solver.solver.stores.metadata import FORMAT_VERSION, Metadata
@@ -60,11 +62,11 @@ class Writer:
 
     def _warmed_method(self) -> Callable[[], None]:
         """What fills the turn starts. This may have to compile, so it comes after every refusal."""
-        rules = self._metadata.rules
-        if takes_one_pass(rules):
-            one_pass.warm_up(rules)
-            return self._settle_rings
-        tasks.warm_up(Problem(rules, self._metadata.tol))
+        problem = Problem(self._metadata.rules, self._metadata.tol)
+        if needs_equilibrium(problem.rules):
+            run.warm_up(problem)
+            return self._settle
+        tasks.warm_up(problem)
         return self._sweep
 
     def _finish(self, full: bool) -> None:
@@ -86,38 +88,52 @@ class Writer:
         self._update(tol=tol, complete=False, judged_error=None, solver_version=__version__)
         fill()
 
-    def _settle_rings(self) -> None:
-        if self._metadata.residuals:  # of a store under repair
+    def _settle(self) -> None:
+        if takes_one_pass(self._metadata.rules) and self._metadata.residuals:  # under repair
             self._update(residuals=())
-        regret, unstable = one_pass.solve_rings(self._executor, self._store, self._metadata.rules)
-        # The one pass counts as a sweep, and a second would change nothing.
-        self._metadata = replace(self._metadata, residuals=(0.0,), regret=regret, unstable=unstable)
+        problem, earlier = self._problem(), self._metadata.residuals
+        place = InStore(self._executor, problem, self._store, self._neighbour)
+        settling = run.Run(self._executor, problem, self._store.layout, place, earlier, self._save)
+        with self._within_reach():
+            last = settling.finish()
+        self._metadata = replace(
+            self._metadata,
+            residuals=tuple(settling.residuals),
+            judged_error=settling.error if problem.may_fall else None,
+            regret=last.regret,
+            unstable=last.unstable,
+        )
 
     def _sweep(self) -> None:
         executor, store, layout = self._executor, self._store, self._store.layout
-        tol, earlier = self._metadata.tol, self._metadata.residuals
-        if earlier:
-            log.info("Resuming after sweep %d.", len(earlier))
+        problem, earlier = self._problem(), self._metadata.residuals
         store.checkpoint.ensure()
         in_store = buffers_in_store(layout, Workers.of(executor.choice))
         checkpoints = StoreCheckpoints(
             layout, store, executor.worker_check, in_store, self._neighbour
         )
-        sweeps = Sweeps(
-            executor,
-            Problem(self._metadata.rules, tol, earlier=len(earlier)),
-            layout,
-            checkpoints,
-            earlier,
-            on_save=lambda residuals: self._update(residuals=residuals),
-        )
-        try:
+        sweeps = Sweeps(executor, problem, layout, checkpoints, earlier, self._save)
+        with self._within_reach():
             sweeps.run()
-        except OutOfReachError:
-            self._update(tol=max(tol, DEFAULT_TOL))  # so that a plain solve does not try it again
-            raise
         residuals = tuple(sweeps.residuals)
         self._metadata = replace(self._metadata, residuals=residuals, judged_error=sweeps.error)
+
+    def _problem(self) -> Problem:
+        if earlier := len(self._metadata.residuals):
+            log.info("Resuming after sweep %d.", earlier)
+        return Problem(self._metadata.rules, self._metadata.tol, earlier=earlier)
+
+    def _save(self, residuals: tuple[float, ...]) -> None:
+        self._update(residuals=residuals)
+
+    @contextlib.contextmanager
+    def _within_reach(self) -> Iterator[None]:
+        try:
+            yield
+        except OutOfReachError:
+            # So that a plain solve does not try it again.
+            self._update(tol=max(self._metadata.tol, DEFAULT_TOL))
+            raise
 
     def _expand(self) -> None:
         was_full = self._metadata.full

@@ -4,6 +4,7 @@ Zarr writes and parses an array's description. A whole chunk goes straight throu
 which gives the same bytes as Zarr's indexing, several times sooner and in the caller's own thread.
 """
 
+import io
 import itertools
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -144,6 +145,10 @@ class ChunkedArray(_Array):
     def spans(self, position: Position) -> list[range]:
         return [self.axis.span(chunk) for chunk in position]
 
+    def shape_at(self, position: Position) -> tuple[int, ...]:
+        """Of a chunk, as far as it lies within the array."""
+        return self.shape[0], *map(len, self.spans(position)), *self.shape[1 + self.cut :]
+
     def key(self, position: Position) -> str:
         """A chunk's file, within the array's folder."""
         return "/".join(map(str, ("c", 0, *position, *[0] * (len(self.shape) - 1 - self.cut))))
@@ -224,3 +229,23 @@ class Coordinate(_Array):
         self._check_description()
         if not np.array_equal(self._read("c/0"), np.array(self.labels)):
             raise self._damaged("c/0", "has other labels")
+
+
+@dataclass(frozen=True)
+class Scratch:
+    """Arrays of any shape that a run can make again. One that is damaged is as good as missing."""
+
+    location: Location
+    folder: str
+
+    def read(self, name: str) -> NDArray[np.float64] | None:
+        try:
+            stored = self.location.read(f"{self.folder}/{name}.npy.blosc") or b""
+            return np.load(io.BytesIO(_BLOSC.decode(_CHECKSUM.decode(stored))))  # type: ignore[no-any-return]
+        except (RuntimeError, ValueError, IndexError):
+            return None
+
+    def write(self, name: str, values: NDArray[np.float64]) -> None:
+        np.save(data := io.BytesIO(), values)
+        stored = _CHECKSUM.encode(_BLOSC.encode(np.frombuffer(data.getbuffer(), np.float64)))
+        self.location.write(f"{self.folder}/{name}.npy.blosc", bytes(stored), sync=False)

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 
 from farkle_solver.store.disk import PARTIAL
 
-_RUN_NODES = r"checkpoint(/signed|/sweeps(/[^/]+)?)?"
+_RUN_NODES = r"checkpoint(/signed|/scratch|/sweeps(/[^/]+)?)?"
 # What file browsers put in any folder that they show. S3 may list a folder with an empty last part.
 _BROWSERS = r"(.*/)?(\.DS_Store|Thumbs\.db|desktop\.ini|\.directory|)"
 
@@ -22,6 +22,7 @@ def is_own(name: str, arrays: Iterable[str] | None = None) -> bool:
     """Whether a file is litter, or part of a store with these arrays: by default, with any."""
     node = "|".join([_RUN_NODES, *(["[^/]+"] if arrays is None else map(re.escape, arrays))])
     own = rf"zarr\.json|({node})/(zarr(\.json)?{PARTIAL}|zarr\.json|c(/\d+)*({PARTIAL})?)"
+    own += rf"|checkpoint/scratch/[^/]+\.npy\.blosc({PARTIAL})?"
     if (owner := _owner(name)) != name:
         own += f"|{node}"  # a folder has a companion too
     return is_litter(name) or bool(re.fullmatch(own, owner))

@@ -101,24 +101,24 @@ def _find_ends(problem: Problem, seat: int, scores: range) -> list[_Ends]:
     rules, grid, way, found = problem.rules, Grid.of(problem.rules), problem.ways[seat], []
     assert way
     sets, chasers = packed_sets(rules, seat), flow.chasers(rules, seat)
-    lengths = None  # of the last round, where a winning roll can cut it short
-    if chasers > 1 and rules.scoring.wins:
-        tops = range(grid.scores, grid.scores + grid.turns + problem.rows_past_goal + 1)
-        lengths = problem.last_round.lengths(seat + 1, [range(grid.scores)] * chasers, tops)
+    is_cut = chasers > 1 and rules.scoring.wins  # so that a winning roll may end the last round
     for score in scores:
         starts = _starts(grid, seat, score, np.indices(turn_shape(grid)[1:], sparse=True))
         examples = infosets = np.arange(len(starts.seat))
         if isinstance(way, Tabulated):
             examples, infosets = distinct(way.infosets_of(starts))
         goal, top = grid.scores - score, last_rows(rules, starts.where(examples), 0, problem.finest)
-        rows = goal + 1 if lengths is None else int(top.max()) + 1
+        rows = int(top.max()) + 1 if is_cut else goal + 1
         farkle, won, banks = turn_ends(sets, way.play(starts.where(examples), top), rows)
         over = np.zeros((len(infosets), chasers + 1))
         over[:, 0] = won[infosets]
-        if lengths is None:
+        if not is_cut:
             over[:, chasers] += banks[infosets, goal, 0]
         else:
-            after = lengths[*map(grid.index, starts.scores[1 : 1 + chasers]), : rows - goal]
+            later, counts = (np.array(each[1 : 1 + chasers]) for each in starts[1:])
+            after = problem.last_round.lines(
+                seat + 1, grid.index(later), rows - goal, farkles=counts, of_lengths=True
+            )[:, :, 0]
             over[:, 1:] = np.einsum("tr,trn->tn", banks[infosets, goal:, 0], after)
         reached = 1 + np.flatnonzero(banks[:, :goal, 0].max(axis=0) > NEGLIGIBLE).max(initial=0)
         farkled, banked = (_places(grid, each) for each in handover(rules, starts)[:2])

@@ -83,7 +83,7 @@ def tabulate(policy: Policy, seats: range) -> Tabulated:
     np.maximum.at(offered, infosets.ravel(), np.tile(scores[0], grid.scores))
     by_gaps = isinstance(policy, ThresholdPolicy) or not reads & {"score", "opponent"}
     infosets = infosets.reshape(grid.scores, *map(len, axes)).swapaxes(0, 1)
-    return Tabulated(rules, infosets, lowest, maker.play(np.array([*numbers]), offered), by_gaps)
+    return Tabulated(rules, infosets, 2, lowest, maker.play(np.array([*numbers]), offered), by_gaps)
 
 
 def _others(policy: ThresholdPolicy | FunctionPolicy, seats: range) -> tuple[int, list[range]]:

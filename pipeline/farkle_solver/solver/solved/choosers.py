@@ -1,6 +1,6 @@
 """Playing best by a solved game's chances, which need not be those of the game at hand."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,10 +8,12 @@ import numpy as np
 from farkle_kernels.simd import Floats, Integers
 from farkle_kernels.turns.plays import BEST, Play
 from farkle_solver.game.starts import Starts
+from farkle_solver.solver.limits import offer_bytes
 from farkle_solver.solver.solved.game import Solved, in_own_frames
-from farkle_solver.solver.solved.kept_plays import judged_farkle
-from farkle_solver.solver.sweeps.costs import offer_bytes
+from farkle_solver.solver.solved.kept_plays import bias_of
 from farkle_solver.solver.turns.endings import last_rows
+from farkle_solver.solver.turns.last_round import handed_on
+from farkle_solver.solver.turns.ways import Slab
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,7 @@ class BySolved:
 
     @property
     def offer_bytes(self) -> int:
-        return offer_bytes(self.solved.layout)
+        return offer_bytes(self.solved.grid)
 
     def holding(self, cache_bytes: int) -> "BySolved":
         return replace(self, solved=self.solved.holding(cache_bytes))
@@ -61,14 +63,15 @@ class BySolved:
 
     def play(self, starts: Starts, top: Integers) -> Play:
         solved, starts = self.solved, self.seen(starts)
-        ends = solved.ends(starts, top)
-        judged = ends.farkled.copy()
+        turns, biases = in_own_frames(solved.ends(starts, top)), np.zeros(len(top))
         for turn in np.flatnonzero(solved.regrets(starts)):
-            judged[turn] = judged_farkle(solved, starts.where([turn]))
-        return Play(BEST, in_own_frames(ends, judged), tie=self.tie)
+            biases[turn] = bias_of(solved, starts.where([turn]))
+        return Play(BEST, solved.problem.biased(turns, biases), tie=self.tie)
 
-    def hopes(self, seat: int, later: Sequence[range], tops: range) -> Floats:
+    def hopes(self, after: Slab) -> Floats:
         if self.solved.grid.players == 2:
-            return np.ones((*map(len, later), len(tops), 1))
-        own = seat if self.seat is None else self.seat
-        return self.solved.problem.last_round.chances(own + 1, later, tops)
+            return np.zeros((len(after.tops), self.solved.hands))
+        own = after if self.seat is None else after._replace(seat=self.seat + 1)
+        return handed_on(
+            self.solved.problem.last_round.build(own._replace(of_lengths=False))[0, -1]
+        )

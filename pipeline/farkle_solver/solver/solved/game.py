@@ -4,7 +4,6 @@ A *cell* has a turn start's chances as the solver holds them: one signed chance 
 else each player's, from the one with the dice.
 """
 
-import math
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable
@@ -26,13 +25,12 @@ from farkle_solver.game.traits import traits
 from farkle_solver.solver.layout import Layout
 from farkle_solver.solver.problem import Problem
 from farkle_solver.solver.turns.grouping import distinct, groups
-from farkle_solver.solver.turns.last_round import level_line
+from farkle_solver.solver.turns.last_round import handed_on, level_line
 from farkle_solver.store.chunks import Position
 from farkle_solver.store.reader import BlockReader
 
 CACHE_BYTES = 100_000_000
-_CHASERS_AT_ONCE = 2000  # of their scores together, in one table of a last round
-_TOPS_AT_ONCE, _CELLS_AT_ONCE = 256, 16_000_000
+_CELLS_AT_ONCE = 16_000_000
 Read = TypeVar("Read", bound=Callable[..., Floats])
 
 
@@ -42,13 +40,6 @@ class Ends(NamedTuple):
     turns: Turns
     cells: Floats  # [cell, column] of their lines
     farkled: Floats  # [turn, column]
-
-
-def handed_on(cells: Floats) -> Floats:
-    """The signed chance that the player who has just played does not win, from [..., column]."""
-    if cells.shape[-1] == 1:
-        return cells[..., 0]
-    return from_chances(cells[..., :-1] @ np.ones(cells.shape[-1] - 1), cells[..., -1])
 
 
 class Solved(ABC):
@@ -65,18 +56,19 @@ class Solved(ABC):
         # With more than two, plays that are near for their player differ for the others.
         self.tie, self._columns = (TIE, 1) if self.grid.players == 2 else (0.0, self.grid.players)
         by_hand = traits(self.rules).bank_depends_on_hand
-        self._hands, self._by_hand = DiceSet.of(self.rules, 0).full if by_hand else 1, by_hand
+        self.hands, self._by_hand = DiceSet.of(self.rules, 0).full if by_hand else 1, by_hand
         held: LRUCache[object, Floats] = LRUCache(cache_bytes, attrgetter("nbytes"))
         lock = threading.Lock()
 
         def kept(read: Read) -> Read:
             return cached(held, lambda *key: (read.__name__, key), lock)(read)  # type: ignore[return-value]
 
-        self._chunk, self._offers = kept(self._cells_of), kept(self.read_offers)
-        self._regrets, self._round = kept(self.read_regrets), kept(self._round_of)
+        self._chunk, self._offers = kept(self._cells_of), kept(self._offers_of)
+        self._regrets, self._biases = kept(self.read_regrets), kept(self.read_biases)
+        self._slab = kept(problem.last_round.build)
         self._blocks = BlockReader(layout.axis, self._chunk)
 
-    has_regrets = False
+    has_regrets = has_biases = False
 
     @abstractmethod
     def read_starts(self, position: Position) -> Floats:
@@ -84,10 +76,14 @@ class Solved(ABC):
 
     @abstractmethod
     def read_offers(self, position: Position) -> Floats:
-        """[part, score, opponent, the opponent's score before, farkles, hand] signed chances."""
+        """[part, each score..., the last one before, the other counts..., hand, any player]."""
 
     def read_regrets(self, position: Position) -> Floats:
-        """[part, each score...], if it `has_regrets`."""
+        """[part, each score..., any counts of farkles...], if it `has_regrets`."""
+        raise NotImplementedError
+
+    def read_biases(self, position: Position) -> Floats:
+        """The same, if it `has_biases`."""
         raise NotImplementedError
 
     def holding(self, cache_bytes: int) -> "Solved":
@@ -97,7 +93,7 @@ class Solved(ABC):
     @property
     def turns_at_once(self) -> int:
         """About how many turns' `ends` fit the memory of one call."""
-        return _CELLS_AT_ONCE // (self.grid.scores * self._hands * self._columns) + 1
+        return _CELLS_AT_ONCE // (self.grid.scores * self.hands * self._columns) + 1
 
     def chances(self, *spans: range) -> Floats:
         """[seat, each score..., each count of farkles..., player] at a block of turn starts."""
@@ -120,12 +116,19 @@ class Solved(ABC):
         return self._gather(self._chunk, self._part(starts.seat, self.bound), starts, self._columns)
 
     def regrets(self, starts: Starts) -> Floats:
-        """[turn] what each could gain by another play. Only a ring with no stable play has any."""
+        """[turn] what each could gain by another play. Only one with no stable play has any."""
         regrets = np.zeros(len(starts.seat))
         if self.has_regrets and (is_held := ~flow.is_last_turn(self.rules, starts.opponent)).any():
-            held = starts.where(is_held)._replace(farkles=())
-            regrets[is_held] = self._gather(self._regrets, self._part(held.seat, 0), held)
+            regrets[is_held] = self._at(self._regrets, starts.where(is_held))
         return regrets
+
+    def biases(self, starts: Starts) -> Floats:
+        """[turn] by which each one's play is `Problem.biased`."""
+        return self._at(self._biases, starts)
+
+    def _at(self, read: Callable[[Position], Floats], starts: Starts) -> Floats:
+        counted = starts if self.grid.penalty_steps else starts._replace(farkles=())
+        return self._gather(read, self._part(starts.seat, 0), counted)
 
     def ends(self, starts: Starts, top: Integers) -> Ends:
         """Of any turns, each followed up to its row in `top`."""
@@ -137,7 +140,7 @@ class Solved(ABC):
             own = over if isinstance(some, slice) else handover(self.rules, starts.where(some))
             past, at = self._past_goal(own, seat, chasers, is_last, top[some])
             if is_last:
-                farkled[some], least[some] = self._dropped_out(own, past, at, chasers)
+                farkled[some], least[some] = self._dropped_out(own, seat, chasers, top[some])
             else:
                 short, from_ = self._short_of_goal(own.banked)
                 farkled[some], origins[some] = self._farkled(starts.where(some), own), from_ + size
@@ -145,13 +148,18 @@ class Solved(ABC):
             past_origins[some] = at + size
             pieces, size = [*pieces, past], size + len(past)
         cells, goal = np.concatenate(pieces), over.passing * ~over.is_last
-        lines = Lines(np.ascontiguousarray(handed_on(cells)), self._hands)
-        frames = [np.empty(0)] * 3
+        lines = Lines(np.ascontiguousarray(handed_on(cells)), self.hands)
+        frames = [np.empty(0)] * 4
         return Ends(Turns(lines, origins, past_origins, goal, least, top, *frames), cells, farkled)
 
     def _cells_of(self, position: Position) -> Floats:
         chunk, players = self.read_starts(position), self.grid.players
         return chunk.reshape(*chunk.shape[: 1 + players], *[self.grid.farkles] * players, -1)
+
+    def _offers_of(self, position: Position) -> Floats:
+        chunk, players = self.read_offers(position), self.grid.players
+        counts = [self.grid.farkles] * (players - 1)
+        return chunk.reshape(*chunk.shape[: 2 + players], *counts, self.hands, -1)
 
     def _part(self, seat: Integers, bound: int) -> Integers:
         return seat % self.problem.seats * self.problem.bounds + bound
@@ -191,19 +199,19 @@ class Solved(ABC):
         chunks, keys[1:-players] = np.divmod(keys[1:-players], layout.chunk_steps)
         first = int(scores[-1].min()) // layout.chunk_steps
         lowest = first * layout.chunk_steps
-        cells = np.zeros((len(examples), self.grid.scores - lowest, self._hands, self._columns))
+        cells = np.zeros((len(examples), self.grid.scores - lowest, self.hands, self._columns))
         for position, some in groups(*chunks, alone=0):
             own = tuple(keys[:, some])
             for chunk in range(position[-1] if self._by_hand else first, layout.count):
                 start = chunk * layout.chunk_steps - lowest
                 span = slice(start, start + layout.chunk_steps)
                 if self._by_hand:
-                    offers = self._offers((position[0], chunk, position[1]))
-                    cells[some, span, :, 0] = offers[*own[:2], :, *own[2:4]]
+                    offers = self._offers((*position[:-1], chunk, position[-1]))
+                    cells[some, span] = offers[*own[:players], :, *own[players:-1]]
                 else:
                     found = self._chunk((*position, chunk))
                     cells[some, span, 0] = found[*own[:players], :, *own[players:]]
-        origins = (line * cells.shape[1] + scores[-1] - lowest) * self._hands
+        origins = (line * cells.shape[1] + scores[-1] - lowest) * self.hands
         return cells.reshape(-1, self._columns), origins
 
     def _past_goal(
@@ -212,40 +220,32 @@ class Solved(ABC):
         """The same for the banks that reach the goal, or in a last turn the top score."""
         if not chasers:  # only a last turn can end level
             leads = 1 - over.passing if is_last else 0 * top + 1
-            signed = level_line(self.rules, int((top + leads).max()) + 1).repeat(self._hands)
-            return self._as_cells(signed), leads * self._hands
-        if self._by_hand:
+            signed = level_line(self.rules, int((top + leads).max()) + 1).repeat(self.hands)
+            return self._as_cells(signed), leads * self.hands
+        *others, own = scores = self.grid.index(np.array(over.banked.scores))
+        goal, counts = self.grid.scores, np.array(over.banked.farkles[:chasers])
+        if self._by_hand and self._columns == 1:
             signed, origins = self.problem.offered_past_goal(over.banked, int(top.max()) + 1)
             return signed[:, None], origins
-        *others, own = self.grid.index(np.array(over.banked.scores))
-        examples, line = distinct(*others[:chasers], over.banked.farkles[0])
-        scores, goal = np.array(others[:chasers])[:, examples], self.grid.scores
-        tops = range(goal, int((own + top).max()) + 1)
+        examples, line = distinct(*others[:chasers], *counts, own * self._by_hand)
+        tops, counts = np.arange(goal, (own + top).max() + 1), counts[:, examples]
         if self._columns == 1:
-            farkles = over.banked.farkles[0][examples, None]
-            cells = self.problem.last_round.last_turn(seat + 1, scores.T, farkles, np.array(tops))
+            cells = self.problem.last_round.last_turn(
+                seat + 1, scores[:1, examples].T, counts.T, tops
+            )
         else:
-            cells = self._last_rounds(seat + 1, scores, tops)
-        return cells.reshape(-1, self._columns), line * len(tops) + own - goal
+            before = own[examples] if self._by_hand else None
+            cells = self.last_rounds(seat, scores[:chasers, examples], len(tops), counts, before)
+        return cells.reshape(-1, self._columns), (line * len(tops) + own - goal) * self.hands
 
-    def _last_rounds(self, seat: int, scores: Integers, tops: range) -> Floats:
-        """[line, top, player] for the chasers' scores[chaser, line]."""
-        side = math.ceil(_CHASERS_AT_ONCE ** (1 / len(scores)))
-        cells, length = np.zeros((scores.shape[1], len(tops), self._columns)), len(tops)
-        for position, some in groups(*scores // side):
-            spans = [range(min(each), max(each) + 1) for each in scores[:, some].tolist()]
-            if self.cache_bytes > CACHE_BYTES:  # so that the same tables are asked for again
-                spans = [range(k * side, min((k + 1) * side, self.grid.scores)) for k in position]
-                length = -(-len(tops) // _TOPS_AT_ONCE) * _TOPS_AT_ONCE
-            found = self._round(seat % self.grid.players, tuple(spans), length)
-            within = (each - span.start for each, span in zip(scores[:, some], spans, strict=True))
-            lines = found[*within, : len(tops)]
-            cells[some, :, : len(scores)], cells[some, :, -1] = lines[..., :-1], lines[..., -1]
-        return cells
-
-    def _round_of(self, seat: int, spans: tuple[range, ...], length: int) -> Floats:
-        tops = range(self.grid.scores, self.grid.scores + length)
-        return self.problem.last_round.chances(seat, spans, tops)
+    def last_rounds(
+        self, seat: int, chasers: Integers, count: int, farkles: Integers, before: Integers | None
+    ) -> Floats:
+        """`LastRound.lines` with a column for every player, once this seat holds the top score."""
+        lines = self.problem.last_round.lines(
+            seat + 1, chasers, count, before=before, farkles=farkles, read=self._slab
+        )
+        return np.insert(lines, [-1] * (self._columns - lines.shape[-1]), 0.0, axis=-1)
 
     def _as_cells(self, signed: Floats) -> Floats:
         """Where the player who has just played is the only one who can have won."""
@@ -254,23 +254,27 @@ class Solved(ABC):
         return np.pad(to_lose(signed)[:, None], [(0, 0), (self._columns - 1, 0)])
 
     def _dropped_out(
-        self, over: Handover, past: Floats, origins: Integers, chasers: int
+        self, over: Handover, seat: int, chasers: int, top: Integers
     ) -> tuple[Floats, Integers]:
         """The cells after last turns that do not pass the top score, and the least row that counts.
 
         That score stays with whoever got there first. Any lower bank is no better than a farkle.
         """
         if self._columns == 1:
-            return np.full((len(origins), 1), -0.0), np.maximum(over.least, over.passing - 1)
-        cells = (
-            past[origins + over.passing - 1] if chasers else np.eye(self._columns)[0 * origins - 1]
-        )
+            return np.full((len(top), 1), -0.0), np.maximum(over.least, over.passing - 1)
+        cells = np.eye(self._columns)[0 * top - 1]
+        if chasers:
+            *others, own = self.grid.index(np.array(over.banked.scores))
+            above, counts = own - self.grid.scores, np.array(over.banked.farkles[:chasers])
+            later, count = np.array(others[:chasers]), int((above + top).max()) + 1
+            lines = self.last_rounds(seat, later, count, counts, None)
+            cells = lines[np.arange(len(top)), above + over.passing - 1, 0]
         held, cells[:, -1] = cells[:, -1].copy(), 0.0
         cells[np.arange(len(cells)), np.argmax(over.banked.scores[:-1], axis=0)] = held
         return cells, np.maximum(over.least, over.passing)
 
 
-def in_own_frames(ends: Ends, judged: Floats | None = None) -> Turns:
-    """Each turn in the frame that suits its farkle, or the cell that it is `judged` to lead to."""
-    farkled = handed_on(ends.farkled if judged is None else judged)
+def in_own_frames(ends: Ends) -> Turns:
+    """Each turn in the frame that suits its farkle."""
+    farkled = handed_on(ends.farkled)
     return in_frames(ends.turns, farkled, 1.0 - np.signbit(farkled))

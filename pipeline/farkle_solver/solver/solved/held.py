@@ -20,7 +20,7 @@ class InStore(Solved):
         self, location: Location, metadata: Metadata, cache_bytes: int = CACHE_BYTES
     ) -> None:
         self._store, self._metadata = GameStore.of(location, metadata), metadata
-        self.has_regrets = metadata.unstable > 0
+        self.has_regrets, self.has_biases = metadata.unstable > 0, self._store.has_biases
         super().__init__(Problem(metadata.rules), metadata.layout, cache_bytes=cache_bytes)
 
     def __reduce__(self) -> tuple[Callable[..., Solved], tuple[object, ...]]:
@@ -41,6 +41,9 @@ class InStore(Solved):
 
     def read_regrets(self, position: Position) -> Floats:
         return self._read(self._store.start_regret, position)
+
+    def read_biases(self, position: Position) -> Floats:
+        return self._read(self._store.start_bias, position)
 
     def _read(self, array: ChunkedArray, position: Position) -> Floats:
         self.check_current()

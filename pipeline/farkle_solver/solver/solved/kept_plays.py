@@ -1,9 +1,9 @@
-"""The play that a ring with no stable play has kept, found again from the stored chances.
+"""The play that is kept at a turn start with no stable play.
 
-A store holds no plays. But each one that the solver tried was the best reply to some chances after
-a farkle, and a turn's banks are the same for all of them. So one number gives the play: the worth
-that it puts on a farkle. The farther that lies from the true worth, on either side, the more the
-play gives up. The kept one gives up the stored regret, and gives everyone the stored chance.
+A store holds no plays. But each one that the solver keeps is the best by worths that are a little
+off, and one number says how far: its *bias*. A store with a penalty or offers holds that. In any
+other it is found again. The larger a bias is, on either side, the more its play gives up, and the
+kept one gives up the stored regret, and gives everyone the stored chance.
 """
 
 from collections.abc import Callable, Iterator
@@ -13,70 +13,73 @@ import numpy as np
 
 from farkle_kernels.score_sets import ScoreSets
 from farkle_kernels.simd import Floats
+from farkle_kernels.turns.batch import Turns
 from farkle_kernels.turns.plays import BEST, Play
-from farkle_kernels.turns.tables import followed_tables, in_frames, repeated
+from farkle_kernels.turns.tables import VALUES, followed_tables, in_both_frames
 from farkle_solver.game.starts import Starts
-from farkle_solver.solver.solved.game import Ends, Solved, handed_on
+from farkle_solver.solver.solved.game import Ends, Solved
 from farkle_solver.solver.turns.endings import last_rows
-from farkle_solver.solver.turns.last_round import by_outcome
+from farkle_solver.solver.turns.last_round import by_outcome, handed_on
 from farkle_solver.solver.turns.packing import packed_sets
 
 _ROUNDING = 1e-13  # of a chance, relative to itself
 _HALVINGS = 50
-_FOUND: WeakKeyDictionary[Solved, dict[tuple[int, ...], Floats]] = WeakKeyDictionary()
+_FOUND: WeakKeyDictionary[Solved, dict[tuple[int, ...], float]] = WeakKeyDictionary()
 
 
-def played(sets: ScoreSets, ends: Ends, judged: Floats, farkled: Floats, rows: int) -> Floats:
-    """[row, hand, player] of the play that expects `judged` after a farkle, and gets `farkled`.
+def as_seen(solved: Solved, ends: Ends, bias: float) -> Turns:
+    """One turn in both frames, as a play with this bias sees it."""
+    twice = in_both_frames(ends.turns, handed_on(ends.farkled))
+    return solved.problem.biased(twice, np.full(2, bias)) if bias else twice
 
-    All players count from the next one.
-    """
-    # The turn is played in both frames, and each state is taken from the one that suits it.
-    turns = in_frames(repeated(ends.turns, 2), handed_on(judged).repeat(2), np.array([0.0, 1.0]))
-    valued = by_outcome(turns, ends.cells, farkled, np.eye(len(farkled))[-1])
-    chances = followed_tables(sets, Play(BEST, turns, tie=0.0), valued, rows, sets.full)
+
+def played(sets: ScoreSets, ends: Ends, seen: Turns, rows: int, table: int = VALUES) -> Floats:
+    """[row, hand, player] of the best play of a turn `as_seen`. Players count from the next one."""
+    valued = by_outcome(seen, ends.cells, ends.farkled, np.eye(ends.farkled.shape[1])[-1])
+    chances = followed_tables(sets, Play(BEST, seen, tie=0.0), valued, rows, sets.full, table)
     own, others = np.moveaxis(chances, 0, -1)
+    # Each state is taken from the frame that suits it.
     return np.asarray(np.where(own[..., -1:] > 0.5, others, own).clip(max=1.0))
 
 
-def judged_farkle(solved: Solved, start: Starts) -> Floats:
-    """The chances after a farkle to which the play that one start has kept is the best reply."""
-    key = tuple(int(each[0]) for each in (start.seat, *start.scores, *start.farkles))
+def bias_of(solved: Solved, start: Starts) -> float:
+    """That of the play which one start with a regret has kept."""
+    if solved.has_biases:
+        return float(solved.biases(start)[0])
+    key = tuple(int(each[0]) for each in (start.seat, *start.scores))
     if key not in (found := _FOUND.setdefault(solved, {})):
-        found[key] = _judged_farkle(solved, start)
+        found[key] = _found_again(solved, start)
     return found[key]
 
 
-def _judged_farkle(solved: Solved, start: Starts) -> Floats:
+def _found_again(solved: Solved, start: Starts) -> float:
     rules, seat = solved.rules, int(start.seat[0])
     sets, ends = packed_sets(rules, seat), solved.ends(start, last_rows(rules, start))
-    stored, farkled = np.roll(solved.cells(start)[0], -1), ends.farkled[0]
+    stored = np.roll(solved.cells(start)[0], -1)
 
-    def chances_by(judged: Floats) -> Floats:
-        return np.asarray(played(sets, ends, judged, farkled, 1)[0, -1])
+    def chances_by(bias: float) -> Floats:
+        return np.asarray(played(sets, ends, as_seen(solved, ends, bias), 1)[0, -1])
 
     tried = []
-    for judged, chances in _search(chances_by, farkled, stored, solved.regrets(start)[0]):
-        tried.append((np.max(np.abs(chances - stored) / stored.clip(min=1e-290)), judged))
+    for bias, chances in _search(chances_by, ends.farkled[0], stored, solved.regrets(start)[0]):
+        tried.append((np.max(np.abs(chances - stored) / stored.clip(min=1e-290)), bias))
         if tried[-1][0] <= _ROUNDING:
             break
-    return min(tried, key=lambda each: each[0])[1]
+    return min(tried)[1]
 
 
 def _search(
-    start: Callable[[Floats], Floats], farkled: Floats, stored: Floats, regret: float
-) -> Iterator[tuple[Floats, Floats]]:
-    """Farkles on the way to a sure win and to a sure loss, each with the chances of its play.
+    start: Callable[[float], Floats], farkled: Floats, stored: Floats, regret: float
+) -> Iterator[tuple[float, Floats]]:
+    """Biases on the way to a sure win and to a sure loss, each with the chances of its play.
 
     The steps double until a play gives up too much, and are then halved. So the play that is found
     is also close to the best in the states that it never reaches.
     """
-    won = np.eye(len(stored))[-1]
-    aim = won - (stored[-1] > 0.5)
-    for sure in (won, (1 - won) / (len(won) - 1)):
+    aim = np.eye(len(stored))[-1] - (stored[-1] > 0.5)
+    for sure in (farkled[:-1].sum(), -farkled[-1]):
         near, far, share, halvings = 0.0, np.inf, regret, 0
         while near < 1 and halvings < _HALVINGS:
-            judged = (1 - share) * farkled + share * sure
-            yield judged, (chances := start(judged))
+            yield share * sure, (chances := start(share * sure))
             near, far = (share, far) if chances @ aim > stored @ aim else (near, share)
             share, halvings = min(2 * share, (near + far) / 2, 1.0), halvings + (far < np.inf)

@@ -2,21 +2,31 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 
 from farkle_kernels.signed import to_lose
 from farkle_kernels.simd import Floats, Integers
-from farkle_kernels.turns.tables import BANKS, OFFERS, VALUES, best_tables, in_frames, signed_tables
+from farkle_kernels.turns.batch import Turns
+from farkle_kernels.turns.tables import (
+    BANKS,
+    OFFERS,
+    VALUES,
+    best_tables,
+    in_both_frames,
+    in_frames,
+    signed_tables,
+)
 from farkle_solver.game import flow
 from farkle_solver.game.rules import Rules
 from farkle_solver.game.starts import Starts
 from farkle_solver.game.turn_model import TurnModel
-from farkle_solver.solver.solved.game import Ends, Solved, handed_on
-from farkle_solver.solver.solved.kept_plays import judged_farkle, played
+from farkle_solver.solver.solved.game import Ends, Solved
+from farkle_solver.solver.solved.kept_plays import as_seen, bias_of, played
 from farkle_solver.solver.turns.endings import last_rows
+from farkle_solver.solver.turns.last_round import handed_on
 from farkle_solver.solver.turns.packing import packed_sets
 from farkle_solver.solver.turns.ties import tied
 
@@ -27,13 +37,14 @@ Flags = NDArray[np.bool_]
 class TurnTable:
     """One turn, in signed chances. Rows are totals in steps, and any past the last are as that.
 
-    It is of the solution's own play, which in a ring with no stable play is not the best reply.
+    It is of the solution's own play, which where no play is stable is not the best reply.
     """
 
     signed: Floats  # [row, hand]
     banks: Flags  # [row, hand] whether that play is to bank, which wins ties
     bank: Floats  # [row, hand] after banking, where that is allowed
     offers: Floats  # [row, hand] on taking that offer, if the rules have any. The last row has none
+    offer_guide: Floats  # the same, as the play takes them to be
     farkle: float
     guide: Floats  # [row, hand] the chances that the play makes the most of
     best: Floats  # [row, hand] those of the best reply
@@ -45,24 +56,23 @@ def turn_table(solved: Solved, start: Starts, top: int) -> TurnTable:
     rules, seat, start = solved.rules, start.seat, start.listed()
     sets, ends = packed_sets(rules, seat, True), solved.ends(start, np.array([top]))
     wanted = (VALUES, BANKS, OFFERS)[: 2 + bool(sets.banks)]
-    best, bank, *offers = _signed(rules, start, ends, top + 1, *wanted)[:, 0]
-    signed = guide = best
-    has_regret = solved.has_regrets and solved.regrets(start)[0] > 0
-    judged = judged_farkle(solved, start) if has_regret else ends.farkled[0]
-    chances = cache(partial(played, sets, ends, judged, ends.farkled[0], top + 1))
-    if has_regret:
-        signed, guide = (
-            -handed_on(c) for c in (chances(), played(sets, ends, judged, judged, top + 1))
-        )
-    banks = _banks(rules, start, guide[None], bank[None])[0]
+    seen = as_seen(solved, ends, 0.0)
+    best, bank, *taken = guides = _signed(rules, start, ends, seen, top + 1, *wanted)[:, 0]
+    signed, offers = best, taken[0] if taken else best[:0]
+    guide, offer_guide = signed, offers
+    chances = cache(lambda table=VALUES: played(sets, ends, seen, top + 1, table))
+    if solved.has_regrets and solved.regrets(start)[0] > 0:
+        seen = as_seen(solved, ends, bias_of(solved, start))
+        guides = _signed(rules, start, ends, seen, top + 1, *wanted)[:, 0]
+        guide, offer_guide = guides[0], guides[-1]
+        signed, offers = -handed_on(chances()), -handed_on(chances(OFFERS))
+    banks = _banks(rules, start, guides[:1], guides[1:2])[0]
     farkle = -float(handed_on(ends.farkled)[0])
 
     def others() -> Floats:
         return to_lose(signed)[..., None] if rules.players == 2 else chances()[..., :-1]
 
-    return TurnTable(
-        signed, banks, bank, offers[0] if offers else best[:0], farkle, guide, best, others
-    )
+    return TurnTable(signed, banks, bank, offers, offer_guide, farkle, guide, best, others)
 
 
 def block_values(
@@ -88,7 +98,8 @@ def block_banks(solved: Solved, seat: int, spans: Sequence[range], rows: int) ->
     """`TurnTable.banks`, in the shape of one frame of `block_values`."""
     starts, shape = _block(solved, seat, spans)
     ends = solved.ends(starts, last_rows(solved.rules, starts, rows))
-    best, bank = _signed(solved.rules, starts, ends, rows, VALUES, BANKS)
+    twice = in_both_frames(ends.turns, handed_on(ends.farkled))
+    best, bank = _signed(solved.rules, starts, ends, twice, rows, VALUES, BANKS)
     return _banks(solved.rules, starts, best, bank).reshape(*shape, rows, -1)
 
 
@@ -111,14 +122,13 @@ def _block(solved: Solved, seat: int, spans: Sequence[range]) -> tuple[Starts, t
     return Starts.block(solved.grid, seat, spans), shape
 
 
-def _signed(rules: Rules, starts: Starts, ends: Ends, rows: int, *tables: int) -> Floats:
+def _signed(
+    rules: Rules, starts: Starts, ends: Ends, twice: Turns, rows: int, *tables: int
+) -> Floats:
     """`signed_tables`, whose second is BANKS. A last turn may also bank what does not count."""
-    farkled = handed_on(ends.farkled)
-    found = signed_tables(
-        packed_sets(rules, int(starts.seat[0]), True), ends.turns, farkled, rows, *tables
-    )
+    found = signed_tables(packed_sets(rules, int(starts.seat[0]), True), twice, rows, *tables)
     for turn in np.flatnonzero(ends.turns.goal == 0):
-        found[1, turn, : ends.turns.least[turn]] = -farkled[turn]
+        found[1, turn, : ends.turns.least[turn]] = -handed_on(ends.farkled)[turn]
     return found
 
 

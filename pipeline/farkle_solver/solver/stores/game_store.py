@@ -9,11 +9,12 @@ from farkle_kernels.signed import from_chances, to_lose, to_win
 from farkle_kernels.simd import Floats
 from farkle_solver.errors import DamagedStoreError
 from farkle_solver.game.dice import DiceSet
+from farkle_solver.game.grid import Grid
 from farkle_solver.game.hands import Hands
 from farkle_solver.game.rules import Rules
 from farkle_solver.solver.layout import Layout
 from farkle_solver.solver.stores.metadata import Metadata
-from farkle_solver.store.arrays import ChunkedArray, Coordinate
+from farkle_solver.store.arrays import ChunkedArray, Coordinate, Scratch
 from farkle_solver.store.chunks import Axis, Position
 from farkle_solver.store.group import CHECKPOINT, Group
 from farkle_solver.store.location import Location
@@ -27,13 +28,20 @@ def score_dimensions(players: int) -> tuple[str, ...]:
     return "score", *(others if players > 2 else ["opponent"])
 
 
+def farkle_dimensions(grid: Grid) -> tuple[str, ...]:
+    """The same for their farkles in a row. A larger table has them only under a penalty."""
+    _, *others = score_dimensions(grid.players)
+    names = "farkles", *(f"{other}_farkles" for other in others)
+    return names if grid.players == 2 or grid.penalty_steps else ()
+
+
 @dataclass(frozen=True)
 class OfferArray(ChunkedArray):
     """A bank raises a score, so the chunks in which it would fall are never written."""
 
     @staticmethod
     def has(position: Position) -> bool:
-        return position[2] <= position[1]
+        return position[-1] <= position[-2]
 
     def positions(self) -> list[Position]:
         return list(filter(self.has, super().positions()))
@@ -60,11 +68,11 @@ class GameStore:
         """Of each dimension that an array may have, in points where they are scores."""
         grid = self.layout.grid
         scores, farkles = range(grid.floor, grid.goal, grid.step), range(grid.farkles)
-        dice = range(1, grid.dice + 1)
+        dice, names = range(1, grid.dice + 1), score_dimensions(grid.players)
         return {
             "seat": range(grid.seats),
-            **dict.fromkeys([*score_dimensions(self.rules.players), "opponent_before"], scores),
-            **dict.fromkeys(["farkles", "opponent_farkles"], farkles),
+            **dict.fromkeys([*names, f"{names[-1]}_before"], scores),
+            **dict.fromkeys(["farkles", "opponent_farkles", *farkle_dimensions(grid)], farkles),
             "player": range(grid.players),
             "turn": range(0, grid.turns * grid.step, grid.step),
             **dict.fromkeys(["dice", "dice_left"], dice),
@@ -74,24 +82,42 @@ class GameStore:
 
     @cached_property
     def start_win(self) -> ChunkedArray:
-        return self._pair("start_win")
+        return self._starts("start_win")
 
     @cached_property
     def start_lose(self) -> ChunkedArray:
-        return self._pair("start_lose")
+        return self._starts("start_lose")
 
     @cached_property
     def start_chance(self) -> ChunkedArray:
-        return self._array("start_chance", "player")
+        return self._starts("start_chance", "player")
 
     @cached_property
     def start_regret(self) -> ChunkedArray:
-        """What the player with the dice could gain by another play: 0 in every stable ring."""
-        return self._array("start_regret")
+        """What the player with the dice could gain by another play: 0 where the play is stable."""
+        return self._starts("start_regret")
+
+    @cached_property
+    def start_bias(self) -> ChunkedArray:
+        """With a regret: the one number that gives the play which is kept."""
+        return self._starts("start_bias")
+
+    @property
+    def has_biases(self) -> bool:
+        """With no penalty and no offers, the chances alone tell which play was kept."""
+        grid = self.layout.grid
+        return grid.players > 2 and bool(grid.penalty_steps or grid.has_offers)
+
+    @property
+    def scratch(self) -> Scratch:
+        return Scratch(self.location, f"{CHECKPOINT}/scratch")
 
     @cached_property
     def offered(self) -> ChunkedArray:
-        """Under piggybacking: the signed chance on being offered what the opponent has banked."""
+        """Under piggybacking: the chances on being offered what the last player has banked.
+
+        Two players have one signed chance, and more have everyone's.
+        """
         return self._offers("offered")
 
     @cached_property
@@ -111,18 +137,26 @@ class GameStore:
     @cached_property
     def checkpoint(self) -> ChunkedArray:
         """Signed chances from recent sweeps. Any mix of old and new chunks is a valid start."""
-        return self._pair(f"{CHECKPOINT}/signed")
+        return self._starts(f"{CHECKPOINT}/signed")
 
     def sweep_arrays(self, sweep: str) -> list[ChunkedArray]:
         """The signed chances of one sweep, and any offers, where the memory cannot hold them."""
         name = f"{CHECKPOINT}/sweeps/{sweep}"
-        return [self._pair(name), *[self._offers(f"{name}-offered")] * self.layout.grid.has_offers]
+        return [
+            self._starts(name),
+            *[self._offers(f"{name}-offered")] * self.layout.grid.has_offers,
+        ]
 
     def arrays(self, full: bool = False) -> list[ChunkedArray]:
         """Those of the turn starts and then, with `full`, that of every state."""
-        if self.rules.players > 2:
-            return [self.start_chance, self.start_regret]
         offered = [self.offered] * self.layout.grid.has_offers
+        if self.rules.players > 2:
+            return [
+                self.start_chance,
+                self.start_regret,
+                *[self.start_bias] * self.has_biases,
+                *offered,
+            ]
         return [self.start_win, self.start_lose, *offered, *[self.win] * full]
 
     def coordinates(self, full: bool = False) -> list[Coordinate]:
@@ -170,15 +204,21 @@ class GameStore:
         arrays = (*self.arrays(metadata.full), *self.coordinates(metadata.full))
         return [array.name for array in arrays] if metadata.complete else []
 
-    def _pair(self, name: str) -> ChunkedArray:
-        return self._array(name, "farkles", "opponent_farkles")
+    def _starts(self, name: str, *inner: str) -> ChunkedArray:
+        return self._array(name, *farkle_dimensions(self.layout.grid), *inner)
 
     def _offers(self, name: str) -> ChunkedArray:
         """Where the number of dice does not tell a hand, its own number does."""
         is_by_dice = len(self.labels["hand_left"]) == self.rules.dice
-        inner = "opponent_before", "farkles", "dice_left" if is_by_dice else "hand_left"
-        plain = self._array(name, *inner)
-        return OfferArray(self.location, name, plain.dimensions, plain.shape, plain.axis, 3)
+        players, counts = self.rules.players, farkle_dimensions(self.layout.grid)[:-1]
+        before, hand = (
+            f"{score_dimensions(players)[-1]}_before",
+            "dice_left" if is_by_dice else "hand_left",
+        )
+        plain = self._array(name, before, *counts, hand, *["player"] * (players > 2))
+        return OfferArray(
+            self.location, name, plain.dimensions, plain.shape, plain.axis, players + 1
+        )
 
     def _array(self, name: str, *inner: str) -> ChunkedArray:
         """With a seat, each score, and then these dimensions."""

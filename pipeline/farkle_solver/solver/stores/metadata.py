@@ -155,7 +155,7 @@ class Metadata:
     def check_current(self, location: Location) -> None:
         """Refuse to read on from a place that now holds another game or an unfinished one."""
         now = Metadata.read(location)
-        same = (now.rules.identity, now.layout) == (self.rules.identity, self.layout)
+        same = (now.rules.identity, now.chunk_steps) == (self.rules.identity, self.chunk_steps)
         if not (same and now.complete):
             raise RunError(f"{location} changed after it was opened. Open it again.")
 

@@ -4,6 +4,7 @@ import contextlib
 from dataclasses import dataclass
 from typing import Any
 
+from farkle_kernels.signed import from_chances
 from farkle_kernels.simd import Floats
 from farkle_solver.cluster.worker_check import WorkerCheck
 from farkle_solver.errors import DamagedStoreError
@@ -86,5 +87,6 @@ class StoreCheckpoints(Checkpoints):
             with contextlib.suppress(DamagedStoreError):
                 return read(position), True
         if self.neighbour:
-            return self.neighbour.guess(problem, *map(self.layout.span, position))
+            chances, is_close = self.neighbour.guess(problem, self.layout.spans(position))
+            return from_chances(chances[..., 0], chances[..., 1]), is_close
         return super()._start(problem, position)

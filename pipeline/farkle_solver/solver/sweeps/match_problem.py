@@ -79,7 +79,7 @@ class MatchProblem(Problem):
     def is_solved(self, last: Summary, residuals: Sequence[float]) -> bool:
         if last.gap <= self.tol:
             return self.refined(last, residuals) is self
-        between = f"between {self.names[0]} and {self.names[1]}"
+        between = f"between {' and '.join(self.names)}"
         is_stuck = last.residual <= _ROUNDING
         if not is_stuck and self._sweeps_needed(last.gap, residuals) <= MOST_SWEEPS:
             return False
@@ -110,3 +110,26 @@ class MatchProblem(Problem):
         return (
             max(least, len(residuals) + math.log(gap / self.tol) / gain) if gain > 0 else math.inf
         )
+
+
+@dataclass(frozen=True, kw_only=True)
+class TableMatch(MatchProblem):
+    """The same for a larger table, where one bound is enough.
+
+    Every chance starts at 0, as if no one won the games that are not over. What the players'
+    chances then lack of 1 is the gap to their upper bounds.
+    """
+
+    bounds: ClassVar[int] = 1
+
+    def guessed_chances(self, spans: Sequence[range]) -> Floats:
+        counts = [self.grid.farkles] * len(spans)
+        return np.zeros((self.seats, *map(len, spans), *counts, len(spans)))
+
+    def judged(self, spans: Sequence[range], new: Floats, old: Floats) -> Summary:
+        lacking, zero, gap = 1 - new.sum(axis=-1), self.grid.index(0), 0.0
+        if self.has_reply:
+            gap = lacking.max()
+        elif all(zero in span for span in spans):
+            gap = lacking[:, *(span.index(zero) for span in spans), *[0] * len(spans)].max()
+        return Summary(float(np.abs(new - old).max()), gap=float(gap))

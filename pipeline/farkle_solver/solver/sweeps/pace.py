@@ -15,6 +15,7 @@ from farkle_solver.solver.convergence import BRISK
 from farkle_solver.solver.limits import DEFAULT_TOL
 from farkle_solver.solver.problem import Part, Problem
 from farkle_solver.solver.solved.game import Solved
+from farkle_solver.solver.turns.last_round import handed_on
 
 
 def least_pace(problem: Problem, chunk: Chunk, parts: Sequence[Part]) -> float:
@@ -60,3 +61,11 @@ def _worth(starts: Floats, after_farkle: Floats) -> Floats:
     size = np.maximum(np.abs(starts), np.abs(after_farkle))
     gain = (np.signbit(starts) * 1.0 - ~np.signbit(after_farkle)) + (starts + after_farkle)
     return np.where(size > SMALLEST, np.abs(gain) / np.maximum(size, SMALLEST), 1.0)
+
+
+def table_pace(floor: Floats, tol: float) -> float:
+    """`_at_floor`, from a larger table's chances [seat, each count of farkles..., player] there."""
+    farkled = np.roll(np.moveaxis(np.roll(floor, -1, 0), -2, 1), -1, 1)
+    pace = float(_worth(-handed_on(np.roll(floor, -1, -1)), handed_on(farkled)).max())
+    is_even = len(floor) == 1 and np.ptp(floor, axis=-1).min() < tol / 4
+    return max(pace, BRISK) if is_even else pace

@@ -1,5 +1,6 @@
 """The rows of a turn: the least bank, the goal, and how far past that it must be followed."""
 
+import math
 from functools import lru_cache
 
 import numpy as np
@@ -19,6 +20,16 @@ from farkle_solver.solver.turns.packing import packed_sets
 
 # Queries and the last round follow a turn until the rest is far below the gap of a tie.
 QUERY_CUTOFF = 1e-14
+
+
+def best_cutoff(rules: Rules) -> float:
+    """As good as `QUERY_CUTOFF`, where all play their best and it pays only to outrun the chasers.
+
+    What is at stake past the goal is then their chance of getting as far, which falls as quickly as
+    the turn's own. Neither an offer nor forced hot dice leave it so.
+    """
+    is_plain = not (traits(rules).bank_depends_on_hand or flow.must_roll(rules, rules.dice))
+    return math.sqrt(QUERY_CUTOFF) / 10 if is_plain else QUERY_CUTOFF
 
 
 def least_rows(rules: Rules, scores: Integers) -> Integers:

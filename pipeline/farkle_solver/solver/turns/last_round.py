@@ -3,30 +3,52 @@
 Each chaser in turn either passes the top score, and then holds it, or drops out. One who passes it
 may roll on, since others follow. So the chances are built from the last chaser back. With two
 players there is only that one. Scores here are indices, which go on past the end of the grid.
+
+As a rule only the gaps between the scores matter. So all positions with the same gaps are moved to
+one place, far from the entry, and there share one *slab* of chances, which is built once.
 """
 
-from collections.abc import Sequence
+import threading
+from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
+from operator import attrgetter
 
 import numpy as np
+from cachetools import LRUCache, cached
+from numpy.lib.stride_tricks import sliding_window_view
 
 from farkle_kernels.signed import better, from_chances, to_lose, to_win
 from farkle_kernels.simd import Floats, Integers
 from farkle_kernels.turns.batch import Lines, Turns
 from farkle_kernels.turns.plays import BEST, Play
-from farkle_kernels.turns.tables import OFFERS, VALUES, followed_tables, repeated, signed_tables
+from farkle_kernels.turns.tables import (
+    OFFERS,
+    VALUES,
+    followed_tables,
+    in_both_frames,
+    repeated,
+    signed_tables,
+)
 from farkle_solver.errors import NoExactResultError
 from farkle_solver.game import flow
-from farkle_solver.game.dice import at_seat
+from farkle_solver.game.dice import DiceSet, at_seat
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.rules import Rules
 from farkle_solver.game.starts import Starts
-from farkle_solver.solver.turns.endings import last_rows, least_rows, rows_past_goal
-from farkle_solver.solver.turns.grouping import distinct
+from farkle_solver.solver.turns.endings import best_cutoff, last_rows, least_rows, rows_past_goal
+from farkle_solver.solver.turns.grouping import distinct, groups
 from farkle_solver.solver.turns.packing import packed_sets
-from farkle_solver.solver.turns.ways import Tabulated, Way, bare_turns
+from farkle_solver.solver.turns.ways import Slab, Tabulated, Way, bare_turns
 
 MOST_CHASED_OFFERS = 60_000_000
+SLAB_STEPS = 32  # the scores of the first chaser, or else the banker's before, that a slab covers
+CACHE_BYTES = 100_000_000
+_TOPS_AT_ONCE = 64
+
+
+def keeping(read: Callable[[Slab], Floats]) -> Callable[[Slab], Floats]:
+    """With the last few slabs at hand."""
+    return cached(LRUCache(CACHE_BYTES, attrgetter("nbytes")), lock=threading.Lock())(read)
 
 
 class LastRound:
@@ -35,34 +57,85 @@ class LastRound:
     def __init__(self, rules: Rules, ways: Sequence[Way | None] = ()) -> None:
         self._rules, self._grid, self._ways = rules, Grid.of(rules), ways or [None]
         self.by_gaps = all(way is None or way.by_gaps for way in ways)
-        self._tabulated = cache(self._tabulate)
+        listed = [way for way in ways if isinstance(way, Tabulated)]
+        self.reads_farkles = any(way.reads_farkles for way in listed)
+        self._may_move = self.by_gaps and not listed and flow.least_bank(rules, 0) <= rules.goal
+        self._tabulated, self._kept = cache(self._tabulate), keeping(self.build)
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
         return LastRound, (self._rules, self._ways)
 
-    def chances(self, seat: int, chasers: Sequence[range], tops: range) -> Floats:
-        """[each chaser's score..., top score, player], for the chasers in order and the holder.
+    @property
+    def rows_past_goal(self) -> int:
+        """How far a turn is followed past the score that it must reach."""
+        rules = self._rules
+        return (
+            rows_past_goal(rules) if any(self._ways) else rows_past_goal(rules, best_cutoff(rules))
+        )
 
-        The first chaser has this seat. Chasers are followed only as far as the highest of `tops`,
-        so those must run `rows_past_goal` beyond the ones that are wanted, as a turn's rows do.
+    def lines(
+        self,
+        seat: int,
+        chasers: Integers,
+        count: int,
+        *,
+        before: Integers | None = None,
+        farkles: Integers | None = None,
+        of_lengths: bool = False,
+        read: Callable[[Slab], Floats] | None = None,
+    ) -> Floats:
+        """[line, top score from the goal up, hand, player] for the chasers in order and the holder.
+
+        They have the scores chasers[chaser, line], and the first has this seat. If the holder's
+        scores `before` are given, that one is offered the bank with each hand. Chasers are followed
+        only as far as the `count` top scores go, so those must run `rows_past_goal` beyond the ones
+        that are wanted, as a turn's rows do. `read` stands in for `build`, with a cache of its own.
         """
-        if len(chasers) < 2:
-            scores = np.array(chasers, np.int64).T
-            last = (
-                self.last_turn(seat, scores, 0, np.array(tops)) if chasers else np.zeros(len(tops))
+        grid, is_offered = self._grid, before is not None
+        hands = DiceSet.of(self._rules, 0).full if is_offered else 1
+        found = np.empty((chasers.shape[1], count, hands, len(chasers) + (not of_lengths)))
+        may_take = flow.may_take(self._rules, grid.points(chasers)) == flow.has_offers(self._rules)
+        moves = self._may_move & may_take.all(axis=0)
+        shifts = moves * (2 * grid.scores + SLAB_STEPS - chasers[-1])
+        first = (chasers[0] if before is None else before) + shifts
+        exact = (chasers + shifts)[int(not grid.has_offers) :]
+        counts = farkles if farkles is not None and self.reads_farkles else 0 * chasers
+        for (is_moved, block, *rest), some in groups(moves, first // SLAB_STEPS, *exact, *counts):
+            wide = range(block * SLAB_STEPS, (block + 1) * SLAB_STEPS)
+            lowest = 2 * grid.scores + SLAB_STEPS + 1 if is_moved else grid.scores
+            length = is_moved * grid.scores + -(-count // _TOPS_AT_ONCE) * _TOPS_AT_ONCE
+            scores, own = rest[: len(exact)], tuple(rest[len(exact) :])
+            wide, tops = (
+                wide if is_moved else wide[: grid.scores - wide.start],
+                range(lowest, lowest + length),
             )
-            return np.stack([to_win(last), to_lose(last)][1 - len(chasers) :], axis=-1)
-        later = self.chances(seat + 1, chasers[1:], self._later_tops(chasers[0], tops))
-        by_later, won = self._chase(seat, chasers, tops, later, keeps_top=True)
-        return np.concatenate([won, by_later], axis=-1)
+            if grid.has_offers:
+                ends = (
+                    range(scores[0], scores[0] + 1),
+                    tuple(scores[1:]),
+                    own,
+                    wide[: len(wide) * is_offered],
+                )
+            else:
+                ends = wide, tuple(scores), own, range(0)
+            slab = (read or self._kept)(Slab(seat % grid.players, *ends, tops, of_lengths))
+            slab = slab.reshape(-1, *slab.shape[2:])[:, :, -hands:]
+            places = (first[some] - wide.start + is_offered) * (is_offered or not grid.has_offers)
+            windows = np.moveaxis(sliding_window_view(slab, count, axis=1), -1, 2)
+            found[some] = windows[places, grid.scores + shifts[some] - lowest]
+        return found
 
-    def lengths(self, seat: int, chasers: Sequence[range], tops: range) -> Floats:
-        """As `chances`, but of there being one turn, two and so on: a winning roll ends a round."""
-        if len(chasers) == 1:
-            return np.ones((len(chasers[0]), len(tops), 1))
-        later = self.lengths(seat + 1, chasers[1:], self._later_tops(chasers[0], tops))
-        by_later, won = self._chase(seat, chasers, tops, later, keeps_top=False)
-        return np.concatenate([won, by_later], axis=-1)
+    def build(self, slab: Slab) -> Floats:
+        """[the first chaser's score, no offer and then each, top score, hand, outcome]."""
+        if slab.later:
+            return self._chase(slab)
+        own, tops = np.array(slab.scores)[:, None, None], np.array(slab.tops)
+        offer = self._offers(slab) if self._grid.has_offers else None
+        last = self.last_turn(slab.seat, own, slab.farkles[0], tops, offer)
+        last = last[..., None] if offer is None else last
+        if slab.of_lengths:
+            return np.ones((*last.shape, 1))
+        return np.stack([to_win(last), to_lose(last)], axis=-1)
 
     def last_turn(
         self,
@@ -122,95 +195,89 @@ class LastRound:
         win = followed_tables(sets, way.play(starts, top), turns, rows, hands)[0]
         return cases.reshape(grid.scores, grid.farkles, -1), from_chances(win, 1 - win)
 
-    def _targets(self, scores: range, tops: range) -> Integers:
-        """[score, 1, top] the least score with which a chaser passes the top one."""
-        own = np.array(scores)[:, None, None]
-        return np.asarray(np.maximum(np.array(tops) + 1, own + least_rows(self._rules, own)))
+    def _offers(self, slab: Slab) -> Integers:
+        """[score, offer, top] the total with which the first chaser may start."""
+        may_take = flow.may_take(self._rules, self._grid.points(np.array(slab.scores)))
+        totals = np.maximum(np.array(slab.tops) - np.array(slab.befores, np.int64)[:, None], 0)
+        return np.asarray(np.pad(totals, [(1, 0), (0, 0)]) * may_take[:, None, None])
 
-    def _later_tops(self, scores: range, tops: range) -> range:
-        targets = self._targets(scores, tops)
-        highest = max(targets.max(), targets[..., 0].max() + rows_past_goal(self._rules))
-        return range(tops.start, int(highest) + 1)
-
-    def _chase(
-        self, seat: int, chasers: Sequence[range], tops: range, later: Floats, keeps_top: bool
-    ) -> tuple[Floats, Floats]:
-        """The outcomes of `later`, from before the first chaser's turn, and that chaser's own win.
-
-        With `keeps_top`, the last outcome is the holder's: it is this chaser's, once that passes.
-        """
-        rules, way, own = self._rules, self._way(seat), np.array(chasers[0])[:, None, None]
-        sets, shape = packed_sets(rules, seat % rules.players), (*map(len, chasers), len(tops), -1)
-        later, targets = later.reshape(-1, *later.shape[-2:]), self._targets(chasers[0], tops)
-        lines, length, count = later.shape
+    def _chase(self, slab: Slab) -> Floats:
+        """`build`, where others follow the first chaser. One who drops out leaves them no offer."""
+        rules, way, tops = self._rules, self._way(slab.seat), slab.tops
+        sets, own = packed_sets(rules, slab.seat % rules.players, True), np.array(slab.scores)
+        own, hands = own[:, None, None], sets.full if sets.banks else 1
+        targets = np.maximum(np.array(tops) + 1, own + least_rows(rules, own))
+        highest = max(targets.max(), targets[..., 0].max() + self.rows_past_goal)
+        if slab.befores:  # a taker may begin past the top score
+            highest += max(slab.scores[0] - slab.befores[0], 0)
+        rest = slab.after_first(range(tops.start, int(highest) + 1), self._grid.has_offers)
+        later = self.build(rest)[0]
         # A turn that starts farther from its target is the same turn with more rows below, so one
-        # table serves all whose later chasers are as far from that target.
-        every = np.arange(targets.min(), targets.max() + 1)
-        examples, alike = self._alike(chasers[1:], every)
-        line, target = np.divmod(examples, len(every))
-        target_row = np.zeros(len(examples), np.int64)
-        np.maximum.at(target_row, alike, np.tile(every - chasers[0].start, lines))
-        table = alike.reshape(lines, -1)[np.arange(lines)[:, None], targets - every[0]]
-        rows = target_row[table] - (targets - own)
-        if isinstance(way, Tabulated):  # but a list holds only from its turn's start
-            starts = Starts.at(self._grid, seat % rules.players, (own, np.array(tops)), (0, 0))
-            played = np.broadcast_to(
-                way.infosets_of(starts).reshape(targets.shape), table.shape
-            ).ravel()
-            examples, cases = distinct(table.ravel(), rows.ravel(), played)
-            shared = table.ravel()[examples]
-            line = line[shared]
-            target = target[shared]
-            target_row = target_row[shared] - rows.ravel()[examples]
-            table, rows = cases.reshape(table.shape), 0 * rows
-        ahead = every[target] - tops.start
-        origins, top = line * length + ahead - target_row, target_row + length - 1 - ahead
-        turns = bare_turns(top, top)._replace(
-            origins=origins, past_origins=origins, least=target_row
+        # table serves all scores. But a list holds only from its turn's start.
+        lowest = own if isinstance(way, Tabulated) else 0 * own + slab.scores[0]
+        rows, keys = (
+            own - lowest + self._offers(slab),
+            np.broadcast_arrays(lowest, targets, np.array(tops)),
         )
-        if isinstance(way, Tabulated):
-            play = way.template._replace(turns=turns, infosets=played[examples])
-        else:
-            later_tops = range(tops.start, tops.start + length)
-            hopes = way.hopes(seat, chasers[1:], later_tops) if way else later
-            signed = from_chances(hopes[..., :-1].sum(axis=-1), hopes[..., -1]).ravel()
-            play = Play(
-                BEST,
-                turns._replace(lines=Lines(signed), won=turns.won + 1),
-                tie=way.tie if way else 0.0,
+        examples, table = distinct(*(key.ravel() for key in keys[: 2 + bool(sets.banks or way)]))
+        lowest, target, top = (key.ravel()[examples] for key in keys)
+        last, origins = highest - lowest, (lowest - tops.start) * hands
+        turns = bare_turns(last, last)._replace(
+            lines=Lines(np.empty(0), hands),
+            origins=origins,
+            past_origins=origins,
+            least=target - lowest,
+        )
+        if not isinstance(way, Tabulated):
+            hopes = way.hopes(rest) if way else handed_on(later[-1])
+            keyed = turns._replace(lines=Lines(hopes.ravel(), hands), won=turns.won + 1)
+            play = Play(BEST, keyed, tie=way.tie if way else 0.0)
+        elif sets.banks:
+            raise NoExactResultError(
+                "In a last round of several chasers, only the best play's offers can be followed."
             )
+        else:
+            starts = Starts.at(
+                self._grid, slab.seat % rules.players, (lowest, top), (slab.farkles[0], 0)
+            )
+            play = way.template._replace(turns=turns, infosets=way.infosets_of(starts))
         # The outcomes are those of `later` after passing, then not passing, and any winning roll.
+        count, table = later.shape[-1], table.reshape(targets.shape)
         ends = np.eye(count + 2)[: count + 1 + sets.can_win]
-        cells = np.pad(later.reshape(-1, count), [(0, 0), (0, len(ends) - count)])
+        cells = np.pad(later[-1].reshape(-1, count), [(0, 0), (0, len(ends) - count)])
         valued = by_outcome(turns, cells, ends[:, count], ends[:, count + 1])
-        chances = followed_tables(sets, play, valued, rows.max() + 1, 1)[..., 0]
-        chances = np.moveaxis(chances, 0, -1)[table, rows]
-        by_later = chances[..., count, None] * later[:, : len(tops)]
-        by_later[..., : count - keeps_top] += chances[..., : count - keeps_top]
-        won = chances[..., count + 1 :].sum(axis=-1) + keeps_top * chances[..., count - 1]
-        return by_later.reshape(shape), won.reshape(shape)
+        skipped = np.maximum(top - slab.befores[-1] - 1, 0) if slab.befores else 0 * top
+        places = np.maximum(rows - skipped[table], 0)
+        chances = followed_tables(sets, play, valued, places.max() + 1, hands, skipped=skipped)
+        chances, kept = np.moveaxis(chances, 0, -1)[table, places], count - (not slab.of_lengths)
+        by_later = chances[..., count, None] * later[0, : len(tops), -1:]
+        by_later[..., :kept] += chances[..., :kept]
+        won = chances[..., kept:count].sum(axis=-1) + chances[..., count + 1 :].sum(axis=-1)
+        return np.concatenate([won[..., None], by_later], axis=-1)
 
-    def _alike(self, chasers: Sequence[range], targets: Integers) -> tuple[Integers, Integers]:
-        """`distinct` over [these chasers' scores..., target], by what their turns depend on."""
-        *scores, target = (each.ravel() for each in np.meshgrid(*chasers, targets, indexing="ij"))
-        least = (least_rows(self._rules, each) for each in scores)
-        return distinct(*(target - each for each in scores), *least, target * (not self.by_gaps))
+
+def handed_on(cells: Floats) -> Floats:
+    """The signed chance that the player who has just played does not win, from [..., column]."""
+    if cells.shape[-1] == 1:
+        return cells[..., 0]
+    return from_chances(cells[..., :-1] @ np.ones(cells.shape[-1] - 1), cells[..., -1])
 
 
 def by_outcome(turns: Turns, cells: Floats, farkled: Floats, won: Floats) -> Turns:
     """The turns once for each outcome, with its chance as their plain worth.
 
-    Those are cells[cell, outcome], and [outcome] after a farkle and after a winning roll.
+    Those are cells[cell, outcome], farkled[any turn..., outcome] and won[outcome].
     """
     count, turns = len(turns.top), repeated(turns, cells.shape[1])
     shifts = np.arange(cells.shape[1]).repeat(count) * len(cells)
     return turns._replace(
-        lines=Lines(cells.T.flatten(), turns.lines.stride, is_signed=False),
+        lines=Lines(cells.T.ravel(), turns.lines.stride, is_signed=False),
         origins=turns.origins + shifts,
         past_origins=turns.past_origins + shifts,
         frames=np.zeros(len(shifts)),
-        farkle=farkled.repeat(count),
+        farkle=np.broadcast_to(farkled, (count, len(won))).T.flatten(),
         won=won.repeat(count),
+        tilts=np.zeros(len(shifts)),
     )
 
 
@@ -226,7 +293,16 @@ def _last_turns(rules: Rules, hands: int, gaps: Integers, least: Integers, top: 
     lines = Lines(level_line(rules, int((top - gaps).max()) + 1).repeat(hands))
     zeros = np.zeros(len(top))
     return Turns(
-        lines, gaps, -gaps * hands, 0 * gaps, np.maximum(least, gaps), top, zeros, zeros, zeros + 1
+        lines,
+        gaps,
+        -gaps * hands,
+        0 * gaps,
+        np.maximum(least, gaps),
+        top,
+        zeros,
+        zeros,
+        zeros + 1,
+        zeros,
     )
 
 
@@ -238,6 +314,6 @@ def _best_last_turns(rules: Rules, size: int) -> Floats:
     gaps, least, top = np.array([size, size - 1]), np.full(2, size), np.full(2, size + extra + 2)
     turns = _last_turns(rules, sets.full if sets.banks else 1, gaps, least, top)
     tables = signed_tables(
-        sets, turns, np.full(2, -0.0), size + 2, OFFERS if sets.banks else VALUES
+        sets, in_both_frames(turns, np.full(2, -0.0)), size + 2, OFFERS if sets.banks else VALUES
     )
     return np.asarray(tables[0, :, ::-1])

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -13,6 +13,24 @@ from farkle_solver.game import flow
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.rules import Rules
 from farkle_solver.game.starts import Starts
+
+
+class Slab(NamedTuple):
+    """Some last rounds. The first chaser has this seat."""
+
+    seat: int
+    scores: range  # of the first chaser
+    later: tuple[int, ...]  # each other one's
+    farkles: tuple[int, ...]  # of them all
+    befores: range  # under piggybacking, the holder's scores before the bank that is on offer
+    tops: range
+    of_lengths: bool  # whether it has the chances of one turn, two and so on, and not the players'
+
+    def after_first(self, tops: range, has_offers: bool) -> "Slab":
+        """What follows the first chaser's turn."""
+        scores, befores = range(self.later[0], self.later[0] + 1), self.scores[: int(has_offers)]
+        rest = self.later[1:], self.farkles[1:], befores, tops, self.of_lengths
+        return Slab(self.seat + 1, scores, *rest)
 
 
 class Chooser(Protocol):
@@ -35,8 +53,8 @@ class Chooser(Protocol):
     def play(self, starts: Starts, top: Integers) -> Play:
         """For some turns of one seat, each followed up to its row in `top`."""
 
-    def hopes(self, seat: int, later: Sequence[range], tops: range) -> Floats:
-        """`LastRound.chances` as it expects them to be, once this seat has the top score."""
+    def hopes(self, after: Slab) -> Floats:
+        """[top, hand] the signed chance of not winning that it expects, on taking the top score."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,9 +65,8 @@ class Tabulated:
     """
 
     rules: Rules
-    infosets: (
-        Integers  # [seat, score, the opponent's or each other's..., farkles, opponent_farkles]
-    )
+    infosets: Integers  # [seat, score, the opponent's or each other's..., the counts of farkles...]
+    counts: int  # of those last axes: the player's own, and the next player's or each other's
     lowest: int  # the opponent's first score there. Those off either end are as the end
     template: Play  # with the thresholds or the lists of every infoset
     by_gaps: bool
@@ -59,11 +76,15 @@ class Tabulated:
     def holding(self, cache_bytes: int) -> "Tabulated":
         return self
 
+    @property
+    def reads_farkles(self) -> bool:
+        return bool(self.infosets.shape[-self.counts] > 1)
+
     def infosets_of(self, starts: Starts) -> Integers:
-        grid, (seats, _, *others, own, other) = Grid.of(self.rules), self.infosets.shape
+        grid, (seats, _, *others) = Grid.of(self.rules), self.infosets.shape[: -self.counts]
         scores = starts.scores[1:] if len(others) > 1 else [starts.opponent]
         places = (np.clip(grid.index(each) - self.lowest, 0, others[0] - 1) for each in scores)
-        counts = starts.farkles[0] % own, starts.farkles[1] % other
+        counts = map(np.mod, starts.farkles, self.infosets.shape[-self.counts :])
         return np.asarray(
             self.infosets[starts.seat % seats, grid.index(starts.score), *places, *counts]
         )
@@ -85,7 +106,7 @@ def listed_ends(ends: Sequence[Floats]) -> Lists:
 
 def bare_turns(goal: Integers, top: Integers) -> Turns:
     """With no worths, for a play that does not go by any."""
-    return Turns(Lines(np.empty(0)), goal, goal, goal, goal, top, *[np.zeros(len(top))] * 3)
+    return Turns(Lines(np.empty(0)), goal, goal, goal, goal, top, *[np.zeros(len(top))] * 4)
 
 
 NO_TURNS = bare_turns(*np.zeros((2, 1), np.int64))

@@ -1,0 +1,245 @@
+"""The pure task that solves a chunk with its rotations, once, from the chunks that it leads to."""
+
+import itertools
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from farkle_kernels.settling import Given, Rings, settle, sign
+from farkle_kernels.simd import Floats, Integers
+from farkle_kernels.turns.batch import Lines, Turns
+from farkle_solver.game import flow
+from farkle_solver.game.dice import distinct_dice
+from farkle_solver.game.starts import Starts, handover
+from farkle_solver.solver.convergence import Summary
+from farkle_solver.solver.equilibrium import holding
+from farkle_solver.solver.equilibrium.cells import Cells
+from farkle_solver.solver.equilibrium.following import Following
+from farkle_solver.solver.equilibrium.order import Order, order_of, turned
+from farkle_solver.solver.layout import Layout
+from farkle_solver.solver.problem import Problem
+from farkle_solver.solver.sweeps.pace import table_pace
+from farkle_solver.solver.turns.packing import packed_sets
+from farkle_solver.solver.turns.ways import Slab
+from farkle_solver.store.chunks import Position
+
+# The arrays that a task reads and writes. All but the last are a finished store's.
+CHANCES, REGRETS, BIASES, OFFERS, PLAYS = (
+    "start_chance",
+    "start_regret",
+    "start_bias",
+    "offered",
+    "plays",
+)
+Chunks = dict[tuple[str, Position], Floats]
+
+_TURNS_AT_ONCE = 20_000
+
+
+class Sources(NamedTuple):
+    """Where a task finds its inputs. Chunks have an axis for each count of farkles, or none."""
+
+    read: Callable[[str, Position], Floats]  # a chunk that this sweep has passed
+    find: Callable[[str, Position], Floats | None]  # one as the last sweep left it, if it did
+    guess: Callable[[Position], Floats]  # the chances to start from
+    slab: Callable[[Slab], Floats] | None = None  # with a cache that outlasts the problem's
+
+
+def solve_rotations(
+    problem: Problem, layout: Layout, task: Position, sources: Sources, sweep: int = 1
+) -> tuple[Chunks, Summary]:
+    return _Task(problem, layout, task, sources).solve(sweep)
+
+
+class _Task:
+    def __init__(self, problem: Problem, layout: Layout, task: Position, sources: Sources) -> None:
+        self._problem, self._layout, self._sources = problem, layout, sources
+        self._cells = cells = Cells(problem, layout, task)
+        self._order = order_of(layout, problem.seats, task)
+        self._biases, self._marks, self._regrets = np.zeros((3, *cells.slots))
+        seats = range(len(problem.ways or distinct_dice(problem.rules)))
+        self._sets = tuple(packed_sets(problem.rules, seat, True) for seat in seats)
+        self._lines = Lines(np.empty(len(cells.chances)), max(cells.hands, 1))
+        self._following = Following(problem, cells, self._lines)
+
+    def solve(self, sweep: int) -> tuple[Chunks, Summary]:
+        problem, cells = self._problem, self._cells
+        old = [self._fill(side) for side in range(len(cells.sides))]
+        sign(cells.chances, self._lines.cells)
+        for piece in _pieces(self._order, 0 if cells.hands else _TURNS_AT_ONCE):
+            self._settle(piece)
+        chunks, summary = Chunks(), Summary()
+        for side, position in enumerate(cells.sides):
+            new, biases = cells.chunk(side), cells.by_side(self._biases, side)
+            regrets, before = cells.by_side(self._regrets, side), old.pop(0)
+            chunks |= {(CHANCES, position): new, (REGRETS, position): regrets}
+            chunks |= {(BIASES, position): biases}
+            chunks |= {(OFFERS, place): made for place, made in self._following.made(side)}
+            if before is None:
+                continue
+            summary += problem.judged(cells.spans[side], new, before)
+            if not any(position):
+                summary += Summary(
+                    pace=table_pace(np.moveaxis(new, 0, len(position))[position], problem.tol)
+                )
+            if not problem.ways:
+                marks, last = cells.by_side(self._marks, side), self._sources.find(PLAYS, position)
+                chunks[PLAYS, position] = holding.record(
+                    last, marks, new, before, biases, sweep, problem.tuning
+                )
+        return chunks, summary + stability(
+            self._layout, {p: chunks[REGRETS, p] for p in cells.sides}
+        )
+
+    def _fill(self, side: int) -> Floats | None:
+        """Fill a rotation's cells, and return its old chances if the game has sweeps."""
+        cells, layout, position = self._cells, self._layout, self._cells.sides[side]
+        views, whole = cells.views(side), [slice(None)] * len(position)
+        ahead = range(position[-1] + 1, layout.count)
+        behind = layout.penalised(position[-1]) if self._problem.may_fall else ()
+        for chunk in {*behind, *(() if cells.hands else ahead)} - {position[-1]}:
+            place, span = (*position[:-1], chunk), layout.span(chunk)
+            found = (
+                self._shaped(place, self._sources.read(CHANCES, place))
+                if chunk in ahead
+                else self._last(place)
+            )
+            skipped = max(cells.lowest[side] - span.start, 0)
+            within = slice(
+                span.start + skipped - cells.lowest[side], span.stop - cells.lowest[side]
+            )
+            views.line[*whole, within] = found[*whole, skipped:][..., 0, :]
+        for chunk in ahead if cells.hands else ():
+            span, found = (
+                layout.span(chunk),
+                self._sources.read(OFFERS, (*position[:-1], chunk, position[-1])),
+            )
+            line = views.offers[
+                *whole, span.start - cells.corners[side] : span.stop - cells.corners[side]
+            ]
+            line[:] = found.reshape(line.shape)
+        line = views.offers if cells.hands else views.line
+        self._fill_past_goal(side, line[*whole, layout.grid.scores - cells.length :])
+        if not self._problem.may_fall:
+            return None
+        cells.put_chunk(side, old := self._last(position))
+        cells.by_side(self._biases, side)[:] = holding.biases(
+            *(self._sources.find(name, position) for name in (PLAYS, BIASES))
+        )
+        return old
+
+    def _last(self, position: Position) -> Floats:
+        found = self._sources.find(CHANCES, position)
+        return self._shaped(position, self._sources.guess(position) if found is None else found)
+
+    def _shaped(self, position: Position, chances: Floats) -> Floats:
+        grid = self._layout.grid
+        return chances.reshape(
+            *chances.shape[: 1 + grid.players], *[grid.farkles] * grid.players, -1
+        )
+
+    def _fill_past_goal(self, side: int, line: Floats) -> None:
+        """line[seat, others' scores..., top, any before, their counts..., any hand, player]."""
+        cells, last_round, players = (
+            self._cells,
+            self._problem.last_round,
+            len(self._cells.sides[0]),
+        )
+        *others, own = cells.spans[side]
+        for seat in range(len(line)):
+            past = line[(seat + 1) % len(line)]
+            past = past if cells.hands else np.expand_dims(past, (players, -2))
+            if not (chasers := flow.chasers(self._problem.rules, seat)):
+                past[..., -1] = 1.0
+                continue
+            counts = range(cells.grid.farkles if last_round.reads_farkles else 1)
+            axes = [
+                *others[:chasers],
+                *[own[:1]] * (players - 1 - chasers),
+                own if cells.hands else own[:1],
+            ]
+            axes += [*[counts] * chasers, *[range(1)] * (players - 1 - chasers)]
+            places = np.array(np.meshgrid(*axes, indexing="ij")).reshape(len(axes), -1)
+            found = last_round.lines(
+                seat + 1,
+                places[:chasers],
+                past.shape[players - 1],
+                before=places[players - 1] if cells.hands else None,
+                farkles=places[players : players + chasers],
+                read=self._sources.slab,
+            )
+            found = np.moveaxis(found.reshape(*map(len, axes), *found.shape[1:]), -3, players - 1)
+            past[..., :chasers], past[..., -1] = found[..., :-1], found[..., -1]
+
+    def _settle(self, piece: Order) -> None:
+        problem, cells, rules = self._problem, self._cells, self._problem.rules
+        side, starts = self._starts(piece)
+        over, after = handover(rules, starts), (side + 1) % len(cells.sides)
+        slots, origins = cells.slot(side, starts), cells.origins(after, over.banked)
+        rows = cells.grid.index(starts.scores[-1]) + 1 if cells.hands else 0
+        goal = np.maximum(over.passing, over.least)
+        top = np.maximum(goal, rows) + problem.last_round.rows_past_goal
+        (frames, farkle, won), tilts = np.zeros((3, len(top))), self._biases.ravel()[slots]
+        turns = Turns(
+            self._lines, origins, origins, goal, over.least, top, frames, farkle, won, tilts
+        )
+        rings = Rings(
+            cells.chances,
+            turns,
+            cells.of(side, starts),
+            cells.of(after, over.farkled),
+            starts.seat % len(self._sets),
+            piece.size,
+            piece.stages,
+        )
+        given = Given(*problem.plays(starts, top)) if problem.ways else None
+        marks, regrets, biases = settle(self._sets, rings, given)
+        biases = biases * (regrets > 0) + tilts
+        if cells.hands:
+            marks = marks + self._following.make_offers(side, starts, rings, biases)
+        if (cells.hands or piece.size == 1) and biases.any():
+            regrets[biases != 0] = self._following.regrets(starts, rings, biases)
+        for own, found in zip(
+            (self._biases, self._marks, self._regrets), (biases, marks, regrets), strict=True
+        ):
+            own.ravel()[slots] = found
+
+    def _starts(self, piece: Order) -> tuple[Integers, Starts]:
+        """The sides and the starts of the rings' turns, with those of each ring together."""
+        cells, (side, seat, *rest) = self._cells, piece.firsts.astype(np.int64)
+        corners = np.array([[span.start for span in spans] for spans in cells.spans]).T
+        scores, farkles = np.split(np.array(rest), 2)
+        around = [Starts(seat, (*cells.grid.points(scores + corners[:, side]),), (*farkles,))]
+        while len(around) < piece.size:
+            around.append(handover(self._problem.rules, around[-1]).farkled)
+        seat, *rest = np.stack([[s.seat, *s.scores, *s.farkles] for s in around], -1).reshape(
+            1 + len(rest), -1
+        )
+        side = (side[:, None] + np.arange(piece.size)).ravel() % len(cells.sides)
+        return side, Starts(seat, (*rest[: len(scores)],), (*rest[len(scores) :],))
+
+
+def stability(layout: Layout, regrets: dict[Position, Floats]) -> Summary:
+    """From the regrets of a task's chunks. With no penalty, the turns of a ring count as one."""
+    unstable = set()
+    for side, chunk in regrets.items():
+        starts = np.argwhere(chunk)
+        starts[:, 1 : 1 + len(side)] += np.array(side) * layout.chunk_steps
+        around: list[Any] = [starts]
+        if not layout.grid.penalty_steps:
+            around = [turned(starts.T[: 1 + len(side)], j, len(chunk)).T for j in range(len(side))]
+        unstable |= {min(map(tuple, ring)) for ring in zip(*around, strict=True)}
+    return Summary(
+        regret=max(float(each.max()) for each in regrets.values()), unstable=len(unstable)
+    )
+
+
+def _pieces(order: Order, turns: int) -> Iterator[Order]:
+    """Whole stages, of about so many turns together."""
+    stages = order.stages
+    marks = stages * order.size // turns if turns else np.arange(len(stages))
+    cuts = np.unique([*np.unique(marks, return_index=True)[1], len(stages) - 1])
+    for first, end in itertools.pairwise(cuts):
+        own = stages[first : end + 1]
+        yield Order(order.firsts[:, own[0] : own[-1]], order.size, own - own[0])
