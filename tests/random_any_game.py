@@ -103,6 +103,8 @@ def is_quick(rules):
     if not game:
         return False
     plain = PlainRules(rules)
+    if not all(any(map(any, by_hand.values())) for by_hand in plain.sets_by_seat):  # no roll scores
+        return False
     ends_at_goal = plain.exact or (plain.ending == "first" and not plain.must_roll_hot_dice)
     longest = (dice.longest_turn(LONGEST_TURN[plain.players]) for dice in seated_dice(plain))
     if game.step != plain.step or len(plain.scores) > 10 or not (ends_at_goal or all(longest)):

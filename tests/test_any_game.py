@@ -101,7 +101,9 @@ def check_starts(solution, plain):
     if plain.players == 2:
         found = np.stack([stored.start_win, stored.start_lose], axis=-1)
     else:
-        found = stored.start_chance.values
+        found = stored.start_chance.squeeze(
+            [d for d in stored.dims if "farkles" in d and stored.sizes[d] == 1]
+        ).values
     np.testing.assert_allclose(*np.broadcast_arrays(found, plain.starts), atol=WITHIN, rtol=0)
 
 

@@ -129,7 +129,7 @@ class Cells:
 
 def line_end(problem: Problem) -> int:
     """One more than the highest score that a turn is followed to, with any offer."""
-    rules, scores = problem.rules, np.array([0, problem.grid.scores - 1])
+    rules, scores = problem.rules, np.arange(problem.grid.scores)
     highest = int((scores + goal_rows(rules, scores)).max())
     return (
         highest

@@ -40,7 +40,7 @@ class Following:
         marks[some] = answers[..., -1].sum(axis=(1, 2))
         now, turns = cells.grid.index(own.scores[-1]), np.arange(len(some))[:, None]
         rows = np.maximum(now[:, None] - np.arange(self._made.shape[-3]), 0)
-        made = answers[turns, rows, :, -len(own.scores) - 1 : -1]
+        made = answers[turns, rows * (rows < answers.shape[1]), :, -len(own.scores) - 1 : -1]
         made = np.roll(made, 1, axis=-1)  # so that the taker comes first
         slots = cells.slot(side, own) // cells.grid.farkles
         self._made.reshape(-1, *made.shape[1:])[slots] = made
