@@ -26,8 +26,8 @@ USUAL = [
     "house_rules",
     "piggyback",
 ]
-LONG = ["growth", "largest", "scaling", "full_table", "players", "tuning"]
-COMPARED = ["solves", "growth"]  # those that also time another commit
+LONG = ["growth", "largest", "scaling", "full_table", "players", "penalties", "tuning", "estimate"]
+COMPARED = ["solves", "growth", "players"]  # those that also time another commit
 
 
 def main() -> int:
@@ -36,14 +36,14 @@ def main() -> int:
         "names", nargs="*", help=f"by default {' '.join(USUAL)}; also {' '.join(LONG)}"
     )
     parser.add_argument(
-        "--against", metavar="COMMIT", help=f"also time this commit in {' and '.join(COMPARED)}"
+        "--against", metavar="COMMIT", help=f"also time this commit in {', '.join(COMPARED)}"
     )
     arguments = parser.parse_args()
     names, commit = arguments.names or USUAL, arguments.against
     if unknown := set(names) - {*USUAL, *LONG}:
         parser.error(f"no benchmark {unknown.pop()}: choose from {' '.join(USUAL + LONG)}")
     if commit and not {*names} & {*COMPARED}:
-        parser.error(f"only {' and '.join(COMPARED)} compare with a commit: name one of them")
+        parser.error(f"only {', '.join(COMPARED)} compare with a commit: name one of them")
     with checked_out(commit) if commit else contextlib.nullcontext() as other:
         return _run(names, other)
 

@@ -184,11 +184,11 @@ _INFO_FIELDS = (
 )
 
 
-def stability_text(regret: float, unstable: int) -> str:
+def stability_text(regret: float, unstable: int, place: str) -> str:
     if not unstable:
-        return "0: every ring has a stable play"
-    rings = "1 ring has" if unstable == 1 else f"{unstable:,} rings have"
-    return f"{regret:.1e} at most: {rings} no stable play"
+        return f"0: every {place} has a stable play"
+    places = f"1 {place} has" if unstable == 1 else f"{unstable:,} {place}s have"
+    return f"{regret:.1e} at most: {places} no stable play"
 
 
 def _with_regret(lines: dict[str, str], found: "Solution | StoreInfo") -> str:
@@ -199,7 +199,8 @@ def _with_regret(lines: dict[str, str], found: "Solution | StoreInfo") -> str:
     if traits(found.rules).zero_sum:
         return output.labelled(lines)
     if found.regret is not None and found.unstable is not None:
-        lines = lines | {"regret": stability_text(found.regret, found.unstable)}
+        place = "ring" if traits(found.rules).scores_only_rise else "turn start"
+        lines = lines | {"regret": stability_text(found.regret, found.unstable, place)}
     return f"{output.labelled(lines)}\n\n{EQUILIBRIUM}"
 
 
