@@ -184,10 +184,11 @@ _INFO_FIELDS = (
 )
 
 
-def stability_text(regret: float, unstable: int, place: str) -> str:
+def stability_text(regret: float, unstable: int) -> str:
+    """A position is a ring or, under a penalty, one turn start."""
     if not unstable:
-        return f"0: every {place} has a stable play"
-    places = f"1 {place} has" if unstable == 1 else f"{unstable:,} {place}s have"
+        return "0: every position has a stable play"
+    places = "1 position has" if unstable == 1 else f"{unstable:,} positions have"
     return f"{regret:.1e} at most: {places} no stable play"
 
 
@@ -199,8 +200,7 @@ def _with_regret(lines: dict[str, str], found: "Solution | StoreInfo") -> str:
     if traits(found.rules).zero_sum:
         return output.labelled(lines)
     if found.regret is not None and found.unstable is not None:
-        place = "ring" if traits(found.rules).scores_only_rise else "turn start"
-        lines = lines | {"regret": stability_text(found.regret, found.unstable, place)}
+        lines = lines | {"regret": stability_text(found.regret, found.unstable)}
     return f"{output.labelled(lines)}\n\n{EQUILIBRIUM}"
 
 
