@@ -12,9 +12,10 @@ import pytest
 
 import farkle_solver as fs
 from farkle_solver.points.expectation import Expectation, Reach
+from farkle_solver.solution.answers import Answers
 from marking import slow_but
 
-RESULTS = {"Expectation": Expectation, "Reach": Reach}  # those with methods
+RESULTS = {"Expectation": Expectation, "Reach": Reach, "Answers": Answers}  # those with methods
 HOOKS = {"Policy.choose", "Policy.takes"}  # for the package's own subclasses to fill in
 SLOW = {"bounds", "compare", "plots", "rank_dice", "sheet", "study", "verify"}
 

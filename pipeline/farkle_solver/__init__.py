@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from farkle_solver.policies.policy import Policy
     from farkle_solver.policies.sheet.sheets import sheet
     from farkle_solver.policies.simulated.simulation import simulate
+    from farkle_solver.solution.estimating import estimate
     from farkle_solver.solution.removing import remove_store
     from farkle_solver.solution.solution import Solution
     from farkle_solver.solution.solving import open_solution, plan, solve
@@ -48,6 +49,7 @@ __all__ = [
     "bounds",
     "compare",
     "course",
+    "estimate",
     "expect",
     "exploit",
     "export",
@@ -74,6 +76,7 @@ _MODULES = {
     "errors": ["DamagedStoreError", "FarkleError", "InputError", "RunError"],
     "game.loading": ["load_rules", "preset_names"],
     "game.rules": ["Rules"],
+    "solution.estimating": ["estimate"],
     "solution.removing": ["remove_store"],
     "solution.solution": ["Solution"],
     "solution.solving": ["open_solution", "plan", "solve"],

@@ -8,6 +8,7 @@ A command takes a whole group by naming its dataclass:
 import dataclasses
 import functools
 import inspect
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -58,6 +59,10 @@ StoreOption = Annotated[
     typer.Option(
         "--store", metavar="PATH|URL", help="The store. By default, the one in your own folder."
     ),
+]
+EstimateOption = Annotated[
+    bool,
+    typer.Option("--estimate", help="For a table of any size: estimate from the game of two."),
 ]
 OutputOption = Annotated[
     Path | None, typer.Option("--output", metavar="FILE", help="The file to write.")
@@ -150,8 +155,11 @@ class TurnOptions:
         int, typer.Option(metavar="N", help="The player's farkled turns in a row.")
     ] = 0
     opponent_farkles: Annotated[
-        int, typer.Option(metavar="N", help="The opponent's farkled turns in a row.")
-    ] = 0
+        str,
+        typer.Option(
+            metavar="LIST", help="The opponent's farkled turns in a row, or each of the --others'."
+        ),
+    ] = "0"
     seat: Annotated[
         int | None,
         typer.Option(
@@ -164,7 +172,19 @@ class TurnOptions:
         from farkle_solver.game.typed_input import read_scores
 
         others = None if self.others is None else read_scores(self.others)
-        return dataclasses.asdict(self) | {"others": others}
+        counts = _counts(self.opponent_farkles)
+        return dataclasses.asdict(self) | {"others": others, "opponent_farkles": counts}
+
+
+def _counts(text: str) -> int | list[int]:
+    try:
+        first, *more = map(int, re.split("[,; ]+", text.strip("[]() ")))
+    except ValueError:
+        raise InputError(
+            f"--opponent-farkles must be a whole number, or one for each other player as in 0,2, "
+            f"not {text!r}"
+        ) from None
+    return [first, *more] if more else first
 
 
 @dataclass(frozen=True)

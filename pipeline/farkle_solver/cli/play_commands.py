@@ -4,14 +4,18 @@ import io
 import random
 import sys
 import time
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from farkle_solver.cli import output
-from farkle_solver.cli.options import ClusterOptions, RuleOptions, StoreOption
+from farkle_solver.cli.options import ClusterOptions, EstimateOption, RuleOptions, StoreOption
 from farkle_solver.cli.progress import progress_bar
-from farkle_solver.cli.solutions import solution_for
+from farkle_solver.cli.solutions import check_no_store, solution_for
+
+if TYPE_CHECKING:
+    from farkle_solver.game.rules import Rules
+    from farkle_solver.solution.answers import Answers
 
 _PAUSE = 0.5  # seconds before each roll, so that a turn can be followed
 
@@ -20,13 +24,13 @@ def play(
     rules: RuleOptions,
     cluster: ClusterOptions,
     policy: Annotated[
-        str,
+        str | None,
         typer.Argument(
             metavar="PLAYER",
             help="Your opponent: easy, medium, hard, optimal, any other policy of `match`, human "
-            "or human:NAME.",
+            "or human:NAME. By default optimal, or with --estimate the policy estimate.",
         ),
-    ] = "optimal",
+    ] = None,
     more: Annotated[
         list[str] | None,
         typer.Argument(
@@ -42,6 +46,7 @@ def play(
         bool,
         typer.Option("--no-chances", help="No chances, hints or review, which need a solved game."),
     ] = False,
+    estimate: EstimateOption = False,
     store: StoreOption = None,
 ) -> None:
     """Play a game in the terminal."""
@@ -49,14 +54,23 @@ def play(
     from farkle_solver.play.seating import seat_players
     from farkle_solver.play.terminal import Terminal, TerminalGame
     from farkle_solver.policies.policy import rules_of, solution_or_else
+    from farkle_solver.solution.estimating import estimate_of
 
-    game = with_floor(rules.load()) if store is None else solution_for(rules, store)
+    if estimate:
+        check_no_store(store)
+    if policy is None:
+        policy = "estimate" if estimate else "optimal"
+    game: Rules | Answers = (
+        with_floor(rules.load()) if store is None else solution_for(rules, store)
+    )
     choice = cluster.choice()
     with progress_bar():
         # First, so that a slip never waits for a solve.
         players = seat_players([policy, *(more or ())], game, seat, choice)
         if no_chances:
             game = rules_of(game)
+        elif estimate:
+            game = estimate_of(rules_of(game), choice)
         elif store is None:
             game = solution_or_else(
                 rules_of(game), "To play it unsolved, add --no-chances.", choice

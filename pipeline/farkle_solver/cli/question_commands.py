@@ -2,12 +2,13 @@
 
 import dataclasses
 import itertools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Annotated, Any
 
 from farkle_solver.cli import hands_text, output
 from farkle_solver.cli.options import (
     ClusterOptions,
+    EstimateOption,
     FormatOption,
     RollArgument,
     RuleOptions,
@@ -16,7 +17,7 @@ from farkle_solver.cli.options import (
     points_option,
 )
 from farkle_solver.cli.output import Format
-from farkle_solver.cli.solutions import solution_for
+from farkle_solver.cli.solutions import answers_for
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
@@ -24,13 +25,16 @@ if TYPE_CHECKING:
 
     from farkle_solver.game.rules import Rules
     from farkle_solver.game.state import State
-    from farkle_solver.solution.questions import Play, TableRow
+    from farkle_solver.solution.questions import Answer, Play, TableRow
+
+_ESTIMATED = "Estimated from the game of two."
 
 
 def value(
     rules: RuleOptions,
     state: StateOptions,
     cluster: ClusterOptions,
+    estimate: EstimateOption = False,
     store: StoreOption = None,
     format: FormatOption = Format.TEXT,
 ) -> None:
@@ -38,8 +42,8 @@ def value(
     from farkle_solver.game.describing import named_floor
     from farkle_solver.game.state import check_state
 
-    solution = solution_for(
-        rules, store, lambda game: check_state(game, **state.fields()), cluster=cluster
+    solution = answers_for(
+        rules, store, lambda game: check_state(game, **state.fields()), cluster, estimate=estimate
     )
     found = solution.value(**state.fields())
     chances = solution.chances(**state.fields())
@@ -53,7 +57,7 @@ def value(
     if found.regret:
         lines["regret"] = f"{found.regret:.1e}: no play here suits every player at once"
     record = dataclasses.asdict(found) | {"chances": chances, "floor": named_floor(solution.rules)}
-    output.print_record(record, format, lambda: output.labelled(lines))
+    output.print_record(record, format, lambda: _noted(output.labelled(lines), [found]))
 
 
 def table(
@@ -61,6 +65,7 @@ def table(
     state: StateOptions,
     cluster: ClusterOptions,
     up_to: Annotated[int | None, points_option("The last turn total to show.")] = None,
+    estimate: EstimateOption = False,
     store: StoreOption = None,
     format: FormatOption = Format.TEXT,
 ) -> None:
@@ -77,7 +82,7 @@ def table(
         check_last_total(game, state.turn if up_to is None else up_to)
         return checked
 
-    solution = solution_for(rules, store, check, cluster=cluster)
+    solution = answers_for(rules, store, check, cluster, estimate=estimate)
     rows = solution.table_rows(up_to=up_to, **state.fields())
     asked, has_hand = check(solution.rules), state.hand is not None
     _print(rows, format, lambda: _turn_text(solution.rules, rows, asked, has_hand=has_hand))
@@ -88,6 +93,7 @@ def advise(
     rules: RuleOptions,
     state: StateOptions,
     cluster: ClusterOptions,
+    estimate: EstimateOption = False,
     store: StoreOption = None,
     format: FormatOption = Format.TEXT,
 ) -> None:
@@ -96,8 +102,12 @@ def advise(
     from farkle_solver.game.typed_input import read_roll
 
     faces = read_roll(" ".join(roll))
-    solution = solution_for(
-        rules, store, lambda game: check_roll(game, faces, **state.fields()), cluster=cluster
+    solution = answers_for(
+        rules,
+        store,
+        lambda game: check_roll(game, faces, **state.fields()),
+        cluster,
+        estimate=estimate,
     )
     plays = solution.plays(faces, **state.fields())
     _print(plays, format, lambda: plays_text(solution.rules, plays))
@@ -107,6 +117,7 @@ def offer(
     rules: RuleOptions,
     state: StateOptions,
     cluster: ClusterOptions,
+    estimate: EstimateOption = False,
     store: StoreOption = None,
     format: FormatOption = Format.TEXT,
 ) -> None:
@@ -117,8 +128,8 @@ def offer(
     """
     from farkle_solver.game.state import check_offer
 
-    solution = solution_for(
-        rules, store, lambda game: check_offer(game, **state.fields()), cluster=cluster
+    solution = answers_for(
+        rules, store, lambda game: check_offer(game, **state.fields()), cluster, estimate=estimate
     )
     found = solution.offer(**state.fields())
     lines = {
@@ -126,7 +137,9 @@ def offer(
         "fresh": output.chance(found.fresh),
         "action": found.action,
     }
-    output.print_record(dataclasses.asdict(found), format, lambda: output.labelled(lines))
+    output.print_record(
+        dataclasses.asdict(found), format, lambda: _noted(output.labelled(lines), [found])
+    )
 
 
 def plays_text(rules: "Rules", plays: "Sequence[Play]") -> "RenderableType":
@@ -140,9 +153,18 @@ def plays_text(rules: "Rules", plays: "Sequence[Play]") -> "RenderableType":
     return hands_text.plays(list(map(dataclasses.asdict, plays)), {"win": wins, "cost": costs})
 
 
-def _print(rows: Sequence[Any], format: Format, text: output.TextForm) -> None:
+def _print(rows: Sequence[Any], format: Format, text: "Callable[[], RenderableType]") -> None:
     fields = [field.name for field in dataclasses.fields(rows[0])]
-    output.print_rows(map(dataclasses.asdict, rows), fields, format, text)
+    output.print_rows(map(dataclasses.asdict, rows), fields, format, lambda: _noted(text(), rows))
+
+
+def _noted(text: "RenderableType", answers: "Sequence[Answer]") -> "RenderableType":
+    """With a last line that says so, if any of the answers is an estimate."""
+    from rich.console import Group
+
+    if not any(answer.estimated for answer in answers):
+        return text
+    return f"{text}\n{_ESTIMATED}" if isinstance(text, str) else Group(text, _ESTIMATED)
 
 
 def _turn_text(

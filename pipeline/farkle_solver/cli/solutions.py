@@ -1,15 +1,20 @@
 """Finding the store or the solution that a command's options name."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from farkle_solver.cli.options import ClusterOptions, RuleOptions
 from farkle_solver.cli.stopping import RESUME, stopping_promptly
+from farkle_solver.errors import InputError
 
 if TYPE_CHECKING:
+    from farkle_solver.cluster.connect import ClusterChoice
     from farkle_solver.game.rules import Rules
     from farkle_solver.game.state import State
+    from farkle_solver.solution.answers import Answers
     from farkle_solver.solution.solution import Solution
+
+Found = TypeVar("Found")
 
 
 def solution_for(
@@ -24,7 +29,6 @@ def solution_for(
     `check` sees the rules before that, so that a slip in the question never waits for a solve. If
     it gives a state, the solution is one that is deep enough for it.
     """
-    from farkle_solver.cli.progress import progress_bar
     from farkle_solver.solution.solving import open_as, open_solution, solution_of
 
     choice = cluster.choice() if cluster else None
@@ -32,10 +36,44 @@ def solution_for(
         if rules.given and rules.load().dice_sets:
             return open_as(store, rules.load())
         return open_solution(store_for(rules, store))
-    loaded = rules.load()
-    state = check and check(loaded)
+    return _found(solution_of, rules.load(), check, choice)
+
+
+def answers_for(
+    rules: RuleOptions,
+    store: str | None,
+    check: "Callable[[Rules], State]",
+    cluster: ClusterOptions,
+    *,
+    estimate: bool,
+) -> "Answers":
+    """`solution_for`, or the estimate if that is asked for."""
+    if not estimate:
+        return solution_for(rules, store, check, cluster=cluster)
+    from farkle_solver.solution.estimating import estimate_of
+
+    check_no_store(store)
+    return _found(estimate_of, rules.load(), check, cluster.choice())
+
+
+def check_no_store(store: str | None) -> None:
+    if store is not None:
+        raise InputError(
+            "--estimate uses the game of two in your own folder: give the rules, and no --store."
+        )
+
+
+def _found(
+    find: "Callable[[Rules, ClusterChoice | None, int], Found]",
+    rules: "Rules",
+    check: "Callable[[Rules], State | None] | None",
+    choice: "ClusterChoice | None",
+) -> Found:
+    from farkle_solver.cli.progress import progress_bar
+
+    state = check and check(rules)
     with stopping_promptly(RESUME), progress_bar():
-        return solution_of(loaded, choice, state.lowest_score if state else 0)
+        return find(rules, choice, state.lowest_score if state else 0)
 
 
 def game_for(rules: RuleOptions, store: str | None) -> "Rules | Solution":

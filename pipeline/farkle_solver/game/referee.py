@@ -6,11 +6,12 @@ from typing import Literal
 
 from farkle_solver.game import flow
 from farkle_solver.game.dice import DiceSet, Hand, in_order
+from farkle_solver.game.grid import Grid
 from farkle_solver.game.groups import FACES, Faces
 from farkle_solver.game.rules import Rules
 from farkle_solver.game.scoring import Keep
 from farkle_solver.game.starts import Starts, step
-from farkle_solver.game.state import State
+from farkle_solver.game.state import State, other_streaks
 
 Action = Literal["roll", "bank"]
 Reply = Literal["take", "fresh"]  # to an offer
@@ -66,7 +67,8 @@ class Referee:
         """The position as the player with the dice sees it."""
         seat, after = self.seat, flow.seats_after(self.rules, self.seat)
         others = tuple(self.scores[other] for other in after)
-        streaks = self.farkles[seat], self.farkles[after[0]]
+        counts = [self.farkles[other] for other in after]
+        streaks = self.farkles[seat], other_streaks(Grid.of(self.rules), counts)
         scores = self.scores[seat], max(others)
         return State(
             *scores, self.turn, self.dice, *streaks, seat, others, self.hand, self.open_set

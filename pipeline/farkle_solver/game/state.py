@@ -143,7 +143,7 @@ def check_state(
         turn,
         dice,
         _streak("farkles", farkles, grid),
-        _other_streaks(opponent_farkles, grid),
+        _given_streaks(opponent_farkles, grid),
         seat,
         others,
         kinds,
@@ -307,7 +307,7 @@ def _points(name: str, value: object, lowest: int, step: int) -> int:
     return points
 
 
-def _other_streaks(given: Any, grid: Grid) -> int | tuple[int, ...]:
+def _given_streaks(given: Any, grid: Grid) -> int | tuple[int, ...]:
     """A lone number will do for one opponent, or to say that none has farkled."""
     name, count = option("opponent_farkles"), grid.players - 1
     is_list = isinstance(given, Iterable) and not isinstance(given, str | bytes | Set | Mapping)
@@ -319,7 +319,12 @@ def _other_streaks(given: Any, grid: Grid) -> int | tuple[int, ...]:
             f"{grid.players} players, not {len(counts)}: give each other player's, in the order of "
             "others"
         )
-    return tuple(counts) if count > 1 and grid.penalty_steps else counts[0]
+    return other_streaks(grid, counts)
+
+
+def other_streaks(grid: Grid, counts: Sequence[int]) -> int | tuple[int, ...]:
+    """Each other player's farkles in a row, as a state's `opponent_farkles`."""
+    return tuple(counts) if len(counts) > 1 and grid.penalty_steps else counts[0]
 
 
 def _streak(name: str, value: object, grid: Grid) -> int:

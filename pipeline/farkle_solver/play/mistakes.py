@@ -9,7 +9,8 @@ from farkle_solver.game.groups import Faces
 from farkle_solver.game.referee import Move, Reply, after_keep
 from farkle_solver.game.state import State
 from farkle_solver.game.turn_model import TurnModel
-from farkle_solver.solution.solution import Solution, questions_of
+from farkle_solver.solution.answers import Answers
+from farkle_solver.solution.solution import questions_of
 
 # The solver's own tolerance: a smaller cost may be its error, and not the player's.
 LEAST_COST = 1e-9
@@ -35,20 +36,20 @@ class OfferDecision:
     cost: float
 
 
-def judge_offer(solution: Solution, state: State, reply: Reply) -> OfferDecision:
+def judge_offer(solution: Answers, state: State, reply: Reply) -> OfferDecision:
     offer = questions_of(solution).offer(state)
     cost = max(offer.take, offer.fresh) - (offer.take if reply == "take" else offer.fresh)
     return OfferDecision(state, reply, cost if cost > LEAST_COST else 0.0)
 
 
-def judge(solution: Solution, state: State, roll: Faces, move: Move) -> Decision:
+def judge(solution: Answers, state: State, roll: Faces, move: Move) -> Decision:
     keep, play = questions_of(solution).keeps(state, roll)[0]
     best = Move(keep, play.action or "roll")
     cost = win_after(solution, state, best) - win_after(solution, state, move)
     return Decision(state, roll, move, best, cost if cost > LEAST_COST else 0.0)
 
 
-def win_after(solution: Solution, state: State, move: Move) -> float:
+def win_after(solution: Answers, state: State, move: Move) -> float:
     """The chance of winning after this move, even where the other action is better."""
     if move.keep.wins:
         return 1.0

@@ -9,16 +9,22 @@ from farkle_solver.game.grid import Grid
 from farkle_solver.game.referee import Referee
 from farkle_solver.play import terminal_text as text
 from farkle_solver.play.seating import YOU, Player
-from farkle_solver.solution.solution import Solution, questions_of
+from farkle_solver.solution.answers import Answers
+from farkle_solver.solution.estimating import TableEstimate
+from farkle_solver.solution.solution import questions_of
 
 _TIES = {0: "loses", 1: "wins", 0.5: "is a draw"}
+_ESTIMATED = (
+    "Win chances, hints and the review are estimated from the game of two. In the last round they "
+    "are exact."
+)
 
 
 class Scoreboard:
     """One person against one policy gets a line. Any other table gets a row for each seat."""
 
     def __init__(
-        self, referee: Referee, players: Sequence[Player], solution: Solution | None
+        self, referee: Referee, players: Sequence[Player], solution: Answers | None
     ) -> None:
         self._referee, self._rules, self._solution = referee, referee.rules, solution
         self._names = [player.name for player in players]
@@ -33,6 +39,8 @@ class Scoreboard:
         lines = [f"{title(self._rules)}. {names}."]
         if self._solution and len(seats) == 2:
             lines.append("Win chances assume perfect play by both sides from then on.")
+        elif isinstance(self._solution, TableEstimate):
+            lines.append(textwrap.fill(_ESTIMATED, text.WIDTH))
         elif self._solution:
             basis = "Win chances assume that everyone plays as solved from then on."
             lines.append(textwrap.fill(f"{basis} {EQUILIBRIUM}", text.WIDTH))
@@ -65,11 +73,15 @@ class Scoreboard:
         """By seat."""
         if not self._solution:
             return [""] * self._rules.players
-        state = self._referee.state
-        chances = questions_of(self._solution).chances(state)
-        if self._referee.offer:
-            win = max(questions_of(self._solution).offer(self._referee.offer).take, chances[0])
-            chances = win, 1 - win
+        questions, state, offer = (
+            questions_of(self._solution),
+            self._referee.state,
+            self._referee.offer,
+        )
+        if offer and questions.offer(offer).action == "take":
+            chances = questions.chances_on_taking(offer)
+        else:
+            chances = questions.chances(state)
         return [text.percent(chances[seat - state.seat]) for seat in range(len(chances))]
 
     def _rows(self, chances: Sequence[str]) -> list[str]:

@@ -20,8 +20,9 @@ from farkle_solver.play.scoreboard import Scoreboard
 from farkle_solver.play.seating import Player
 from farkle_solver.play.typed_moves import may_bank, read_move
 from farkle_solver.policies.policy import Policy
+from farkle_solver.solution.answers import Answers
 from farkle_solver.solution.questions import Questions
-from farkle_solver.solution.solution import Solution, questions_of
+from farkle_solver.solution.solution import questions_of
 
 # Whole words only: q is next to the 1, and a slip must never end the game.
 _QUIT = ("quit", "exit")
@@ -39,10 +40,10 @@ class TerminalGame:
     """With rules in place of a solution there are no chances, hints or reviews."""
 
     def __init__(
-        self, game: Solution | Rules, players: Sequence[Player], terminal: Terminal, *, seed: int
+        self, game: Answers | Rules, players: Sequence[Player], terminal: Terminal, *, seed: int
     ) -> None:
-        self._solution = game if isinstance(game, Solution) else None
-        self._rules = game.rules if isinstance(game, Solution) else game
+        self._solution = game if isinstance(game, Answers) else None
+        self._rules = game.rules if isinstance(game, Answers) else game
         self._players, self._seed = players, seed
         self._terminal, self._say = terminal, terminal.say
         self._referee = Referee(self._rules)

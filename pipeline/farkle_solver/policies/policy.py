@@ -22,6 +22,7 @@ from farkle_solver.game.referee import Move, Reply
 from farkle_solver.game.rules import Rules, at_floor, with_floor
 from farkle_solver.game.state import State, StateFields, check_offer, check_roll
 from farkle_solver.game.typed_input import read_roll
+from farkle_solver.solution.answers import Answers
 from farkle_solver.solution.solution import Solution, as_stored
 from farkle_solver.solution.solving import RulesName, solution_of
 from farkle_solver.spelling import either
@@ -31,7 +32,7 @@ if TYPE_CHECKING:
 
     from farkle_solver.cluster.executor import Executor
 
-GameName = RulesName | Solution
+GameName = RulesName | Answers
 FindSolution = Callable[[Rules], Solution]
 
 OWN = "FILE.py:FUNCTION or MODULE:FUNCTION"  # its maker also takes functions and `Policy` objects
@@ -177,7 +178,7 @@ _Unsolved = Policy | tuple[Any, ...]
 
 _MAKERS: dict[str, _Maker] = {}
 _OF_A_POLICY = ":POLICY"
-_NEED_NO_TABLE = "The policies `against-leader` and `points` do not need this game solved."
+_NEED_NO_TABLE = "The policies `estimate`, `against-leader` and `points` do not need it solved."
 
 
 def maker(name: str, *, needs_solution: bool = False) -> Callable[[Make], Make]:
@@ -196,11 +197,11 @@ def maker(name: str, *, needs_solution: bool = False) -> Callable[[Make], Make]:
 
 
 def rules_of(game: GameName) -> Rules:
-    return game.rules if isinstance(game, Solution) else load_rules(game)
+    return game.rules if isinstance(game, Answers) else load_rules(game)
 
 
 def loaded(game: GameName) -> Rules | Solution:
-    return game if isinstance(game, Solution) else load_rules(game)
+    return game if isinstance(game, Solution) else rules_of(game)
 
 
 def policies_of(

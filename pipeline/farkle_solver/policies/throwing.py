@@ -21,7 +21,7 @@ from farkle_solver.policies.named.thresholds import ThresholdPolicy
 from farkle_solver.policies.policy import Policy
 from farkle_solver.solver.solved.choosers import BySolved
 from farkle_solver.solver.turns.endings import last_rows
-from farkle_solver.solver.turns.grouping import distinct
+from farkle_solver.solver.turns.grouping import distinct, groups
 from farkle_solver.solver.turns.packing import packed_rolls, packed_sets
 from farkle_solver.solver.turns.ways import NO_TURNS
 
@@ -65,10 +65,22 @@ def _play_best(
     states: Integers,
     generator: np.random.Generator,
 ) -> None:
-    """Games that are at one start share its table."""
-    seat = int(starts.seat[0])
-    sets, rolls, chooser = packed_sets(rules, seat, True), packed_rolls(rules, seat), choosers[seat]
-    seen = chooser.seen(starts)
+    chooser = choosers[int(starts.seat[0])]
+    for (is_chasing,), some in groups(chooser.is_chasing(starts)):
+        own = chooser.chasing if is_chasing and chooser.chasing else chooser
+        states[some] = _played_by(rules, own, starts.where(some), states[some], generator)
+
+
+def _played_by(
+    rules: Rules,
+    chooser: BySolved,
+    starts: Starts,
+    states: Integers,
+    generator: np.random.Generator,
+) -> Integers:
+    """The next `states`. Games that are at one start share its table."""
+    seat, seen = int(starts.seat[0]), chooser.seen(starts)
+    sets, rolls = packed_sets(rules, seat, True), packed_rolls(rules, seat)
     examples, turn_of = distinct(
         seen.seat, *(each // rules.step for each in seen.scores), *seen.farkles
     )
@@ -83,6 +95,7 @@ def _play_best(
         throw_turns(sets, rolls, chooser.play(own, top), firsts, played, generator)
         first += len(some)
     states[games] = played
+    return states
 
 
 def _play_function(

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache, partial
 from typing import Any
 
+from farkle_kernels.turns.tables import OFFERS, VALUES
 from farkle_solver.display import Shown
 from farkle_solver.errors import InputError
 from farkle_solver.game import flow
@@ -28,8 +29,15 @@ _ROWS_SHOWN_PAST_GOAL = 100
 _WON: tuple[float, Action] = -0.0, "bank"
 
 
+class Answer:
+    """`estimated` says whether its chances are not exact. Only an estimate's have it as a field."""
+
+    __slots__ = ()
+    estimated = False
+
+
 @dataclass(frozen=True, slots=True)
-class Value(Shown):
+class Value(Shown, Answer):
     """`win` and `lose` are each precise, however close to 0.
 
     `regret` is what another play of the rest of the turn would add to `win`. It is 0 except in a
@@ -43,7 +51,7 @@ class Value(Shown):
 
 
 @dataclass(frozen=True, slots=True)
-class Offer(Shown):
+class Offer(Shown, Answer):
     """The chances of winning on taking an offer and on starting fresh, which wins a tie."""
 
     take: float
@@ -52,7 +60,7 @@ class Offer(Shown):
 
 
 @dataclass(frozen=True, slots=True)
-class TableRow:
+class TableRow(Answer):
     turn: int
     dice: int
     win: float
@@ -63,7 +71,7 @@ class TableRow:
 
 
 @dataclass(frozen=True, slots=True)
-class Play(Shown):
+class Play(Shown, Answer):
     """A keep with its better action. `cost` is the chance of winning lost against the best."""
 
     keep: list[Any]  # faces, with "J" for a joker
@@ -127,13 +135,16 @@ class Questions:
 
     def offer(self, state: State) -> Offer:
         """`state` is that of taking it."""
-        row = min(state.turn // self._step, top_row(self._rules, state))
-        top = max(top_row(self._rules, state), row + 1 + rows_past_goal(self._rules))
-        table = self._tables(Starts.of(state), top)
-        places = [row, 0], [state.hand_number(self._rules) - 1, -1]
+        table, row, hand = self._offered(state)
+        places = [row, 0], [hand, -1]
         (take, fresh), seen = table.offers[places], table.offer_guide[places].tolist()
         action: Reply = "take" if lead(*seen) > 0 and not tied(*seen) else "fresh"
         return Offer(_chances(float(take))[0], _chances(float(fresh))[0], action)
+
+    def chances_on_taking(self, state: State) -> tuple[float, ...]:
+        """`chances`, for the state of an `offer`."""
+        table, row, hand = self._offered(state)
+        return _chances(table.offers.item(row, hand))[0], *table.others(OFFERS)[row, hand].tolist()
 
     def value(self, state: State) -> Value:
         table, hand = self.turn(state), state.hand_number(self._rules)
@@ -148,7 +159,7 @@ class Questions:
     def chances(self, state: State) -> tuple[float, ...]:
         table, own = self.turn(state), self.value(state)
         place = self._place(table, state.turn, state.hand_number(self._rules))
-        return own.win, *table.others()[place].tolist()
+        return own.win, *table.others(VALUES)[place].tolist()
 
     def table(self, state: State, up_to: int | None = None) -> list[TableRow]:
         """The turn's states, by total and then by falling dice, ranked among those shown."""
@@ -208,6 +219,12 @@ class Questions:
             (options[i], self._play(options[i], cells[i][1], *_chances(cells[i][0]), costs[i]))
             for i in order
         ]
+
+    def _offered(self, state: State) -> tuple[TurnTable, int, int]:
+        """The table of a turn that is made this offer, and the offer's row and column there."""
+        row = min(state.turn // self._step, top_row(self._rules, state))
+        top = max(top_row(self._rules, state), row + 1 + rows_past_goal(self._rules))
+        return self._tables(Starts.of(state), top), row, state.hand_number(self._rules) - 1
 
     def _play(self, keep: Keep, *outcome: Any) -> Play:
         fields: Any = as_data(keep.faces), keep.points, keep.dice_left or None, *outcome

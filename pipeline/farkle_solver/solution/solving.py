@@ -4,6 +4,7 @@ import contextlib
 import logging
 import os
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from farkle_solver.cluster.connect import ClusterChoice
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     from distributed import Client
 
     from farkle_solver.cluster.executor import Executor
+    from farkle_solver.solution.answers import Answers
     from farkle_solver.solution.solution import Solution
     from farkle_solver.solver.plan import Plan
 
@@ -145,7 +147,8 @@ def plan(
     choice = ClusterChoice(None, workers, memory_limit, None, cluster)
     made = make_plan(with_floor(rules), choice, full, chunk_steps)
     if memory_limit is not None or cluster is not None:  # else it may be for another machine
-        check_fit(made, choice)
+        with limits.offering_estimate(rules):
+            check_fit(made, choice)
     return made
 
 
@@ -255,23 +258,35 @@ def _opened(
     from farkle_solver.solution.solution import Solution
 
     choice = where if isinstance(where, ClusterChoice) else where.choice
-    deeper = _Deeper(asked, choice) if asked.has_no_floor else None
+    deeper = DeeperSolve(asked, choice) if asked.has_no_floor else None
     return Solution(location, metadata.named_as(game), deeper)
 
 
 @dataclass(frozen=True)
-class _Deeper:
+class DeeperSolve:
     """Solves a game with no floor for lower scores, on the cluster of its first solve."""
 
     rules: Rules
     choice: ClusterChoice
 
-    def __call__(self, lowest: int) -> "Solution":
+    @property
+    def where(self) -> ClusterChoice | None:
         is_closed = self.choice.client is not None and self.choice.client.status != "running"
-        return solution_of(self.rules, None if is_closed else self.choice, lowest)
+        return None if is_closed else self.choice
+
+    def floor(self, lowest: int) -> int:
+        return floor_for(self.rules, lowest)
+
+    def __call__(self, lowest: int) -> "Answers":
+        return solution_of(self.rules, self.where, lowest)
 
     def __reduce__(self) -> tuple[type, tuple[Rules, ClusterChoice]]:
-        return _Deeper, (self.rules, replace(self.choice, client=None))
+        return type(self), (self.rules, replace(self.choice, client=None))
+
+
+@lru_cache(maxsize=256)
+def floor_for(rules: Rules, lowest: int) -> int:
+    return with_floor(rules, lowest).floor
 
 
 def _is_finished(location: Location, metadata: Metadata, full: bool) -> bool:

@@ -1,15 +1,16 @@
 """The largest game that the solver takes, checked before anything is allocated."""
 
 import bisect
+import contextlib
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from farkle_solver.errors import InputError
-from farkle_solver.game.dice import dice_sets
+from farkle_solver.game.dice import at_seat, dice_sets
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.rules import Rules
 from farkle_solver.solver.method import needs_equilibrium
-from farkle_solver.spelling import option
+from farkle_solver.spelling import either, option
 from farkle_solver.store.location import Location
 from farkle_solver.store.sizes import size_text
 
@@ -63,7 +64,23 @@ def check_size(rules: Rules, location: Location | None = None) -> None:
         goal = largest_goal_text(
             rules, lambda game: not _excess(game) and stored_bytes(Grid.of(game)) <= room
         )
-        raise InputError(f"This game {fault}. {goal}{remedy}")
+        with offering_estimate(rules):
+            raise InputError(f"This game {fault}. {goal}{remedy}")
+
+
+@contextlib.contextmanager
+def offering_estimate(rules: Rules) -> Iterator[None]:
+    """A table that is refused within this is told of the estimate, if two can solve its rules."""
+    try:
+        yield
+    except InputError as error:
+        if rules.players == 2 or _excess(at_seat(rules, 0).with_settings({"players": 2})):
+            raise
+        how = either(
+            command="add --estimate to value, table, advise, offer or play",
+            python="ask estimate(rules)",
+        )
+        raise InputError(f"{error} For an estimate from the game of two, {how}.") from None
 
 
 def largest_goal_text(rules: Rules, fits: Callable[[Rules], bool]) -> str:

@@ -1,5 +1,6 @@
 """The plan: what a solve will need, and whether that fits, known before anything runs."""
 
+import contextlib
 import math
 from dataclasses import dataclass
 
@@ -76,9 +77,13 @@ def check_fit(
     plan: Plan, choice: ClusterChoice, store: GameStore | None = None, is_complete: bool = False
 ) -> None:
     """Refuse what clearly will not fit the memory, or the bytes and inodes of a store's disk."""
-    _check_memory(plan.memory, choice)
-    if store is None:
-        return
+    with limits.offering_estimate(store.rules) if store else contextlib.nullcontext():
+        _check_memory(plan.memory, choice)
+        if store:
+            _check_disk(plan, choice, store, is_complete)
+
+
+def _check_disk(plan: Plan, choice: ClusterChoice, store: GameStore, is_complete: bool) -> None:
     rules, location, full = store.rules, store.location, plan.win_chunks > 0
     share = _costs(rules).CERTAIN_DISK
     room = location.room(share * plan.disk)

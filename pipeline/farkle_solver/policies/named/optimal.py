@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 
-from farkle_solver.game.dice import at_seat
 from farkle_solver.game.groups import Faces
 from farkle_solver.game.referee import Move
 from farkle_solver.game.rules import Rules
@@ -13,6 +13,8 @@ from farkle_solver.policies.policy import FindSolution, Policy, maker
 from farkle_solver.solution.questions import Questions
 from farkle_solver.solution.solution import Solution, solved_of
 from farkle_solver.solver.solved.choosers import BySolved
+from farkle_solver.solver.solved.estimated import all_pairs, pair_rules
+from farkle_solver.solver.solved.hopeful import Hopeful
 
 
 class BestPlay(Policy):
@@ -23,7 +25,7 @@ class BestPlay(Policy):
     ) -> None:
         super().__init__(name, rules)
         self.choosers, self.reads_seat = choosers, reads_seat
-        self._questions = {each.solved: Questions(each.solved) for each in choosers}
+        self._questions = cache(Questions)
 
     def choose(self, state: State, roll: Faces) -> Move:
         questions, seen = self._asked(state)
@@ -35,9 +37,13 @@ class BestPlay(Policy):
         return questions.offer(seen).action == "take"
 
     def _asked(self, state: State) -> tuple[Questions, State]:
-        chooser = self.choosers[state.seat]
-        seat, (_, *others), _ = chooser.seen(Starts(state.seat, (state.score, *state.others), ()))
-        return self._questions[chooser.solved], replace(state, seat=int(seat), others=tuple(others))
+        chooser, start = self.choosers[state.seat], Starts.of(state)
+        if chooser.chasing and chooser.is_chasing(start):
+            chooser = chooser.chasing
+        seat, (_, *others), (_, *farkles) = chooser.seen(start)
+        counts = state.opponent_farkles if len(others) > 1 else int(farkles[0])
+        seen = replace(state, seat=int(seat), others=tuple(others), opponent_farkles=counts)
+        return self._questions(chooser.solved), seen
 
 
 class Optimal(BestPlay):
@@ -57,6 +63,16 @@ def _against_leader(rules: Rules, solution: FindSolution) -> Policy:
     """The strategy for two, with the seat's own dice for both, played against the highest score."""
     if rules.players == 2:
         return Optimal(solution(rules), "against-leader")
-    pairs = (at_seat(rules, seat).with_settings({"players": 2}) for seat in range(rules.players))
-    choosers = [BySolved(solved_of(solution(pair))) for pair in pairs]
+    pairs = (pair_rules(rules, seat, seat) for seat in range(rules.players))
+    chasing = BySolved(Hopeful(rules, {}))
+    choosers = [BySolved(solved_of(solution(pair)), chasing=chasing) for pair in pairs]
     return BestPlay("against-leader", rules, choosers, reads_seat=True)
+
+
+@maker("estimate", needs_solution=True)
+def _estimate(rules: Rules, solution: FindSolution) -> Policy:
+    """The best play by the estimate, with `Hopeful`'s last round."""
+    if rules.players == 2:
+        return Optimal(solution(rules), "estimate")
+    solved = Hopeful(rules, {pair: solved_of(solution(pair)) for pair in all_pairs(rules)})
+    return BestPlay("estimate", rules, [BySolved(solved)] * rules.players)

@@ -5,7 +5,6 @@ else each player's, from the one with the dice.
 """
 
 import threading
-from abc import ABC, abstractmethod
 from collections.abc import Callable
 from operator import attrgetter
 from typing import NamedTuple, TypeVar
@@ -23,9 +22,11 @@ from farkle_solver.game.dice import DiceSet
 from farkle_solver.game.starts import Handover, Starts, handover
 from farkle_solver.game.traits import traits
 from farkle_solver.solver.layout import Layout
+from farkle_solver.solver.limits import offer_bytes
 from farkle_solver.solver.problem import Problem
 from farkle_solver.solver.turns.grouping import distinct, groups
 from farkle_solver.solver.turns.last_round import handed_on, level_line
+from farkle_solver.solver.turns.ways import Slab
 from farkle_solver.store.chunks import Position
 from farkle_solver.store.reader import BlockReader
 
@@ -42,7 +43,7 @@ class Ends(NamedTuple):
     farkled: Floats  # [turn, column]
 
 
-class Solved(ABC):
+class Solved:
     """`bound` picks one of a problem's two. `cache_bytes` are for what it has read or worked out.
 
     Scores are indices here, but for those of `Starts`.
@@ -70,13 +71,13 @@ class Solved(ABC):
 
     has_regrets = has_biases = False
 
-    @abstractmethod
     def read_starts(self, position: Position) -> Floats:
         """A chunk's cells, as [part, each score..., whatever else it has]."""
+        raise NotImplementedError
 
-    @abstractmethod
     def read_offers(self, position: Position) -> Floats:
         """[part, each score..., the last one before, the other counts..., hand, any player]."""
+        raise NotImplementedError
 
     def read_regrets(self, position: Position) -> Floats:
         """[part, each score..., any counts of farkles...], if it `has_regrets`."""
@@ -89,6 +90,11 @@ class Solved(ABC):
     def holding(self, cache_bytes: int) -> "Solved":
         """The same game, for work that comes back to all of it again and again."""
         return self
+
+    @property
+    def offer_bytes(self) -> int:
+        """Those that it reads, to play every turn once."""
+        return offer_bytes(self.grid)
 
     @property
     def turns_at_once(self) -> int:
@@ -190,29 +196,38 @@ class Solved(ABC):
 
     def _short_of_goal(self, after: Starts) -> tuple[Floats, Integers]:
         """The cells [line, the banker's score, hand] as [cell, column], and each turn's origin."""
+        cells, line = self.lines(after, self._by_hand)
+        to_go = self.grid.scores - self.grid.index(after.scores[-1])
+        return cells.reshape(-1, self._columns), ((line + 1) * cells.shape[1] - to_go) * self.hands
+
+    def lines(self, after: Starts, is_offered: bool) -> tuple[Floats, Integers]:
+        """The cells [line, the banker's score, hand, column] after banks, and [turn] its line.
+
+        The scores end at the goal, and start no later than the lowest in `after`. With no offer
+        there is one hand.
+        """
         layout, scores = self.layout, self.grid.index(np.array(after.scores))
         # An offer also depends on the banker's score before the bank, which is the last here.
-        keys = np.array([self._next_part(after), *scores[: None if self._by_hand else -1]])
+        keys = np.array([self._next_part(after), *scores[: None if is_offered else -1]])
         keys = np.concatenate([keys, after.farkles])
         examples, line = distinct(*keys)
         keys, players = keys[:, examples], len(after.farkles)
         chunks, keys[1:-players] = np.divmod(keys[1:-players], layout.chunk_steps)
         first = int(scores[-1].min()) // layout.chunk_steps
-        lowest = first * layout.chunk_steps
-        cells = np.zeros((len(examples), self.grid.scores - lowest, self.hands, self._columns))
+        lowest, hands = first * layout.chunk_steps, self.hands if is_offered else 1
+        cells = np.zeros((len(examples), self.grid.scores - lowest, hands, self._columns))
         for position, some in groups(*chunks, alone=0):
             own = tuple(keys[:, some])
-            for chunk in range(position[-1] if self._by_hand else first, layout.count):
+            for chunk in range(position[-1] if is_offered else first, layout.count):
                 start = chunk * layout.chunk_steps - lowest
                 span = slice(start, start + layout.chunk_steps)
-                if self._by_hand:
+                if is_offered:
                     offers = self._offers((*position[:-1], chunk, position[-1]))
                     cells[some, span] = offers[*own[:players], :, *own[players:-1]]
                 else:
                     found = self._chunk((*position, chunk))
                     cells[some, span, 0] = found[*own[:players], :, *own[players:]]
-        origins = (line * cells.shape[1] + scores[-1] - lowest) * self.hands
-        return cells.reshape(-1, self._columns), origins
+        return cells, line
 
     def _past_goal(
         self, over: Handover, seat: int, chasers: int, is_last: int, top: Integers
@@ -246,6 +261,10 @@ class Solved(ABC):
             seat + 1, chasers, count, before=before, farkles=farkles, read=self._slab
         )
         return np.insert(lines, [-1] * (self._columns - lines.shape[-1]), 0.0, axis=-1)
+
+    def hopes(self, after: Slab) -> Floats:
+        """[top, hand] the signed chance of not winning, on taking the top score before these."""
+        return handed_on(self.problem.last_round.build(after._replace(of_lengths=False))[0, -1])
 
     def _as_cells(self, signed: Floats) -> Floats:
         """Where the player who has just played is the only one who can have won."""

@@ -48,7 +48,8 @@ class TurnTable:
     farkle: float
     guide: Floats  # [row, hand] the chances that the play makes the most of
     best: Floats  # [row, hand] those of the best reply
-    others: Callable[[], Floats]  # [row, hand, player] the other players' plain chances, in order
+    # [row, hand, player] the other players' plain chances, in order: in VALUES, or in OFFERS
+    others: Callable[[int], Floats]
 
 
 def turn_table(solved: Solved, start: Starts, top: int) -> TurnTable:
@@ -60,17 +61,19 @@ def turn_table(solved: Solved, start: Starts, top: int) -> TurnTable:
     best, bank, *taken = guides = _signed(rules, start, ends, seen, top + 1, *wanted)[:, 0]
     signed, offers = best, taken[0] if taken else best[:0]
     guide, offer_guide = signed, offers
-    chances = cache(lambda table=VALUES: played(sets, ends, seen, top + 1, table))
+    chances = cache(lambda table: played(sets, ends, seen, top + 1, table))
     if solved.has_regrets and solved.regrets(start)[0] > 0:
         seen = as_seen(solved, ends, bias_of(solved, start))
         guides = _signed(rules, start, ends, seen, top + 1, *wanted)[:, 0]
         guide, offer_guide = guides[0], guides[-1]
-        signed, offers = -handed_on(chances()), -handed_on(chances(OFFERS))
+        signed, offers = -handed_on(chances(VALUES)), -handed_on(chances(OFFERS))
     banks = _banks(rules, start, guides[:1], guides[1:2])[0]
     farkle = -float(handed_on(ends.farkled)[0])
 
-    def others() -> Floats:
-        return to_lose(signed)[..., None] if rules.players == 2 else chances()[..., :-1]
+    def others(table: int) -> Floats:
+        if rules.players > 2:
+            return chances(table)[..., :-1]
+        return to_lose(offers if table == OFFERS else signed)[..., None]
 
     return TurnTable(signed, banks, bank, offers, offer_guide, farkle, guide, best, others)
 
