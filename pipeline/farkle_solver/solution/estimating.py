@@ -27,7 +27,7 @@ Kind = TypeVar("Kind", bound=Answer)
 
 
 class TableEstimate(Answers):
-    """From `estimate`. It answers as a `Solution` does, and each answer has the field `estimated`."""
+    """From `estimate`. It answers as a `Solution` does, with the field `estimated` besides."""
 
     def __init__(self, game: Rules, solved: Solved, deeper: Deeper | None) -> None:
         self._solved = solved
@@ -61,9 +61,9 @@ def estimate(
 
     Returns:
         An object with the `rules` and the questions of a `Solution`: `value`, `win`, `lose`,
-        `chances`, `table`, `table_rows`, `bank_ranges`, `advise`, `plays` and `offer`. Their records
-        and rows also have `estimated`. That is false where the chance is exact: with two players,
-        in a last turn, and where the play banks the goal at once.
+        `chances`, `table`, `table_rows`, `bank_ranges`, `advise`, `plays` and `offer`. Their
+        records and rows also have `estimated`. That is false where the chance is exact: with two
+        players, in a last turn, and where the play banks the goal at once.
 
     Example:
         >>> table = fs.estimate(fs.load_rules("basic", goal=1000, players=6))
@@ -76,7 +76,7 @@ def estimate(
 
 
 def estimate_of(rules: Rules, where: ClusterChoice | None = None, lowest: int = 0) -> TableEstimate:
-    """As `solution_of`. With no floor, it has that of its games of two, and so shares their stores."""
+    """As `solution_of`. With no floor it has that of its games of two, to share their stores."""
     check_command("estimate", rules)
     deeper = _DeeperEstimate(rules, where or ClusterChoice()) if rules.has_no_floor else None
     game, pairs = at_floor(rules, deeper.floor(lowest)) if deeper else rules, {}

@@ -18,8 +18,10 @@ from farkle_solver.game.grid import Grid
 from farkle_solver.game.rules import Rules
 from farkle_solver.game.starts import Handover, Starts
 from farkle_solver.solver.layout import Layout
+from farkle_solver.solver.limits import stored_bytes
 from farkle_solver.solver.problem import Problem
 from farkle_solver.solver.solved.game import Solved
+from farkle_solver.solver.solved.held import InMemory
 from farkle_solver.solver.turns.grouping import distinct, groups
 
 # With 1 the odds would simply add up. But a player who beats one opponent has probably done well,
@@ -61,7 +63,7 @@ class Estimated(Solved):
 
     def holding(self, cache_bytes: int) -> Solved:
         share = cache_bytes // max(len(self.pairs), 1)
-        return type(self)(self.rules, {k: pair.holding(share) for k, pair in self.pairs.items()})
+        return type(self)(self.rules, {k: _held(pair, share) for k, pair in self.pairs.items()})
 
     @property
     def offer_bytes(self) -> int:
@@ -134,6 +136,15 @@ class Estimated(Solved):
     def _scaled(self, chances: list[Floats]) -> Floats:
         total = sum(chances)
         return np.stack([each / total for each in chances], axis=-1)
+
+
+def _held(pair: Solved, cache_bytes: int) -> Solved:
+    """In one chunk if that fits, since each of a table's many pairs reads all over it."""
+    grid = pair.grid
+    if grid.has_offers or stored_bytes(grid) > cache_bytes:
+        return pair.holding(cache_bytes)
+    whole = pair.signed(*[range(grid.scores)] * 2)
+    return InMemory(pair.problem, Layout(grid, grid.scores), {(0, 0): whole})
 
 
 def _odds_against(signed: Floats) -> Floats:

@@ -1,12 +1,12 @@
 """The estimate as policies play by it, with a last round that is cheap in any number of games.
 
-An exact last round costs too much to build for every turn at a large table. So a policy's *hopes* of
-holding the top score are a product: each chaser's chance of failing, if only the highest of the
+An exact last round costs too much to build for every turn at a large table. So a policy's *hopes*
+of holding the top score are a product: each chaser's chance of failing, if only the highest of the
 later ones followed. That is exact for up to two chasers, and all positions share a few slabs. Under
 piggybacking a slab serves far fewer, so there each chaser is taken to be the last.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 
 import numpy as np
@@ -21,7 +21,7 @@ from farkle_solver.solver.turns.grouping import groups
 from farkle_solver.solver.turns.last_round import LastRound, handed_on, keeping
 from farkle_solver.solver.turns.ways import Slab
 
-_TOPS_AT_ONCE = 256  # so that turns of many lengths share a slab
+_TOPS_AT_ONCE = 256
 
 
 class _Chase:
@@ -39,9 +39,12 @@ class _Chase:
 
     def lines(self, seat: int, chasers: Integers, count: int, before: Integers | None) -> Floats:
         """[line, top score from the goal up, hand] the same, as `LastRound.lines` has them."""
-        tops = -(-count // _TOPS_AT_ONCE) * _TOPS_AT_ONCE
-        found = self._round.lines(seat, chasers, tops, before=before, read=self._kept)
-        return found[:, :count, :, 0]
+        return self._round.lines(seat, chasers, count, before=before, read=self._read)[..., 0]
+
+    def _read(self, slab: Slab) -> Floats:
+        """With more top scores than it asks for, so that turns of many lengths share a slab."""
+        stop = slab.tops.stop + -len(slab.tops) % _TOPS_AT_ONCE
+        return self._kept(slab._replace(tops=range(slab.tops.start, stop)))
 
     def _held(self, slab: Slab) -> Floats:
         chances = self._round.build(slab)
@@ -64,41 +67,40 @@ class Hopeful(Estimated):
     def last_rounds(
         self, seat: int, chasers: Integers, count: int, farkles: Integers, before: Integers | None
     ) -> Floats:
-        held, lines = np.zeros((chasers.shape[1], count, self.hands)), np.arange(chasers.shape[1])
+        held = np.zeros((chasers.shape[1], count, self.hands))
         for place in range(len(chasers)):
-            followers = self._followers(chasers, place)
-            offered = None if place else before
-            by_dice = followers * (len(dice_sets(self.rules)) > 1)
-            for _, some in groups(by_dice[0] if len(followers) else 0 * lines):
-                chase, own = self._chase(seat + 1, place, *followers[:, some][:, 0])
-                scores = np.vstack([chasers[place], chasers[followers, lines]])[:, some]
-                held[some] += chase.lines(own, scores, count, offered)
+            places = self._with_follower(chasers, place)
+            scores, offered = np.take_along_axis(chasers, places, 0), None if place else before
+            for sets, some in groups(*self._sets(seat + 1 + places)):
+                chase, own = self._chase(sets)
+                held[some] += chase.lines(own, scores[:, some], count, offered)
         return _as_cells(held)
 
     def hopes(self, after: Slab) -> Floats:
         chasers = np.array([after.scores[0], *after.later])
         held = np.zeros((len(after.tops), self.hands))
         for place, score in enumerate(chasers.tolist()):
-            followers = self._followers(chasers[:, None], place)[:, 0]
-            chase, own = self._chase(after.seat, place, *followers)
-            later, befores = tuple(chasers[followers].tolist()), after.befores[: int(not place)]
+            places = self._with_follower(chasers[:, None], place)[:, 0]
+            chase, own = self._chase(self._sets(after.seat + places).tolist())
+            later, befores = tuple(chasers[places[1:]].tolist()), after.befores[: int(not place)]
             scores, farkles = range(score, score + 1), (0,) * (1 + len(later))
             slab = Slab(own, scores, later, farkles, befores, after.tops, of_lengths=False)
             held += chase.failing(slab)[0, -1, ..., 0]
         return handed_on(_as_cells(held))
 
-    def _followers(self, chasers: Integers, place: int) -> Integers:
-        """[none or one, line] the place of the chaser who is taken to follow this one."""
-        later = chasers[place + 1 :]
+    def _with_follower(self, chasers: Integers, place: int) -> Integers:
+        """[one or two, line] this place, and that of any chaser who is taken to follow it."""
+        own, later = np.full(chasers.shape[1], place), chasers[place + 1 :]
         if self.grid.has_offers or not len(later):
-            return later[:0]
-        return np.asarray(place + 1 + later.argmax(axis=0)[None])
+            return own[None]
+        return np.array([own, place + 1 + later.argmax(axis=0)])
 
-    def _chase(self, first: int, *places: int) -> tuple[_Chase, int]:
-        """That of one or two chasers, who count from the seat `first`. And the seat to start it."""
-        sets = len(dice_sets(self.rules))
-        own, other = ((first + place) % sets for place in (places[0], places[-1]))
-        return self._chase_in(pair_rules(self.rules, own, other)), int(own > other)
+    def _sets(self, seats: Integers) -> Integers:
+        return seats % len(dice_sets(self.rules))
+
+    def _chase(self, sets: Sequence[int]) -> tuple[_Chase, int]:
+        """That of one or two chasers with these dice sets, and the first one's seat in it."""
+        return self._chase_in(pair_rules(self.rules, sets[0], sets[-1])), int(sets[0] > sets[-1])
 
     def _dropped_out(
         self, over: Handover, seat: int, chasers: int, top: Integers
