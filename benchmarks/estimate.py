@@ -65,7 +65,8 @@ def costs(name: str, players: int, goal: int, settings: dict[str, object]) -> It
     rules = load_rules(name, goal=goal, players=players, settings=settings)
     found, is_bound = errors(solve(rules, workers=2)), (name, players, goal, settings) == GAMES[0]
     house = ", a penalty" * bool(rules.penalty.points) + ", piggybacking" * rules.turn.piggyback
-    yield Figure(f"{name} for {players} to {goal:,}, {rules.dice} dice{house}", TURNS, "turn starts")
+    title = f"{name} for {players} to {goal:,}, {rules.dice} dice{house}"
+    yield Figure(title, TURNS, "turn starts")
     for policy, lost in found.lost.items():
         limits = (1e6 * MOST_MEAN_LOSS, 1e6 * MOST_LOSS) * (is_bound and policy == "estimate")
         mean, worst = limits or (None, None)

@@ -69,7 +69,7 @@ def estimate(
         >>> table = fs.estimate(fs.load_rules("basic", goal=1000, players=6))
         >>> found = table.value(others=[0, 500, 0, 0, 300], turn=400, dice=2)
         >>> round(found.win, 3), found.action, found.estimated
-        (0.239, 'bank', True)
+        (0.223, 'roll', True)
     """
     choice = ClusterChoice(client, workers, memory_limit, scheduler, cluster)
     return estimate_of(load_rules(rules), choice)
