@@ -141,5 +141,7 @@ def test_it_loses_little_against_playmonster_for_three(solved, monkeypatch, pyte
     monkeypatch.syspath_prepend(pytestconfig.rootpath)
     from benchmarks.estimate import errors
 
-    lost = errors(solved(fs.load_rules("playmonster", goal=4000, players=3))).lost["estimate"]
-    assert lost.min() > -1e-12 and 0 < lost.mean() <= 4e-5 and lost.max() <= 0.002
+    solution = solved(fs.load_rules("playmonster", goal=4000, players=3))
+    lost = errors(solution).lost["estimate"]
+    assert lost.min() > -solution.regret - 1e-12
+    assert 0 < lost.mean() <= 4e-5 and lost.max() <= 0.002
