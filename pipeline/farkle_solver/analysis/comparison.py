@@ -2,8 +2,9 @@
 
 import itertools
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, reduce
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -25,10 +26,10 @@ from farkle_solver.game.rules import Rules, at_floor
 from farkle_solver.game.turn_model import TurnModel
 from farkle_solver.policies.exact.courses import walk
 from farkle_solver.policies.named.optimal import Optimal
+from farkle_solver.solution.blocks import own_values
 from farkle_solver.solution.questions import last_row_shown
 from farkle_solver.solution.solution import Solution, as_stored, solved_of
 from farkle_solver.solution.solving import open_as, open_solution
-from farkle_solver.solver.solved.tables import block_values
 from farkle_solver.store.location import StoreName
 
 if TYPE_CHECKING:
@@ -37,7 +38,7 @@ if TYPE_CHECKING:
 # The solver's own tolerance: a smaller gap may be its error, and not the floor's.
 RANKING_TIE = 1e-9
 
-_TASK_STEPS = 64
+_TASK_STEPS = 64  # along each score of two. More players get about as many scores in a task
 _BLOCK_CELLS = 500_000  # four such arrays are held at a time
 
 
@@ -56,12 +57,12 @@ def compare(
 
     Args:
         solution, other: Each a `Solution`, or its store.
-        visits: Whether to weigh each turn by how often it is met, when both play their best under
+        visits: Whether to weigh each turn by how often it is met, when all play their best under
             the shallower floor. That takes the time and memory of a `course`.
         client, workers, memory_limit, scheduler, cluster: Where the work runs, as for `solve`.
 
     Returns:
-        A row for the turns with both scores at least `min_score` and both farkle counts at most
+        A row for the turns with all scores at least `min_score` and all farkle counts at most
         `max_farkles`. `max_relative_deviation` is the largest `2|w1 - w2| / (w1 + w2)` in any of
         their states, and `turns_differing` counts those in which the two put a pair of reachable
         states in opposite orders. A relative gap under 1e-9 is a tie, which agrees with either
@@ -94,14 +95,14 @@ def deviations(
 ) -> pd.DataFrame:
     """`compare`, within an open session."""
     grid = Grid.of(shallow.rules)
-    spans = _cut(range(grid.scores), _TASK_STEPS)
+    spans = _cut(range(grid.scores), round(_TASK_STEPS ** (2 / grid.players)))
     met = _visits(shallow, executor) if visits else None
     blocks = (
-        _Block(a, b, None if met is None else met[:, a.start : a.stop, b.start : b.stop].copy())
-        for a, b in itertools.product(spans, spans)
+        _Block(each, None if met is None else met[:, *np.ix_(*each)])
+        for each in itertools.product(spans, repeat=grid.players)
     )
-    tally = _Tally.empty(grid)
-    for part in executor.map(_Pair(shallow, deep).compare, blocks, len(spans) ** 2, "comparing"):
+    tally, count = _Tally.empty(grid), len(spans) ** grid.players
+    for part in executor.map(_Pair(shallow, deep).compare, blocks, count, "comparing"):
         tally.include(part)
     return tally.table(grid, visits)
 
@@ -128,11 +129,13 @@ def _check_comparable(deep: Solution, shallow: Solution) -> None:
 
 
 def _visits(solution: Solution, executor: Executor) -> Floats:
-    """[seat, score, opponent, both farkle counts], with one seat for both where they are alike."""
-    grid, visits = Grid.of(solution.rules), walk([Optimal(solution)] * 2, executor).visits
-    return np.asarray(
-        visits.reshape(grid.seats, -1, grid.scores, grid.scores, grid.farkles**2).sum(1)
+    """[seat, each score..., all farkle counts], with one seat for all where they are alike."""
+    grid = Grid.of(solution.rules)
+    visits, scores = (
+        walk([Optimal(solution)] * grid.players, executor).visits,
+        [grid.scores] * grid.players,
     )
+    return np.asarray(visits.reshape(grid.seats, -1, *scores, grid.farkles**grid.players).sum(1))
 
 
 def _cut(span: range, size: int) -> list[range]:
@@ -140,14 +143,13 @@ def _cut(span: range, size: int) -> list[range]:
 
 
 class _Block(NamedTuple):
-    scores: range
-    opponents: range
+    spans: tuple[range, ...]  # of each score
     visits: Floats | None  # its part of `_visits`
 
 
 @dataclass(frozen=True)
 class _Tally:
-    """By the lower of a turn's scores and the higher of its farkle counts."""
+    """By the lowest of a turn's scores and the highest of its farkle counts."""
 
     deviation: Floats
     differing: Integers
@@ -194,14 +196,15 @@ class _Pair:
     deep: Solution
 
     def compare(self, block: _Block) -> _Tally:
-        rules, (scores, opponents, _) = self.shallow.rules, block
+        rules, (scores, *others) = self.shallow.rules, block.spans
         grid = Grid.of(rules)
         self._check_seen()
         tally = _Tally.empty(grid)
         for score in scores:
-            cells = grid.farkles**2 * _rows(rules, score) * grid.hands
-            for some in _cut(opponents, max(1, _BLOCK_CELLS // cells)):
-                self._add_turns(block, score, some, tally)
+            cells = grid.farkles**grid.players * _rows(rules, score) * grid.hands
+            side = max(1, int((_BLOCK_CELLS / cells) ** (1 / len(others))))
+            for some in itertools.product(*(_cut(span, side) for span in others)):
+                self._add_turns(block, (range(score, score + 1), *some), tally)
         return tally
 
     def _check_seen(self) -> None:
@@ -214,35 +217,32 @@ class _Pair:
                     "all workers share under that path, or on S3."
                 ) from None
 
-    def _add_turns(self, block: _Block, score: int, opponents: range, tally: _Tally) -> None:
-        rules = self.shallow.rules
-        counts = np.arange(Grid.of(rules).farkles)
-        places = np.minimum(opponents, score)[:, None], np.maximum.outer(counts, counts).ravel()
-        for seat in range(Grid.of(rules).seats):
-            a, b = (
-                self._frames(each, seat, score, opponents) for each in (self.shallow, self.deep)
-            )
+    def _add_turns(self, block: _Block, spans: Sequence[range], tally: _Tally) -> None:
+        """Those with one score of the player's own."""
+        rules, score = self.shallow.rules, spans[0].start
+        grid = Grid.of(rules)
+        lowest = reduce(np.minimum, np.ix_(*spans)).reshape(-1, 1)
+        places = lowest, np.indices([grid.farkles] * grid.players).max(axis=0).ravel()
+        for seat in range(grid.seats):
+            a, b = (self._frames(each, seat, spans) for each in (self.shallow, self.deep))
             ranked = np.flatnonzero(_reachable(rules, seat)[: _table_rows(rules, score, seat)])
             deviation, differs = compare_turns(a, b, ranked, RANKING_TIE)
             np.maximum.at(tally.deviation, places, deviation)
             np.add.at(tally.differing, places, differs)
             if block.visits is not None:
-                line = block.visits[seat, score - block.scores.start]
-                visits = line[np.array(opponents) - block.opponents.start]
+                within = (np.array(s) - t.start for s, t in zip(spans, block.spans, strict=True))
+                visits = block.visits[seat, *np.ix_(*within)].reshape(deviation.shape)
                 np.add.at(
                     tally.met, places, np.dstack([visits, visits * differs, visits * deviation])
                 )
 
-    def _frames(self, solution: Solution, seat: int, score: int, opponents: range) -> Frames:
-        """Some turns, as [opponent, both farkle counts, cell]."""
-        rules, rows = solution.rules, _rows(self.shallow.rules, score)
-        shift = Grid.of(rules).index(self.shallow.rules.floor)
-        spans = (
-            range(score + shift, score + shift + 1),
-            range(opponents.start + shift, opponents.stop + shift),
-        )
-        values = block_values(solved_of(solution), seat, spans, rows, (0.0, 1.0))
-        return Frames(*values.reshape(2, len(opponents), Grid.of(rules).farkles ** 2, -1))
+    def _frames(self, solution: Solution, seat: int, spans: Sequence[range]) -> Frames:
+        """Some turns, as [the others' scores, all farkle counts, cell]."""
+        grid, rows = Grid.of(solution.rules), _rows(self.shallow.rules, spans[0].start)
+        shift = grid.index(self.shallow.rules.floor)
+        own = [range(span.start + shift, span.stop + shift) for span in spans]
+        values = own_values(solved_of(solution), seat, own, rows, (0.0, 1.0))
+        return Frames(*values.reshape(2, -1, grid.farkles**grid.players, rows * values.shape[-1]))
 
 
 def _table_rows(rules: Rules, score: int, seat: int) -> int:

@@ -1,17 +1,26 @@
 """What each seat is worth and, for two players, the head start that best evens them."""
 
 import logging
+import os
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
+from farkle_solver.cluster.connect import ClusterChoice
+from farkle_solver.display import Shown
 from farkle_solver.errors import InputError
 from farkle_solver.game import flow
 from farkle_solver.game.combining import check_command
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.keys import ENDINGS
+from farkle_solver.game.loading import load_rules
 from farkle_solver.game.rules import Rules
 from farkle_solver.solution.solution import Solution, solved_of
+from farkle_solver.solution.solving import RulesName, solution_of
+
+if TYPE_CHECKING:
+    from distributed import Client
 
 FAIR_WITHIN = 0.01  # of an even chance
 
@@ -19,7 +28,7 @@ log = logging.getLogger("farkle_solver")
 
 
 @dataclass(frozen=True)
-class Fairness:
+class Fairness(Shown):
     """Both wins are the first player's. Only a game of two has a head start."""
 
     ending: str
@@ -35,7 +44,33 @@ class Fairness:
         return win is not None and abs(win - 0.5) > FAIR_WITHIN
 
 
-def fairness(solution: Solution) -> Fairness:
+def fairness(
+    game: RulesName | Solution = "facebook",
+    *,
+    client: "Client | None" = None,
+    workers: int | None = None,
+    memory_limit: str | int | None = None,
+    scheduler: str | None = None,
+    cluster: str | os.PathLike[str] | None = None,
+) -> Fairness:
+    """What each seat is worth and, for two players, the head start that best evens them.
+
+    Args:
+        game: A `Solution`, a `Rules`, a preset's name or a rule file's path. Rules are solved into
+            the user's own folder, unless they are there.
+        client, workers, memory_limit, scheduler, cluster: Where that runs, as for `solve`.
+
+    Returns:
+        The `chances` by seat, and the first of them as `win`. For two players, the second one's
+        `head_start`, the first one's `win_with_head_start`, and whether it `waives_entry`.
+
+    Example:
+        >>> found = fs.fairness(fs.load_rules("basic", goal=1000))
+        >>> [round(chance, 4) for chance in found.chances]
+        [0.6024, 0.3976]
+    """
+    choice = ClusterChoice(client, workers, memory_limit, scheduler, cluster)
+    solution = game if isinstance(game, Solution) else solution_of(load_rules(game), choice)
     if solution.rules.players == 2:
         return _with_head_start(solution)
     chances = solution.chances()

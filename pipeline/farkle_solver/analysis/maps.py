@@ -1,6 +1,8 @@
 """Heat maps of one solved game."""
 
 import time
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any, Unpack
 
@@ -17,7 +19,8 @@ from farkle_solver.game import flow
 from farkle_solver.game.dice import DiceSet
 from farkle_solver.game.rules import Rules
 from farkle_solver.game.state import State, StateFields, check_state
-from farkle_solver.solution.solution import Solution, questions_of
+from farkle_solver.solution.blocks import first_banks
+from farkle_solver.solution.solution import Solution, as_stored, questions_of
 
 _MOST_SCORES_MAPPED = 200
 _INCHES_A_HAND = 0.16  # where the hands are named
@@ -70,18 +73,20 @@ def banking(
     solution: Solution,
     dice: int | None = None,
     *,
+    others: Sequence[int | None] | None = None,
     ax: Axes | None = None,
     colorbar: bool = True,
     **state: Any,
 ) -> Axes:
     """The lowest turn total at which to bank one hand, across both scores from 0.
 
-    It is grey where the best play rolls on until it has the goal. With three or more players, all
-    the others have one score.
+    It is grey where the best play rolls on until it has the goal.
 
     Args:
         solution: A solved game.
         dice: How many are left to roll.
+        others: With three or more players, the scores to hold fixed, in playing order from the
+            next player, and None for each that goes up the map. By default, all of them do.
         ax: Where to draw. By default, on a new figure.
         colorbar: Whether to add the key to the colours, which is the same for every hand.
         **state: Any of `hand`, `open_set`, `farkles`, `opponent_farkles` and `seat`.
@@ -92,20 +97,22 @@ def banking(
         >>> open("when-to-bank.svg").read(5)
         '<?xml'
     """
-    if drawn := sorted({"score", "opponent", "others", "turn"} & {*state}):
+    if drawn := sorted({"score", "opponent", "turn"} & {*state}):
         raise InputError(f"This map covers every score and total: leave out {drawn[0]}.")
-    rules, checked = solution.rules, check_state(solution.rules, dice=dice, **state)
-    hand = checked.hand_number(rules)
-    scores, totals = _first_banks(solution, checked.seat, checked.farkles, checked.opponent_farkles)
+    rules, held = solution.rules, _held(others, solution.rules.players)
+    lowest = [0 if score is None else score for score in held]
+    checked = check_state(as_stored(solution).rules, dice=dice, others=lowest, **state)
+    hand, moves = checked.hand_number(rules), tuple(score is None for score in held)
+    turn_start = replace(checked, dice=rules.dice, hand=(), open_set=())
+    scores, totals = _first_banks(solution, turn_start, moves)
     known = np.append(totals[~np.isnan(totals)], rules.goal / 2)
     scale = LogNorm(known.min(), known.max() + rules.step)
     ax = axes_for(ax, rules, size=(5.8, 4.8))
     mesh = ax.pcolormesh(
         scores, scores, totals[..., hand - 1], norm=scale, cmap="turbo", rasterized=True
     )
-    other = "the opponent's score" if rules.players == 2 else "each other player's score"
     ax.set(title=_title(rules, checked), facecolor="0.85")
-    ax.set(xlabel="your score", ylabel=other, aspect="equal")
+    ax.set(xlabel="your score", ylabel=_other_axis(checked, moves), aspect="equal")
     for axis in (ax.xaxis, ax.yaxis):
         axis.set_major_locator(MaxNLocator(4, steps=[1, 2, 2.5, 5, 10]))
         axis.set_major_formatter(POINTS)
@@ -116,34 +123,52 @@ def banking(
     return ax
 
 
+def _held(others: Sequence[int | None] | None, players: int) -> list[int | None]:
+    held = [None] * (players - 1) if others is None else others
+    if not isinstance(held, list | tuple) or None not in held:
+        raise InputError(
+            "others must be a list with None for a score that goes up the map, such as "
+            f"{[None, *[0] * (players - 2)]}, not {others!r}."
+        )
+    return [*held]
+
+
 @lru_cache(maxsize=1)  # a figure often has a map for each hand
 def _first_banks(
-    solution: Solution, seat: int, farkles: int, opponent_farkles: int
+    solution: Solution, state: State, moves: tuple[bool, ...]
 ) -> tuple[Integers, Floats]:
     """Some scores from 0, and [opponent, score, hand] the lowest total at which to bank.
 
-    That total is NaN where the best play rolls on until it has the goal. Only the turns that are
-    drawn are played, so a large game costs no more of them than a small one.
+    `moves` says which of the state's others have the opponent's score. The total is NaN where the
+    best play rolls on until it has the goal. Only the turns that are drawn are played, so a large
+    game costs no more of them than a small one.
     """
     rules, questions, began = solution.rules, questions_of(solution), time.monotonic()
     stride = -(-rules.steps(rules.goal) // _MOST_SCORES_MAPPED) * rules.step
     scores = range(0, rules.goal, stride)
-    totals = np.empty((len(scores), len(scores), DiceSet.of(rules, seat).full))
+    totals = np.empty((len(scores), len(scores), DiceSet.of(rules, state.seat).full))
     for i, other in enumerate(scores):
-        others = (other,) * (rules.players - 1)
+        others = tuple(np.where(moves, other, state.others).tolist())
         for j, score in enumerate(scores):
-            start = State(score, other, 0, rules.dice, farkles, opponent_farkles, seat, others)
-            banks = questions.turn(start).banks[: flow.goal_row(rules, score, other)]
-            totals[i, j] = np.where(banks.any(axis=0), banks.argmax(axis=0) * rules.step, np.nan)
+            start = replace(state, score=score, opponent=max(others), others=others)
+            banks = questions.turn(start).banks[: flow.goal_row(rules, score, start.opponent)]
+            totals[i, j] = first_banks(banks, rules.step)
         report(Progress("mapping", (i + 1) / len(scores), time.monotonic() - began))
     return np.array(scores), totals
+
+
+def _other_axis(state: State, moves: tuple[bool, ...]) -> str:
+    if all(moves):
+        return "each other player's score" if moves[1:] else "the opponent's score"
+    scores = ("y" if m else f"{score:,}" for m, score in zip(moves, state.others, strict=True))
+    return f"y, where the others have {' and '.join(scores)}"
 
 
 def _title(rules: Rules, state: State) -> str:
     name = DiceSet.of(rules, state.seat).name(state.hand_number(rules))
     hand = name if isinstance(name, str) else f"{name} {'die' if name == 1 else 'dice'}"
     counts = {key: getattr(state, key) for key in ("seat", "farkles", "opponent_farkles")}
-    details = (f"{key} {count}" for key, count in counts.items() if count)
+    details = (f"{key} {count}" for key, count in counts.items() if np.any(count))
     return plain(", ".join([f"{hand} to roll", *details]), 44)
 
 

@@ -66,8 +66,8 @@ def floor_games(rules: Rules, floors: Series | None) -> list[Rules]:
     if not flow.penalty(rules):
         raise InputError(
             f"These rules have no penalty, and so no floor to study. Give {option('goals')} or "
-            f"{option('vary')} instead. A game of two can take a penalty, such as "
-            f"{setting('penalty.points', 500)}, but one of three or more players cannot."
+            f"{option('vary')} instead, or add a penalty, such as "
+            f"{setting('penalty.points', 500)}."
         )
     usual = [floor // rules.step * rules.step for floor in ARTICLE_FLOORS]
     wanted = set(usual if floors is None else read_series(floors))

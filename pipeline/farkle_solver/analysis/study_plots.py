@@ -81,7 +81,7 @@ def deviation(study: Study, *, ax: Axes | None = None) -> Axes:
     """
     shallow, deep = study.solutions[0].rules.floor, study.solutions[-1].rules.floor
     df = _shown(_deviations(study).query(f"floor == {shallow}"))
-    title, across = f"floor {shallow:,} against {deep:,}", "lower of the two scores, at least"
+    title, across = f"floor {shallow:,} against {deep:,}", "lowest score, at least"
     ax = log_axes(_axes(ax, study), title, across, _DEVIATION)
     for count, rows in df.groupby("max_farkles"):
         label = f"farkles in a row: at most {count}"

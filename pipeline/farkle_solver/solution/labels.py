@@ -1,6 +1,8 @@
 """What a Dataset's arrays mean, by the CF conventions, and a Dataset that netCDF can hold."""
 
 import json
+import re
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -29,6 +31,7 @@ _LONG_NAMES = {
         "start_lose": "chance of losing at a turn start",
         "start_chance": "each player's chance of winning at a turn start",
         "start_regret": "chance that another play would gain at a turn start",
+        "start_bias": "bias that gives the play which is kept at a turn start with a regret",
         "action": "better action",
         "reachable": "whether legal keeps lead to the state",
         "turns": "turns in the game, all players' together",
@@ -38,10 +41,23 @@ _LONG_NAMES = {
 }
 
 
-def attributes_of(name: str) -> dict[str, Any]:
-    if name.startswith("other_"):
-        later = name.removeprefix("other_")
-        return {"long_name": f"score of the player {later} later in the order", "units": "points"}
+# With more players, by what follows `other_1`, `other_2` and so on.
+_OF_OTHERS = {
+    "": ("score of {}", "points"),
+    "_before": ("score of {}, before their bank", "points"),
+    "_farkles": ("farkles in a row of {}", "1"),
+}
+
+
+def attributes_of(name: str, dimensions: Sequence[str] = ()) -> dict[str, Any]:
+    if other := re.fullmatch(r"other_(\d+)(.*)", name):
+        text, units = _OF_OTHERS[other[2]]
+        return {
+            "long_name": text.format(f"the player {other[1]} later in the order"),
+            "units": units,
+        }
+    if name == "offered" and "player" in dimensions:
+        return {"long_name": "each player's chance of winning on an offer", "units": "1"}
     (labels,) = ({"long_name": n[name], "units": u} for u, n in _LONG_NAMES.items() if name in n)
     flags = {"flag_values": [0, 1], "flag_meanings": "roll bank"}
     return labels | flags if name == "action" else labels

@@ -27,7 +27,7 @@ from farkle_solver.game.traits import traits
 from farkle_solver.game.turn_model import TurnModel
 from farkle_solver.game.winning import WON
 from farkle_solver.policies.exact.consistency import Answer, Consistency
-from farkle_solver.policies.named.functions import TURN_FIELDS, AskOffer, FunctionPolicy
+from farkle_solver.policies.named.functions import TURN_FIELDS, AskOffer, FunctionPolicy, Turn
 from farkle_solver.policies.named.thresholds import rows_followed
 from farkle_solver.solver.turns.ways import NO_TURNS, listed_ends
 
@@ -41,7 +41,6 @@ _AS_MOVE: dict[bool, tuple[Keep, Action]] = {
     False: (Keep((), 0, 0), "bank"),
 }
 
-Turn = tuple[dict[str, int], tuple[int, ...]]  # what an asker takes
 # A total and a hand, the move for a roll there and the hand after it, the chance of getting there,
 # and that of the roll.
 Step = tuple[int, int, Keep, Action, int, float, float]
@@ -62,9 +61,7 @@ class Asking:
 
     def keys(self, starts: Starts) -> Integers:
         """[turn, number] all that the function can tell of each."""
-        fields = self._policy.fields(starts)
-        others = starts.scores[1:] * ("others" in self._policy.reads)
-        return np.column_stack([*(fields[name] for name in self._fields), *others])
+        return self._policy.keys(starts, self._fields, "others" in self._policy.reads)
 
     def check_infosets(self, count: int) -> None:
         self._check_calls(count * len(self._rolls[self._dice_set.full]))
@@ -93,11 +90,7 @@ class Asking:
         """Each infoset, in such an order that the first few are a fair sample of the cost."""
         began, order = time.monotonic(), np.random.default_rng(0).permutation(len(keys))
         for count, infoset in enumerate(order.tolist(), start=1):
-            key = keys[infoset].tolist()
-            yield (
-                infoset,
-                (dict(zip(self._fields, key, strict=False)), tuple(key[len(self._fields) :])),
-            )
+            yield infoset, self._policy.turn_of(keys[infoset].tolist(), self._fields)
             done = count / len(keys)
             if self._calls > _CALLS_TO_JUDGE:
                 self._check_calls(self._calls / done)

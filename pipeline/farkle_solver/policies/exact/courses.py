@@ -30,7 +30,7 @@ from farkle_solver.policies.seating import seat_policies
 from farkle_solver.policies.simulated.simulation import MOST_TURNS
 from farkle_solver.solution.labels import attributes_of
 from farkle_solver.solver.problem import Problem
-from farkle_solver.solver.stores.game_store import score_dimensions
+from farkle_solver.solver.stores.game_store import farkle_dimensions, score_dimensions
 from farkle_solver.spelling import either
 from farkle_solver.store.sizes import size_text
 
@@ -94,8 +94,9 @@ def course(
         `turns`, the expected number of all players' turns together, and two DataArrays. `length`
         is the chance of each number of `turns`. `visits` is the expected number of turns that begin
         at each `seat`, `score`, `opponent`, `farkles` and `opponent_farkles`. A larger table has
-        `other_1`, `other_2` and so on after `score`. A chaser's last turn lies past those axes, so
-        the visits add up to `turns` less `last_turns`.
+        `other_1`, `other_2` and so on after `score`, and under a penalty `farkles`,
+        `other_1_farkles` and so on. A chaser's last turn lies past those axes, so the visits add up
+        to `turns` less `last_turns`.
 
     Example:
         >>> rules = fs.load_rules("kingdom-come", goal=2000)
@@ -109,9 +110,7 @@ def course(
     grid, turns = Grid.of(seated[0].rules), np.arange(1, len(length) + 1)
     axes = {"seat": np.arange(grid.players)}
     axes |= dict.fromkeys(score_dimensions(grid.players), grid.points(np.arange(grid.scores)))
-    axes |= dict.fromkeys(
-        ["farkles", "opponent_farkles"] * (grid.players == 2), np.arange(grid.farkles)
-    )
+    axes |= dict.fromkeys(farkle_dimensions(grid), np.arange(grid.farkles))
     visits = visits.reshape([*map(len, axes.values())])
     arrays = _labelled("length", length, {"turns": turns}), _labelled("visits", visits, axes)
     return Course(tuple(each.name for each in seated), float(turns @ length), last_turns, *arrays)

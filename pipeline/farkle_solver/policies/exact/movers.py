@@ -4,9 +4,9 @@ Arrays of turn starts here are [score, each count of farkles..., each other scor
 banks of one turn lie side by side. Scores are indices.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from farkle_solver.cluster.executor import Executor
 from farkle_solver.game import flow
 from farkle_solver.game.dice import DiceSet
 from farkle_solver.game.grid import Grid
+from farkle_solver.game.rules import Rules
 from farkle_solver.game.starts import Starts, handover
 from farkle_solver.game.traits import traits
 from farkle_solver.solver.problem import Problem
@@ -26,13 +27,15 @@ from farkle_solver.solver.turns.packing import packed_sets
 from farkle_solver.solver.turns.ways import Tabulated, Way
 
 _SCORES_IN_A_TASK = 8
+_TURNS_AT_ONCE = 2500  # with offers
 
 
 class Standing(NamedTuple):
     """The chance that a turn begins from each place."""
 
     starts: Floats
-    offers: Floats | None = None  # [score, farkles, bank, hand] the share that is offered dice
+    # The share that is offered dice, with [bank, hand] in place of the banker's count and score.
+    offers: Floats | None = None
 
 
 class _Ends(NamedTuple):
@@ -72,7 +75,7 @@ def bytes_held(problem: Problem, seat: int) -> int:
     grid, way = Grid.of(problem.rules), problem.ways[seat]
     turns = (grid.scores * grid.farkles) ** grid.players // grid.scores
     if traits(problem.rules).bank_depends_on_hand:
-        offers = grid.scores**3 * grid.farkles * DiceSet.of(problem.rules, 0).full
+        offers = turns // grid.farkles * grid.scores**2 * DiceSet.of(problem.rules, 0).full
         return 8 * offers + _cache_bytes(way)
     reach = 0 if isinstance(way, Tabulated) else np.count_nonzero(problem.survival > NEGLIGIBLE)
     rows = np.minimum(np.arange(grid.scores) + 1, reach) + len(_Ends._fields) + grid.players
@@ -100,30 +103,46 @@ def _places(grid: Grid, starts: Starts) -> Integers:
 def _find_ends(problem: Problem, seat: int, scores: range) -> list[_Ends]:
     rules, grid, way, found = problem.rules, Grid.of(problem.rules), problem.ways[seat], []
     assert way
-    sets, chasers = packed_sets(rules, seat), flow.chasers(rules, seat)
-    is_cut = chasers > 1 and rules.scoring.wins  # so that a winning roll may end the last round
     for score in scores:
         starts = _starts(grid, seat, score, np.indices(turn_shape(grid)[1:], sparse=True))
         examples = infosets = np.arange(len(starts.seat))
         if isinstance(way, Tabulated):
             examples, infosets = distinct(way.infosets_of(starts))
         goal, top = grid.scores - score, last_rows(rules, starts.where(examples), 0, problem.finest)
-        rows = int(top.max()) + 1 if is_cut else goal + 1
-        farkle, won, banks = turn_ends(sets, way.play(starts.where(examples), top), rows)
-        over = np.zeros((len(infosets), chasers + 1))
-        over[:, 0] = won[infosets]
-        if not is_cut:
-            over[:, chasers] += banks[infosets, goal, 0]
-        else:
-            later, counts = (np.array(each[1 : 1 + chasers]) for each in starts[1:])
-            after = problem.last_round.lines(
-                seat + 1, grid.index(later), rows - goal, farkles=counts, of_lengths=True
-            )[:, :, 0]
-            over[:, 1:] = np.einsum("tr,trn->tn", banks[infosets, goal:, 0], after)
+        play, rows = way.play(starts.where(examples), top), _rows(problem, seat, goal, top)
+        farkle, won, banks = turn_ends(packed_sets(rules, seat), play, rows)
+        over = _over(problem, starts, won[infosets], banks[infosets, goal:])
         reached = 1 + np.flatnonzero(banks[:, :goal, 0].max(axis=0) > NEGLIGIBLE).max(initial=0)
         farkled, banked = (_places(grid, each) for each in handover(rules, starts)[:2])
         found.append(_Ends(infosets, farkled, banked, farkle, banks[:, :reached, 0].copy(), over))
     return found
+
+
+def _may_be_cut_short(rules: Rules, seat: int) -> bool:
+    """Whether a winning roll may end the last round that this seat starts, with turns to come."""
+    return bool(flow.chasers(rules, seat) > 1 and rules.scoring.wins)
+
+
+def _rows(problem: Problem, seat: int, goal: int, top: Integers) -> int:
+    """Those of the banks that `_over` tells apart."""
+    return 1 + (int(top.max()) if _may_be_cut_short(problem.rules, seat) else goal)
+
+
+def _over(problem: Problem, starts: Starts, won: Floats, banks: Floats) -> Floats:
+    """`_Ends.over`, from the winning rolls and banks[turn, row from the goal up, hand]."""
+    grid, seat = problem.grid, int(starts.seat[0])
+    chasers = flow.chasers(problem.rules, seat)
+    over = np.pad(won[:, None], [(0, 0), (0, chasers)])
+    if not _may_be_cut_short(problem.rules, seat):
+        over[:, chasers] += banks.sum(axis=(1, 2))
+        return over
+    later, counts = (np.array(each[1 : 1 + chasers]) for each in starts[1:])
+    before = grid.index(starts.score) if grid.has_offers else None
+    after = problem.last_round.lines(
+        seat + 1, grid.index(later), banks.shape[1], before=before, farkles=counts, of_lengths=True
+    )
+    over[:, 1:] = np.einsum("trh,trhn->tn", banks, after)
+    return over
 
 
 def _play(by_score: list[_Ends], standing: Standing) -> tuple[Standing, Floats]:
@@ -139,28 +158,46 @@ def _play_offers(
     problem: Problem, way: Way, seat: int, standing: Standing
 ) -> tuple[Standing, Floats]:
     """How a turn ends depends on what it was offered, so nothing can be found once and held."""
-    rules = problem.rules
-    grid = Grid.of(problem.rules)
-    sets = packed_sets(problem.rules, seat, True)
-    before, after = np.triu_indices(grid.scores)  # the score on either side of each bank
+    rules, grid, sets = problem.rules, problem.grid, packed_sets(problem.rules, seat, True)
+    firsts, players = _first_banks(grid), grid.players
     begun, over = np.zeros_like(standing.starts), np.zeros(flow.chasers(rules, seat) + 1)
-    offers = np.zeros((grid.scores, grid.farkles, len(before), sets.full))
-    for score, here in enumerate(standing.starts):
-        own, other, opponent = met = np.nonzero(here > NEGLIGIBLE)
-        if not len(own):
-            continue
-        offered = np.zeros((*here.shape, grid.scores, sets.full))
-        if standing.offers is not None and flow.may_take(rules, grid.points(score)):
-            offered[:, 0, after, after - before] = standing.offers[score]
-        offered[..., 0, -1] = np.maximum(here - offered.sum(axis=(3, 4)), 0.0)
+    offers = np.zeros((grid.scores, *_but_last(begun.shape[1:]), firsts[-1], sets.full))
+    for score, met in _met(standing.starts):
         starts, goal = _starts(grid, seat, score, met), grid.scores - score
-        top = last_rows(rules, starts, opponent * (other == 0) + 1, problem.finest)
-        farkle, won, banks = turn_ends(sets, way.play(starts, top), goal + 1, offered[met])
-        np.add.at(begun.ravel(), _places(grid, handover(rules, starts).farkled), farkle)
-        over[0] += won.sum()
-        over[-1] += banks[:, goal].sum()
-        made = offers[:, :, slice(*np.searchsorted(before, [score, score + 1]))]
-        for some in own == np.arange(grid.farkles)[:, None]:
-            made[opponent[some], other[some]] += banks[some, :goal]
-        begun[:, :, 0, score:] += made.sum(axis=3)
+        highest = met[-1] * (met[players - 1] == 0)  # that each may be offered
+        offered = np.zeros((len(highest), grid.scores, sets.full))
+        if standing.offers is not None and flow.may_take(rules, grid.points(score)):
+            turn, row = np.nonzero(np.arange(1, grid.scores) <= highest[:, None])
+            others, bank = (each[turn] for each in _but_last(met)), firsts[highest[turn] - row - 1]
+            offered[turn, row + 1] = standing.offers[score, *others, bank + row + 1]
+        offered[:, 0, -1] = np.maximum(standing.starts[score, *met] - offered.sum(axis=(1, 2)), 0.0)
+        top = last_rows(rules, starts, highest + 1, problem.finest)
+        rows = _rows(problem, seat, goal, top)
+        farkle, won, banks = turn_ends(sets, way.play(starts, top), rows, offered)
+        over += _over(problem, starts, won, banks[:, goal:]).sum(axis=0)
+        farkled, banked = (_places(grid, each) for each in handover(rules, starts)[:2])
+        np.add.at(begun.ravel(), farkled, farkle)
+        np.add.at(begun.ravel(), banked[:, None] + np.arange(goal), banks[:, :goal].sum(axis=2))
+        made = offers[..., firsts[score] : firsts[score + 1], :]
+        takers = met[players], *met[1:players], *met[players + 1 :]
+        for some in met[0] == np.arange(grid.farkles)[:, None]:
+            made[*(each[some] for each in takers)] += banks[some, :goal]
     return Standing(begun, offers), over
+
+
+def _first_banks(grid: Grid) -> Integers:
+    """[the score before] where its banks begin along their axis, and then that axis's length."""
+    return np.append(0, np.arange(grid.scores, 0, -1).cumsum())
+
+
+def _but_last(axes: Sequence[Any]) -> list[Any]:
+    """Of each count of farkles and each other score, those that are not the last player's."""
+    return [*axes[: len(axes) // 2], *axes[len(axes) // 2 + 1 : -1]]
+
+
+def _met(starts: Floats) -> Iterator[tuple[int, tuple[Integers, ...]]]:
+    """A score, with some of the places that games have reached there."""
+    for score, here in enumerate(starts):
+        places = np.flatnonzero(here > NEGLIGIBLE)
+        for first in range(0, len(places), _TURNS_AT_ONCE):
+            yield score, np.unravel_index(places[first : first + _TURNS_AT_ONCE], here.shape)

@@ -59,20 +59,22 @@ def tabulate(policy: Policy, seats: range) -> Tabulated:
         else _Listing(policy, seats[0])
     )
     lowest, others = _others(policy, seats)
-    counts = (
-        range(grid.farkles if name in reads else 1) for name in ("farkles", "opponent_farkles")
-    )
+    others_counted = _others_counted(policy)
+    counts = [
+        range(grid.farkles if name in reads else 1)
+        for name in ("farkles", *["opponent_farkles"] * others_counted)
+    ]
     axes = (seats if "seat" in reads else seats[:1]), *others, *counts
-    seat, *scores, own, other = (each.ravel() for each in np.meshgrid(*axes, indexing="ij"))
+    seat, *places = (each.ravel() for each in np.meshgrid(*axes, indexing="ij"))
+    scores, (own, *theirs) = places[: len(others)], places[len(others) :]
     # In a last turn the leader has just banked, and the first seat may be one that has none.
     is_last = scores[0] >= grid.scores
-    seat, other = np.maximum(seat, is_last * flow.ends_with_the_round(rules)), other * ~is_last
+    seat = np.maximum(seat, is_last * flow.ends_with_the_round(rules))
+    farkles = own, *(each * ~is_last for each in theirs)
     numbers: dict[tuple[int, ...], int] = {}
     infosets = np.empty((grid.scores, len(seat)), np.int64)
     for score in range(grid.scores):
-        keys = maker.keys(
-            Starts.at(grid, seat, (score, *scores), (own, other, *[0] * (len(scores) - 1)))
-        )
+        keys = maker.keys(Starts.at(grid, seat, (score, *scores), farkles))
         examples, alike = distinct(*keys.T)
         found = [
             numbers.setdefault(key, len(numbers)) for key in map(tuple, keys[examples].tolist())
@@ -83,7 +85,15 @@ def tabulate(policy: Policy, seats: range) -> Tabulated:
     np.maximum.at(offered, infosets.ravel(), np.tile(scores[0], grid.scores))
     by_gaps = isinstance(policy, ThresholdPolicy) or not reads & {"score", "opponent"}
     infosets = infosets.reshape(grid.scores, *map(len, axes)).swapaxes(0, 1)
-    return Tabulated(rules, infosets, 2, lowest, maker.play(np.array([*numbers]), offered), by_gaps)
+    play = maker.play(np.array([*numbers]), offered)
+    return Tabulated(rules, infosets, len(counts), lowest, play, by_gaps)
+
+
+def _others_counted(policy: ThresholdPolicy | FunctionPolicy) -> int:
+    """How many axes the others' farkles take."""
+    if isinstance(policy, FunctionPolicy) and "opponent_farkles" in policy.reads:
+        return policy.other_counts
+    return 1
 
 
 def _others(policy: ThresholdPolicy | FunctionPolicy, seats: range) -> tuple[int, list[range]]:
@@ -93,6 +103,11 @@ def _others(policy: ThresholdPolicy | FunctionPolicy, seats: range) -> tuple[int
     """
     rules, grid = policy.rules, Grid.of(policy.rules)
     chases = flow.has_last_turn(rules) and (seats[-1] > 0 or not flow.ends_with_the_round(rules))
+    if chases and _others_counted(policy) > 1:
+        raise NoExactResultError(
+            f"In a last round {policy.name} can read the farkles of those who have dropped out, "
+            "and they are too many. Let it leave out opponent_farkles."
+        )
     if "others" in policy.reads:
         if chases:
             raise NoExactResultError(

@@ -4,7 +4,8 @@ import importlib
 import inspect
 import runpy
 import traceback
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from farkle_kernels.simd import Integers
 from farkle_solver.errors import InputError
 from farkle_solver.game import flow
 from farkle_solver.game.dice import Hand, spelt_faces
+from farkle_solver.game.grid import Grid
 from farkle_solver.game.groups import Faces
 from farkle_solver.game.referee import Action, Move, Reply
 from farkle_solver.game.rules import Rules
@@ -46,6 +48,7 @@ _REPLY = 'When offered is true, return "take" or "fresh".'
 
 Ask = Callable[[int, Hand, Faces, tuple[Keep, ...], Faces], tuple[Keep, Action]]
 AskOffer = Callable[[int, int, Hand, Faces], bool]  # whether it takes some points and dice
+Turn = tuple[dict[str, Any], tuple[int, ...]]  # what an asker takes
 
 
 @maker(OWN)
@@ -89,7 +92,7 @@ def as_function(policy: Policy) -> Callable[..., Move | Reply]:
         others: tuple[int, ...],
         turn: int,
         farkles: int,
-        opponent_farkles: int,
+        opponent_farkles: int | tuple[int, ...],
         seat: int,
         hand: Hand,
         open_set: Faces,
@@ -113,6 +116,8 @@ class FunctionPolicy(Policy):
         others = "opponent" if rules.players == 2 else "others"
         self.reads = {others if read == "others" else read for read in self._parameters}
         self.reads_seat = "seat" in self.reads
+        # How many counts `opponent_farkles` has. Several come as a tuple, as in a `State`.
+        self.other_counts = rules.players - 1 if Grid.of(rules).penalty_steps else 1
         self._forced = {dice for dice in range(1, rules.dice + 1) if flow.must_roll(rules, dice)}
 
     def choose(self, state: State, roll: Faces) -> Move:
@@ -131,19 +136,28 @@ class FunctionPolicy(Policy):
             f"it had not banked at a total of {turn:,}. Let it bank."
         )
 
-    def fields(self, starts: Starts) -> dict[str, Integers]:
-        """The `TURN_FIELDS` of some turns."""
-        score, opponent = starts.score, starts.opponent
+    def keys(self, starts: Starts, names: Sequence[str], with_others: bool) -> Integers:
+        """[turn, number] some of the `TURN_FIELDS` of some turns, and then any others' scores."""
+        score, opponent, (own, *counts) = starts.score, starts.opponent, starts.farkles
         limits = flow.least_bank(self.rules, score), flow.needed(self.rules, score, opponent)
-        values = score, opponent, *starts.farkles[:2], starts.seat, *limits
-        return dict(zip(TURN_FIELDS, values, strict=True))
+        others = np.transpose(counts[: self.other_counts])
+        values = score, opponent, own, others, starts.seat, *limits
+        fields = dict(zip(TURN_FIELDS, values, strict=True))
+        return np.column_stack(
+            [*(fields[name] for name in names), *starts.scores[1:] * with_others]
+        )
 
-    def turns(self, starts: Starts) -> Iterator[tuple[dict[str, int], tuple[int, ...]]]:
-        """The arguments of `asker` for each."""
-        fields = self.fields(starts)
-        turns = np.column_stack(list(fields.values())).tolist()
-        for values, others in zip(turns, np.transpose(starts.scores[1:]).tolist(), strict=True):
-            yield dict(zip(fields, values, strict=True)), tuple(others)
+    def turn_of(self, key: list[int], names: Sequence[str]) -> Turn:
+        """The arguments of `asker`, from one of the `keys`."""
+        numbers, fields = iter(key), dict[str, Any]()
+        for name in names:
+            is_tuple = name == "opponent_farkles" and self.other_counts > 1
+            fields[name] = tuple(islice(numbers, self.other_counts)) if is_tuple else next(numbers)
+        return fields, tuple(numbers)
+
+    def turns(self, starts: Starts) -> Iterator[Turn]:
+        keys = self.keys(starts, TURN_FIELDS, with_others=True)
+        return (self.turn_of(key, TURN_FIELDS) for key in keys.tolist())
 
     def asker(self, fields: Mapping[str, int], others: tuple[int, ...] = ()) -> Ask:
         """Asks for moves in one turn, from its total, a hand, a roll, its keeps and any open set.
@@ -215,7 +229,7 @@ class FunctionPolicy(Policy):
         shown = {
             name: v
             for name, v in given.items()
-            if type(v) is int or name in ("others", "hand", "open_set")
+            if type(v) is int or name in ("others", "opponent_farkles", "hand", "open_set")
         }
         read = "".join(f", {name} {value}" for name, value in shown.items())
         where = f"on the roll {spelt_faces(roll)}{read}" if roll else f"on an offer{read}"
