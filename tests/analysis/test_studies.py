@@ -104,7 +104,7 @@ def test_default_and_lone_floors():
         (SMALL, {"plot_format": "jpg"}, "png, svg or pdf"),
         (NO_PENALTY, {"vary": {"penalty.farkles": [2, 3]}}, "the same game"),
         (NO_PENALTY, {}, "no floor to study"),
-        (THREE, {"floors": "0,-500"}, "no floor to study.*three or more players"),
+        (THREE, {"floors": "0,-500"}, "no floor to study.*add a penalty"),
         (THREE, {"vary": {"penalty.floor": "0,-500"}}, "no floor to study"),
     ],
 )

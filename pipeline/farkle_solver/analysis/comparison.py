@@ -98,7 +98,7 @@ def deviations(
     spans = _cut(range(grid.scores), round(_TASK_STEPS ** (2 / grid.players)))
     met = _visits(shallow, executor) if visits else None
     blocks = (
-        _Block(each, None if met is None else met[:, *np.ix_(*each)])
+        _Block(each, None if met is None else met[np.ix_(range(grid.seats), *each)])
         for each in itertools.product(spans, repeat=grid.players)
     )
     tally, count = _Tally.empty(grid), len(spans) ** grid.players

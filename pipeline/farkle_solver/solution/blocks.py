@@ -29,7 +29,8 @@ def own_values(
     values = block_values(solved, seat, spans, rows, frames)
     for place, start in _with_regret(solved, seat, spans):
         signed, _ = _kept(solved, start, rows)
-        values[:, *place] = [-to_lose(signed) if frame else to_win(signed) for frame in frames]
+        for own, frame in zip(values, frames, strict=True):
+            own[place] = -to_lose(signed) if frame else to_win(signed)
     return values
 
 

@@ -76,7 +76,7 @@ def bytes_held(problem: Problem, seat: int) -> int:
     turns = (grid.scores * grid.farkles) ** grid.players // grid.scores
     if traits(problem.rules).bank_depends_on_hand:
         offers = turns // grid.farkles * grid.scores**2 * DiceSet.of(problem.rules, 0).full
-        return 8 * offers + _cache_bytes(way)
+        return 8 * int(offers) + _cache_bytes(way)
     reach = 0 if isinstance(way, Tabulated) else np.count_nonzero(problem.survival > NEGLIGIBLE)
     rows = np.minimum(np.arange(grid.scores) + 1, reach) + len(_Ends._fields) + grid.players
     return int(8 * int(rows.sum()) * turns)
