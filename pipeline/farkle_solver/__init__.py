@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from farkle_solver.analysis.bounding import bounds
     from farkle_solver.analysis.comparison import compare
     from farkle_solver.analysis.dice_ranking import rank_dice
+    from farkle_solver.analysis.fairness import fairness
     from farkle_solver.analysis.reproduction import reproduce
     from farkle_solver.analysis.studies import study
     from farkle_solver.errors import DamagedStoreError, FarkleError, InputError, RunError
@@ -53,6 +54,7 @@ __all__ = [
     "expect",
     "exploit",
     "export",
+    "fairness",
     "list_stores",
     "load_rules",
     "match",
@@ -91,6 +93,7 @@ _MODULES = {
     "policies.sheet.sheets": ["sheet"],
     "analysis.comparison": ["compare"],
     "analysis.dice_ranking": ["rank_dice"],
+    "analysis.fairness": ["fairness"],
     "analysis.studies": ["study"],
     "analysis.bounding": ["bounds"],
     "analysis.reproduction": ["reproduce"],

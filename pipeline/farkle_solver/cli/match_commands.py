@@ -33,8 +33,8 @@ if TYPE_CHECKING:
     from farkle_solver.policies.simulated.simulation import SeatedSimulation, Simulation
 
 POLICIES = (
-    "optimal, easy, medium, hard, against-leader, points, sheet, bank-at:N, exploit:POLICY, "
-    "FILE.py:FUNCTION or MODULE:FUNCTION."
+    "optimal, easy, medium, hard, against-leader, estimate, points, sheet, bank-at:N, "
+    "exploit:POLICY, FILE.py:FUNCTION or MODULE:FUNCTION."
 )
 PoliciesArgument = Annotated[
     list[str],

@@ -155,11 +155,11 @@ class TurnOptions:
         int, typer.Option(metavar="N", help="The player's farkled turns in a row.")
     ] = 0
     opponent_farkles: Annotated[
-        str,
+        str | None,
         typer.Option(
             metavar="LIST", help="The opponent's farkled turns in a row, or each of the --others'."
         ),
-    ] = "0"
+    ] = None
     seat: Annotated[
         int | None,
         typer.Option(
@@ -172,19 +172,19 @@ class TurnOptions:
         from farkle_solver.game.typed_input import read_scores
 
         others = None if self.others is None else read_scores(self.others)
-        counts = _counts(self.opponent_farkles)
+        counts = 0 if self.opponent_farkles is None else _counts(self.opponent_farkles)
         return dataclasses.asdict(self) | {"others": others, "opponent_farkles": counts}
 
 
-def _counts(text: str) -> int | list[int]:
+def _counts(text: str) -> list[int]:
+    """Even one is a list, so that a second which was taken for a die is missed."""
     try:
-        first, *more = map(int, re.split("[,; ]+", text.strip("[]() ")))
+        return [*map(int, re.split("[,; ]+", text.strip("[]() ")))]
     except ValueError:
         raise InputError(
             f"--opponent-farkles must be a whole number, or one for each other player as in 0,2, "
             f"not {text!r}"
         ) from None
-    return [first, *more] if more else first
 
 
 @dataclass(frozen=True)

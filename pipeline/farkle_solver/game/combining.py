@@ -71,7 +71,8 @@ MORE_MAY_HURT = Feature(
 _STAGES = ("score", "simulate", "solve")
 _STAGE_OF = {"score": 0, "expect": 0, "simulate": 1, "play": 1}
 # The name of a policy is checked as a command is. These need no solve of the rules that they play.
-_STAGE_OF |= dict.fromkeys(("points", "bank-at", "easy", "medium", "hard", "against-leader"), 1)
+_STAGE_OF |= dict.fromkeys(("points", "bank-at", "easy", "medium", "hard"), 1)
+_STAGE_OF |= {"against-leader": 1, "estimate": 1}
 
 _BY_DICE = "it knows a hand only by its number of dice"
 _WHERE_TO_BANK = "see where each hand banks with `table` or `expect`"

@@ -312,7 +312,7 @@ def _given_streaks(given: Any, grid: Grid) -> int | tuple[int, ...]:
     name, count = option("opponent_farkles"), grid.players - 1
     is_list = isinstance(given, Iterable) and not isinstance(given, str | bytes | Set | Mapping)
     counts = [_streak(name, each, grid) for each in (given if is_list else [given])]
-    counts *= count if counts == [0] and not is_list else 1
+    counts *= count if counts == [0] and not (is_list and grid.penalty_steps) else 1
     if len(counts) != count:
         raise InputError(
             f"{name} must have {count} {'count' if count == 1 else 'counts'} in a game of "

@@ -127,7 +127,7 @@ class Solution(Answers):
             `action`, 0 to roll and 1 to bank. Whether each turn total and number of dice is
             `reachable`. For each turn start and number of dice, `bank_at`: the lowest total at
             which to bank, or NaN if there is none up to the goal. Dice sets have `hand` in place of
-            `dice`. Three or more players have only turn starts: `start_chance` and `start_regret`.
+            `dice`. Three or more players have `start_chance` and `start_regret` for turn starts.
             Under piggybacking it also has the store's `offered`.
 
         Example:
