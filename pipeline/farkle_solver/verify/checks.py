@@ -15,16 +15,20 @@ from farkle_solver.solver.stores.game_store import GameStore
 from farkle_solver.solver.stores.metadata import Metadata
 from farkle_solver.store.arrays import ChunkedArray
 from farkle_solver.store.chunks import Position
-from farkle_solver.verify.equilibrium import others_gap
+from farkle_solver.verify.equilibrium import SMALLEST, Claims, others_gaps, own_gaps
 from farkle_solver.verify.plain_turns import Play, both_aims, smaller_aim
 from farkle_solver.verify.stored import Stored
 from farkle_solver.verify.turn_ends import StoredTurns, TurnEnds
 
-_SMALLEST = 1e-290  # float64 runs out of digits soon after, so smaller chances are on this scale
+# A sweep's input after a penalty is the last sweep's, moved by a neighbour's change in odds. That
+# is within 1 + 2 tolerances of its final value, and a pass never enlarges a relative error. The
+# fourth tolerance covers the cut-off past the goal.
+TOLERANCES_ALLOWED = 4
+
 _BATCH_TURNS, _BATCH_STATES = 128, 3_000_000
 _BATCH_SCORES = 16  # a batch's turns all have the rows of its lowest score, so theirs lie so close
 
-Start = tuple[int, ...]  # a seat, and each score's index
+Start = tuple[int, ...]  # a seat, each score's index, and any counts of farkles
 Cells = tuple[Integers, ...]  # of some turns in their chunk: the seat, the scores and the farkles
 Gaps = Iterator[tuple[str, float]]  # each with the chunk that has it
 
@@ -79,27 +83,41 @@ class Checks:
     def start_values(self, job: Job) -> Finding:
         """The best play must gain its player just the regret, relative to the smaller chance.
 
-        A turn's offers come from the same pass, at both ends, since each has its own smaller one.
+        A turn's offers come from the same pass. Between two players that is made at both ends,
+        since each offer has its own smaller chance.
         """
         store, stored, ends_of = self.store, _stored(self), _turn_ends(self.store.rules)
         array, places = store.arrays()[0], self._offer_chunks(job.position)
         name, block = chunk_name(array, job.position), stored.block(*array.spans(job.position))
-        regrets = np.zeros(block.shape[:-1])
-        if has_regrets := self.has("start_regret"):
-            regrets = store.start_regret.read(job.position).reshape(regrets.shape)
+        regrets, biases = (
+            held.read(job.position).reshape(block.shape[:-1]) if self.has(held.name) else None
+            for held in (store.start_regret, store.start_bias)
+        )
+        drift = TOLERANCES_ALLOWED * self.metadata.tol * bool(store.layout.grid.penalty_steps)
 
         def gaps(turns: StoredTurns, cells: Cells) -> Gaps:
-            chances = block[cells]
-            ends = ends_of(turns, stored, int(turns.scores[1].max()) + 1 if places else 1)
-            aims = both_aims(chances.shape[1]) if places else smaller_aim(chances)
-            play = Play(ends, aims, rolls=bool(places))
-            yield name, _gap(play.best[0, -1], (chances * aims).sum(axis=-1) + regrets[cells])
-            if has_regrets:
-                yield name, others_gap(ends, play, chances, regrets[cells])
+            starts = block[cells]
+            claims = Claims(
+                *self._cases(turns, starts, places),
+                np.zeros(len(starts)) if regrets is None else regrets[cells],
+                None if biases is None else biases[cells],
+                drift,
+            )
+            ends = ends_of(turns, stored, int(turns.scores[-1].max()) + 1 if places else 1)
+            aims = both_aims(2) if places and regrets is None else smaller_aim(starts)
+            with np.errstate(invalid="ignore"):  # from a stored value that is infinite
+                play = Play(ends, aims, rolls=bool(places))
+                found = own_gaps(play, aims, claims)
+                if regrets is not None:
+                    found = np.maximum(found, others_gaps(ends, play, aims, claims))
+            by_case = np.fmin(found, 1.0).max(axis=0)
+            yield name, float(by_case[0])
             for place in places:
-                yield chunk_name(store.offered, place), self._offers_gap(turns, play, place[-1])
+                befores = store.layout.span(place[-1])
+                yield chunk_name(store.offered, place), float(by_case[1:][befores].max())
 
-        return self._finding(array, job, gaps)
+        held = None if regrets is None else np.argwhere(regrets).T
+        return self._finding(array, job, gaps, held)
 
     def win_values(self, job: Job) -> Finding:
         array, rules = self.store.win, self.store.rules
@@ -118,37 +136,53 @@ class Checks:
 
         return self._finding(array, job, gaps)
 
-    def unstable_rings(self, position: Position) -> list[tuple[Start, float]]:
-        """Each regret here that is not 0, with the least turn start of its ring."""
+    def unstable(self, position: Position) -> list[tuple[Start, float]]:
+        """Each regret here but 0, with its turn start: with no penalty, its ring's least."""
         array, found = self.store.start_regret, []
         regrets, corner = array.read(position), [span.start for span in array.spans(position)]
         for seat, *place in np.argwhere(regrets).tolist():
-            scores = np.add(place, corner).tolist()
-            turns = range(len(scores))
-            ring = [((seat + j) % len(regrets), *scores[j:], *scores[:j]) for j in turns]
+            scores, farkles = np.add(place[: array.cut], corner).tolist(), place[array.cut :]
+            turns = range(1 if farkles else len(scores))
+            ring = [((seat + j) % len(regrets), *scores[j:], *scores[:j], *farkles) for j in turns]
             found.append((min(ring), float(regrets[seat, *place])))
         return found
 
     def _offer_chunks(self, position: Position) -> list[Position]:
         """Those with the offers that the turns of this chunk can be made."""
-        count = position[1] + 1 if self.has("offered") else 0
+        count = position[-1] + 1 if self.has("offered") else 0
         return [(*position, before) for before in range(count)]
 
-    def _offers_gap(self, turns: StoredTurns, play: Play, chunk: int) -> float:
-        """Of the banks from one chunk's scores. A banker has no farkles in a row."""
-        before = np.array(self.store.layout.span(chunk))[:, None]
-        if not (follow_banks := turns.farkles[1] == 0).any():
-            return 0.0
-        played = _turn_ends(self.store.rules).offered(turns, play, turns.scores[1] - before)
-        stored = _stored(self).offers(turns.seat, [*turns.scores, before], turns.farkles[0])
-        return _gap(played[:, follow_banks], stored[:, follow_banks] * [1, -1])
+    def _cases(
+        self, turns: StoredTurns, starts: Floats, places: list[Position]
+    ) -> tuple[Integers, Floats]:
+        """The totals and chances of `Claims`, with the offers of these chunks.
+
+        A turn that follows a farkle is made none, so its start stands in for them.
+        """
+        totals, fresh = np.zeros((len(starts), 1), np.int64), starts[:, None, None]
+        if not places:
+            return totals, fresh
+        befores = self.store.layout.span(places[-1][-1]).stop
+        offers, chances = _turn_ends(self.store.rules).offers(turns, _stored(self), befores)
+        chances = np.where(turns.farkles[-1, :, None, None, None] == 0, chances, fresh)
+        return np.hstack([totals, offers]), np.hstack([fresh.repeat(chances.shape[2], 2), chances])
 
     def _finding(
-        self, array: ChunkedArray, job: Job, gaps: Callable[[StoredTurns, Cells], Gaps]
+        self,
+        array: ChunkedArray,
+        job: Job,
+        gaps: Callable[[StoredTurns, Cells], Gaps],
+        held: Integers | None = None,
     ) -> Finding:
-        """The largest of the `gaps` of a job's turns, which are taken a batch at a time."""
+        """The largest of the `gaps` of a job's turns, which are taken a batch at a time.
+
+        The cells [axis, turn] that are `held` are too rare to be drawn, so a sample adds them.
+        """
         grid, spans = self.store.layout.grid, array.spans(job.position)
         cells = _chosen(job, grid.seats, [*map(len, spans)], [grid.farkles] * grid.players)
+        if held is not None and isinstance(job.turns, int):
+            is_drawn = (held[:, : job.turns, None] == cells[:, None]).all(axis=0).any(axis=1)
+            cells = np.hstack([cells, held[:, : job.turns][:, ~is_drawn]])
         size = min(
             _BATCH_TURNS, math.ceil(_BATCH_STATES / _turn_ends(self.store.rules).most_states)
         )
@@ -204,5 +238,5 @@ def _gap(played: Floats, stored: Floats) -> float:
     """The largest, relatively."""
     if not np.isfinite(stored).all():
         return 1.0
-    size = np.maximum(np.maximum(np.abs(played), np.abs(stored)), _SMALLEST)
+    size = np.maximum(np.maximum(np.abs(played), np.abs(stored)), SMALLEST)
     return float(np.max(np.abs(played - stored) / size))

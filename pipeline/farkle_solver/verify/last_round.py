@@ -1,21 +1,34 @@
 """Everyone's chances once a player has banked the goal, worked out afresh from the rules.
 
-Each chaser either passes the top score and holds it, or drops out. Scores are in steps.
+Each chaser either passes the top score and holds it, or drops out. Under piggybacking, one who
+passes it offers that bank to the next, and one who drops out leaves no offer. Scores are in steps.
 """
 
-from functools import cache, lru_cache
+import threading
+from collections.abc import Callable
+from functools import cache
+from operator import attrgetter
+from typing import NamedTuple
 
 import numpy as np
+from cachetools import LRUCache, cached
 
 from farkle_kernels.reference import Floats, Integers, PlainSets
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.rules import Rules
 from farkle_solver.verify.plain_turns import Ends, Play, both_aims
 
-_CHASES_AT_ONCE = 16
+_CHASES_AT_ONCE, _CACHE_BYTES = 16, 200_000_000
 _LEVEL = {"leader": (0.0, 1.0), "split": (0.5, 0.5), "chaser": (1.0, 0.0)}  # chaser, then holder
 
-Chasers = tuple[tuple[int, int], ...]  # each one's gap to the top score, and least bank
+
+class Chaser(NamedTuple):
+    gap: int  # to the top score
+    least: int  # that may be banked
+    may_take: bool  # an offer
+
+
+Chasers = tuple[Chaser, ...]
 
 
 class LastRound:
@@ -23,31 +36,32 @@ class LastRound:
 
     def __init__(self, rules: Rules, sets: list[PlainSets], margin: int) -> None:
         self._rules, self._grid, self._sets, self._margin = rules, Grid.of(rules), sets, margin
-        self._chases = lru_cache(maxsize=512)(self._new_chases)
+        held: LRUCache[object, Floats] = LRUCache(_CACHE_BYTES, attrgetter("nbytes"))
+        new = self._new_offered_chases if rules.turn.piggyback else self._new_chases
+        self._chases: Callable[..., Floats] = cached(held, lock=threading.Lock())(new)
         self._last_turns = cache(self._new_last_turns)
 
-    def chances(self, seat: int, chasers: Chasers, count: int) -> Floats:
-        """[steps, player] with a top score that is so many steps higher, up to `count`.
+    def chances(self, seat: int, chasers: Chasers, count: int, total: int | None = None) -> Floats:
+        """[steps, hand - 1, player] with a top score that is so many steps higher, up to `count`.
 
-        The players are its holder and then the chasers, of whom the first has this seat.
+        The players are its holder and then the chasers, of whom the first has this seat. That one
+        is offered any `total`, which is as many steps higher. With no offer, one hand is for all.
         """
         if not chasers:
-            return np.ones((count, 1))
-        (gap, least), later, seat = chasers[0], chasers[1:], seat % len(self._sets)
-        gaps = gap + np.arange(count)
-        if not later:
-            return self._last_turn(seat, gaps, least)[0, :, -1, ::-1]
-        needed = np.maximum(gaps + 1, least)
-        own, drops_out, *behind = self._chase(seat, needed, later, needed - gap).T
-        holder, *others = drops_out * self.chances(seat + 1, later, count).T
-        return np.column_stack([holder, own, *np.add(behind, others)])
-
-    def taken(self, seat: int, gaps: Integers, least: Integers, total: Integers) -> Floats:
-        """[..., hand - 1, player] as `chances`, where the last chaser takes an offer of `total`."""
-        return self._last_turn(seat % len(self._sets), gaps, least, total)[1, ..., ::-1]
+            return np.ones((count, 1, 1))
+        first, later, seat = chasers[0], chasers[1:], seat % len(self._sets)
+        gaps = first.gap + np.arange(count)
+        offers = total + np.arange(count) if total is not None and first.may_take else None
+        if later:
+            own, drops_out, *behind = self._chase(seat, first, later, gaps, offers).T
+            holder, *others = drops_out * self.chances(seat + 1, later, count).T
+            return np.array([holder, own, *np.add(behind, others)]).T
+        fresh = self._last_turn(seat, gaps, first.least)[0, :, -1:]
+        taken = fresh if offers is None else self._last_turn(seat, gaps, first.least, offers)[1]
+        return np.stack([np.minimum(fresh, taken)[..., 1], np.maximum(fresh, taken)[..., 0]], -1)
 
     def _last_turn(
-        self, seat: int, gaps: Integers, least: Integers | int, total: Integers | int = 0
+        self, seat: int, gaps: Integers, least: int, total: Integers | int = 0
     ) -> Floats:
         """[best or rolling, ..., hand - 1, outcome]. A least bank over the gap wins outright."""
         needed = np.maximum(np.maximum(gaps, least) - total, -1)
@@ -59,34 +73,63 @@ class LastRound:
         The outcomes are that the last chaser wins, and that the holder does.
         """
         grid = self._grid
-        most = grid.scores + grid.players * (grid.turns + self._margin + 2 * _CHASES_AT_ONCE)
+        most = grid.scores + grid.players * (2 * grid.turns + self._margin + 2 * _CHASES_AT_ONCE)
         bank = np.tile([1.0, 0.0], (most + self._margin + 3, 2, 1, 1))
         bank[most, 0] = _LEVEL[self._rules.end.tie]
         ends = Ends(self._sets[seat], bank, np.tile([0.0, 1.0], (2, 1)), np.full(2, most))
         play = Play(ends, both_aims(2), rolls=True)
         return np.abs([play.best, play.rolling])[:, most + 1 :: -1].transpose(0, 4, 1, 2, 3)
 
-    def _chase(self, seat: int, needed: Integers, later: Chasers, steps: Integers) -> Floats:
-        """[case, outcome] of a chaser whose `needed` would raise the top score by `steps`.
+    def _chase(
+        self, seat: int, chaser: Chaser, later: Chasers, gaps: Integers, offers: Integers | None
+    ) -> Floats:
+        """[case, hand - 1, outcome] of a chaser with these gaps and offers, whom others follow.
 
-        The outcomes are that this chaser wins, that the steps are not banked, and that they are
-        and each later chaser wins. Each step more widens the gaps.
+        The outcomes are that this chaser wins, that the top score is not passed, and that it is
+        and each later chaser wins. Each step more widens their gaps.
         """
-        wider = (later[0][0] + steps) % _CHASES_AT_ONCE
-        chances, firsts = np.empty((len(needed), len(later) + 2)), steps - wider
-        for first in np.unique(firsts).tolist():
-            table = self._chases(seat, tuple((gap + first, least) for gap, least in later))
-            cases = firsts == first
-            chances[cases] = table[wider[cases], needed[cases]]
-        return chances
+        needed = np.maximum(gaps + 1, chaser.least)
+        steps = needed - chaser.gap
+        wider, pieces = (later[0].gap + steps) % _CHASES_AT_ONCE, []
+        for first in np.unique(steps - wider).tolist():
+            behind = tuple(each._replace(gap=each.gap + first) for each in later)
+            cases = steps - wider == first
+            if not self._rules.turn.piggyback:
+                pieces.append(self._chases(seat, behind)[wider[cases], needed[cases], None])
+                continue
+            table = self._chases(seat, behind, chaser.gap + first)
+            if offers is None:
+                pieces.append(table[wider[cases], 0, -1:])
+            else:
+                places = (offers - needed + self._grid.turns + 1).clip(0, table.shape[1] - 1)
+                pieces.append(table[wider[cases], places[cases]])
+        return np.concatenate(pieces)
+
+    def _passed(self, seat: int, later: Chasers, count: int, total: int | None = None) -> Floats:
+        """`chances`, as the outcomes of this seat's chase."""
+        return np.insert(self.chances(seat + 1, later, count, total), 1, 0.0, axis=-1)
 
     def _new_chases(self, seat: int, later: Chasers) -> Floats:
         """[wider, steps needed, outcome] for these gaps and the next, which share their banks."""
         count, outcomes = _CHASES_AT_ONCE, np.eye(len(later) + 2)
-        passed = np.insert(self.chances(seat + 1, later, count + self._margin), 1, 0.0, axis=1)
+        passed = self._passed(seat, later, count + self._margin)
         # No one lies farther from the top than the goal, beyond a later chaser.
-        most = later[0][0] + count + self._grid.scores
+        most = later[0].gap + count + self._grid.scores
         bank = np.zeros((most + self._margin + 1, count, 1, len(outcomes)))
-        bank[most:, :, 0] = passed[np.arange(self._margin + 1)[:, None] + np.arange(count)]
+        bank[most:] = passed[np.arange(self._margin + 1)[:, None] + np.arange(count)]
         ends = Ends(self._sets[seat], bank, outcomes[[1] * count], np.full(count, most))
         return Play(ends, both_aims(len(outcomes))[:1]).chances()[0, :, most::-1].copy()
+
+    def _new_offered_chases(self, seat: int, later: Chasers, total: int) -> Floats:
+        """[wider, offer, hand - 1, outcome] where a bank of `total` leaves these gaps.
+
+        That bank is the next offer, so here a table serves just one number of steps needed. The
+        first offer is none, and the others run from a whole turn under those steps to above them.
+        """
+        grid, count, outcomes = self._grid, _CHASES_AT_ONCE, np.eye(len(later) + 2)
+        passed = self._passed(seat, later, count + grid.scores + self._margin, total)
+        bank = passed[np.arange(-total, len(passed)).clip(0), None].repeat(count, axis=1)
+        needed = total + np.arange(count)
+        offers = np.pad(needed[:, None] + np.arange(-grid.turns, grid.scores), [(0, 0), (1, 0)])
+        ends = Ends(self._sets[seat], bank, outcomes[[1] * count], needed)
+        return np.asarray(Play(ends, both_aims(len(outcomes))[:1], rolls=True).answers(offers)[0])

@@ -6,6 +6,7 @@ and minus the sum of the others. Each keeps its digits where it is small, so not
 subtracted from 1.
 """
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +19,7 @@ from farkle_solver.game.scoring import keeps
 from farkle_solver.game.winning import WON
 
 _CUTOFF = 1e-14
+_HALF_WEIGHT = 10.0  # the total, in steps, whose bank weighs a half
 
 
 class Ends(NamedTuple):
@@ -33,20 +35,34 @@ class Ends(NamedTuple):
         to_go = None if self.to_go is None else self.to_go[[turn]]
         return Ends(self.sets, self.bank[:, [turn]], self.farkle[[turn]], self.least[[turn]], to_go)
 
+    def weights(self) -> Floats:
+        """[row, hand - 1, turn] of the banks, by which a store's bias holds a play."""
+        rows, _, hands, _ = self.bank.shape
+        totals = np.arange(rows)[:, None, None] + np.arange(hands)[:, None] / hands
+        return np.asarray(totals / (totals + _HALF_WEIGHT))
+
 
 class Play:
     """The best play of some turns for each of `aims` [aim, turn, outcome].
 
-    The player takes a farkle to be worth `bias` [aim, turn] more than it is. `best` has each
-    state's worth by [row, hand - 1, aim, turn]. With `rolls`, `rolling` has that of rolling there.
+    The player takes a farkle to be worth `bias` [aim, turn] more than it is, and a bank `tilt`
+    [turn] times its weight more. `best` has each state's worth by [row, hand - 1, aim, turn]. With
+    `rolls`, `rolling` has that of rolling there, and the play can answer offers.
     """
 
     def __init__(
-        self, ends: Ends, aims: Floats, bias: Floats | float = 0.0, rolls: bool = False
+        self,
+        ends: Ends,
+        aims: Floats,
+        bias: Floats | float = 0.0,
+        tilt: Floats | None = None,
+        rolls: bool = False,
     ) -> None:
         rows, turns, _, outcomes = ends.bank.shape
         aims = np.broadcast_to(aims, (len(aims), turns, outcomes))
         worths = np.einsum("rtho,ato->rhat", ends.bank, aims)
+        if tilt is not None:
+            worths += (tilt * ends.weights())[:, :, None]
         bank = np.where(np.arange(rows)[:, None, None, None] < ends.least, -np.inf, worths)
         farkle = ((ends.farkle * aims).sum(axis=-1) + bias).ravel()
         to_go = None if ends.to_go is None else np.tile(ends.to_go, len(aims))
@@ -60,8 +76,54 @@ class Play:
 
     def chances(self) -> Floats:
         """[aim, turn, row, outcome] that this play gives from the full hand."""
-        chances = plain_chances(self._ends.sets, self._ends.bank, self._ends.farkle, *self._pass)
-        return np.reshape(chances[:, :, -1], (*self.best.shape[2:], len(self.best), -1))
+        return np.reshape(self._states[:, :, -1], (*self.best.shape[2:], len(self.best), -1))
+
+    def worths(self, totals: Integers) -> Floats:
+        """[aim, turn, offer, hand - 1] of the better answer to offers of totals [turn, offer].
+
+        A total of 0 or less is no offer.
+        """
+        return np.maximum(self._taken(totals), self.best[0, -1, ..., None, None])
+
+    def answers(self, totals: Integers) -> Floats:
+        """The same answers' chances, as [..., outcome]. Of equal ones, a fresh hand is taken."""
+        takes = self._taken(totals) > self.best[0, -1, ..., None, None]
+        fresh = self.chances()[:, :, :1, None]
+        taken = self._rolled(totals.clip(0)) if takes.any() else fresh
+        return np.where(takes[..., None], taken, fresh)
+
+    def _taken(self, totals: Integers) -> Floats:
+        if not len(self.rolling):
+            return np.full((*totals.shape, 1), -np.inf)
+        rolling = self.rolling[totals.clip(0), :, :, np.arange(len(totals))[:, None]]
+        return np.where(totals[..., None] > 0, np.moveaxis(rolling, -1, 0), -np.inf)
+
+    @cached_property
+    def _states(self) -> Floats:
+        """[aim and turn, row, hand - 1, outcome]."""
+        return plain_chances(self._ends.sets, self._ends.bank, self._ends.farkle, *self._pass)
+
+    def _rolled(self, totals: Integers) -> Floats:
+        """As `answers`, if each offer is taken: one roll, and then on by the play."""
+        sets, (_, best, to_go), aims = self._ends.sets, self._pass, self.best.shape[2]
+        rows, farkled = np.tile(totals, (aims, 1)), np.tile(self._ends.farkle, (aims, 1))
+        (steps, left), firsts = sets.options.T, sets.first_option[:-1]
+        turn, kept = np.arange(len(rows))[:, None, None], rows[..., None] + steps
+        above = np.minimum(kept, len(best) - 1)
+        worths = best[above, left, turn]  # [turn, offer, option]
+        if to_go is not None:
+            worths[kept > to_go[turn]] = -np.inf
+        most = np.maximum.reduceat(worths, firsts, axis=-1)
+        is_best = worths == most.repeat(np.diff(sets.first_option), axis=-1)
+        option = np.maximum.reduceat(is_best * np.arange(len(steps)), firsts, axis=-1)
+        after = self._states[turn, np.take_along_axis(above, option, axis=-1), left[option]]
+        after = np.where(most[..., None] > -np.inf, after, farkled[turn])
+        by_hand = np.eye(len(sets.farkle)).repeat(np.diff(sets.first_set), axis=1) * sets.chances
+        rolled = by_hand @ after + sets.farkle[:, None] * farkled[turn]
+        rolled[..., 0] += sets.wins
+        again = self._states[turn[..., 0], rows, -1]
+        rolled[:, :, -1] += sets.free_pairs * (again - rolled[:, :, -1])
+        return np.reshape(rolled, (aims, *totals.shape, *rolled.shape[2:]))
 
 
 def both_aims(outcomes: int) -> Floats:

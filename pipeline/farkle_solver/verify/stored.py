@@ -34,12 +34,14 @@ class Stored:
         lines = self._lines(*spans, range(self._axis.length))
         return np.asarray(lines[seat, *places, scores[-1], *farkles])
 
-    def offers(self, seat: int, scores: Sequence[Integers], farkles: Integers) -> Floats:
-        """[..., hand - 1, player], by the taker's score and the banker's, now and before."""
+    def offers(self, seat: int, scores: Sequence[Integers], farkles: Sequence[Integers]) -> Floats:
+        """[..., hand - 1, player]. The last two scores are the banker's, now and before."""
         spans = [range(axis.min(), axis.max() + 1) for axis in scores]
         places = (axis - span.start for axis, span in zip(scores, spans, strict=True))
-        signed = self._offers(*spans)[seat, *places, farkles]
-        return np.stack([signed + np.signbit(signed), ~np.signbit(signed) - signed], axis=-1)
+        cells = np.asarray(self._offers(*spans)[seat, *places, *farkles])
+        if cells.shape[-1] > 1:
+            return cells
+        return np.concatenate([cells + np.signbit(cells), ~np.signbit(cells) - cells], axis=-1)
 
     def read(self, array: ChunkedArray, position: Position) -> Floats | None:
         """A chunk as it is stored, or None if it is damaged."""
@@ -50,10 +52,11 @@ class Stored:
             return None
 
     def are_chances(self, position: Position, chunks: dict[str, Floats]) -> bool:
-        """Whether no value of these chunks, by array, is below 0, and each start's sum to 1."""
+        """Whether no value of these chunks but a bias is below 0, and each start's sum to 1."""
         sums = self._joined(position, [chunks[array.name] for array in self._arrays]).sum(axis=-1)
         is_whole = np.abs(sums - 1) <= _SUM_ROUNDING[self._arrays[0].name]
-        return bool(is_whole.all() and min(chunk.min() for chunk in chunks.values()) >= 0)
+        least = min(chunk.min() for name, chunk in chunks.items() if name != "start_bias")
+        return bool(is_whole.all() and least >= 0)
 
     def _whole_chunks(self, indices: Integers) -> range:
         first, last = (
@@ -74,9 +77,13 @@ class Stored:
     def _offer_chunk(self, position: Position) -> Floats:
         """A block can reach into the chunks where a bank would lower a score. None is stored."""
         self._check_same_store()
-        array, (_, now, before) = self._store.offered, position
-        shape = array.shape[0], *map(len, array.spans(position)), *array.shape[4:]
-        return array.read(position) if before <= now else np.zeros(shape)
+        array, grid, (*_, now, before) = self._store.offered, self._store.layout.grid, position
+        chunk = array.read(position) if before <= now else np.zeros(array.shape_at(position))
+        counts, columns = (
+            [grid.farkles] * (grid.players - 1),
+            1 if grid.players == 2 else grid.players,
+        )
+        return chunk.reshape(*chunk.shape[: 1 + array.cut], *counts, -1, columns)
 
     def _check_same_store(self) -> None:
         """A chunk also seems to be missing to a worker that sees no store, or during a solve."""

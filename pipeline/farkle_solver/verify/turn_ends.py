@@ -12,8 +12,8 @@ from farkle_kernels.reference import Floats, Integers
 from farkle_solver.game.dice import dice_sets
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.rules import Rules
-from farkle_solver.verify.last_round import LastRound
-from farkle_solver.verify.plain_turns import Ends, Play, plain_margin, plain_sets
+from farkle_solver.verify.last_round import Chaser, LastRound
+from farkle_solver.verify.plain_turns import Ends, plain_margin, plain_sets
 from farkle_solver.verify.stored import Stored
 
 
@@ -52,7 +52,6 @@ class TurnEnds:
         past = self._past_goal(turns, total[first:] - to_go, max(grid.entry_steps, rows))
         if self._rules.turn.piggyback:
             short = self._after_offer(turns, stored, banked)
-            past = self._or_taken(turns, total[first:], past)
         else:
             short = self._hand_over(turns, stored, banked, 0 * score)[:, :, None]
         bank = np.empty((len(total), *short.shape[1:]))
@@ -68,11 +67,16 @@ class TurnEnds:
             to_go if self._rules.end.exact else None,
         )
 
-    def offered(self, turns: StoredTurns, play: Play, totals: Integers) -> Floats:
-        """[..., turn, hand - 1, aim] the worth of the better answer to offers of these totals."""
-        taken = play.rolling[np.maximum(totals, 0), :, :, np.arange(totals.shape[-1])]
-        taken[(totals <= 0) | ~self._may_take(turns.scores[0])] = -np.inf
-        return np.asarray(np.maximum(taken, play.best[0, -1].T[:, None]))
+    def offers(self, turns: StoredTurns, stored: Stored, count: int) -> tuple[Integers, Floats]:
+        """From the first `count` scores before the last player's bank: what the store says of them.
+
+        Returns the totals [turn, before], which are 0 or less where there is none to be taken, and
+        the chances [turn, before, hand - 1, player]. A banker has no farkles in a row.
+        """
+        before, follows_bank = np.arange(count)[:, None], turns.farkles[-1] == 0
+        totals = (turns.scores[-1] - before) * (follows_bank & self._may_take(turns.scores[0]))
+        chances = stored.offers(turns.seat, [*turns.scores, before], [*turns.farkles[:-1]])
+        return totals.T, chances.swapaxes(0, 1)
 
     def _is_on_board(self, score: Integers) -> np.ndarray:
         return self._grid.floor + score * self._grid.step > 0
@@ -81,7 +85,8 @@ class TurnEnds:
         return np.where(self._is_on_board(score), self._grid.min_steps, self._grid.entry_steps)
 
     def _may_take(self, score: Integers) -> np.ndarray:
-        return np.asarray(self._is_on_board(score) | (self._rules.turn.piggyback is True))
+        piggyback = self._rules.turn.piggyback
+        return np.asarray((self._is_on_board(score) | (piggyback is True)) & bool(piggyback))
 
     def _chasers(self, seat: int) -> int:
         others = self._grid.players - 1
@@ -99,31 +104,22 @@ class TurnEnds:
 
     def _after_offer(self, turns: StoredTurns, stored: Stored, score: Integers) -> Floats:
         """[row, turn, hand - 1, player] once the next player is offered a bank to this score."""
-        (before, other), seat = turns.scores, (turns.seat + 1) % self._grid.seats
-        return np.roll(stored.offers(seat, [other, score, before], turns.farkles[1]), 1, axis=-1)
+        (before, *others), seat = turns.scores, (turns.seat + 1) % self._grid.seats
+        theirs = stored.offers(seat, [*others, score, before], [*turns.farkles[1:]])
+        return np.roll(theirs, 1, axis=-1)
 
     def _past_goal(self, turns: StoredTurns, steps: Integers, wanted: int) -> Floats:
-        """[row, turn, 1, player] after banks so far past the goal, cut off well past `wanted`."""
+        """[row, turn, hand - 1, player] after banks so far past the goal, to well past `wanted`."""
         grid, count = self._grid, wanted + self._margin + 1
-        chasing = turns.scores[1 : 1 + self._chasers(turns.seat)].T
-        distinct, of_turn = np.unique(chasing, axis=0, return_inverse=True)
-        chances = np.zeros((len(distinct), count, 1, grid.players))
-        for line, scores in zip(chances, distinct, strict=True):
-            chasers = zip(
-                (grid.scores - scores).tolist(), self._least(scores).tolist(), strict=True
-            )
-            line[:, 0, : 1 + len(scores)] = self._last_round.chances(
-                turns.seat + 1, (*chasers,), count
-            )
+        chasing = turns.scores[1 : 1 + self._chasers(turns.seat)]
+        is_offered = bool(self._rules.turn.piggyback and len(chasing))
+        keys = np.vstack([(grid.scores - turns.scores[0]) * is_offered, chasing]).T
+        distinct, of_turn = np.unique(keys, axis=0, return_inverse=True)
+        hands = len(self._sets[0].farkle) if is_offered else 1
+        chances = np.zeros((len(distinct), count, hands, grid.players))
+        for line, key in zip(chances, distinct, strict=True):
+            total, scores = int(key[0]), key[1:]
+            fields = grid.scores - scores, self._least(scores), self._may_take(scores)
+            chasers = tuple(map(Chaser, *(each.tolist() for each in fields)))
+            line[..., : len(key)] = self._last_round.chances(turns.seat + 1, chasers, count, total)
         return np.asarray(chances[of_turn, steps.clip(0, count - 1)])
-
-    def _or_taken(self, turns: StoredTurns, total: Integers, fresh: Floats) -> Floats:
-        """`_past_goal` by hand, where a chaser may take the offer in place of a fresh start."""
-        if not self._chasers(turns.seat):
-            return fresh
-        score, other = turns.scores
-        taken = self._last_round.taken(
-            turns.seat + 1, score + total - other, self._least(other), total
-        )
-        banker, chaser = np.minimum(fresh, taken)[..., 0], np.maximum(fresh, taken)[..., 1]
-        return np.where(self._may_take(other)[:, None, None], np.stack([banker, chaser], -1), fresh)

@@ -21,15 +21,11 @@ from farkle_solver.spelling import either
 from farkle_solver.store.arrays import ChunkedArray
 from farkle_solver.store.chunks import Position
 from farkle_solver.store.location import Location, StoreName
-from farkle_solver.verify.checks import Checks, Finding, Job, chunk_name
+from farkle_solver.verify.checks import TOLERANCES_ALLOWED, Checks, Finding, Job, chunk_name
 
 if TYPE_CHECKING:
     from distributed import Client
 
-# A sweep's input after a penalty is the last sweep's, moved by a neighbour's change in odds. That
-# is within 1 + 2 tolerances of its final value, and a pass never enlarges a relative error. The
-# fourth tolerance covers the cut-off past the goal.
-TOLERANCES_ALLOWED = 4
 ROUNDING = 1e-12
 
 # In options weighed.
@@ -145,13 +141,13 @@ class _Verifier:
     def _check_stability(self, result: Verification) -> Verification:
         checks, stated = self._checks, self._metadata
         positions = self._store.start_regret.positions()
-        chunks = self._executor.map(checks.unstable_rings, positions, len(positions), "counting")
+        chunks = self._executor.map(checks.unstable, positions, len(positions), "counting")
         found = [each for chunk in chunks for each in chunk]
         regret, unstable = max((gain for _, gain in found), default=0.0), len(dict(found))
         if (regret, unstable) != (stated.regret, stated.unstable):
             self._problems.append(
-                f"zarr.json states a regret of {stated.regret:.2e} in {stated.unstable:,} rings, "
-                f"and start_regret has {regret:.2e} in {unstable:,}."
+                f"zarr.json states a regret of {stated.regret:.2e} at {stated.unstable:,} "
+                f"positions, and start_regret has {regret:.2e} at {unstable:,}."
             )
         return replace(result, regret=regret, unstable=unstable)
 
