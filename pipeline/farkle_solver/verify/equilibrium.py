@@ -42,7 +42,7 @@ class Claims(NamedTuple):
 
 
 def own_gaps(best: Play, aims: Floats, claims: Claims) -> Floats:
-    """[turn, case] relatively. The best play gains from 0 to the regret, and somewhere just that."""
+    """[turn, case] relatively. The best play gains up to the regret, and somewhere all of it."""
     worths, claimed = best.worths(claims.totals), np.einsum("tcho,ato->atch", claims.chances, aims)
     size = np.maximum(np.maximum(np.abs(worths), np.abs(claimed)), SMALLEST)
     gains, regrets = worths - claimed, claims.regrets[:, None, None]
