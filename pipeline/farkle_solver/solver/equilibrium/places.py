@@ -83,7 +83,7 @@ class _Tasks:
                 summary = self._noted(note) if is_done else Summary(is_whole=False)
                 return Done(self._check(task) + summary, is_done, is_done and bool(note.is_whole))
         sources = Sources(self._read, self._find, self._guess, _slabs(self))
-        chunks, summary = solve_rotations(problem, self.store.layout, task, sources, sweep.number)
+        chunks, summary = solve_rotations(problem, self.store.layout, task, sources, sweep.age)
         self.worker_check.check()
         return Done(summary + self._write(task, sweep, chunks, summary))
 
@@ -188,7 +188,7 @@ class InResults:
             self._shipped,
             layout,
             task,
-            sweep.number,
+            sweep.age,
             [self._latest[other] for other in needed],
         )
         self._latest[task] = executor.submit(_settle, *inputs, priority=priority)

@@ -18,7 +18,7 @@ from farkle_solver.cluster.progress import Progress, report
 from farkle_solver.errors import DamagedStoreError
 from farkle_solver.solver.convergence import Summary
 from farkle_solver.solver.equilibrium import costs
-from farkle_solver.solver.equilibrium.tasks import Sources, solve_rotations
+from farkle_solver.solver.equilibrium.tasks import GUESSED, Sources, solve_rotations
 from farkle_solver.solver.layout import Layout, rotations
 from farkle_solver.solver.problem import Problem
 from farkle_solver.store.chunks import Position
@@ -32,6 +32,7 @@ log = logging.getLogger("farkle_solver")
 class Sweep(NamedTuple):
     number: int
     is_whole: bool  # if so, no task may rest
+    age: int  # its number, counted afresh after a sweep that had to guess a damaged chunk
 
 
 class Done(NamedTuple):
@@ -119,12 +120,14 @@ class Run:
         executor, running = self._executor, self._running
         waiting = [task for task in self._work if task not in self._done]
         self._left = sum(self._work[task] for task in waiting) + self._work_after(sweep)
+        age = sweep - max((n for n, r in enumerate(self.residuals, 1) if r >= GUESSED), default=0)
+        self._is_whole |= age == 1  # so that every task lets go of its holds
         try:
             for number, task in enumerate(waiting):
                 needed = set(self._layout.toward_goal(task))
                 while needed & running.keys() or len(running) > _TASKS_A_THREAD * executor.threads:
                     self._collect(sweep)
-                running[task] = self._place.submit(task, Sweep(sweep, self._is_whole), -number)
+                running[task] = self._place.submit(task, Sweep(sweep, self._is_whole, age), -number)
             while running:
                 self._collect(sweep)
         finally:

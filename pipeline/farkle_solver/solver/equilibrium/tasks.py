@@ -34,6 +34,10 @@ CHANCES, REGRETS, BIASES, OFFERS, PLAYS = (
 )
 Chunks = dict[tuple[str, Position], Floats]
 
+# The residual of a task that finds a chunk lost. Its guess upsets plays as no swing does, and holds
+# that were sized by that would be far too strong. So the next sweep counts as a first, with none.
+GUESSED = 1.0
+
 _TURNS_AT_ONCE = 20_000
 
 
@@ -49,12 +53,15 @@ class Sources(NamedTuple):
 def solve_rotations(
     problem: Problem, layout: Layout, task: Position, sources: Sources, sweep: int = 1
 ) -> tuple[Chunks, Summary]:
-    return _Task(problem, layout, task, sources).solve(sweep)
+    return _Task(problem, layout, task, sources, sweep).solve()
 
 
 class _Task:
-    def __init__(self, problem: Problem, layout: Layout, task: Position, sources: Sources) -> None:
+    def __init__(
+        self, problem: Problem, layout: Layout, task: Position, sources: Sources, sweep: int
+    ) -> None:
         self._problem, self._layout, self._sources = problem, layout, sources
+        self._sweep, self._has_lost = sweep, False
         self._cells = cells = Cells(problem, layout, task)
         self._order = order_of(layout, problem.seats, task)
         self._biases, self._marks, self._regrets = np.zeros((3, *cells.slots))
@@ -63,13 +70,13 @@ class _Task:
         self._lines = Lines(np.empty(len(cells.chances)), max(cells.hands, 1))
         self._following = Following(problem, cells, self._lines)
 
-    def solve(self, sweep: int) -> tuple[Chunks, Summary]:
+    def solve(self) -> tuple[Chunks, Summary]:
         problem, cells = self._problem, self._cells
         old = [self._fill(side) for side in range(len(cells.sides))]
         sign(cells.chances, self._lines.cells)
         for piece in _pieces(self._order, 0 if cells.hands else _TURNS_AT_ONCE):
             self._settle(piece)
-        chunks, summary = Chunks(), Summary()
+        chunks, summary = Chunks(), Summary(GUESSED * self._has_lost)
         for side, position in enumerate(cells.sides):
             new, biases = cells.chunk(side), cells.by_side(self._biases, side)
             regrets, before = cells.by_side(self._regrets, side), old.pop(0)
@@ -86,7 +93,7 @@ class _Task:
             if not problem.ways:
                 marks, last = cells.by_side(self._marks, side), self._sources.find(PLAYS, position)
                 chunks[PLAYS, position] = holding.record(
-                    last, marks, new, before, biases, sweep, problem.tuning
+                    last, marks, new, before, biases, self._sweep, problem.tuning
                 )
         return chunks, summary + stability(
             self._layout, {p: chunks[REGRETS, p] for p in cells.sides}
@@ -124,13 +131,15 @@ class _Task:
         if not self._problem.may_fall:
             return None
         cells.put_chunk(side, old := self._last(position))
-        cells.by_side(self._biases, side)[:] = holding.biases(
-            *(self._sources.find(name, position) for name in (PLAYS, BIASES))
-        )
+        if self._sweep > 1:
+            cells.by_side(self._biases, side)[:] = holding.biases(
+                *(self._sources.find(name, position) for name in (PLAYS, BIASES))
+            )
         return old
 
     def _last(self, position: Position) -> Floats:
         found = self._sources.find(CHANCES, position)
+        self._has_lost |= found is None and self._sweep > 1
         return self._shaped(position, self._sources.guess(position) if found is None else found)
 
     def _shaped(self, position: Position, chances: Floats) -> Floats:
