@@ -55,5 +55,7 @@ def record(
     returns = (returns + 1) * (goes_back & (changed >= tuning.swing * change))
     first = (returns >= tuning.returns) * np.sign(moved) * tuning.first_bias * changed
     bias = np.where(bias == 0, first, bias * np.where(moved * bias < 0, tuning.bias_growth, 1.0))
+    if sweep >= tuning.hold_all_from:  # a swing may go one way by far less than the other
+        changed = np.where(change > 0, np.minimum(change, changed), changed)
     now[1:, turns] = moved, changed, bias.clip(-size, size), returns
     return now
