@@ -67,8 +67,9 @@ class PlainTable(PlainRules):
     expected sums over the rest of the game follow the chances in every worth.
 
     `unstable` counts the turn starts of three or more players whose play never settled. Having no
-    one right answer, they take their chances from `unsettled`, if given. `budget` caps `work`, a
-    count that follows the running time at about 1e9 to the second.
+    one right answer, they take their chances from `unsettled`, if given. Under a penalty all turn
+    starts then do, so that the worths are those of one best reply. `budget` caps `work`, a count
+    that follows the running time at about 1e9 to the second.
     """
 
     def __init__(self, rules, policies=None, *, tally=None, unsettled=None, budget=math.inf):
@@ -225,6 +226,9 @@ class PlainTable(PlainRules):
         return np.array([self._places[turn] for turn in distinct])[which]
 
     def _settle(self, turns, places, exits):
+        if self.penalty_steps and self._unsettled is not None:
+            self._worths[places, 0] = self._unsettled.reshape(len(turns), -1)
+            return
         after = np.searchsorted(places, exits.places[0])
         cells = places[:, None] + np.arange(self._depth(turns))
         may_swing = self.players > 2 and not self.penalty_steps

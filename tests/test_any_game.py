@@ -59,6 +59,10 @@ class Trial:
         plain = PlainTable(rules, policies, tally=tally, budget=BUDGET)
         if plain.unstable:  # such a game has no one right answer
             raise TooSlow
+        if plain.players > 2 and plain.penalty_steps and not tally:  # each penalty costs a sweep
+            counted = PlainTable(rules, policies, tally=count_turns, budget=BUDGET)
+            if counted.starts[..., -1].max() > LONGEST_GAME:
+                raise TooSlow
         return plain
 
     def solve(self, rules=None, name="game", **options):
@@ -78,6 +82,12 @@ class Trial:
             drawn[self.rng.randrange(count)] = "optimal", self.plain()
         return [list(each) for each in zip(*drawn, strict=True)]
 
+    def exact_policies(self, count):
+        """No exact result follows a given policy's offers from chaser to chaser."""
+        if features_of(self.rules) >= {MANY, "piggybacking", "a last turn"}:
+            raise TooSlow
+        return self.policies(count)
+
     def played(self, habits):
         """The opening's chances, then its turns before the last round and in it, and `weight`s."""
 
@@ -89,6 +99,10 @@ class Trial:
         if plain.starts[..., -3].max() > LONGEST_GAME:
             raise TooSlow
         return np.split(plain.worths().best, [len(habits)])
+
+
+def count_turns(seat, *_):
+    return np.ones((len(seat), 1))
 
 
 def weight(*coordinates):
@@ -168,7 +182,7 @@ def check_verify(trial):
 
 
 def check_match(trial):
-    policies, habits = trial.policies(trial.rules.players)
+    policies, habits = trial.exact_policies(trial.rules.players)
     chances, _ = trial.played(habits)
     if len(policies) == 2:
         swapped, _ = trial.played(habits[::-1])
@@ -180,7 +194,7 @@ def check_match(trial):
 
 def check_exploit(trial):
     players = trial.rules.players
-    (policy,), (habit,) = trial.policies(1)
+    (policy,), (habit,) = trial.exact_policies(1)
     trial.played([habit] * players)
     seat = trial.rng.randrange(players)
     best = trial.plain([None if each == seat else habit for each in range(players)]).chances()[seat]
@@ -190,7 +204,7 @@ def check_exploit(trial):
 
 
 def check_course(trial):
-    policies, habits = trial.policies(trial.rules.players)
+    policies, habits = trial.exact_policies(trial.rules.players)
     _, (turns, last_turns, weights) = trial.played(habits)
     seated = policies if len(policies) == 2 else [policies]
     found = fs.course(*seated, trial.rules, client=trial.client)

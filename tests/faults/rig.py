@@ -20,6 +20,10 @@ GAMES = [
     fs.load_rules("facebook", goal=1000, floor=-600),
     fs.load_rules("basic", goal=1000, settings={"end.rule": "final_turn"}),
 ]
+# For three players, with ten scores each.
+_TABLE = {"dice": 3, "penalty.points": 100, "penalty.farkles": 2}
+TABLES = {"penalty": fs.load_rules("basic", goal=400, floor=-100, players=3, settings=_TABLE)}
+TABLES["offers"] = TABLES["penalty"].with_settings({"turn.piggyback": True})
 
 # The command, saving every sweep, with time between them to strike, and with short-lived locks.
 _PACED = """

@@ -16,7 +16,7 @@ from distributed import Client
 import farkle_solver as fs
 from farkle_solver.cluster.progress import listening
 from faults.processes import until
-from faults.rig import assert_tidy, bare
+from faults.rig import TABLES, assert_tidy, bare
 
 pytestmark = pytest.mark.slow
 
@@ -31,6 +31,7 @@ GAMES = {
     "dice sets": (PENALTY.with_settings(DICE | {"dice_sets": SETS}), "sweep 3"),
     "piggybacking": (OFFERS, "sweep 3"),
     "three players": (fs.load_rules("basic", goal=1000, players=3), "solving"),
+    "three with a penalty": (TABLES["penalty"], "sweep 3"),
 }
 
 

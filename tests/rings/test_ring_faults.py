@@ -1,22 +1,28 @@
 """Solves of three players in real processes: killed, on a scheduler, on S3 and on a small disk."""
 
+import functools
 import os
 import random
+import shutil
 import signal
 import sys
 from importlib.resources import files
 
 import numpy as np
 import pytest
+import xarray as xr
 
 import farkle_solver as fs
+from farkle_solver.cluster.progress import listening
 from faults.processes import PATIENCE, fork_server, until
-from faults.rig import Rig, assert_tidy, bare, with_own_disk
+from faults.rig import TABLES, Rig, assert_tidy, bare, with_own_disk
+from faults.test_damage import delete, flip
 from faults.test_s3 import bucket, endpoint, keys, s3  # noqa: F401
 
 RULES, CHUNK_STEPS = fs.load_rules("basic", goal=1000, players=3), 4
 GAME = ("--rules", "basic", "--goal", 1000, "--players", 3, "--chunk-steps", CHUNK_STEPS)
 CHUNKS = 5**3
+HALF, FILES_A_SWEEP = 5, 41  # TABLES in chunks of so many steps have four tasks
 
 
 @pytest.fixture
@@ -33,12 +39,34 @@ def right(tmp_path_factory, client):
     return bare(fs.solve(RULES, store, client=client, chunk_steps=CHUNK_STEPS).store).load()
 
 
+@pytest.fixture(scope="module")
+def swept(tmp_path_factory, client):
+    """`swept(kind)` is the store of one of TABLES, solved with no fault."""
+
+    @functools.cache
+    def solve(kind):
+        store = tmp_path_factory.mktemp("swept") / "game.zarr"
+        fs.solve(TABLES[kind], store, client=client, chunk_steps=HALF)
+        return store
+
+    return solve
+
+
+def assert_as_undisturbed(store, undisturbed):
+    xr.testing.assert_allclose(bare(store), bare(undisturbed), rtol=2e-9, atol=0)
+    assert_tidy(store)
+
+
+def at_the_end_of(sweep, act):
+    return listening(lambda told: told.milestone and told.stage == f"sweep {sweep}" and act())
+
+
 def written(store):
-    chunks = (store / "start_regret").glob("c/0/*/*/*")
-    return {path: path.stat().st_mtime_ns for path in chunks if path.name.isdigit()}
+    chunks = [path for path in (store / "start_regret/c").rglob("*") if path.name.isdigit()]
+    return {path: path.stat().st_mtime_ns for path in chunks if path.is_file()}
 
 
-def solve_until(renames, store):
+def solve_until(renames, store, rules, chunk_steps):
     """Die as the file of this number is about to take its place."""
     count = iter(range(1, sys.maxsize))
 
@@ -47,11 +75,11 @@ def solve_until(renames, store):
             os.kill(os.getpid(), signal.SIGKILL)
 
     sys.addaudithook(hook)
-    fs.solve(RULES, store, chunk_steps=CHUNK_STEPS, workers=2)
+    fs.solve(rules, store, chunk_steps=chunk_steps, workers=2)
 
 
-def is_killed(renames, store):
-    process = fork_server().Process(target=solve_until, args=(renames, store))
+def is_killed(renames, store, rules=RULES, chunk_steps=CHUNK_STEPS):
+    process = fork_server().Process(target=solve_until, args=(renames, store, rules, chunk_steps))
     process.start()
     process.join(PATIENCE)
     status = process.exitcode
@@ -135,3 +163,87 @@ def test_a_small_disk_refuses_a_game_and_holds_the_goal_that_it_names(rig, tmp_p
     goal = refused.says(r"192\.0 MB of disk.* largest goal that fits is ([\d,]+)\.")[1]
     game = (*game, "--goal", goal.replace(",", ""))
     rig.solve(tmp_path / "game.zarr", game=game, within=disk).ends()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("kind", "seed"), [("penalty", 0), ("penalty", 1), ("offers", 2)])
+def test_kills_at_random_writes_of_any_sweep(kind, seed, tmp_path, swept, client):
+    store, draw, undisturbed = tmp_path / "game.zarr", random.Random(seed), swept(kind)
+    for _ in range(4):
+        assert is_killed(draw.randint(1, 4 * FILES_A_SWEEP), store, TABLES[kind], HALF)
+        with pytest.raises(fs.InputError):
+            fs.open_solution(store)
+    fs.solve(TABLES[kind], store, client=client, chunk_steps=HALF)
+    assert_as_undisturbed(store, undisturbed)
+
+
+@pytest.mark.slow
+def test_a_killed_sweep_keeps_its_finished_tasks_or_can_be_removed(tmp_path, swept, client):
+    store, undisturbed, after = tmp_path / "game.zarr", swept("penalty"), {}
+    assert is_killed(3 * FILES_A_SWEEP, store, TABLES["penalty"], HALF)
+    before, sweep = written(store), fs.store_info(store).sweeps + 1
+    copy = shutil.copytree(store, tmp_path / "copy")
+    with at_the_end_of(sweep, lambda: after.update(written(store))):
+        fs.solve(TABLES["penalty"], store, client=client)
+    assert 4 <= len(before.items() & after.items()) < len(after)
+    assert_as_undisturbed(store, undisturbed)
+    assert any(copy.glob("checkpoint/scratch/*"))
+    assert fs.remove_store(copy) > 0
+    assert not copy.exists()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("kind", "files", "harm"),
+    [
+        ("penalty", "start_chance/c/0/0/1/0/0/0/0/0", flip),
+        ("penalty", "checkpoint/scratch/*", flip),
+        ("penalty", "checkpoint/scratch/task-*", delete),
+        ("offers", "offered/c/0/1/1/1/0/0/0/0/0", delete),
+    ],
+)
+def test_damage_late_in_a_run_costs_only_time(kind, files, harm, tmp_path, swept, client):
+    store, late, harmed = tmp_path / "game.zarr", fs.store_info(swept(kind)).sweeps - 1, []
+    with at_the_end_of(late, lambda: harmed.extend(map(harm, [*store.glob(files)]))):
+        fs.solve(TABLES[kind], store, client=client, chunk_steps=HALF)
+    assert harmed
+    assert_as_undisturbed(store, swept(kind))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "harm"),
+    [("start_bias/c/0/1/0/1/0/0/0", flip), ("offered/c/0/0/1/1/0/0/0/0/0", delete)],
+)
+def test_a_damaged_bias_or_offer_is_named_and_repaired(name, harm, tmp_path, swept, client):
+    store = shutil.copytree(swept("offers"), tmp_path / "game.zarr")
+    harm(store / name)
+    assert [name in problem for problem in fs.verify(store, client=client).problems] == [True]
+    fs.solve(TABLES["offers"], store, client=client)
+    assert_as_undisturbed(store, swept("offers"))
+
+
+@pytest.mark.slow
+def test_the_plays_that_a_lost_chunk_upsets_are_not_held(tmp_path, client):
+    """This game takes so many sweeps that any play which changes twice looks like a swing."""
+    rules = TABLES["penalty"].with_settings({"goal": 700, "dice": 2, "penalty.points": 200})
+    sound = fs.solve(rules, tmp_path / "sound", client=client, chunk_steps=8).store
+    store = shutil.copytree(sound, tmp_path / "game.zarr")
+    delete(store / "start_chance/c/0/1/1/1/0/0/0/0")
+    fs.solve(rules, store, client=client)
+    assert_as_undisturbed(store, sound)
+
+
+@pytest.mark.slow
+def test_a_swept_store_on_s3_is_killed_and_resumed(rig, swept, s3, bucket):  # noqa: F811
+    url, opening = f"s3://{bucket}/game.zarr", fs.open_solution(swept("penalty")).chances()
+    game = ("--rules", "basic", "--players", 3, "--goal", 400, "--floor", -100, "--tol", 1e-4)
+    game += ("--set", "dice=3", "--set", "penalty.points=100", "--set", "penalty.farkles=2")
+    first = rig.solve(url, "--chunk-steps", HALF, game=game)
+    first.says("sweep 3")
+    first.kill()
+    assert any("checkpoint/scratch" in key for key in keys(s3, bucket))
+    second = rig.solve(url, game=game).ends()
+    assert "Resuming after sweep" in second.err
+    np.testing.assert_allclose(second.json["chances"], opening, rtol=1e-4)
+    assert not [key for key in keys(s3, bucket) if "lock" in key or "checkpoint" in key]

@@ -71,7 +71,7 @@ def test_the_commands_report_the_equilibrium(sound):
     for command in (["solve"], ["info"], ["verify", "--sample"]):
         record = as_json(*command, "--store", sound)
         assert (record["regret"], record["unstable"]) == (solution.regret, 1)
-    assert "1 ring has no stable play" in run("info", "--store", sound).stdout
+    assert "1 position has no stable play" in run("info", "--store", sound).stdout
     printed = run("solve", "--store", sound).stdout
     assert "0.417397, 0.323784, 0.258818" in printed
     assert "equilibrium" in printed
@@ -154,7 +154,7 @@ def test_verify_counts_the_unstable_rings_afresh(store, client):
     root["attributes"]["unstable"] = 0
     (store / "zarr.json").write_text(json.dumps(root))
     (problem,) = fs.verify(store, client=client, sample=True).problems
-    assert "in 0 rings" in problem
+    assert "at 0 positions" in problem
 
 
 def test_what_one_pass_cannot_do_is_refused(sound, tmp_path):
