@@ -5,6 +5,7 @@ import random
 import re
 from collections import Counter
 from dataclasses import dataclass
+from itertools import combinations
 from pathlib import Path
 
 import numpy as np
@@ -364,8 +365,11 @@ MEETINGS = [
     *(("simulate", MANY, key) for key in ("piggybacking", "a penalty")),
     *((command, MANY, "a penalty") for command in ("solve", "match", "exploit")),
     *((command, MANY, "piggybacking") for command in ("solve", "match", "exploit")),
-    *(("solve", MANY, key, "a last turn") for key in ("piggybacking", "a penalty")),
-    ("solve", MANY, "piggybacking", "a penalty"),
+    *(
+        (command, MANY, *keys)
+        for command in ("solve", "verify")
+        for keys in combinations(("piggybacking", "a penalty", "a last turn"), 2)
+    ),
 ]
 CASES = [*((command,) for command in COMMANDS), *MEETINGS]
 ROUNDS = 4  # only the last takes rules that are refused

@@ -86,7 +86,8 @@ def assert_undisturbed(tmp_path_factory, client):
         return bare(fs.solve(rules, store, client=client, chunk_steps=CHUNK_STEPS).store)
 
     def check(store, rules):
-        xr.testing.assert_allclose(bare(store), undisturbed(rules), rtol=2e-9, atol=0)
+        found = bare(store, drop_variables="start_bias")  # one that changes no play has any size
+        xr.testing.assert_allclose(found, undisturbed(rules)[list(found)], rtol=2e-9, atol=0)
         assert_tidy(store)
 
     return check

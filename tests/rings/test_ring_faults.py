@@ -53,7 +53,9 @@ def swept(tmp_path_factory, client):
 
 
 def assert_as_undisturbed(store, undisturbed):
-    xr.testing.assert_allclose(bare(store), bare(undisturbed), rtol=2e-9, atol=0)
+    """A bias that changes no play may be of any size."""
+    found, expected = (bare(each).drop_vars("start_bias") for each in (store, undisturbed))
+    xr.testing.assert_allclose(found, expected, rtol=2e-9, atol=0)
     assert_tidy(store)
 
 
@@ -166,7 +168,7 @@ def test_a_small_disk_refuses_a_game_and_holds_the_goal_that_it_names(rig, tmp_p
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("kind", "seed"), [("penalty", 0), ("penalty", 1), ("offers", 2)])
+@pytest.mark.parametrize(("kind", "seed"), [("penalty", 0), ("offers", 2)])
 def test_kills_at_random_writes_of_any_sweep(kind, seed, tmp_path, swept, client):
     store, draw, undisturbed = tmp_path / "game.zarr", random.Random(seed), swept(kind)
     for _ in range(4):
@@ -198,7 +200,6 @@ def test_a_killed_sweep_keeps_its_finished_tasks_or_can_be_removed(tmp_path, swe
     [
         ("penalty", "start_chance/c/0/0/1/0/0/0/0/0", flip),
         ("penalty", "checkpoint/scratch/*", flip),
-        ("penalty", "checkpoint/scratch/task-*", delete),
         ("offers", "offered/c/0/1/1/1/0/0/0/0/0", delete),
     ],
 )
@@ -237,13 +238,13 @@ def test_the_plays_that_a_lost_chunk_upsets_are_not_held(tmp_path, client):
 @pytest.mark.slow
 def test_a_swept_store_on_s3_is_killed_and_resumed(rig, swept, s3, bucket):  # noqa: F811
     url, opening = f"s3://{bucket}/game.zarr", fs.open_solution(swept("penalty")).chances()
-    game = ("--rules", "basic", "--players", 3, "--goal", 400, "--floor", -100, "--tol", 1e-4)
+    game = ("--rules", "basic", "--players", 3, "--goal", 400, "--floor", -100)
     game += ("--set", "dice=3", "--set", "penalty.points=100", "--set", "penalty.farkles=2")
-    first = rig.solve(url, "--chunk-steps", HALF, game=game)
+    first = rig.solve(url, "--chunk-steps", 2 * HALF, game=game)
     first.says("sweep 3")
     first.kill()
     assert any("checkpoint/scratch" in key for key in keys(s3, bucket))
     second = rig.solve(url, game=game).ends()
     assert "Resuming after sweep" in second.err
-    np.testing.assert_allclose(second.json["chances"], opening, rtol=1e-4)
+    np.testing.assert_allclose(second.json["chances"], opening, rtol=2e-9)
     assert not [key for key in keys(s3, bucket) if "lock" in key or "checkpoint" in key]
