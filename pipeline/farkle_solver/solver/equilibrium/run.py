@@ -120,7 +120,7 @@ class Run:
         executor, running = self._executor, self._running
         waiting = [task for task in self._work if task not in self._done]
         self._left = sum(self._work[task] for task in waiting) + self._work_after(sweep)
-        age = sweep - max((n for n, r in enumerate(self.residuals, 1) if r >= GUESSED), default=0)
+        age = self._age(sweep)
         self._is_whole |= age == 1  # so that every task lets go of its holds
         try:
             for number, task in enumerate(waiting):
@@ -133,6 +133,17 @@ class Run:
         finally:
             executor.cancel(running.values())
             running.clear()
+
+    def _age(self, sweep: int) -> int:
+        """A slow game's plays go back and forth as it converges, and some are held for nothing.
+
+        So the count also starts afresh after ever longer spells.
+        """
+        age = sweep - max((n for n, r in enumerate(self.residuals, 1) if r >= GUESSED), default=0)
+        spell = 2 * self._problem.tuning.hold_all_from
+        while age > spell:
+            age, spell = age - spell, 2 * spell
+        return age
 
     def _collect(self, sweep: int) -> None:
         task = next(iter(self._running))
