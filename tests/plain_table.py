@@ -340,6 +340,8 @@ class PlainTable(PlainRules):
         unplayed = (dice.wins[:, None] * won + dice.farkles[:, None] * lost)[:, None]
         may_bank, given = self._may_bank(turns, top), self._given(turns, top)
         to_go = self.goal_steps - turns[:, 2]
+        # A chaser with no hope rolls on, and so leaves the next one no offer.
+        to_pass = (turns[:, 1] > 1) * (self._parts(turns)[2][:, 1:].max(axis=1) + 1 - turns[:, 2])
 
         def odds(outcomes):
             chances = outcomes[..., : self.players] + outcomes[..., -1:] * farkle[:, : self.players]
@@ -359,7 +361,8 @@ class PlainTable(PlainRules):
                     outcomes = best.reshape(-1, len(won))[reached].reshape(len(arrivals), -1)
                     roll[total] = (dice.chances @ outcomes).reshape(before.shape) + unplayed
                     roll_odds = odds(roll[total])
-                    wants = given.banks[total] if given else bank_odds[total] >= roll_odds
+                    pays = (bank_odds[total] >= roll_odds) & (total >= to_pass)
+                    wants = given.banks[total] if given else pays
                     banks[total] = may_bank[total] & wants
                     best[total] = np.where(banks[total, ..., None], bank[total], roll[total])
                     liking[total] = np.where(banks[total], bank_odds[total], roll_odds)

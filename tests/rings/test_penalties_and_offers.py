@@ -58,6 +58,21 @@ def test_a_plain_best_reply_gains_just_the_regret_of_each_held_play(tmp_path, cl
 
 
 @pytest.mark.slow
+def test_a_slow_game_with_a_stable_solution_ends_with_no_play_held(solved):
+    """Its plays go back and forth for a hundred sweeps, ever less."""
+    rules = {"goal": 200, "players": 3, "dice": 3, "weights": [1, 5, 0, 1, 5, 1]}
+    rules |= {
+        "scoring": {"singles": {"1": 100}, "triples": [200, 150, 200, 50, 50, 100]},
+        "turn": {"entry": 163, "piggyback": True},
+        "penalty": {"points": 150, "farkles": 2, "floor": 0},
+        "end": {"rule": "final_turn"},
+    }
+    solution = solved(fs.Rules.from_dict(rules))
+    assert (solution.sweeps > 100, solution.unstable) == (True, 0)
+    np.testing.assert_allclose(stored(solution).start_chance, PlainTable(rules).starts, rtol=2e-9)
+
+
+@pytest.mark.slow
 def test_questions_and_the_policy_optimal_keep_to_the_held_plays(solved, client):
     solution = solved(HELD)
     chances, regrets = (stored(solution)[name].values for name in ("start_chance", "start_regret"))
