@@ -67,8 +67,9 @@ class PlainTable(PlainRules):
     expected sums over the rest of the game follow the chances in every worth.
 
     `unstable` counts the turn starts of three or more players whose play never settled. Having no
-    one right answer, they take their chances from `unsettled`, if given. `budget` caps `work`, a
-    count that follows the running time at about 1e9 to the second.
+    one right answer, they take their chances from `unsettled`, if given. Under a penalty all turn
+    starts then do, so that the worths are those of one best reply. `budget` caps `work`, a count
+    that follows the running time at about 1e9 to the second.
     """
 
     def __init__(self, rules, policies=None, *, tally=None, unsettled=None, budget=math.inf):
@@ -225,6 +226,9 @@ class PlainTable(PlainRules):
         return np.array([self._places[turn] for turn in distinct])[which]
 
     def _settle(self, turns, places, exits):
+        if self.penalty_steps and self._unsettled is not None:
+            self._worths[places, 0] = self._unsettled.reshape(len(turns), -1)
+            return
         after = np.searchsorted(places, exits.places[0])
         cells = places[:, None] + np.arange(self._depth(turns))
         may_swing = self.players > 2 and not self.penalty_steps
@@ -336,6 +340,8 @@ class PlainTable(PlainRules):
         unplayed = (dice.wins[:, None] * won + dice.farkles[:, None] * lost)[:, None]
         may_bank, given = self._may_bank(turns, top), self._given(turns, top)
         to_go = self.goal_steps - turns[:, 2]
+        # A chaser with no hope rolls on, and so leaves the next one no offer.
+        to_pass = (turns[:, 1] > 1) * (self._parts(turns)[2][:, 1:].max(axis=1) + 1 - turns[:, 2])
 
         def odds(outcomes):
             chances = outcomes[..., : self.players] + outcomes[..., -1:] * farkle[:, : self.players]
@@ -355,7 +361,8 @@ class PlainTable(PlainRules):
                     outcomes = best.reshape(-1, len(won))[reached].reshape(len(arrivals), -1)
                     roll[total] = (dice.chances @ outcomes).reshape(before.shape) + unplayed
                     roll_odds = odds(roll[total])
-                    wants = given.banks[total] if given else bank_odds[total] >= roll_odds
+                    pays = (bank_odds[total] >= roll_odds) & (total >= to_pass)
+                    wants = given.banks[total] if given else pays
                     banks[total] = may_bank[total] & wants
                     best[total] = np.where(banks[total, ..., None], bank[total], roll[total])
                     liking[total] = np.where(banks[total], bank_odds[total], roll_odds)

@@ -16,7 +16,7 @@ from distributed import Client
 import farkle_solver as fs
 from farkle_solver.cluster.progress import listening
 from faults.processes import until
-from faults.rig import assert_tidy, bare
+from faults.rig import TABLES, assert_tidy, bare
 
 pytestmark = pytest.mark.slow
 
@@ -31,6 +31,7 @@ GAMES = {
     "dice sets": (PENALTY.with_settings(DICE | {"dice_sets": SETS}), "sweep 3"),
     "piggybacking": (OFFERS, "sweep 3"),
     "three players": (fs.load_rules("basic", goal=1000, players=3), "solving"),
+    "three with a penalty": (TABLES["penalty"], "sweep 3"),
 }
 
 
@@ -85,7 +86,8 @@ def assert_undisturbed(tmp_path_factory, client):
         return bare(fs.solve(rules, store, client=client, chunk_steps=CHUNK_STEPS).store)
 
     def check(store, rules):
-        xr.testing.assert_allclose(bare(store), undisturbed(rules), rtol=2e-9, atol=0)
+        found = bare(store, drop_variables="start_bias")  # one that changes no play has any size
+        xr.testing.assert_allclose(found, undisturbed(rules)[list(found)], rtol=2e-9, atol=0)
         assert_tidy(store)
 
     return check
