@@ -93,7 +93,7 @@ class Trial:
         """The opening's chances, then its turns before the last round and in it, and `weight`s."""
 
         def tally(seat, is_last, scores, farkles):
-            counts = farkles.T if len(habits) == 2 else ()
+            counts = farkles.T if len(habits) == 2 or self.rules.penalty.points else ()
             return np.column_stack([~is_last, is_last, ~is_last * weight(seat, *scores.T, *counts)])
 
         plain = self.plain(habits, tally)
@@ -233,9 +233,10 @@ def check_compare(trial):
     """The largest deviation is at least that of the turn starts, and at most that of any state."""
     shallow, deep = trial.plain(), trial.plain(penalty=trial.deeper())
     totals = 2 * len(deep.scores) + deep.entry_steps
-    gaps = []
+    gaps, players = [], shallow.players
     for seat in range(shallow.seats):
-        ours, theirs = shallow.every_win(seat, totals), deep.every_win(seat, totals)[:, :, 2:, 2:]
+        ours = shallow.every_win(seat, totals)
+        theirs = deep.every_win(seat, totals)[:, :, *[slice(2, None)] * players]
         gaps.append(2 * abs(ours - theirs) / np.maximum(ours + theirs, 1e-300))
     other = trial.rules.with_settings({"penalty.floor": trial.deeper()["floor"]})
     table = fs.compare(trial.solve(), trial.solve(other, "deep"), client=trial.client)
@@ -245,7 +246,7 @@ def check_compare(trial):
             slice(shallow.scores.index(row.min_score), None),
             slice(row.max_farkles + 1),
         )
-        within = [each[:, :, scores, scores, counts, counts] for each in gaps]
+        within = [each[:, :, *[scores] * players, *[counts] * players] for each in gaps]
         least, most = max(each[0, -1].max() for each in within), max(map(np.max, within))
         assert least - WITHIN <= row.max_relative_deviation <= most + WITHIN, row
 
@@ -370,6 +371,8 @@ MEETINGS = [
         for command in ("solve", "verify")
         for keys in combinations(("piggybacking", "a penalty", "a last turn"), 2)
     ),
+    *((command, MANY, "a penalty") for command in ("compare", "course", "study")),
+    *((command, MANY, "piggybacking") for command in ("compare", "course")),
 ]
 CASES = [*((command,) for command in COMMANDS), *MEETINGS]
 ROUNDS = 4  # only the last takes rules that are refused

@@ -55,7 +55,7 @@ def test_bare_xarray_and_to_xarray_read_what_questions_answer(sound):
     assert (bare.attrs["format_version"], bare.attrs["unstable"]) == (2, 1)
     assert float(bare.start_regret.max()) == bare.attrs["regret"] == solution.regret > 0
     lazy = solution.to_xarray()
-    assert lazy.equals(bare)
+    assert all(lazy[name].equals(bare[name]) for name in bare.variables)
     for cells in ({"other_1": 23}, {"score": slice(5, 30, 4), "other_2": [39, 3], "player": 1}):
         assert lazy.start_chance.isel(cells).equals(bare.start_chance.isel(cells))
     stored = lazy.start_chance.sel(seat=0, score=400, other_1=1800, other_2=200).values
