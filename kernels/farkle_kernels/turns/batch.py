@@ -56,6 +56,7 @@ class Turns(NamedTuple):
     goal: Integers  # [turn] the first of those
     least: Integers  # [turn] the least row that may be banked. No cell below it is read
     top: Integers  # [turn] the last row: every total from there up is as that one
+    won_from: Integers  # [turn] the first row whose bank is a sure win. Only a tilt asks
     frames: Floats  # [turn] see `signed`
     farkle: Floats  # [turn] the worth of a farkle
     won: Floats  # [turn] the worth of winning at once
@@ -70,6 +71,7 @@ class Batch(NamedTuple):
     goal: Integers
     least: Integers
     top: Integers
+    won_from: Integers
     frames: Floats
     farkle: Floats
     won: Floats
@@ -93,11 +95,26 @@ def new_table(sets: ScoreSets, top: int) -> Floats:
 def new_batch(top: int, *seats: ScoreSets) -> Batch:
     """With room for the turns of any of these seats, up to the row `top`."""
     sets = max(seats, key=lambda sets: sets.full)
-    origins, past_origins, goal, least, tops, turns, cursors = np.empty((7, LANES), np.int64)
+    origins, past_origins, goal, least, tops, won_from, turns, cursors = np.zeros(
+        (8, LANES), np.int64
+    )
     frames, farkle, won, tilts = np.zeros((4, LANES))
     rolled, filled = np.empty((2, sets.full + 1), np.int64)
     tables = new_table(sets, top), new_table(sets, top), np.empty(top + 1, np.int64)
-    by_lane = origins, past_origins, goal, least, tops, frames, farkle, won, tilts, turns, cursors
+    by_lane = (
+        origins,
+        past_origins,
+        goal,
+        least,
+        tops,
+        won_from,
+        frames,
+        farkle,
+        won,
+        tilts,
+        turns,
+        cursors,
+    )
     return Batch(*by_lane, *tables, rolled, filled)
 
 
@@ -118,6 +135,7 @@ def load_turns(turns: Turns, batch: Batch) -> int:
         batch.past_origins[lane] = turns.past_origins[turn]
         batch.goal[lane], batch.least[lane] = turns.goal[turn], turns.least[turn]
         batch.top[lane], top = turns.top[turn], max(top, turns.top[turn])
+        batch.won_from[lane] = turns.won_from[turn]
         batch.frames[lane], batch.farkle[lane] = turns.frames[turn], turns.farkle[turn]
         batch.won[lane], batch.tilts[lane] = turns.won[turn], turns.tilts[turn]
     return top
@@ -202,11 +220,11 @@ def load_banks(sets: ScoreSets, lines: Lines, batch: Batch, table: Floats, last:
 def weights(sets: ScoreSets, batch: Batch, row: int, hand: int) -> Lanes:
     """Of a bank, in each lane. No two plays are likely to have the same mean of them.
 
-    They rise toward 1, so that no tilt draws a turn out. Any other end of a turn weighs 0.
+    They rise toward 1, so that no tilt draws a turn out. A farkle and a sure win weigh 0.
     """
     rows = row + hand / hands_banked(sets)
     weight = splat(rows / (rows + _HALF_WEIGHT))
-    return by_goal(sets, batch, row, weight, splat(0.0), splat(0.0))
+    return where_above(load_integers(batch.won_from, 0), splat(float(row)), weight, splat(0.0))
 
 
 @helper

@@ -43,7 +43,7 @@ def repeated(turns: Turns, times: int) -> Turns:
 
 def in_frames(turns: Turns, farkled: Floats, frames: Floats) -> Turns:
     """With their last fields, given the signed chance of not winning after each one's farkle."""
-    return Turns(*turns[:6], frames, worths(farkled, frames), 1.0 - frames, 0 * frames)
+    return Turns(*turns[:7], frames, worths(farkled, frames), 1.0 - frames, 0 * frames)
 
 
 def in_both_frames(turns: Turns, farkled: Floats) -> Turns:
@@ -83,6 +83,7 @@ def turn_values(
         np.full(count, length if goals is None else goals, np.int64),
         zeros,
         zeros + length - 1,
+        zeros,
         np.zeros(count),
         np.array(farkle, np.float64),
         np.full(count, bank[:, -1] if won is None else won, np.float64),

@@ -14,6 +14,7 @@ from farkle_solver.game import flow
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.keys import StatedRules
 from farkle_solver.game.state import State
+from farkle_solver.game.winning import WON
 
 Numbers = Any  # an int for one start, or an array [turn] for many
 
@@ -72,6 +73,11 @@ class Handover(NamedTuple):
     passing: Numbers  # the first row that reaches the goal or, in a last turn, passes the leader
     is_last: Numbers  # whether it is a last turn
     chasers: Numbers  # how many last turns are still to come, once the goal is banked
+
+    @property
+    def won_from(self) -> Numbers:
+        """The first row whose bank is sure to win. With chasers to come, no turn has one."""
+        return self.passing + (self.chasers > 0) * WON
 
 
 def handover(rules: StatedRules, starts: Starts) -> Handover:

@@ -191,7 +191,17 @@ class _Task:
         top = np.maximum(goal, rows) + problem.last_round.rows_past_goal
         (frames, farkle, won), tilts = np.zeros((3, len(top))), self._biases.ravel()[slots]
         turns = Turns(
-            self._lines, origins, origins, goal, over.least, top, frames, farkle, won, tilts
+            self._lines,
+            origins,
+            origins,
+            goal,
+            over.least,
+            top,
+            over.won_from,
+            frames,
+            farkle,
+            won,
+            tilts,
         )
         rings = Rings(
             cells.chances,

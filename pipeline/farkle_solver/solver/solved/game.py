@@ -156,7 +156,8 @@ class Solved:
         cells, goal = np.concatenate(pieces), over.passing * ~over.is_last
         lines = Lines(np.ascontiguousarray(handed_on(cells)), self.hands)
         frames = [np.empty(0)] * 4
-        return Ends(Turns(lines, origins, past_origins, goal, least, top, *frames), cells, farkled)
+        turns = Turns(lines, origins, past_origins, goal, least, top, over.won_from, *frames)
+        return Ends(turns, cells, farkled)
 
     def _cells_of(self, position: Position) -> Floats:
         chunk, players = self.read_starts(position), self.grid.players

@@ -299,6 +299,7 @@ def _last_turns(rules: Rules, hands: int, gaps: Integers, least: Integers, top: 
         0 * gaps,
         np.maximum(least, gaps),
         top,
+        top,
         zeros,
         zeros,
         zeros + 1,
