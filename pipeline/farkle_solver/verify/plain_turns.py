@@ -39,7 +39,9 @@ class Ends(NamedTuple):
         """[row, hand - 1, turn] of the banks, by which a store's bias holds a play."""
         rows, _, hands, _ = self.bank.shape
         totals = np.arange(rows)[:, None, None] + np.arange(hands)[:, None] / hands
-        is_open = self.bank[..., 1:].any(axis=-1).transpose(0, 2, 1)  # a sure win weighs nothing
+        is_open = (
+            np.moveaxis(self.bank[..., 1:].sum(axis=-1), 1, 2) > 0
+        )  # a sure win weighs nothing
         return np.asarray(totals / (totals + _HALF_WEIGHT) * is_open)
 
 

@@ -19,7 +19,7 @@ CERTAIN_DISK, CHECKPOINT_ARRAYS = 1.0, 0  # chances hardly compress, and regrets
 _SECONDS_PER_TURN, _SECONDS_PER_ROW, _SECONDS_PER_TASK = 2.5e-6, 6e-8, 5e-3
 _SHARE_OF_ONE_PASS, _TIMES_WITH_OFFERS = 0.6, 20.0
 _SECONDS_PER_CHASED_ROW = 5e-8  # for each outcome
-_ROWS_PAST_GOAL, _ROWS_PAST_GOAL_WITH_OFFERS, _ROWS_ROLLED_PAST_GOAL = 330, 570, 280
+_ROWS_PAST_GOAL, _ROWS_PAST_GOAL_WITH_OFFERS, _ROWS_ROLLED_PAST_GOAL = 330, 570, 300
 # Under a penalty: how many there are, and the share of their tasks that do not rest.
 _USUAL_SWEEPS, _SHARE_AT_WORK = 18, 0.8
 _BYTES_PER_TURN, _BYTES_PER_SWEPT_TURN = 100, 280  # of a task, beside its lines
@@ -137,6 +137,7 @@ def _turn_seconds(rules: Rules, to_goal: float) -> float:
     """In one sweep."""
     grid = Grid.of(rules)
     rolled = _past_goal(rules) if grid.has_offers else _ROWS_ROLLED_PAST_GOAL
+    rolled *= max(flow.chasers(rules, 0) - 1, 1)  # the more chasers, the longer a leader rolls on
     rows = to_goal + rolled * bool(flow.goes_past_goal(rules))
     seconds = _SECONDS_PER_TURN + rows * row_cost(rules) * _SECONDS_PER_ROW
     return (
