@@ -266,9 +266,11 @@ class PlainTable(PlainRules):
         self._worths[places + np.arange(depth)[:, None]] = worths.swapaxes(1, 2)
 
     def _through_farkles(self, outcomes, places, after):
-        """The turns' worths if they are played so for a thousand farkles in a row."""
+        """The turns' worths if they are played so for a billion farkles in a row."""
         banked, farkle, turned = outcomes[:, :-1], outcomes[:, -1:], self._turned
-        for _ in range(10):
+        for _ in range(30):
+            if not farkle.any():
+                break
             banked, farkle = banked + farkle * banked[after][:, turned], farkle * farkle[after]
             after, turned = after[after], turned[turned]
         return banked + farkle * self._worths[places[after], 0][:, turned]
