@@ -132,7 +132,7 @@ def check_advice(solution, plain, state, roll):
             after |= {"dice": len(left[0]), "hand": left[0], "open_set": left[1]}
         if not plain.exact or after["score"] + after["turn"] <= plain.goal_steps * plain.step:
             best[points] = max(best.get(points, 0), plain.win(**after))
-    advice = solution.advise(list(faces), **state)
+    advice = solution.advise([face if face <= 6 else "J" for face in faces], **state)
     if plain.shows_win(faces):
         assert advice["win"][0] == 1
     elif best:
@@ -237,7 +237,8 @@ def check_compare(trial):
     for seat in range(shallow.seats):
         ours = shallow.every_win(seat, totals)
         theirs = deep.every_win(seat, totals)[:, :, *[slice(2, None)] * players]
-        gaps.append(2 * abs(ours - theirs) / np.maximum(ours + theirs, 1e-300))
+        gap = 2 * abs(ours - theirs) / np.maximum(ours + theirs, 1e-300)
+        gaps.append(gap.reshape(*gap.shape[: 2 + players], *[shallow.streak] * players))
     other = trial.rules.with_settings({"penalty.floor": trial.deeper()["floor"]})
     table = fs.compare(trial.solve(), trial.solve(other, "deep"), client=trial.client)
     assert len(table) == len(shallow.scores) * shallow.streak
@@ -301,6 +302,7 @@ def check_dice(trial):
 
 def check_sheet(trial):
     """No page beats the best play, and the page's own figures are those of its policy."""
+    trial.played([None, None])  # so that games are short enough for an exact match
     plain, solution = trial.plain(), trial.solve()
     found = fs.sheet(solution, client=trial.client)
     assert found.match.win_moving_first <= plain.win() + WITHIN
