@@ -80,6 +80,7 @@ class Rings(NamedTuple):
     seats: Integers  # [turn] whose dice and play it has
     size: int
     stages: Integers  # [stage + 1] where each starts among the rings
+    is_rough: bool  # whether replies prune on trust that more points never hurt
 
 
 class Given(NamedTuple):
@@ -279,7 +280,8 @@ def _reply(sets: ScoreSets, room: _Room, count: int) -> None:
         turns.farkle[turn] = room.holds[turn, 0] = room.holds[turn, 1] = _farkle(room.rings, turn)
         room.replies[turn, _MADE_FOR] = _signed(room.rings.cells, room.rings.farkled[turn])
     for first in range(0, count, LANES):
-        last = choose(sets, turns.lines, room.batch, _load(room, first, count), 0)
+        top = _load(room, first, count)
+        last = choose(sets, turns.lines, room.batch, top, 0, room.rings.is_rough)
         mark_best(sets, room.batch, last, sparse_rows(sets, 0), 0.0)
         start_fresh(sets, room.reached)
         _add_up(sets, room, last, forward(sets, room.batch, room.reached, last, 0.0, 0.0))

@@ -51,17 +51,19 @@ class Banked(NamedTuple):
 
 
 @helper
-def choose(sets: ScoreSets, lines: Lines, batch: Batch, top: int, rows: int) -> int:
+def choose(
+    sets: ScoreSets, lines: Lines, batch: Batch, top: int, rows: int, never_hurt: bool = False
+) -> int:
     """Fill the table of a batch whose turns end by `top`, and return the last row that it needs.
 
     It is right for every hand in the first `rows` rows or, if that is 0, for all that the turn's
-    start can reach.
+    start can reach. `never_hurt` is as for `pass_rows`.
     """
     banks_from = _banks_from(sets, lines, batch, rows)
     last = min(top, banks_from + sets.reach[BANK])
     load_banks(sets, lines, batch, batch.table, last)
     sparse = sparse_rows(sets, rows)
-    pass_rows(sets, batch, batch.table, None, last, last, banks_from, sparse, False, True)
+    pass_rows(sets, batch, batch.table, None, last, last, banks_from, sparse, never_hurt, True)
     return int(last)
 
 

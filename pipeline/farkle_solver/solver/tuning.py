@@ -36,7 +36,9 @@ class Tuning:
     # The share of its old values that a slow pair then keeps, to end a swing.
     damping: float = 0.2
 
-    # At a larger table, plays are watched from this sweep on. One is held once it has gone back to
+    # At a larger table, sweeps prune on trust until one has changed no chance by so much of itself.
+    rough_above: float = 1e-3
+    # There, plays are watched from this sweep on. One is held once it has gone back to
     # the play before so many times, each with this share or more of the last change in its player's
     # chance. From a later sweep on, any change of play counts as going back.
     hold_from: int = 4

@@ -16,7 +16,7 @@ from farkle_solver.cluster.executor import Executor
 from farkle_solver.cluster.worker_check import WorkerCheck
 from farkle_solver.errors import DamagedStoreError
 from farkle_solver.solver.convergence import Summary, Trend
-from farkle_solver.solver.equilibrium.run import Done, Sweep
+from farkle_solver.solver.equilibrium.run import Done
 from farkle_solver.solver.equilibrium.tasks import (
     CHANCES,
     OFFERS,
@@ -24,6 +24,7 @@ from farkle_solver.solver.equilibrium.tasks import (
     REGRETS,
     Chunks,
     Sources,
+    Sweep,
     solve_rotations,
     stability,
 )
@@ -83,7 +84,7 @@ class _Tasks:
                 summary = self._noted(note) if is_done else Summary(is_whole=False)
                 return Done(self._check(task) + summary, is_done, is_done and bool(note.is_whole))
         sources = Sources(self._read, self._find, self._guess, _slabs(self))
-        chunks, summary = solve_rotations(problem, self.store.layout, task, sources, sweep.age)
+        chunks, summary = solve_rotations(problem, self.store.layout, task, sources, sweep)
         self.worker_check.check()
         return Done(summary + self._write(task, sweep, chunks, summary))
 
@@ -188,7 +189,7 @@ class InResults:
             self._shipped,
             layout,
             task,
-            sweep.age,
+            sweep,
             [self._latest[other] for other in needed],
         )
         self._latest[task] = executor.submit(_settle, *inputs, priority=priority)
@@ -207,7 +208,7 @@ def _settle(
     shipped: list[Problem],
     layout: Layout,
     task: Position,
-    sweep: int,
+    sweep: Sweep,
     inputs: list[tuple[Chunks, Summary]],
 ) -> tuple[Chunks, Summary]:
     (problem,), held = shipped, ChainMap(*(chunks for chunks, _ in inputs))

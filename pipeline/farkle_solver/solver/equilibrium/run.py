@@ -18,7 +18,7 @@ from farkle_solver.cluster.progress import Progress, report
 from farkle_solver.errors import DamagedStoreError
 from farkle_solver.solver.convergence import Summary
 from farkle_solver.solver.equilibrium import costs
-from farkle_solver.solver.equilibrium.tasks import GUESSED, Sources, solve_rotations
+from farkle_solver.solver.equilibrium.tasks import GUESSED, Sources, Sweep, solve_rotations
 from farkle_solver.solver.layout import Layout, rotations
 from farkle_solver.solver.problem import Problem
 from farkle_solver.store.chunks import Position
@@ -27,12 +27,6 @@ _TASKS_A_THREAD = 8
 _MOST_RESTARTS = 5  # in a row that get no farther
 
 log = logging.getLogger("farkle_solver")
-
-
-class Sweep(NamedTuple):
-    number: int
-    is_whole: bool  # if so, no task may rest
-    age: int  # its number, counted afresh after a sweep that had to guess a damaged chunk
 
 
 class Done(NamedTuple):
@@ -106,7 +100,7 @@ class Run:
         while True:
             try:
                 self._pass(len(self.residuals) + 1)
-                return sum(self._done.values(), Summary())
+                return sum(self._done.values(), Summary(is_whole=not self._is_rough))
             except (DamagedStoreError, WorkLostError) as error:
                 restarts = 0 if len(self._done) > farthest else restarts + 1
                 farthest = max(farthest, len(self._done))
@@ -120,19 +114,28 @@ class Run:
         executor, running = self._executor, self._running
         waiting = [task for task in self._work if task not in self._done]
         self._left = sum(self._work[task] for task in waiting) + self._work_after(sweep)
-        age = self._age(sweep)
+        age, is_rough = self._age(sweep), self._is_rough
         self._is_whole |= age == 1  # so that every task lets go of its holds
         try:
             for number, task in enumerate(waiting):
                 needed = set(self._layout.toward_goal(task))
                 while needed & running.keys() or len(running) > _TASKS_A_THREAD * executor.threads:
                     self._collect(sweep)
-                running[task] = self._place.submit(task, Sweep(sweep, self._is_whole, age), -number)
+                own = Sweep(sweep, self._is_whole, age, is_rough)
+                running[task] = self._place.submit(task, own, -number)
             while running:
                 self._collect(sweep)
         finally:
             executor.cancel(running.values())
             running.clear()
+
+    @property
+    def _is_rough(self) -> bool:
+        """Of the next sweep. Until chunks agree, more points seem to hurt at their every edge."""
+        problem, tuning = self._problem, self._problem.tuning
+        is_early = min(self.residuals, default=1.0) > tuning.rough_above
+        is_early &= len(self.residuals) < tuning.hold_all_from
+        return is_early and problem.may_fall and not problem.ways
 
     def _age(self, sweep: int) -> int:
         """A slow game's plays go back and forth as it converges, and some are held for nothing.

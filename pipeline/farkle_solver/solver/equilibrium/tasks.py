@@ -41,6 +41,16 @@ GUESSED = 1.0
 _TURNS_AT_ONCE = 20_000
 
 
+class Sweep(NamedTuple):
+    number: int = 1
+    is_whole: bool = True  # if so, no task may rest
+    age: int = 1  # its number, counted afresh after a sweep that had to guess a damaged chunk
+    is_rough: bool = False  # if so, it prunes on trust, and cannot end the run
+
+
+_ONLY_SWEEP = Sweep()
+
+
 class Sources(NamedTuple):
     """Where a task finds its inputs. Chunks have an axis for each count of farkles, or none."""
 
@@ -51,14 +61,14 @@ class Sources(NamedTuple):
 
 
 def solve_rotations(
-    problem: Problem, layout: Layout, task: Position, sources: Sources, sweep: int = 1
+    problem: Problem, layout: Layout, task: Position, sources: Sources, sweep: Sweep = _ONLY_SWEEP
 ) -> tuple[Chunks, Summary]:
     return _Task(problem, layout, task, sources, sweep).solve()
 
 
 class _Task:
     def __init__(
-        self, problem: Problem, layout: Layout, task: Position, sources: Sources, sweep: int
+        self, problem: Problem, layout: Layout, task: Position, sources: Sources, sweep: Sweep
     ) -> None:
         self._problem, self._layout, self._sources = problem, layout, sources
         self._sweep, self._has_lost = sweep, False
@@ -93,7 +103,7 @@ class _Task:
             if not problem.ways:
                 marks, last = cells.by_side(self._marks, side), self._sources.find(PLAYS, position)
                 chunks[PLAYS, position] = holding.record(
-                    last, marks, new, before, biases, self._sweep, problem.tuning
+                    last, marks, new, before, biases, self._sweep.age, problem.tuning
                 )
         return chunks, summary + stability(
             self._layout, {p: chunks[REGRETS, p] for p in cells.sides}
@@ -131,7 +141,7 @@ class _Task:
         if not self._problem.may_fall:
             return None
         cells.put_chunk(side, old := self._last(position))
-        if self._sweep > 1:
+        if self._sweep.age > 1:
             cells.by_side(self._biases, side)[:] = holding.biases(
                 *(self._sources.find(name, position) for name in (PLAYS, BIASES))
             )
@@ -139,7 +149,7 @@ class _Task:
 
     def _last(self, position: Position) -> Floats:
         found = self._sources.find(CHANCES, position)
-        self._has_lost |= found is None and self._sweep > 1
+        self._has_lost |= found is None and self._sweep.age > 1
         return self._shaped(position, self._sources.guess(position) if found is None else found)
 
     def _shaped(self, position: Position, chances: Floats) -> Floats:
@@ -211,6 +221,7 @@ class _Task:
             starts.seat % len(self._sets),
             piece.size,
             piece.stages,
+            self._sweep.is_rough,
         )
         given = Given(*problem.plays(starts, top)) if problem.ways else None
         marks, regrets, biases = settle(self._sets, rings, given)
