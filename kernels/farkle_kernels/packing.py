@@ -21,8 +21,11 @@ class Graph(NamedTuple):
     """Hands are in order of size, from 0. The last is the full one."""
 
     dice: Integers  # [hand]
-    may_bank: NDArray[np.bool_]  # [hand] false for the full one at most
-    farkle: Floats  # [hand]
+    may_bank: NDArray[np.bool_]  # [hand]
+    may_roll: NDArray[np.bool_]  # [hand]
+    order: Integers  # the hands, each after those that it leads to for no steps
+    handed: Integers  # [hand] the one that its bank offers
+    causes: Floats  # [hand, cause] the chance of each sort of farkle, from the plain one
     first_set: Integers  # [hand + 1]
     chances: Floats  # [set]
     first_option: Integers  # [set + 1]
@@ -55,26 +58,27 @@ def pack(
     *,
     can_win: bool,
     is_exact: bool,
-    has_open_sets: bool,
+    remembers: bool,
     banks_by_hand: bool,
 ) -> ScoreSets:
     """`reachable` [row, hand] says which of the first states a turn can have."""
     full = len(graph.dice)
     banks, offers = banks_by_hand * (full + FARKLE), banks_by_hand * (2 * full + FARKLE)
-    columns = max(offers, FARKLE) + full + 1
+    lost, farkle = max(offers, FARKLE) + full + 1, graph.causes[:, 0]
+    columns, is_regular = lost + graph.causes.shape[1] - 1, _is_regular(graph)
     columns |= 1  # rows a power of two apart would evict each other
     # A last pair can make two dice safer than three.
-    is_nested = bool(graph.dice[-1] == full and np.all(np.diff(graph.farkle) <= 0))
+    is_nested = bool(graph.dice[-1] == full and np.all(np.diff(farkle) <= 0))
     dice = np.append(0, graph.dice)
     must_roll = 0 if graph.may_bank[-1] else full
-    # A pass that finds a better hand prunes no more, and an open set would often be one.
-    trusts_hot_dice = not must_roll and not has_open_sets
+    # A pass that finds a better hand prunes no more, and one that remembers would often be so.
+    trusts_hot_dice = not must_roll and not remembers
     hands = np.arange(1, full + 1).repeat(np.diff(graph.first_set))
     options = graph.steps * columns + graph.next_hand + 1
     every = _Sets(hands, graph.chances, _rows(graph, options))
     prunings = {UNPRUNED: every, CEILING: _ceilings(graph, columns, is_nested)}
     richest = _rows(graph, options * _is_richest(graph, trusts_hot_dice))
-    for banking in range(dice[-1]):
+    for banking in range(dice[-1] * is_regular):
         richest = _banked(richest, columns, dice <= banking, must_roll)
         prunings[UNPRUNED + 1 + banking] = every._replace(options=richest)
     grouped = [_groups(prunings[k], columns, k > UNPRUNED) for k in sorted(prunings)]
@@ -86,6 +90,7 @@ def pack(
     return ScoreSets(
         full,
         columns * LANES,
+        is_regular,
         must_roll,
         is_nested,
         trusts_hot_dice,
@@ -93,8 +98,14 @@ def pack(
         is_exact,
         banks,
         offers,
+        lost,
         graph.again,
-        np.append(0.0, graph.farkle),
+        np.append(0.0, farkle),
+        np.pad(graph.causes, [(1, 0), (0, 0)])[:, 1:].copy(),
+        np.append(False, graph.may_bank),
+        np.append(False, graph.may_roll),
+        graph.order + 1,
+        graph.handed * banks_by_hand,
         reach,
         np.insert(reachable[:gaps], BANK, False, axis=1),
         UNPRUNED + graph.dice,
@@ -104,6 +115,14 @@ def pack(
         groups.options * LANES,
         groups.chances,
     )
+
+
+def _is_regular(graph: Graph) -> bool:
+    sizes = np.diff(graph.first_option)
+    is_alone_to_full = (sizes.repeat(sizes) == 1) & (graph.next_hand == len(graph.dice) - 1)
+    hands_are_free = graph.may_roll.all() and graph.may_bank[:-1].all()
+    has_one_cause = graph.causes.shape[1] == 1
+    return bool(has_one_cause and hands_are_free and is_alone_to_full[graph.steps == 0].all())
 
 
 def _rows(graph: Graph, options: Integers) -> Integers:

@@ -9,8 +9,11 @@ hurt. A hand's groups are in that order. Once one reaches a table's last row, so
 The sets that are sure to end in a bank come first, in a group of their own.
 
 A hand is known by its column in a turn's table. They run from 1 by size, so where the dice are
-alike and no set can be open, column n has n dice. An option that gains no steps leads to the full
-hand, so a pass takes that hand first in each row.
+alike and a turn remembers nothing, column n has n dice. An option that gains no steps stays in its
+row, so a pass takes the hands in an `order` that has its next hand first.
+
+Only a *regular* graph is pruned: its farkles have one cause, all its hands may roll, all but the
+full one may bank, and an option for no steps is its set's only one and leads to the full hand.
 """
 
 from typing import NamedTuple
@@ -32,15 +35,22 @@ CEILING, UNPRUNED = 0, 1
 class ScoreSets(NamedTuple):
     full: int  # the last hand, which starts a turn
     row: int  # the floats in a row of the table
-    must_roll: int  # the hand that may not bank, or 0
+    is_regular: bool
+    must_roll: int  # the full hand if it may not bank, or else 0
     is_nested: bool  # whether each hand lies in the next, so that a ceiling covers the smaller ones
     trusts_hot_dice: bool  # whether the prunings count on no hand beating the full one
     can_win: bool  # whether a roll can win at once
     is_exact: bool  # whether a keep that lands on the goal wins, and none may pass it
     banks: int  # plus a hand, the column with the worth of banking it; or 0 if that is BANK for all
     offers: int  # plus a hand, the column with the worth of taking it as an offer
+    lost: int  # the first of the columns in which a forward pass gathers the other `causes`
     again: float  # the chance that the full hand is a pair for no points, which is in no set
-    farkle: Floats  # [hand] the chance of a farkle
+    farkle: Floats  # [hand] the chance of a plain farkle
+    causes: Floats  # [hand, cause] that of each other sort, which has a worth of its own
+    may_bank: NDArray[np.bool_]  # [hand]
+    may_roll: NDArray[np.bool_]  # [hand] if not, it has no sets, and farkles unless it can bank
+    order: Integers  # of the hands, in a backward pass
+    handed: Integers  # [hand from 0] which of a row's cells its bank leads to
     reach: (
         Integers  # [hand] the most steps that a keep which leaves this hand can gain; at BANK, any
     )

@@ -43,6 +43,7 @@ from farkle_kernels.turns.batch import (
     bank_of,
     cell_of,
     cells_of_row,
+    gains_of_row,
     hands_banked,
     load_turns,
     new_batch,
@@ -325,12 +326,16 @@ def _add_up(sets: ScoreSets, room: _Room, last: int, highest: int) -> None:
             banks = take(room.reached, cell_of(sets, row, column, 0))
             if not any_above(banks, none):
                 continue
-            marks = multiply_add(banks, weights(sets, batch, row, hand), marks)
+            gains = gains_of_row(lines, batch, row)
+            marks = multiply_add(banks, weights(sets, batch, row, hand, gains), marks)
             if first <= row < end:
-                _add_banks(room, banks, batch.origins, row * lines.stride + hand)
+                _add_banks(room, banks, batch.origins, row * lines.stride + sets.handed[hand])
             else:
-                store_integers(batch.cursors, 0, cells_of_row(sets, lines, batch, row))
-                _add_banks(room, banks, batch.cursors, hand)
+                store_integers(batch.cursors, 0, cells_of_row(sets, lines, batch, gains))
+                _add_banks(room, banks, batch.cursors, sets.handed[hand])
+    for cause in range(sets.causes.shape[1]):
+        lost = take(room.reached, cell_of(sets, 0, sets.lost + cause, 0))
+        _add_banks(room, lost, batch.causes, cause)
     store(outcomes, players * LANES, marks)
     for lane in range(LANES):
         room.replies[batch.turns[lane], _MARK] = outcomes[players * LANES + lane]

@@ -20,8 +20,10 @@ if TYPE_CHECKING:
     from farkle_solver.analysis.reproduction import reproduce
     from farkle_solver.analysis.studies import study
     from farkle_solver.errors import DamagedStoreError, FarkleError, InputError, RunError
+    from farkle_solver.game.jokers import JOKER
     from farkle_solver.game.loading import load_rules, preset_names
     from farkle_solver.game.rules import Rules
+    from farkle_solver.game.variants.classes import Farkle, Option, Variant
     from farkle_solver.play.exporting import export
     from farkle_solver.play.pages import page
     from farkle_solver.points.expectation import expect
@@ -39,13 +41,17 @@ if TYPE_CHECKING:
     from farkle_solver.verify.verifying import verify
 
 __all__ = [
+    "JOKER",
     "DamagedStoreError",
+    "Farkle",
     "FarkleError",
     "InputError",
+    "Option",
     "Policy",
     "Rules",
     "RunError",
     "Solution",
+    "Variant",
     "__version__",
     "bounds",
     "compare",
@@ -76,6 +82,8 @@ __all__ = [
 
 _MODULES = {
     "errors": ["DamagedStoreError", "FarkleError", "InputError", "RunError"],
+    "game.jokers": ["JOKER"],
+    "game.variants.classes": ["Farkle", "Option", "Variant"],
     "game.loading": ["load_rules", "preset_names"],
     "game.rules": ["Rules"],
     "solution.estimating": ["estimate"],

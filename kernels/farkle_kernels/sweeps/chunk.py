@@ -32,14 +32,21 @@ class Chunk(NamedTuple):
     old: Floats  # [part, b, d, f, e] the last sweep's chances
     new: Floats  # the same for this sweep; it starts as a copy
     slices: Floats  # [part, d, e, b + t] the opponent's start after banking; updated in place
+    behind: int  # the cells that a slice has before b = 0, for banks that lower a score
+    gains: Integers  # as in `Lines`
+    corners: Integers  # [part] where b counts from, among the scores of `gains`
     swept_from: Integers  # [part, d, e] the slice's first cell of this sweep; updated too
     drift: Floats  # [part, d, e] how the odds changed in that cell; updated too
     next_farkles: Integers  # [f] the count after a farkle, or -1 where it lowers the score
     landing: Integers  # [part, b] the b after a penalty; below 0 to take it from the last sweep
     penalised: Floats  # [part, b, d, e] the opponent's start after a penalty, from the last sweep
     predicted: Integers  # [part] below this b, the drift corrects what comes from the last sweep
+    # [part, b, d, f, e, cause] the opponent's start after each sort of farkle, from the last
+    # sweep. It is empty unless some cause moves the score.
+    moved: Floats
+    moves_plain: bool  # whether the first of those stands in for `landing` and the mirror
     goal: Integers  # [part, b] the first row that banks the goal
-    least: Integers  # [part, b] the least row that may be banked
+    least: Integers  # [part, b] the least gain that may be banked
     top: Integers  # [part, b] the last row of the turn
     survival: Floats  # [row] the best chance that a turn gets there, however it is played
     settles_rings: bool  # whether a turn and its mirror are solved together, with no penalty
@@ -57,10 +64,12 @@ def turn_at(order: Order, index: int) -> tuple[int, int, int, int, int]:
 @helper
 def after_farkle(chunk: Chunk, part: int, b: int, d: int, f: int, e: int) -> float:
     rival = len(chunk.new) - 1 - part
+    if chunk.moves_plain:
+        return float(chunk.moved[part, b, d, f, e, 0])
     if chunk.next_farkles[f] >= 0:
         return float(chunk.new[rival, d, b, e, chunk.next_farkles[f]])
     if chunk.landing[part, b] >= chunk.swept_from[part, d, e]:
-        return float(chunk.slices[part, d, e, chunk.landing[part, b]])
+        return float(chunk.slices[part, d, e, chunk.behind + chunk.landing[part, b]])
     # This is the one input that the sweep has not reached yet. Errors vary slowly with the score,
     # so it will change much as its neighbour just did. At convergence the drift is 1.
     if b < chunk.predicted[part]:
@@ -76,8 +85,9 @@ def load_slices(chunk: Chunk, order: Order, batch: Batch) -> int:
     (_, size, streak, length), top = chunk.slices.shape, 0
     for lane in range(LANES):
         part, b, d, _, e = turn_at(order, batch.turns[lane])
-        origin = ((part * size + d) * streak + e) * length + b
+        origin = ((part * size + d) * streak + e) * length + chunk.behind + b
         batch.origins[lane] = batch.past_origins[lane] = origin
+        batch.scores[lane] = chunk.corners[part] + b
         batch.goal[lane], batch.least[lane] = chunk.goal[part, b], chunk.least[part, b]
         batch.top[lane], top = chunk.top[part, b], max(top, chunk.top[part, b])
     return top
@@ -93,6 +103,10 @@ def load_farkles(chunk: Chunk, order: Order, batch: Batch, least_frame: float) -
         same_frames &= batch.frames[lane] == frame
         batch.frames[lane], batch.won[lane] = frame, 1.0 - frame
         batch.farkle[lane] = worth(after_farkle(chunk, part, b, d, f, e), frame)
+        for cause in range(1, chunk.moved.shape[-1]):
+            batch.lost[(cause - 1) * LANES + lane] = worth(
+                chunk.moved[part, b, d, f, e, cause], frame
+            )
     return same_frames
 
 
@@ -116,7 +130,7 @@ def accept(chunk: Chunk, order: Order, passed: Floats, first: int, end: int) -> 
         change = relative_change(new, old)
         residual = np.inf if np.isnan(change) else max(residual, change)
         if e == 0:
-            chunk.slices[rival, b, f, d] = new
+            chunk.slices[rival, b, f, chunk.behind + d] = new
             if d < chunk.swept_from[rival, b, f]:
                 chunk.swept_from[rival, b, f] = d
                 chunk.drift[rival, b, f] = odds_ratio(new, old)

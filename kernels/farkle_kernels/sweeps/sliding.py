@@ -63,6 +63,7 @@ def play_best(
     origin, top, unpruned_from = last.origin - slide, last.top + slide, last.unpruned_from + slide
     may_slide = slide >= 0 and least <= top <= goal <= last.goal + slide
     may_slide = may_slide and not (sets.can_win or sets.is_exact)  # their last rows are no banks
+    may_slide = may_slide and sets.is_regular and not len(lines.gains)
     if may_slide:
         table = batch.table[origin * sets.row :]
         may_slide = _last_row(sets, chunk, batch, table, goal, top, allowed) == top
@@ -103,6 +104,8 @@ def _last_row(
     farkle = load(batch.farkle, 0)
     if sets.must_roll:
         farkle = _size(farkle)
+    if not sets.is_regular:  # any chance may be at stake
+        farkle = splat(1.0)
     for row in range(goal, lowest - 1, -1):
         stake = maximum(_size(load(table, row * sets.row + BANK * LANES)), farkle)
         if any_above(multiply(splat(chunk.survival[row]), stake), allowed):

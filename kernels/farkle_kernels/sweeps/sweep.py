@@ -62,7 +62,7 @@ def sweep_chunk(
     top = int(offers.turns.top.max() if offers else chunk.top.max() + chunk.new.shape[1])
     follower = given and new_follower(top, seats.sets, given.plays)
     room = _Room(
-        offers.turns.lines if offers else Lines(chunk.slices.reshape(-1)),
+        offers.turns.lines if offers else Lines(chunk.slices.reshape(-1), gains=chunk.gains),
         new_batch(top, sets),
         Banked(new_table(sets, top), np.empty((top + 1) * sets.full, np.int64)),
         np.empty(len(order.turns)),

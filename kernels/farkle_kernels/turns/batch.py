@@ -6,6 +6,8 @@ flat, [row, column, lane]: a row for each total in steps, and the columns of `Sc
 Two sorts of row end a turn at once, whatever the hand. A winning roll leads past every table's
 end, so where there is one, the last row is worth a win. Under an exact finish the goal's row is
 worth a win too, and each later one a farkle.
+
+A bank's *gain* is the steps that it adds to the score. As a rule that is its row.
 """
 
 from typing import NamedTuple
@@ -28,6 +30,7 @@ from farkle_kernels.simd import (
     load_integers,
     maximum,
     minimum,
+    multiply,
     multiply_add,
     splat,
     store,
@@ -45,18 +48,22 @@ class Lines(NamedTuple):
     cells: Floats  # flat
     stride: int = 1  # from one row to the next, short of the goal. Past it, rows lie side by side
     is_signed: bool = True  # whether a cell is the signed chance of not winning, or a plain worth
+    # [score, row] unless each is its row. Past the last row, they rise as the rows do.
+    gains: Integers = np.empty((0, 0), np.int64)
 
 
 class Turns(NamedTuple):
-    """Banking a row leads to the cell `origin + row * stride`, plus the hand where that matters."""
+    """A bank leads to the cell `origin + gain * stride`, plus the hand where that matters."""
 
     lines: Lines
-    origins: Integers  # [turn] for the rows short of the goal
+    origins: Integers  # [turn] for the gains short of the goal
     past_origins: Integers  # [turn] for the others
     goal: Integers  # [turn] the first of those
-    least: Integers  # [turn] the least row that may be banked. No cell below it is read
+    least: Integers  # [turn] the least gain that may be banked. No cell below it is read
     top: Integers  # [turn] the last row: every total from there up is as that one
-    won_from: Integers  # [turn] the first row whose bank is a sure win. Only a tilt asks
+    won_from: Integers  # [turn] the first gain that is a sure win. Only a tilt asks
+    scores: Integers  # [turn] which of any `gains` it has
+    causes: Integers  # [turn] the first cell of its other farkles, or -1 if they are as plain ones
     frames: Floats  # [turn] see `signed`
     farkle: Floats  # [turn] the worth of a farkle
     won: Floats  # [turn] the worth of winning at once
@@ -72,12 +79,15 @@ class Batch(NamedTuple):
     least: Integers
     top: Integers
     won_from: Integers
+    scores: Integers
+    causes: Integers
     frames: Floats
     farkle: Floats
     won: Floats
     tilts: Floats
     turns: Integers  # [lane] which one it holds
     cursors: Integers  # [lane] the cells of one row
+    lost: Floats  # [cause, lane], flat: the worths of the other farkles
     table: Floats
     rolls: Floats  # laid out as the table: 1 where the play rolls on, and 0 where the turn ends
     prunings: Integers  # [row] the one that holds for the play
@@ -95,27 +105,10 @@ def new_table(sets: ScoreSets, top: int) -> Floats:
 def new_batch(top: int, *seats: ScoreSets) -> Batch:
     """With room for the turns of any of these seats, up to the row `top`."""
     sets = max(seats, key=lambda sets: sets.full)
-    origins, past_origins, goal, least, tops, won_from, turns, cursors = np.zeros(
-        (8, LANES), np.int64
-    )
-    frames, farkle, won, tilts = np.zeros((4, LANES))
-    rolled, filled = np.empty((2, sets.full + 1), np.int64)
-    tables = new_table(sets, top), new_table(sets, top), np.empty(top + 1, np.int64)
-    by_lane = (
-        origins,
-        past_origins,
-        goal,
-        least,
-        tops,
-        won_from,
-        frames,
-        farkle,
-        won,
-        tilts,
-        turns,
-        cursors,
-    )
-    return Batch(*by_lane, *tables, rolled, filled)
+    numbers, floats = np.zeros((10, LANES), np.int64), np.zeros((4, LANES))
+    by_lane = *numbers[:8], *floats, *numbers[8:], np.zeros(sets.causes.shape[1] * LANES)
+    by_row = new_table(sets, top), new_table(sets, top), np.empty(top + 1, np.int64)
+    return Batch._make([*by_lane, *by_row, *np.empty((2, sets.full + 1), np.int64)])
 
 
 @helper
@@ -138,7 +131,24 @@ def load_turns(turns: Turns, batch: Batch) -> int:
         batch.won_from[lane] = turns.won_from[turn]
         batch.frames[lane], batch.farkle[lane] = turns.frames[turn], turns.farkle[turn]
         batch.won[lane], batch.tilts[lane] = turns.won[turn], turns.tilts[turn]
+        batch.scores[lane], batch.causes[lane] = turns.scores[turn], turns.causes[turn]
+        for cause in range(len(batch.lost) // LANES):
+            lost = batch.farkle[lane]
+            if batch.causes[lane] >= 0:
+                lost = _worth_of(turns.lines, batch, lane, batch.causes[lane] + cause)
+            batch.lost[cause * LANES + lane] = lost
     return top
+
+
+@helper
+def farkled(sets: ScoreSets, batch: Batch, hand: int) -> Lanes:
+    """What a hand's farkles add to the worth of rolling it."""
+    total = multiply(splat(sets.farkle[hand]), load(batch.farkle, 0))
+    for cause in range(sets.causes.shape[1]):
+        total = multiply_add(
+            splat(sets.causes[hand, cause]), load(batch.lost, cause * LANES), total
+        )
+    return total
 
 
 @helper
@@ -162,20 +172,46 @@ def hands_banked(sets: ScoreSets) -> int:
 def after_bank(
     sets: ScoreSets, lines: Lines, batch: Batch, lane: int, row: int, hand: int
 ) -> float:
-    """The worth of one legal bank. This hand counts from 0."""
-    row = min(row, batch.top[lane])
-    cell = batch.past_origins[lane] + row * hands_banked(sets)
-    if row < batch.goal[lane]:
-        cell = batch.origins[lane] + row * lines.stride
-    found = float(lines.cells[np.uint64(cell + hand)])
+    """The worth of one bank, or -inf if it is not allowed. This hand counts from 0."""
+    gain = _gain(lines, batch, lane, row)
+    if gain < batch.least[lane]:
+        return -np.inf
+    cell = batch.past_origins[lane] + gain * hands_banked(sets)
+    if gain < batch.goal[lane]:
+        cell = batch.origins[lane] + gain * lines.stride
+    return _worth_of(lines, batch, lane, cell + sets.handed[hand])
+
+
+@helper
+def _worth_of(lines: Lines, batch: Batch, lane: int, cell: int) -> float:
+    found = float(lines.cells[np.uint64(cell)])
     return worth(found, batch.frames[lane]) if lines.is_signed else found
 
 
 @helper
-def cells_of_row(sets: ScoreSets, lines: Lines, batch: Batch, row: int) -> Lanes:
-    """The first cell of each lane's row, or of the nearest row that it has."""
+def _gain(lines: Lines, batch: Batch, lane: int, row: int) -> int:
+    """The last row is never barred, since a table must end. No turn is likely to get there."""
+    top, last = batch.top[lane], lines.gains.shape[1] - 1
+    gain = row = min(row, top)
+    if last >= 0:
+        gain = lines.gains[batch.scores[lane], min(row, last)] + max(row - last, 0)
+    return int(min(max(gain, batch.least[lane]) if row == top else gain, top))
+
+
+@helper
+def gains_of_row(lines: Lines, batch: Batch, row: int) -> Lanes:
+    if not len(lines.gains):
+        return splat(float(row))
+    for lane in range(LANES):
+        batch.cursors[lane] = _gain(lines, batch, lane, row)
+    return load_integers(batch.cursors, 0)
+
+
+@helper
+def cells_of_row(sets: ScoreSets, lines: Lines, batch: Batch, gains: Lanes) -> Lanes:
+    """The first cell of each lane's gain, or of the nearest that it has."""
     least, top = load_integers(batch.least, 0), load_integers(batch.top, 0)
-    at = minimum(maximum(splat(float(row)), least), top)
+    at = minimum(maximum(gains, least), top)
     short = multiply_add(at, splat(float(lines.stride)), load_integers(batch.origins, 0))
     past = multiply_add(at, splat(float(hands_banked(sets))), load_integers(batch.past_origins, 0))
     return where_above(load_integers(batch.goal, 0), at, short, past)
@@ -198,17 +234,18 @@ def load_banks(sets: ScoreSets, lines: Lines, batch: Batch, table: Floats, last:
     first, end = rows_in_step(sets, lines, batch)
     is_tilted = any_above(copy_sign(load(batch.tilts, 0), splat(1.0)), splat(0.0))
     for row in range(last + 1):
+        gains = gains_of_row(lines, batch, row)
         for hand in range(hands_banked(sets)):
             if first <= row < end:
-                bank = _worths(lines, batch, batch.origins, row * lines.stride + hand)
+                bank = _worths(lines, batch, batch.origins, row * lines.stride + sets.handed[hand])
             else:
-                store_integers(batch.cursors, 0, cells_of_row(sets, lines, batch, row))
-                bank = _worths(lines, batch, batch.cursors, hand)
-                least = load_integers(batch.least, 0)
-                bank = where_above(least, splat(float(row)), splat(-np.inf), bank)
+                store_integers(batch.cursors, 0, cells_of_row(sets, lines, batch, gains))
+                bank = _worths(lines, batch, batch.cursors, sets.handed[hand])
+                bank = where_above(load_integers(batch.least, 0), gains, splat(-np.inf), bank)
                 bank = by_goal(sets, batch, row, bank, load(batch.won, 0), load(batch.farkle, 0))
             if is_tilted:
-                bank = multiply_add(load(batch.tilts, 0), weights(sets, batch, row, hand), bank)
+                weight = weights(sets, batch, row, hand, gains)
+                bank = multiply_add(load(batch.tilts, 0), weight, bank)
             store(table, cell_of(sets, row, bank_of(sets, hand + 1), 0), bank)
     final = load(batch.won, 0) if sets.can_win else splat(-np.inf)
     for hand in range(0 if sets.can_win else hands_banked(sets)):
@@ -217,21 +254,21 @@ def load_banks(sets: ScoreSets, lines: Lines, batch: Batch, table: Floats, last:
 
 
 @helper
-def weights(sets: ScoreSets, batch: Batch, row: int, hand: int) -> Lanes:
+def weights(sets: ScoreSets, batch: Batch, row: int, hand: int, gains: Lanes) -> Lanes:
     """Of a bank, in each lane. No two plays are likely to have the same mean of them.
 
     They rise toward 1, so that no tilt draws a turn out. A farkle and a sure win weigh 0.
     """
     rows = row + hand / hands_banked(sets)
     weight = splat(rows / (rows + _HALF_WEIGHT))
-    return where_above(load_integers(batch.won_from, 0), splat(float(row)), weight, splat(0.0))
+    return where_above(load_integers(batch.won_from, 0), gains, weight, splat(0.0))
 
 
 @helper
 def rows_in_step(sets: ScoreSets, lines: Lines, batch: Batch) -> tuple[int, int]:
     """The span of those that every lane may bank, and reads straight on from its origin."""
     first = 0
-    end = batch.top[0] + 1
+    end = 0 if len(lines.gains) else batch.top[0] + 1
     is_straight = lines.stride == hands_banked(sets) and not sets.is_exact
     for lane in range(LANES):
         first, end = max(first, batch.least[lane]), min(end, batch.top[lane] + 1)

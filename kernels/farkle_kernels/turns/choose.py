@@ -5,12 +5,17 @@ With B(t, n) the worth of banking t steps with the hand n left, and F that of a 
     R(t, n) = farkle[n] * F + sum over score sets of chance * max of V(t + steps, left)
     V(t, n) = max(B(t, n), R(t, n))
 
-Where B is the same for all hands, poor keeps are pruned and hands that must bank are not rolled.
-Each such shortcut is taken only where the rows above show it to be safe. Where B depends on the
-hand, every keep is weighed, and R is kept too: it is the worth of taking the offer (t, n).
+A hand may also be made to roll or to bank, and each cause of a farkle has its own F.
+
+In a regular graph whose B is the same for all hands, poor keeps are pruned and hands that must bank
+are not rolled. Each such shortcut is taken only where the rows above show it to be safe. Otherwise
+every keep is weighed. Where B depends on the hand, R is kept too: it is the worth of taking the
+offer (t, n).
 """
 
 from typing import NamedTuple
+
+import numpy as np
 
 from farkle_kernels.compiling import helper
 from farkle_kernels.score_sets import BANK, BEST, CEILING, FARKLE, UNPRUNED, ScoreSets
@@ -27,6 +32,7 @@ from farkle_kernels.simd import (
     span,
     splat,
     store,
+    where_above,
 )
 from farkle_kernels.turns.batch import (
     Batch,
@@ -35,6 +41,7 @@ from farkle_kernels.turns.batch import (
     bank_of,
     by_goal,
     end_table,
+    farkled,
     load_banks,
     store_offer,
 )
@@ -76,7 +83,7 @@ def sparse_rows(sets: ScoreSets, rows: int) -> int:
 @helper
 def _banks_from(sets: ScoreSets, lines: Lines, batch: Batch, lowest: int) -> int:
     """A row from which on banking beats the safest roll, even if all but its farkles won."""
-    if sets.must_roll or sets.is_exact or sets.banks or not lines.is_signed:
+    if sets.must_roll or sets.is_exact or sets.banks or not (sets.is_regular and lines.is_signed):
         return _NEVER >> 1
     safest = 1.0
     for hand in range(1, sets.full + 1):
@@ -113,8 +120,10 @@ def pass_rows(
     """
     last, best_at = top * sets.row + BANK * LANES, (sets.full + BEST) * LANES
     rolled, filled, farkle = batch.rolled, batch.filled, load(batch.farkle, 0)
-    by_hand = banked is None and sets.banks > 0  # so that a sliding table is compiled without it
     end_table(sets, table, top, sets.full + BEST)
+    if sets.banks or not sets.is_regular:
+        _pass_every_state(sets, batch, table, rows, last)
+        return rows - 1
     for hand in range(1, sets.full + 1):
         rolled[hand] = _first_roll(sets, table, hand, rows, min(rows + sets.reach[hand] + 1, top))
         filled[hand] = rows * sets.row + hand * LANES
@@ -123,11 +132,11 @@ def pass_rows(
     has_fallen = not never_hurt and (not is_orderly or any_above(farkle, load(table, last)))
     disorder, unpruned_from = _NEVER if is_orderly else rows, -1  # the lowest such row so far
     for row in range(rows - 1, -1, -1):
-        start, orderly = row * sets.row, not by_hand and disorder > row + sets.reach[BANK]
+        start, orderly = row * sets.row, disorder > row + sets.reach[BANK]
         unpruned_from = unpruned_from if orderly else max(unpruned_from, row)
         batch.prunings[row] = pruning = _pruning_at(sets, rolled, row) if orderly else UNPRUNED
         bank_above, best_above = bank, best
-        bank = best = load(table, start + by_hand * bank_of(sets, sets.full) * LANES)
+        bank = best = load(table, start + BANK * LANES)
         if not never_hurt and any_above(bank, bank_above):
             disorder, has_fallen = row, True
         may_skip, banks = orderly and not any_above(farkle, bank), False
@@ -142,15 +151,11 @@ def pass_rows(
             value = bank
             if not banks:
                 roll = _roll_again(sets, pruning, hand, table, banked, row, last, farkle)
-                if by_hand:
-                    bank = load(table, start + bank_of(sets, hand) * LANES)
                 if any_above(roll, bank):
                     rolled[hand] = row
                 value = roll if hand == sets.must_roll else maximum(roll, bank)
                 value = by_goal(sets, batch, row, value, bank, bank)
                 best = maximum(best, value)
-                if by_hand:
-                    store_offer(sets, table, row, hand, roll, value)
             if has_fallen and any_above(value, load(table, filled[hand])):
                 disorder = row
             filled[hand] = start + hand * LANES
@@ -162,6 +167,59 @@ def pass_rows(
         store(table, start + best_at, best)
         store(table, start + (sets.full + FARKLE) * LANES, farkle)
     return unpruned_from
+
+
+@helper
+def _pass_every_state(sets: ScoreSets, batch: Batch, table: Floats, rows: int, last: int) -> None:
+    for row in range(rows - 1, -1, -1):
+        start, batch.prunings[row] = row * sets.row, UNPRUNED
+        for hand in sets.order:
+            first, end = sets.spans[UNPRUNED, hand, 0], sets.spans[UNPRUNED, hand, 1]
+            roll, bank = (
+                farkled(sets, batch, hand),
+                load(table, start + bank_of(sets, hand) * LANES),
+            )
+            if sets.is_exact:
+                roll = _add_legal(sets, first, end, batch, table, start, last, roll)
+            else:
+                roll = _add_groups(sets, first, end, table, start, last, roll)
+            value = roll
+            if sets.may_bank[hand]:
+                rival = roll if sets.may_roll[hand] else splat(-np.inf)
+                value = where_above(bank, rival, bank, roll)
+            value = by_goal(sets, batch, row, value, bank, bank)
+            store(table, start + hand * LANES, value)
+            if sets.banks:
+                store_offer(sets, table, row, hand, roll, value)
+
+
+@helper
+def _add_legal(
+    sets: ScoreSets,
+    first_group: int,
+    groups: int,
+    batch: Batch,
+    table: Floats,
+    start: int,
+    last: int,
+    total: Lanes,
+) -> Lanes:
+    """`_add_groups`, where no keep may pass the goal. A roll with no other is a plain farkle."""
+    barred = splat(-np.inf)
+    for group in span(first_group, groups):
+        shared = barred
+        for term in span(sets.groups[group, 0], sets.groups[group, 2]):
+            cell = start + sets.offsets[term]
+            best = load(table, min(cell, last))
+            if not (sets.can_win and cell >= last):
+                best = by_goal(sets, batch, cell // sets.row, best, best, barred)
+            best = maximum(shared, best)
+            if term < sets.groups[group, 1]:
+                shared = best
+            else:
+                best = where_above(best, barred, best, load(batch.farkle, 0))
+                total = multiply_add(splat(sets.chances[term]), best, total)
+    return total
 
 
 @helper

@@ -20,7 +20,6 @@ from farkle_kernels.simd import (
     Lanes,
     any_above,
     load,
-    multiply,
     multiply_add,
     span,
     splat,
@@ -35,6 +34,7 @@ from farkle_kernels.turns.batch import (
     bank_of,
     cell_of,
     end_table,
+    farkled,
     load_banks,
     new_batch,
     store_offer,
@@ -53,7 +53,8 @@ class Follower(NamedTuple):
 def new_follower(top: int, seats: tuple[ScoreSets, ...], plays: tuple[Play, ...]) -> Follower:
     top = max(top, *(int(play.turns.top.max(initial=0)) for play in plays))
     rows = max(top + 1, *(play.lists.rows for play in plays))
-    return Follower(new_batch(top, *seats), np.empty(2 * rows * max(sets.full for sets in seats)))
+    places = 2 * rows * max(sets.full for sets in seats) + seats[0].causes.shape[1]
+    return Follower(new_batch(top, *seats), np.empty(places))
 
 
 @helper
@@ -78,13 +79,15 @@ def follow(
         return
     load_banks(sets, lines, batch, table, last)
     end_table(sets, table, last, sets.full)
-    farkle, end, never = load(batch.farkle, 0), cell_of(sets, last, BANK, 0), splat(0.0)
+    end, never = cell_of(sets, last, BANK, 0), splat(0.0)
     for row in range(last - 1, -1, -1):
-        for hand in range(sets.full, 0, -1):
+        for hand in sets.order:
             rolls = load(keys.rolls, cell_of(sets, row, hand, 0))
             worth = load(table, cell_of(sets, row, bank_of(sets, hand), 0))
             if sets.banks or any_above(rolls, never):
-                roll = _roll(sets, keys, table, row, hand, end, farkle, play.tie)
+                roll = _roll(
+                    sets, keys, table, row, hand, end, farkled(sets, batch, hand), play.tie
+                )
                 worth = where_above(rolls, never, roll, worth)
                 if sets.banks:
                     store_offer(sets, table, row, hand, roll, worth)
@@ -109,12 +112,11 @@ def _roll(
     row: int,
     hand: int,
     last: int,
-    farkle: Lanes,
+    total: Lanes,
     tie: float,
 ) -> Lanes:
     """The worth of rolling a hand, by the keys of `batch`. Later options win ties, being richer."""
     keys, start, pruning = batch.table, row * sets.row, batch.prunings[row]
-    total = multiply(splat(sets.farkle[hand]), farkle)
     for group in span(sets.spans[pruning, hand, 0], sets.spans[pruning, hand, 1]):
         if start + sets.groups[group, 3] >= last:
             return multiply_add(splat(sets.rest[group]), load(table, last), total)
@@ -143,12 +145,16 @@ def _gain_of_ends(
     gain = lists.chances[first] * (batch.won[lane] - farkle)
     rows, origin, frame = lists.firsts[infoset + 1] - first, batch.origins[lane], batch.frames[lane]
     short = min(rows, batch.goal[lane], batch.top[lane]) * lines.is_signed
-    for row in range(batch.least[lane], short):  # most of them, which need no looking for
+    least, short = (1, 1) if len(lines.gains) else (batch.least[lane], short)
+    for row in range(least, short):  # most of them, which need no looking for
         bank = worth(lines.cells[np.uint64(origin + row * lines.stride)], frame)
         gain += lists.chances[np.uint64(first + row)] * (bank - farkle)
-    for row in range(max(batch.least[lane], short), rows):
+    for row in range(max(least, short), rows):
         bank = after_bank(sets, lines, batch, lane, row, 0)
-        gain += lists.chances[np.uint64(first + row)] * (bank - farkle)
+        if bank > -np.inf:
+            gain += lists.chances[np.uint64(first + row)] * (bank - farkle)
+    for cause in range(lists.causes.shape[1]):
+        gain += lists.causes[infoset, cause] * (batch.lost[cause * LANES + lane] - farkle)
     return float(gain)
 
 
@@ -169,8 +175,11 @@ def _follow_moves(
         for hand in range(sets.full):
             place = (row * sets.full + hand) * 2
             gains[place] = gains[place + 1] = 0.0
-            if row >= batch.least[lane]:
-                gains[place + 1] = after_bank(sets, lines, batch, lane, row, hand) - farkle
+            bank = after_bank(sets, lines, batch, lane, row, hand)
+            if bank > -np.inf:
+                gains[place + 1] = bank - farkle
+    for cause in range(sets.causes.shape[1]):
+        gains[-1 - cause] = batch.lost[cause * LANES + lane] - farkle
     gains[WIN_PLACE] = batch.won[lane] - farkle
     for move in range(lists.firsts[infoset + 1] - 1, lists.firsts[infoset] - 1, -1):
         gains[lists.sources[move]] += lists.chances[move] * gains[lists.targets[move]]

@@ -6,7 +6,8 @@ With M(t, n) the chance of getting to t steps and the hand n, wherever the play 
 
 M is a table laid out as a batch's, which is all 0 between passes. A pass is given the chance of
 taking each offer in that offer's column. It leaves each bank's chance in that bank's column, and
-a farkle's in row 0 of BANK. The reader of those sets them to 0 again.
+a farkle's in row 0: of BANK for a plain one, and else of its `lost` column. The reader of those
+sets them to 0 again.
 """
 
 import numpy as np
@@ -84,7 +85,8 @@ def forward(
         start_fresh(sets, reached)
     row, end = 0, cell_of(sets, last, BANK, 0)
     while row <= min(highest, last - 1):
-        for hand in range(1, sets.full + 1):
+        for place in range(sets.full - 1, -1, -1):
+            hand = sets.order[place]
             here, rolls = take(reached, cell_of(sets, row, hand, 0)), none
             if sets.banks or any_above(here, none):
                 rolls = load(batch.rolls, cell_of(sets, row, hand, 0))
@@ -99,6 +101,9 @@ def forward(
             _add(reached, cell_of(sets, row, bank_of(sets, hand), 0), banking)
             if any_above(rolling, splat(least)):
                 farkled = multiply_add(splat(sets.farkle[hand]), rolling, farkled)
+                for cause in range(sets.causes.shape[1]):
+                    lost = cell_of(sets, 0, sets.lost + cause, 0)
+                    _add_share(reached, lost, sets.causes[hand, cause], rolling)
                 highest = max(highest, row + sets.reach[BANK])
                 _roll(sets, batch, reached, row, hand, end, rolling, tie)
         for hand in range(1, sets.full + 1 if sets.is_exact else 0):
@@ -179,6 +184,9 @@ def _copy_ends(
             first + row
         ]
         farkle -= lists.chances[first + row]
+    for cause in range(lists.causes.shape[1]):
+        reached[cell_of(sets, 0, sets.lost + cause, lane)] = lists.causes[infoset, cause]
+        farkle -= lists.causes[infoset, cause]
     reached[cell_of(sets, 0, BANK, lane)] = max(farkle, 0.0)
 
 
@@ -199,8 +207,13 @@ def _carry_moves(
             cell = cell_of(sets, min(row, last), sets.offers + hand + 1, lane)
             places[place], places[place + 1] = reached[cell], 0.0
             farkle, reached[cell] = farkle + reached[cell], 0.0
+    for cause in range(sets.causes.shape[1]):
+        places[-1 - cause] = 0.0
     for move in range(lists.firsts[infoset], lists.firsts[infoset + 1]):
         places[lists.targets[move]] += lists.chances[move] * places[lists.sources[move]]
+    for cause in range(sets.causes.shape[1]):
+        reached[cell_of(sets, 0, sets.lost + cause, lane)] = places[-1 - cause]
+        farkle -= places[-1 - cause]
     for row in range(rows):
         for hand in range(sets.full):
             place = (row * sets.full + hand) * 2 + 1

@@ -30,10 +30,10 @@ WIN_PLACE = 1
 
 
 class Lists(NamedTuple):
-    """For each infoset, its ends or its moves. What their chances leave over is a farkle.
+    """For each infoset, its ends or its moves. What their chances leave over is a plain farkle.
 
-    A move goes from one place to another. They are in the order of play, so none leads to the
-    source of an earlier one.
+    A move goes from one place to another, and the place -c stands for a farkle of cause c. They are
+    in the order of play, so none leads to the source of an earlier one.
     """
 
     firsts: Integers = np.zeros(1, np.int64)  # [infoset + 1] where each list starts
@@ -42,6 +42,7 @@ class Lists(NamedTuple):
     targets: NDArray[np.int32] = np.empty(0, np.int32)  # [move]
     takes: NDArray[np.bool_] = np.empty((0, 0, 0), bool)  # [infoset, row, hand] which offers
     rows: int = 0  # those that the moves lie in
+    causes: Floats = np.empty((0, 0))  # [infoset, cause] with ends: each farkle but the plain one
 
 
 _NO_THRESHOLDS = Thresholds(
@@ -90,8 +91,8 @@ def takes(sets: ScoreSets, keys: Floats, row: int, hand: int, lane: int, tie: fl
 def mark_best(sets: ScoreSets, batch: Batch, last: int, sparse: int, tie: float) -> None:
     """Turn the values of a batch into its keys.
 
-    The best play may choose a keep past an exact goal, but never gains by it: after any legal keep
-    it could roll on until it farkles or wins. So such a keep is barred here.
+    In a regular graph the best play may choose a keep past an exact goal, but never gains by it:
+    after any legal keep it could roll on until it farkles or wins. So such a keep is barred here.
     """
     table, never, barred = batch.table, splat(0.0), splat(BARRED)
     for row in range(last):
@@ -102,8 +103,9 @@ def mark_best(sets: ScoreSets, batch: Batch, last: int, sparse: int, tie: float)
                 continue
             value, bank = load(table, cell), load(table, cell_of(sets, row, bank_of(sets, hand), 0))
             rolls = splat(1.0)
-            if hand != sets.must_roll:
-                rolls = where_above(lowered(value, tie), bank, rolls, never)
+            if sets.may_bank[hand]:
+                rival = lowered(value, tie) if sets.may_roll[hand] else barred
+                rolls = where_above(rival, bank, rolls, never)
             rolls = by_goal(sets, batch, row, rolls, never, never)
             key = where_above(rolls, never, value, raised(bank, tie))
             store(table, cell, by_goal(sets, batch, row, key, key, barred))

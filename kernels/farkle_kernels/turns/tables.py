@@ -20,7 +20,7 @@ from farkle_kernels.turns.batch import (
 )
 from farkle_kernels.turns.choose import choose
 from farkle_kernels.turns.follow import Follower, follow, new_follower, offered
-from farkle_kernels.turns.forward import carry, new_reached
+from farkle_kernels.turns.forward import carry, new_reached, take
 from farkle_kernels.turns.plays import Play, decide, takes
 
 # By the play, on banking, on taking an offer, and on being offered it, to take or to decline.
@@ -43,7 +43,7 @@ def repeated(turns: Turns, times: int) -> Turns:
 
 def in_frames(turns: Turns, farkled: Floats, frames: Floats) -> Turns:
     """With their last fields, given the signed chance of not winning after each one's farkle."""
-    return Turns(*turns[:7], frames, worths(farkled, frames), 1.0 - frames, 0 * frames)
+    return Turns(*turns[:9], frames, worths(farkled, frames), 1.0 - frames, 0 * frames)
 
 
 def in_both_frames(turns: Turns, farkled: Floats) -> Turns:
@@ -84,6 +84,8 @@ def turn_values(
         zeros,
         zeros + length - 1,
         zeros,
+        zeros,
+        zeros - 1,
         np.zeros(count),
         np.array(farkle, np.float64),
         np.full(count, bank[:, -1] if won is None else won, np.float64),
@@ -117,13 +119,13 @@ def followed_tables(
 def turn_ends(
     sets: ScoreSets, play: Play, rows: int, starts: Floats | None = None
 ) -> tuple[Floats, Floats, Floats]:
-    """The chances of a farkle [turn], of a winning roll [turn] and of each bank [turn, row, hand].
+    """The chances of a farkle [turn, cause], a winning roll [turn] and a bank [turn, row, hand].
 
     The last row has all higher ones too. The hand's axis has length 1 unless a bank depends on it.
     starts[turn, total, hand] is then the chance of each offer, and in row 0 of there being none.
     """
     count, top = len(play.turns.top), int(play.turns.top.max())
-    farkle, won = np.zeros((2, count))
+    farkle, won = np.zeros((count, 1 + sets.causes.shape[1])), np.zeros(count)
     banks = np.zeros((count, rows, sets.full if sets.banks else 1))
     starts = np.empty((0, 0, 0)) if starts is None else starts
     follower = new_follower(top, (sets,), (play,))
@@ -213,13 +215,18 @@ def _fill_ends(
                 cell = cell_of(sets, row, BANK if is_edge else bank_of(sets, hand + 1), 0)
                 for lane in range(lanes):
                     if row == 0:
-                        farkle[first + lane] = reached[cell + lane]
+                        farkle[first + lane, 0] = reached[cell + lane]
                     elif row == last and sets.can_win:
                         won[first + lane] = reached[cell + lane]
                     else:
-                        banks[first + lane, min(row, rows - 1), hand] += reached[cell + lane]
-                for lane in range(LANES):
-                    reached[cell + lane] = 0.0
+                        handed = sets.handed[hand]
+                        banks[first + lane, min(row, rows - 1), handed] += reached[cell + lane]
+                take(reached, cell)
+        for cause in range(sets.causes.shape[1]):
+            cell = cell_of(sets, 0, sets.lost + cause, 0)
+            for lane in range(lanes):
+                farkle[first + lane, 1 + cause] = reached[cell + lane]
+            take(reached, cell)
 
 
 @helper

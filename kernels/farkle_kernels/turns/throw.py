@@ -13,7 +13,9 @@ from farkle_kernels.turns.batch import Batch, cell_of, new_batch, pick
 from farkle_kernels.turns.plays import BEST, Play, decide, takes
 from farkle_kernels.turns.thresholds import keep_key, offer_key
 
-AGAIN = -2  # in place of a roll's set, where it is only rolled again. A farkle has -1.
+# In place of a roll's set, where it is only rolled again. A plain farkle has -1, and one of another
+# cause has so much less than this.
+AGAIN = -2
 GAME, TOTAL, SET = range(3)  # the columns of a log
 
 
@@ -46,7 +48,8 @@ def throw_turns(
     """Play each turn once for each of its games, which start at first_game[turn].
 
     states[game] is a total and a hand: at first any offer, and at last what the turn banks and
-    leaves. A total of 0 is no offer, or a farkle. Returns a log of the first rolls that score.
+    leaves. A total of 0 is no offer, or a farkle, which has its cause in place of the hand.
+    Returns a log of the first rolls that score.
     """
     log, top = np.empty((most_logged, 3), np.int64), play.turns.top.max() * (play.way == BEST)
     count = _throw(sets, rolls, play, new_batch(top, sets), first_game, states, generator, log)
@@ -76,9 +79,11 @@ def _throw(
                 total, hand = 0, sets.full - 1
             elif hand == sets.full - 1 and sets.again and generator.random() < sets.again:
                 key, banks = _key(sets, play, batch, last, turn, total, hand)
-            while not banks:
+            cause = 0
+            while not banks and sets.may_roll[hand + 1]:
                 found = _roll(rolls, hand, generator)
                 if found < 0:
+                    cause = max(AGAIN - found, 0)
                     break
                 if count < len(log):
                     log[count, GAME], log[count, TOTAL], log[count, SET] = game, total, found
@@ -89,13 +94,14 @@ def _throw(
                     other, would_bank = _key(sets, play, batch, last, turn, reached, left)
                     if beats(other, key, play.tie):
                         total, hand, key, banks = reached, left, other, would_bank
-            states[game, 0], states[game, 1] = total * (banks and key > BARRED), hand
+            banks = banks and key > BARRED
+            states[game, 0], states[game, 1] = total * banks, sets.handed[hand] if banks else cause
     return count
 
 
 @helper
 def _roll(rolls: Rolls, hand: int, generator: np.random.Generator) -> int:
-    """The score set of a new roll, or -1 for a farkle."""
+    """The score set of a new roll, or its farkle."""
     found = AGAIN
     while found == AGAIN:
         found = rolls.first_throw[hand]

@@ -188,7 +188,7 @@ def _error_of_a_turn(problem: Problem, seat: int) -> float:
     }
     error = dict.fromkeys(sets, 0.0)
     rows = Grid.of(rules).turns + problem.rows_past_goal
-    for _ in range(rows * (1 + TurnModel.of(rules).has_free_keeps)):  # a turn's most rolls
+    for _ in range(rows * (1 + TurnModel.of(rules).free_keeps)):  # a turn's most rolls
         last = error
         error = {
             hand: (len(found) + 4) * _EPSILON

@@ -50,6 +50,12 @@ def _presets(incomplete: str) -> list[str]:
     return [name for name in presets() if name.startswith(incomplete)]
 
 
+def _variants(incomplete: str) -> list[str]:
+    from farkle_configs import variants
+
+    return [name for name in variants() if name.startswith(incomplete)]
+
+
 FormatOption = Annotated[Format, typer.Option("--format", help="The form of the results.")]
 QuietOption = Annotated[
     bool, typer.Option("--quiet", "-q", help="No progress or notes: only results and warnings.")
@@ -83,6 +89,14 @@ OpenSetOption = Annotated[
         metavar="FACES", help="With turn.add_to_sets: the sets to join, as 444 or 222444."
     ),
 ]
+MemoryOption = Annotated[
+    str | None,
+    typer.Option(
+        "--memory",
+        metavar="VALUE",
+        help="With a variant: what the turn remembers. By default, as at its start.",
+    ),
+]
 SeatOption = Annotated[int, typer.Option(metavar="N", help="With dice sets: whose dice, from 0.")]
 
 
@@ -111,10 +125,19 @@ class RuleOptions:
         str | None, typer.Option(metavar="KINDS", help="The same dice for every seat.")
     ] = None
 
+    variant: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME|FILE.py:CLASS",
+            autocompletion=_variants,
+            help="A rule written in Python: one that ships, or your own.",
+        ),
+    ] = None
+
     @property
     def given(self) -> bool:
         """Whether the user named or changed the rules at all."""
-        named = {self.rules, self.goal, self.players, self.floor} != {None}
+        named = {self.rules, self.goal, self.players, self.floor, self.variant} != {None}
         return named or bool(self.settings or self.dice_sets)
 
     @property
@@ -136,6 +159,7 @@ class RuleOptions:
             players=self.players,
             dice_sets=self.dice_sets,
             settings=dict(map(read_setting, self.settings or ())),
+            variant=self.variant,
         )
 
 
@@ -195,6 +219,14 @@ class StateOptions(TurnOptions):
     ] = None
     hand: HandOption = None
     open_set: OpenSetOption = None
+    memory: MemoryOption = None
+    then: Annotated[
+        str | None,
+        typer.Option(metavar="roll|bank", help="With a variant: what the last keep obliges."),
+    ] = None
+
+    def fields(self) -> dict[str, Any]:
+        return super().fields() | {"memory": ... if self.memory is None else self.memory}
 
 
 @dataclass(frozen=True)

@@ -146,7 +146,7 @@ def plays_text(rules: "Rules", plays: "Sequence[Play]") -> "RenderableType":
     from farkle_solver.game import flow
 
     wins = [output.chance(play.win) for play in plays]
-    if not plays[0].keep:
+    if plays[0].action is None:
         within = " without passing the goal" * flow.is_exact(rules)
         return f"Farkle: nothing scores{within}. Your chance to win is now {wins[0]}."
     costs = [output.chance(play.cost) if play.cost else "" for play in plays]
@@ -172,13 +172,12 @@ def _turn_text(
 ) -> "RenderableType":
     """Dice that differ have too many hands for a grid, unless `--hand` picks one."""
     from farkle_solver.game.dice import DiceSet, spelt_faces
-    from farkle_solver.solution.questions import HandRow
 
     dice_set = DiceSet.of(rules, state.seat)
     most_dice = state.dice if has_hand and dice_set.is_mixed else rules.dice - len(state.open_set)
     live = spelt_faces(dice_set.live(state.open_set, most_dice))
     rows = [row for row in rows if getattr(row, "open_set", "") == live]
-    named = [row for row in rows if isinstance(row, HandRow)]
+    named: list[Any] = list(rows)
     if not dice_set.is_mixed:
         return _table_text(rows)
     if has_hand:

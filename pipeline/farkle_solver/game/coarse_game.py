@@ -28,7 +28,7 @@ def floor_error(rules: StatedRules, floor: int, deep: int, lowest: int) -> float
     penalty = flow.penalty(rules)
     size = ((rules.goal - deep) / penalty * rules.penalty.farkles) ** 2
     is_unlike = rules.players > 2 or rules.dice_sets or flow.has_offers(rules)
-    if size > _MOST_STARTS or is_unlike or flow.is_exact(rules):
+    if size > _MOST_STARTS or is_unlike or flow.is_exact(rules) or rules.tables.moves_scores:
         return math.inf
     # A state may be all but sure of its next penalty, and so be worth the start after that.
     below = 1 - lowest // penalty
@@ -66,7 +66,8 @@ def _ways_to_play(rules: StatedRules, count: int) -> tuple[Floats, Floats]:
     """The chance of a farkle [way], and of a bank short of the goal [way, score, new score]."""
     penalty, plain = flow.penalty(rules) // rules.step, turn_totals(rules, 0, 0)
     mean = plain @ np.arange(len(plain))
-    ways = [turn_totals(rules, 0, cost) for cost in (penalty, *(-mean * b for b in _BOLDNESS))]
+    costs = [float(penalty), *(-float(mean) * boldness for boldness in _BOLDNESS)]
+    ways = [turn_totals(rules, 0, cost) for cost in costs]
     gains = np.arange(count) - np.arange(count)[:, None]
     banks = []
     for totals in ways:

@@ -58,12 +58,16 @@ PIGGYBACK = Feature("turn.piggyback", lambda rules: rules.turn.piggyback)
 OPEN_SETS = Feature("turn.add_to_sets", lambda rules: rules.turn.add_to_sets)
 DICE_SETS = Feature("dice sets", lambda rules: rules.dice_sets)
 SET_FOR_EACH = Feature("a dice set for each seat", lambda rules: len(set(rules.dice_sets)) > 1)
+LOSING_ROLL = Feature("a variant's losing roll", lambda rules: None in rules.tables.farkles)
+CHANGED_TOTALS = Feature(
+    "a variant that changes what a bank adds", lambda rules: rules.tables.changes_totals
+)
 JOKERS = Feature("jokers", _jokers)
 
 # A trait, or the lack of one, is named for the keys that cause it.
 SCORES_RISE = Feature("no penalty", lambda rules: traits(rules).scores_only_rise)
 MORE_MAY_HURT = Feature(
-    "three or more players, turn.piggyback, end.exact or a last turn",
+    "three or more players, turn.piggyback, end.exact, a last turn or a variant that moves scores",
     lambda rules: not traits(rules).more_never_hurts,
 )
 
@@ -96,6 +100,12 @@ REFUSALS = (
         ("simulate",),
         (PIGGYBACK, SET_FOR_EACH),
         "the dice that are left are not the next player's",
+    ),
+    Refusal(("simulate",), (MANY_PLAYERS, LOSING_ROLL), "nothing says who then wins"),
+    Refusal(
+        ("simulate",),
+        (PIGGYBACK, CHANGED_TOTALS),
+        "nothing says whether the total is on offer, or what it added",
     ),
     Refusal(
         ("solve --full",), (MANY_PLAYERS,), "only turn starts are stored", "ask `value` or `table`"

@@ -14,6 +14,7 @@ from farkle_solver.game.grid import Grid
 from farkle_solver.game.groups import FACES
 from farkle_solver.game.keys import KEYS, StatedRules, dotted
 from farkle_solver.game.odds import farkle_chance
+from farkle_solver.game.playable import arrivals
 from farkle_solver.game.rule_files import read_rule_file, toml_value
 from farkle_solver.game.rules import FAIR_DICE, Rules, changed_keys
 
@@ -44,7 +45,7 @@ def label(rules: Rules, *, name: str | None = None, besides: Collection[str] = (
     values = _in_force(rules, rules)
     idle = [] if rules.penalty.points and not rules.has_no_floor else ["penalty.floor"]
     idle += ["dice"] if rules.dice_sets else ["kinds"]
-    keys = [key for key in _changes(rules) if key not in (*_LABELS, *besides, *idle)]
+    keys = [key for key in _changes(rules) if key not in (*_LABELS, *besides, *idle, "variant")]
     changes = ", ".join(
         _dice_sets(rules)
         if key == "dice_sets" and rules.dice_sets
@@ -52,6 +53,7 @@ def label(rules: Rules, *, name: str | None = None, besides: Collection[str] = (
         for key in keys
     )
     shown = one_line(rules.name if name is None else name) or "Unnamed rules"
+    shown += f" with {one_line(rules.variant.name)}" if rules.variant else ""
     return f"{shown} ({changes})" if changes else shown
 
 
@@ -89,6 +91,7 @@ def describe(rules: Rules) -> str:
         **({"Kinds of dice": _kinds(rules)} if rules.kinds else {}),
         "Scoring": _scoring(rules),
         "A turn": _turn(rules),
+        **_variant(rules),
         "Chance of a farkle": _odds(rules),
     }
     paragraphs = ("\n  ".join([heading, *lines]) for heading, lines in sections.items())
@@ -98,11 +101,25 @@ def describe(rules: Rules) -> str:
 def differences(rules: StatedRules, other: StatedRules) -> dict[str, tuple[object, object]]:
     """Both values of each dotted key in which two games differ."""
     first, second = (_in_force(each, rules) for each in (rules, other))
-    return {
+    found = {
         key: (first[key], second[key])
         for key in KEYS
         if key not in _LABELS and first[key] != second[key]
     }
+    if rules.variant and other.variant and rules.variant.name == other.variant.name:
+        names = f"one {rules.variant.name}", "another, with other answers"
+    else:
+        names = tuple(each.variant.name if each.variant else "none" for each in (rules, other))  # type: ignore[assignment]
+    return found | ({"variant": names} if rules.tables.digest != other.tables.digest else {})
+
+
+def _variant(rules: Rules) -> dict[str, list[str]]:
+    """Its own words, under a heading."""
+    if not rules.variant:
+        return {}
+    lines = [one_line(line) for line in rules.variant.doc.splitlines() if line.strip()]
+    heading = f"The variant {one_line(rules.variant.name)}, which comes before the rules above"
+    return {heading: lines or ["Its class has no docstring."]}
 
 
 def _in_force(rules: StatedRules, game: StatedRules) -> dict[str, Any]:
@@ -266,6 +283,10 @@ def _odds(rules: Rules) -> Iterator[str]:
         whose = f"{_whose(rules, seat)}, " * (len(dice_sets(rules)) > 1)
         for dice in range(1, rules.dice + 1):
             hands = [n for n in dice_set.closed if len(dice_set.hands[n - 1]) == dice]
+            if rules.tables.nodes:  # those that a turn can have, whatever it remembers
+                hands = [n for n in _rolled(rules, seat) if len(dice_set.hands[n - 1]) == dice]
+            if not hands:
+                continue
             chances = sorted({farkle_chance(rules, hand, seat) for hand in hands})
             size = "1 die: " if dice == 1 else f"{dice} dice:"
             if len(chances) == 1:
@@ -273,6 +294,12 @@ def _odds(rules: Rules) -> Iterator[str]:
             else:
                 low, high = (f"{float(100 * chances[i]):#.4g}%" for i in (0, -1))
                 yield f"{whose}{size} {low} to {high}, depending on which"
+
+
+def _rolled(rules: Rules, seat: int) -> set[int]:
+    dice_set = DiceSet.of(rules, seat)
+    hands = {dice_set.full, *arrivals(rules, seat)}
+    return {hand for hand in hands if dice_set.recalls[hand - 1].then != "bank"}
 
 
 def _percent(chance: Fraction) -> str:

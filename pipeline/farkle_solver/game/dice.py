@@ -12,6 +12,7 @@ from farkle_solver.game import open_sets
 from farkle_solver.game.groups import FACES, Faces
 from farkle_solver.game.jokers import JOKER
 from farkle_solver.game.keys import FAIR, Kind, Model, StatedRules, apply_settings, lowest_terms
+from farkle_solver.game.variant_tables import START, Node, Recall
 from farkle_solver.spelling import option
 
 # Kinds, one for each die. States and keeps leave theirs empty where the rules have no dice sets.
@@ -47,14 +48,16 @@ class Die(NamedTuple):
 
 @dataclass(frozen=True)
 class DiceSet:
-    """Its hands are numbered from 1 by size, and those with an open set first within a size.
+    """Its hands are numbered from 1 by size. Within a size, those that carry nothing come last.
 
-    So where the dice are alike and no set can be open, hand n has n dice.
+    So where the dice are alike, with no open sets and no variant, hand n has n dice.
     """
 
     stated: Hand  # in the order of the rules
     dice: tuple[Die, ...]  # in that order too
     growing: frozenset[tuple[Faces, int]]  # the single sets that matter, with the dice left
+    nodes: tuple[Node, ...] = ()  # a variant's
+    memories: tuple[str, ...] = ()  # their names
 
     @staticmethod
     def of(rules: StatedRules, seat: int | None = None) -> "DiceSet":
@@ -65,18 +68,23 @@ class DiceSet:
 
     @cached_property
     def hands(self) -> tuple[Hand, ...]:
-        """Each one's kinds, sorted. A keep leads to an earlier hand, or to the last: the full."""
-        return tuple(kinds for kinds, _ in self._numbers)
+        """Each one's kinds, sorted. The last is the full one, which starts a turn."""
+        return tuple(kinds for kinds, _, _ in self._numbers)
 
     @cached_property
     def open_sets(self) -> tuple[Faces, ...]:
         """Each hand's."""
-        return tuple(open_set for _, open_set in self._numbers)
+        return tuple(open_set for _, open_set, _ in self._numbers)
+
+    @cached_property
+    def recalls(self) -> tuple[Recall, ...]:
+        """Each hand's."""
+        return tuple(recall for _, _, recall in self._numbers)
 
     @property
     def closed(self) -> list[int]:
-        """The numbers of the hands with no open set."""
-        return [number for number in self.numbers if not self.open_sets[number - 1]]
+        """The numbers of the hands with no open set, and the recall of a turn's start."""
+        return [number for hand, number in self._numbers.items() if hand[1:] == ((), START)]
 
     @property
     def numbers(self) -> range:
@@ -93,15 +101,25 @@ class DiceSet:
     def die(self, kind: str) -> Die:
         return self.dice[self.stated.index(kind)]
 
-    def number(self, dice: int, hand: Hand, open_set: Faces = ()) -> int:
+    def number(self, dice: int, hand: Hand, open_set: Faces = (), recall: Recall = START) -> int:
         """Of a state's or a keep's hand, in any order."""
-        return self.after(hand or self.alike(dice), open_set)
+        return self.after(hand or self.alike(dice), open_set, recall)
 
-    def after(self, left: Iterable[str], open_set: Faces = ()) -> int:
-        """The number of the hand that follows a keep which leaves these dice and open sets."""
-        kinds = tuple(sorted(left))
-        number = self._numbers.get((kinds, open_set))
-        return number or self._numbers.get((kinds, self.live(open_set, len(kinds))), self.full)
+    def after(self, left: Iterable[str], open_set: Faces = (), recall: Recall = START) -> int:
+        """The number of the hand that follows a keep which leaves these dice, or 0 if none does."""
+        kinds = tuple(sorted(left)) or self.hands[-1]
+        number = self._numbers.get((kinds, open_set, recall))
+        return number or self._numbers.get((kinds, self.live(open_set, len(kinds)), recall), 0)
+
+    def is_known(self, number: int) -> bool:
+        """If not, no turn has this hand, and a variant has no answers for it."""
+        node = len(self.hands[number - 1]), self.open_sets[number - 1], self.recalls[number - 1]
+        return not self.nodes or node in self.nodes
+
+    def handed(self, number: int) -> int:
+        """The hand that a bank of this one offers: the same, but free to roll."""
+        recall = Recall(self.recalls[number - 1].memory)
+        return self.after(self.hands[number - 1], self.open_sets[number - 1], recall) or number
 
     def live(self, open_set: Faces, dice: int) -> Faces:
         """Those of the sets that so many dice can grow. Hands have no others."""
@@ -120,7 +138,14 @@ class DiceSet:
         """A hand as results key it: by its kinds or else its size, and as in `2 with 444`."""
         dice = spelt_kinds(self.named(number)) or len(self.hands[number - 1])
         open_set = self.open_sets[number - 1]
-        return f"{dice}{WITH}{spelt_faces(open_set)}" if open_set else dice
+        name = f"{dice}{WITH}{spelt_faces(open_set)}" if open_set else dice
+        notes = self.recall_text(self.recalls[number - 1])
+        return f"{name}, {notes}" if notes else name
+
+    def recall_text(self, recall: Recall) -> str:
+        """As in `memory 2, must roll`. It is empty for that of a turn's start."""
+        notes = [f"memory {self.memories[recall.memory]}"] if recall.memory else []
+        return ", ".join([*notes, *[f"must {recall.then}"] * (recall.then != "choose")])
 
     def alike(self, dice: int) -> Hand:
         """The hand of so many dice, where that says which they are."""
@@ -150,11 +175,13 @@ class DiceSet:
                 raise InputError(f"die {place} is {kind}, which {fault}{order}")
 
     @cached_property
-    def _numbers(self) -> Mapping[tuple[Hand, Faces], int]:
+    def _numbers(self) -> Mapping[tuple[Hand, Faces, Recall], int]:
+        sizes = range(1, len(self.stated) + 1)
+        plain = [Node(size, faces) for size in sizes for faces in [*self._open_beside(size), ()]]
+        nodes = [*(node for node in self.nodes if node.recall != START), *plain]
         hands = dict.fromkeys(
-            (kinds, open_set)
-            for size in range(1, len(self.stated) + 1)
-            for open_set in [*self._open_beside(size), ()]
+            (kinds, open_set, recall)
+            for size, open_set, recall in sorted(nodes, key=lambda node: node.dice)
             for kinds in combinations(sorted(self.stated), size)
         )
         return {hand: number for number, hand in enumerate(hands, start=1)}
@@ -167,10 +194,11 @@ class DiceSet:
 @lru_cache(maxsize=64)
 def dice_sets(rules: StatedRules) -> tuple[DiceSet, ...]:
     """One for all seats or, if any two differ, one for each."""
-    growing = frozenset(open_sets.that_can_grow(rules))
+    memories = rules.variant.memories if rules.variant else ()
+    shared = frozenset(open_sets.that_can_grow(rules)), rules.tables.nodes, memories
     if not rules.dice_sets:
         die = Die(FACES, rules.whole_weights)
-        return (DiceSet((_NAMELESS,) * rules.dice, (die,) * rules.dice, growing),)
+        return (DiceSet((_NAMELESS,) * rules.dice, (die,) * rules.dice, *shared),)
     if len(rules.dice_sets) not in (1, rules.players):
         raise InputError(
             f"dice_sets has {len(rules.dice_sets)} sets for {rules.players} players: give one for "
@@ -178,7 +206,7 @@ def dice_sets(rules: StatedRules) -> tuple[DiceSet, ...]:
         )
     dice = kinds_of(rules)
     sets = rules.dice_sets if len({*rules.dice_sets}) > 1 else rules.dice_sets[:1]
-    return tuple(DiceSet(kinds, tuple(dice[kind] for kind in kinds), growing) for kinds in sets)
+    return tuple(DiceSet(kinds, tuple(dice[kind] for kind in kinds), *shared) for kinds in sets)
 
 
 def at_seat(rules: Model, seat: int) -> Model:

@@ -12,8 +12,10 @@ This is an estimate and no proof. docs/floor.md says how it is checked.
 """
 
 import math
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -23,7 +25,8 @@ from farkle_solver.game.coarse_game import floor_error
 from farkle_solver.game.dice import seats_with_a_set
 from farkle_solver.game.keys import StatedRules
 from farkle_solver.game.turn_model import Floats, Integers
-from farkle_solver.game.turn_totals import least_row, turn_totals
+from farkle_solver.game.turn_totals import cause_shares, least_row, turn_totals
+from farkle_solver.game.variant_tables import BARRED
 
 FLOOR_ERROR = 5e-7  # absolute: half of the last digit that a chance is printed with
 _DEEPEST = 25_000  # steps; no larger game is solved
@@ -44,15 +47,54 @@ class Walk(NamedTuple):
 
     @staticmethod
     def of(rules: StatedRules, totals: Sequence[Floats]) -> "Walk":
-        """From the chance of banking each row, by farkles in a row. Row 0 is the farkle."""
-        gets_to = np.cumprod([1.0, *(each[0] for each in totals)])
-        ways = [
-            (row, farkles + 1, gets_to[farkles] * each[row])
-            for farkles, each in enumerate(totals)
-            for row in range(1, len(each))
-        ]
-        ways.append((-flow.penalty(rules) // rules.step, len(totals), gets_to[-1]))
+        """From the chance of banking each row, by farkles in a row. Row 0 is the farkle.
+
+        Where a variant moves scores, each end does the worst that it does to any from 0 down.
+        """
+        gains = _worst_gains(rules, max(map(len, totals)))
+        falls = {0: 1.0}  # the chance of each shift, by a streak that has got so far
+        ways = []
+        for farkles, each in enumerate(totals):
+            for fall, chance in falls.items():
+                ways += [
+                    (gains[r] + fall, farkles + 1, chance * each[r]) for r in range(1, len(each))
+                ]
+            falls, earlier = defaultdict(float), falls
+            for (fall, chance), (shift, share) in product(earlier.items(), _worst_shifts(rules)):
+                falls[fall + shift] += chance * each[0] * share
+        penalty = flow.penalty(rules) // rules.step
+        ways += [(fall - penalty, len(totals), chance) for fall, chance in falls.items()]
         return Walk(*map(np.array, zip(*(way for way in ways if way[-1] > 0), strict=True)))
+
+
+def _worst_gains(rules: StatedRules, rows: int) -> list[int]:
+    """[row] in steps. A bank that is barred gains nothing."""
+    if not rules.tables.banks:
+        return list(range(rows))
+    extras = rules.tables.extras[_low_scores(rules)]
+    extras = extras[:, np.arange(rows).clip(max=extras.shape[1] - 1)]
+    return list(np.where(extras == BARRED, 0, extras + np.arange(rows)).min(axis=0))
+
+
+def _worst_shifts(rules: StatedRules) -> list[tuple[int, float]]:
+    """Each cause's, in steps, with its largest share of the farkles."""
+    if not rules.tables.farkles:
+        return [(0, 1.0)]
+    shares = np.max([cause_shares(rules, seat) for seat in seats_with_a_set(rules)], axis=0)
+    worst = rules.tables.shifts[:, _low_scores(rules)].min(axis=1)
+    return list(zip(worst.tolist(), shares / shares.sum(), strict=True))
+
+
+def _low_scores(rules: StatedRules) -> slice:
+    """Those from the usual floor to 0, in a variant's tables."""
+    zero = -rules.tables.lowest // rules.step
+    return slice(max(zero + rules.usual_floor // rules.step, 0), zero + 1)
+
+
+def _farthest_fall(rules: StatedRules) -> int:
+    """The points that one farkle may cost, from 0 down."""
+    shift = min(0, *(shift for shift, _ in _worst_shifts(rules)))
+    return flow.penalty(rules) - shift * rules.step
 
 
 @lru_cache(maxsize=256)
@@ -64,7 +106,7 @@ def deep_enough(rules: StatedRules, lowest: int) -> int | None:
     """
     walks = walks_for_points(rules)
     meetings = list(zip(walks, walks[1:] + walks[:1], strict=True))
-    if not walks or not (deep := deep_enough_for(rules, meetings, lowest - flow.penalty(rules))):
+    if not walks or not (deep := deep_enough_for(rules, meetings, lowest - _farthest_fall(rules))):
         return None
     for floor in range(rules.usual_floor, deep, rules.usual_floor)[-_MOST_TRIED:]:
         if _SAFETY * floor_error(rules, floor, deep, lowest) < FLOOR_ERROR:

@@ -6,11 +6,12 @@ scores, in playing order from the next one, and `opponent` is the highest of the
 """
 
 from collections.abc import Sequence
-from functools import reduce
+from functools import lru_cache, reduce
 from typing import Any
 
 from farkle_solver.game.grid import Grid, Ints
 from farkle_solver.game.keys import StatedRules
+from farkle_solver.game.variant_tables import BARRED, LOST
 from farkle_solver.game.winning import WON
 
 Answer = Any  # one truth value or share for ints, and an array of them for arrays
@@ -32,6 +33,17 @@ def must_roll(rules: StatedRules, dice: Ints) -> Answer:
     return (dice == rules.dice) & rules.turn.must_roll_hot_dice
 
 
+def may_be_forced(rules: StatedRules) -> bool:
+    """Whether some hand may not bank."""
+    thens = (node.recall.then for node in rules.tables.nodes)
+    return rules.turn.must_roll_hot_dice or "roll" in thens
+
+
+def may_bank(rules: StatedRules, score: Ints, total: Ints) -> Answer:
+    """Whether this total may be banked, by a hand that may."""
+    return (total >= least_bank(rules, score)) & (_extra(rules, score, total) != BARRED)
+
+
 def is_exact(rules: StatedRules) -> bool:
     """Whether a keep that lands on the goal wins at once, and one that passes it is illegal."""
     return rules.end.exact
@@ -47,9 +59,47 @@ def has_won(rules: StatedRules, score: Ints) -> Answer:
     return score >= WON + rules.floor
 
 
-def after_bank(score: Ints, total: Ints) -> tuple[Ints, Ints]:
+def has_lost(rules: StatedRules, score: Ints) -> Answer:
+    """Whether a score has had `LOST` added to it."""
+    return score < rules.floor + LOST // 2
+
+
+def after_bank(rules: StatedRules, score: Ints, total: Ints) -> tuple[Ints, Ints]:
     """The banker's score, and farkles in a row."""
-    return score + total, 0 * score
+    if not rules.tables.banks:
+        return score + total, 0 * score
+    extra = _extra(rules, score, total) * (total < WON)
+    gain = _where(extra == BARRED, 0, total + extra * (extra != BARRED) * rules.step)
+    return _larger(score + gain, rules.floor), 0 * score
+
+
+@lru_cache(maxsize=16)
+def gains(rules: StatedRules) -> Any:
+    """[score's index, row] the steps that each bank adds, far below 0 if it is not allowed.
+
+    Past the last row they rise as the rows do. It is empty if every bank adds its total.
+    """
+    import numpy as np  # late, since rules alone need none
+
+    if not rules.tables.banks:
+        return np.empty((0, 0), np.int64)
+    grid = Grid.of(rules)
+    rows = max(rules.tables.extras.shape[1], grid.entry_steps, grid.bank_fall) + grid.bank_fall + 1
+    scores, totals = grid.points(np.arange(grid.scores)[:, None]), np.arange(rows) * grid.step
+    added = (after_bank(rules, scores, totals)[0] - scores) // grid.step
+    return np.where(may_bank(rules, scores, totals), added, BARRED)
+
+
+def least_gain(rules: StatedRules, score: Ints) -> Ints:
+    """No bank adds fewer steps to this score."""
+    if not rules.tables.changes_totals:
+        return least_row(rules, score)
+    return _larger((rules.floor - score) // rules.step, rules.tables.least_gain)
+
+
+def loses(rules: StatedRules, cause: Any) -> Answer:
+    """Whether a farkle of this cause ends the game."""
+    return cause == (rules.tables.farkles.index(None) if None in rules.tables.farkles else -1)
 
 
 def has_offers(rules: StatedRules) -> bool:
@@ -62,9 +112,15 @@ def may_take(rules: StatedRules, score: Ints) -> Answer:
     return ((score > 0) | (rules.turn.piggyback != "on_board")) & has_offers(rules)
 
 
-def after_farkle(rules: StatedRules, score: Ints, farkles: Ints) -> tuple[Ints, Ints]:
+def after_farkle(
+    rules: StatedRules, score: Ints, farkles: Ints, cause: Any = 0
+) -> tuple[Ints, Ints]:
     """The player's score, and farkles in a row. A penalty starts that count afresh."""
     at_risk = is_at_risk(rules, farkles)
+    if rules.tables.farkles:
+        shifts = rules.tables.shifts
+        shift = _plain(shifts[cause, _table_row(rules, score, shifts.shape[1])])
+        score = _larger(score + shift * rules.step, rules.floor)
     return (
         _larger(score - at_risk * penalty(rules), rules.floor),
         (farkles + 1) % Grid.of(rules).farkles,
@@ -140,7 +196,8 @@ def is_last_turn(rules: StatedRules, opponent: Ints) -> Answer:
 def is_over(rules: StatedRules, seat: Ints, score: Ints, *others: Ints) -> Answer:
     """Whether the game ends with the turn that leaves this seat at this score."""
     is_last_chance = (chasers(rules, seat) == 0) & (_larger(score, highest(others)) >= rules.goal)
-    return is_last_chance | (others[0] >= rules.goal) | has_won(rules, score)
+    is_sudden = has_won(rules, score) | has_lost(rules, score)
+    return is_last_chance | (others[0] >= rules.goal) | is_sudden
 
 
 def tie_share(rules: StatedRules) -> float:
@@ -182,7 +239,27 @@ def goes_past_goal(rules: StatedRules, seat: Any = 0, *others: Any) -> Answer:
     """Whether a turn may go on past its `goal_row`. With only the rules: whether any turn may."""
     if is_exact(rules):
         return False
-    return (chasers_to_come(rules, seat, others) > 0) | must_roll(rules, rules.dice)
+    goes_on = may_be_forced(rules) or rules.tables.moves_goal
+    return (chasers_to_come(rules, seat, others) > 0) | goes_on
+
+
+def _extra(rules: StatedRules, score: Ints, total: Ints) -> Any:
+    """The steps that a variant adds to a bank, or `BARRED`."""
+    if not rules.tables.banks:
+        return 0
+    scores, rows = (extras := rules.tables.extras).shape
+    return _plain(
+        extras[_table_row(rules, score, scores), -_larger(-total // rules.step, 1 - rows)]
+    )
+
+
+def _table_row(rules: StatedRules, score: Ints, rows: int) -> Ints:
+    """A score's in a variant's tables, or the nearest."""
+    return -_larger(-_larger((score - rules.tables.lowest) // rules.step, 0), 1 - rows)
+
+
+def _plain(found: Any) -> Any:
+    return found if found.ndim else found.item()
 
 
 def _to_reach(rules: StatedRules, score: Ints, opponent: Ints, lead: int) -> Ints:

@@ -28,6 +28,9 @@ class Grid:
     seats: int  # that play differently: all under equal_turns or with their own dice, or else 1
     hands: int  # of those seats together
     penalty_steps: int
+    may_fall: bool  # whether it lacks the trait that scores only rise
+    farkle_shifts: tuple[int, int]  # the least and the most that a variant's farkle adds to a score
+    bank_fall: int  # the most that a bank takes from one
     min_steps: int  # the least bank above a score of 0
     entry_steps: int  # the least bank at 0 and below, never under `min_steps`
     has_offers: bool  # whether a bank's worth is kept for each hand, as piggybacking needs
@@ -37,6 +40,7 @@ class Grid:
     def of(rules: StatedRules) -> "Grid":
         min_steps = max(1, rules.steps(rules.turn.min_bank))
         seats = rules.players if rules.end.rule == "equal_turns" else len(distinct_dice(rules))
+        shifts = [0, *(shift for each in rules.tables.farkles for shift in each or ())]
         return Grid(
             step=rules.step,
             floor=rules.floor,
@@ -47,6 +51,9 @@ class Grid:
             seats=seats,
             hands=sum(DiceSet.of(rules, seat).full for seat in range(seats)),
             penalty_steps=rules.penalty.points // rules.step,
+            may_fall=not traits(rules).scores_only_rise,
+            farkle_shifts=(min(shifts), max(shifts)),
+            bank_fall=max(-rules.tables.least_gain, 0),
             min_steps=min_steps,
             entry_steps=max(min_steps, rules.steps(rules.turn.entry)),
             has_offers=traits(rules).bank_depends_on_hand,

@@ -21,6 +21,7 @@ from pydantic import (
 
 from farkle_solver.errors import InputError
 from farkle_solver.game.typed_input import as_int
+from farkle_solver.game.variant_tables import NO_TABLES, Asked, Tables
 from farkle_solver.toml_files import DEEPEST, MaybeThousands
 
 # Sums of a few such values still fit an int64 and are exact in a float64.
@@ -366,6 +367,7 @@ class StatedRules(_Section):
     turn: Turn = Turn()
     penalty: Penalty = Penalty()
     end: End = End()
+    variant: Asked | None = None  # no key: it comes from Python, and never from a rule file
 
     @model_validator(mode="before")
     @classmethod
@@ -378,18 +380,23 @@ class StatedRules(_Section):
         return data
 
     def to_dict(self) -> dict[str, Any]:
-        """The rule set as plain JSON data, by the keys of a rule file.
+        """The rule set as plain JSON data, by the keys of a rule file, with any variant's tables.
 
         Example:
             >>> fs.load_rules("facebook").to_dict()["turn"]["min_bank"]
             300
         """
-        return self.model_dump(mode="json")
+        return self.model_dump(mode="json", exclude=None if self.variant else {"variant"})
+
+    @property
+    def tables(self) -> Tables:
+        """What a variant changes."""
+        return self.variant.tables if self.variant else NO_TABLES
 
     @cached_property
     def step(self) -> int:
         """The points of which every score is a multiple."""
-        return math.gcd(*self.scoring.stated_points(), self.penalty.points)
+        return math.gcd(*self.scoring.stated_points(), self.penalty.points, self.tables.step)
 
     @cached_property
     def floor(self) -> int:
@@ -435,7 +442,7 @@ def _keys(model: type[BaseModel], prefix: str = "") -> Iterator[tuple[str, Key]]
     for name, field in model.model_fields.items():
         if isinstance(field.annotation, type) and issubclass(field.annotation, _Section):
             yield from _keys(field.annotation, f"{name}.")
-        else:
+        elif name != "variant":
             (key,) = (note for note in field.metadata if isinstance(note, Key))
             yield prefix + name, key
 
@@ -461,7 +468,8 @@ def spelt_key(key: str) -> str:
 def keys_in_use(rules: StatedRules) -> dict[str, Any]:
     """`dotted`, for the keys that are not at their defaults."""
     found: dict[str, Any] = {}
-    for name, value in rules.model_dump(mode="json", exclude_defaults=True).items():
+    stated = rules.model_dump(mode="json", exclude_defaults=True, exclude={"variant"})
+    for name, value in stated.items():
         is_section = isinstance(getattr(rules, name), _Section)
         found |= {f"{name}.{k}": v for k, v in value.items()} if is_section else {name: value}
     return found

@@ -11,9 +11,10 @@ from farkle_solver.game.dice import Hand
 from farkle_solver.game.keys import FAIR, StatedRules, apply_settings, spelt_key
 from farkle_solver.game.names import known_kinds
 from farkle_solver.game.rule_files import read_rule_file
-from farkle_solver.game.rules import Rules, with_changes
+from farkle_solver.game.rules import Rules, changed_keys, check_no_variant, with_changes
 from farkle_solver.game.typed_input import read_kinds
 from farkle_solver.game.validation import validated
+from farkle_solver.game.variants.finding import VariantName, find_variant
 from farkle_solver.spelling import either
 
 Kinds = str | Sequence[str]
@@ -41,6 +42,7 @@ def load_rules(
     players: int | None = None,
     dice_sets: Sequence[Kinds | None] | None = None,
     settings: Mapping[str, object] | None = None,
+    variant: VariantName | None = None,
 ) -> Rules:
     """Read a preset or a rule file, and change it. Only the result has to be a valid game.
 
@@ -53,6 +55,8 @@ def load_rules(
             filled up with fair dice. A seat with None, or past the list's end, keeps its dice.
         settings: New values by dotted key, such as `"turn.entry"` or `"scoring.singles.1"`. `goal`,
             `floor` and `players` are applied after them.
+        variant: A `Variant`, the name of one that ships, or `"FILE.py:Class"`. It is asked about
+            the rules with all other changes made.
 
     Example:
         >>> rules = fs.load_rules("facebook", goal=5000, settings={"turn.entry": 500})
@@ -65,10 +69,14 @@ def load_rules(
             changes.pop(key, None)  # so that it comes last
             changes[key] = value
     data = rules.to_dict() if isinstance(rules, Rules) else read_rule_file(rules)
+    check_no_variant(() if isinstance(rules, Rules) else data)
     if dice_sets is not None:
         before = validated(StatedRules, apply_settings(data, changes))
         changes["dice_sets"] = _seated(before, dice_sets)
-    if isinstance(rules, Rules):
+    if variant is not None:
+        earlier = changed_keys(rules) if isinstance(rules, Rules) else ()
+        loaded = with_changes(data, changes, earlier, find_variant(variant))
+    elif isinstance(rules, Rules):
         loaded = rules.with_settings(changes)
     else:
         loaded = with_changes(data, changes)

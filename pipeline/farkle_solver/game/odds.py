@@ -13,12 +13,11 @@ from functools import lru_cache
 from itertools import product
 
 from farkle_solver.errors import InputError
-from farkle_solver.game import open_sets
 from farkle_solver.game.dice import DiceSet, Die, Hand
 from farkle_solver.game.groups import Faces
 from farkle_solver.game.keys import StatedRules
-from farkle_solver.game.scoring import Places, divisions, legal_handfuls
-from farkle_solver.game.winning import WON, shown_win
+from farkle_solver.game.scoring import answer, divisions, open_after, wins
+from farkle_solver.game.winning import WON
 
 Option = tuple[int, int]  # points, and the next hand. A winning roll offers only WON points.
 
@@ -47,25 +46,25 @@ def offers(
     """Each roll's options and its weight. They come one by one, so that a search may stop early.
 
     A last pair for no points is left out where it is the full hand, since it is only rolled again.
+    A hand that must bank has no options: it farkles if it cannot.
     """
     dice_set, kinds = _hand(rules, hand, seat)
     after, open_set = lru_cache(maxsize=None)(dice_set.after), dice_set.open_sets[hand - 1]
-
-    def set_after(faces: Faces, kept: Places) -> Faces:
-        if not dice_set.growing:
-            return ()
-        return open_sets.after_keep(open_set, tuple(faces[i] for i in kept))
-
+    memory, then = dice_set.recalls[hand - 1]
     for roll, ways in _rolls(dice_set, kinds):
         faces, shown_by = zip(*sorted(zip(roll, kinds, strict=True)), strict=True)
-        options = [
-            (points, after(tuple([shown_by[i] for i in left]), set_after(faces, kept)))
-            for kept, left, points in divisions(rules, faces, open_set)
-        ]
-        if shown_win(rules, faces):
+        if then == "bank":
+            yield frozenset(), ways
+        elif wins(answer(rules, faces, open_set, memory)):
             yield frozenset([(WON, dice_set.full)]), ways
-        elif options != [(0, hand)]:
-            yield frozenset(options), ways
+        else:
+            options = [
+                (points, after(tuple([shown_by[i] for i in left]), opened, recall))
+                for _, left, (kept, points, recall) in divisions(rules, faces, open_set, memory)
+                for opened in [open_after(rules, open_set, kept)]
+            ]
+            if options != [(0, hand)]:
+                yield frozenset(options), ways
 
 
 @lru_cache(maxsize=256)
@@ -78,13 +77,20 @@ def score_sets(rules: StatedRules, hand: int, seat: int | None = None) -> tuple[
     return tuple(ScoreSet(tuple(options), Fraction(n, total)) for options, n in found if options)
 
 
-@lru_cache(maxsize=256)
 def farkle_chance(rules: StatedRules, hand: int, seat: int | None = None) -> Fraction:
+    return sum(cause_chances(rules, hand, seat), Fraction(0))
+
+
+@lru_cache(maxsize=256)
+def cause_chances(rules: StatedRules, hand: int, seat: int | None = None) -> tuple[Fraction, ...]:
+    """That of each sort of farkle, from the plain one."""
     dice_set, kinds = _hand(rules, hand, seat)
-    legal = legal_handfuls(rules, dice_set.open_sets[hand - 1])
-    ways = sorted_rolls(tuple(map(dice_set.die, kinds)))
-    farkles = sum(n for roll, n in ways.items() if not legal[roll] and not shown_win(rules, roll))
-    return Fraction(farkles, sum(ways.values()))
+    open_set, (memory, then) = dice_set.open_sets[hand - 1], dice_set.recalls[hand - 1]
+    ways, farkles = sorted_rolls(tuple(map(dice_set.die, kinds))), [0] * rules.tables.causes
+    for roll, count in ways.items():
+        if isinstance(found := 0 if then == "bank" else answer(rules, roll, open_set, memory), int):
+            farkles[found] += count
+    return tuple(Fraction(count, sum(ways.values())) for count in farkles)
 
 
 @lru_cache(maxsize=256)

@@ -11,11 +11,12 @@ from farkle_solver.game.groups import FACES, Faces
 from farkle_solver.game.rules import Rules
 from farkle_solver.game.scoring import Keep
 from farkle_solver.game.starts import Starts, step
+from farkle_solver.game.state import Action as Action
 from farkle_solver.game.state import State, other_streaks
+from farkle_solver.game.variant_tables import START, Recall
 
-Action = Literal["roll", "bank"]
 Reply = Literal["take", "fresh"]  # to an offer
-_OFFERED = "turn", "dice", "hand", "open_set"  # what passes from a bank to its offer
+_OFFERED = "turn", "dice", "hand", "open_set", "recall"  # what passes from a bank to its offer
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,9 +41,13 @@ def roll_hand(rules: Rules, seat: int, dice: int, hand: Hand, generator: random.
 
 def after_keep(state: State, move: Move) -> State:
     keep = move.keep
-    turn = state.turn + keep.points
     return replace(
-        state, turn=turn, dice=keep.dice_left, hand=keep.hand_left, open_set=keep.open_set
+        state,
+        turn=state.turn + keep.points,
+        dice=keep.dice_left,
+        hand=keep.hand_left,
+        open_set=keep.open_set,
+        recall=keep.recall,
     )
 
 
@@ -59,7 +64,8 @@ class Referee:
         self.scores, self.farkles = [0] * rules.players, [0] * rules.players  # by seat
         self.seat, self.is_over = 0, False
         self.open_set: Faces = ()
-        self._is_won = False  # by a keep, whatever the scores
+        self.recall = START
+        self._is_won = self._is_lost = False  # by a keep or a roll, whatever the scores
         self._pick_up()
 
     @property
@@ -71,24 +77,38 @@ class Referee:
         streaks = self.farkles[seat], other_streaks(Grid.of(self.rules), counts)
         scores = self.scores[seat], max(others)
         return State(
-            *scores, self.turn, self.dice, *streaks, seat, others, self.hand, self.open_set
+            *scores,
+            self.turn,
+            self.dice,
+            *streaks,
+            seat,
+            others,
+            self.hand,
+            self.open_set,
+            self.recall,
         )
 
     @property
     def winner(self) -> int | None:
         """The winning seat of a finished game, or None where a tie is split."""
-        if self._is_won:
-            return self.seat
+        if self._is_won or self._is_lost:
+            return flow.next_seat(self.rules, self.seat) if self._is_lost else self.seat
         shares = flow.final_shares(self.rules, self.state.score, *self.state.others)
         return (self.seat + shares.index(1)) % self.rules.players if 1 in shares else None
 
     def play(self, move: Move) -> None:
-        """Set the dice aside, and bank if the move says so. The move must be legal."""
+        """Set the dice aside, and bank if the move says so. The move must be legal.
+
+        A bank that is forced, and yet not allowed, is a plain farkle.
+        """
         self.turn += move.keep.points
         self.dice, self.hand = move.keep.dice_left, move.keep.hand_left
         self.open_set, self._is_won = move.keep.open_set, move.keep.wins
-        self.offer = None
-        if move.action == "bank" or self._is_won:
+        self.recall, self.offer = move.keep.recall, None
+        if self.recall.then == "bank" and not (self._is_won or self.state.may_bank(self.rules)):
+            self.farkle()
+        elif move.action == "bank" or self._is_won:
+            self.recall = Recall(self.recall.memory)
             left = {name: getattr(self, name) for name in _OFFERED}
             self._end_turn(self.turn)
             if not self.is_over and flow.may_take(self.rules, self.scores[self.seat]):
@@ -101,19 +121,23 @@ class Referee:
             setattr(self, name, getattr(self.offer, name))
         self.offer = None
 
-    def farkle(self) -> int:
-        """End the turn with nothing. Returns the points that a penalty took, if any."""
+    def farkle(self, cause: int = 0) -> int:
+        """End the turn with nothing. Returns the points that it cost the score, if any."""
         seat, before = self.seat, self.scores[self.seat]
-        self._end_turn(0)
+        self._end_turn(0, cause)
         return before - self.scores[seat]
 
-    def _end_turn(self, banked: int) -> None:
+    def _end_turn(self, banked: int, cause: int = 0) -> None:
         seats = [self.seat, *flow.seats_after(self.rules, self.seat)]
         start = Starts(
             self.seat, *(tuple(a[s] for s in seats) for a in (self.scores, self.farkles))
         )
-        after, is_over = step(self.rules, start, banked)
-        self.scores[self.seat], self.farkles[self.seat] = after.scores[-1], after.farkles[-1]
+        after, is_over = step(self.rules, start, banked, cause)
+        self._is_lost = flow.loses(self.rules, cause)
+        if self._is_won:
+            self.scores[self.seat], self.farkles[self.seat] = start.scores[0] + banked, 0
+        elif not self._is_lost:
+            self.scores[self.seat], self.farkles[self.seat] = after.scores[-1], after.farkles[-1]
         self.is_over = self._is_won or is_over
         if not self.is_over:
             self.seat = after.seat
@@ -123,4 +147,4 @@ class Referee:
         self.offer = None
         dice_set = DiceSet.of(self.rules, self.seat)
         self.turn, self.dice, self.hand = 0, self.rules.dice, dice_set.named(dice_set.full)
-        self.open_set = ()
+        self.open_set, self.recall = (), START

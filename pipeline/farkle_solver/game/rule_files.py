@@ -27,8 +27,12 @@ def read_rule_file(name: str | os.PathLike[str]) -> dict[str, Any]:
 
 
 def rule_file(rules: StatedRules) -> str:
-    """TOML with every key and its meaning. It loads back to equal rules."""
+    """TOML with every key and its meaning. It loads back to equal rules, but for any variant."""
     lines = [_HEADER]
+    if rules.variant:
+        lines.append(
+            "# A rule file holds no variant: give it again beside this file, with --variant."
+        )
     section = ""
     values = dotted(rules)
     kinds = values.pop("kinds")

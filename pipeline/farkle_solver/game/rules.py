@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections.abc import Iterable, Mapping
 from functools import cached_property
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from pydantic import ValidationError
 
@@ -25,8 +25,13 @@ from farkle_solver.game.playable import check_playable
 from farkle_solver.game.rule_files import toml_value
 from farkle_solver.game.scoring import keep_points
 from farkle_solver.game.validation import validated
+from farkle_solver.game.variant_tables import NO_TABLES
 from farkle_solver.spelling import option
 
+if TYPE_CHECKING:
+    from farkle_solver.game.variants.classes import Variant
+
+_LABELS = ("name", "source")
 FAIR_DICE = ", fair dice"  # the end of a name, which weighted dice lose
 
 # Keys that an identity has by what they do, or that do nothing. Any other counts as it is stated.
@@ -54,6 +59,13 @@ class Rules(StatedRules):
     """
 
     _changed: frozenset[str] = frozenset()
+    _code: Any = None  # its variant, to be asked again when a key changes
+
+    def __getstate__(self) -> dict[Any, Any]:
+        """With no code, which may not be where the rules are going."""
+        return super().__getstate__() | {
+            "__pydantic_private__": {"_changed": self._changed, "_code": None}
+        }
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> Self:
@@ -82,7 +94,12 @@ class Rules(StatedRules):
             >>> fs.load_rules("facebook").with_settings({"penalty.floor": -3000}).floor
             -3000
         """
-        return with_changes(self.to_dict(), settings, self._changed)
+        data = self.to_dict()
+        changed = apply_settings(data, _spelt(settings))
+        is_same = changed | dict.fromkeys(_LABELS) == data | dict.fromkeys(_LABELS)
+        if is_same or not self.variant:
+            return derived(self, settings)
+        return with_changes(data, settings, self._changed, _code_of(self))
 
     def _repr_html_(self) -> str:
         """The keys that are not at their defaults, as a rule file has them."""
@@ -127,6 +144,8 @@ class Rules(StatedRules):
         if self.turn.add_to_sets:  # a set's own points may lie hidden below those of a better split
             points = group_points(self.scoring)
             game["sets"] = [points[(face,) * n] for face in FACES for n in range(3, self.dice + 1)]
+        if self.tables is not NO_TABLES:
+            game["variant"] = self.tables.digest
         if self.dice_sets:
             game["dice_sets"] = distinct_dice(self)
         if self.dice_sets and self.turn.piggyback:  # the offers are stored by hand
@@ -135,18 +154,69 @@ class Rules(StatedRules):
 
 
 def with_changes(
-    data: Mapping[str, Any], settings: Mapping[str, object], earlier: Iterable[str] = ()
+    data: Mapping[str, Any],
+    settings: Mapping[str, object],
+    earlier: Iterable[str] = (),
+    variant: "Variant | None" = None,
 ) -> Rules:
     """The rules of `data` under `settings`, which remember the keys that these changed.
 
-    `earlier` are the keys that were changed before. A new name starts afresh.
+    `earlier` are the keys that were changed before. A new name starts afresh. A `variant` is asked
+    about the result, and takes the place of any tables in the data.
     """
-    settings = {spelt_key(str(key)): value for key, value in settings.items()}
-    rules = Rules.from_dict(apply_settings(data, settings))
+    settings = _spelt(settings)
+    changed = apply_settings(data, settings)
+    rules = Rules.from_dict(changed) if variant is None else _with_variant(changed, variant)
     before, after = _dotted_if_valid(data), dotted(rules)
     keys = {key for key in KEYS if before[key] != after[key]} if before else _keys_set(settings)
     rules._changed = frozenset() if "name" in settings else frozenset({*earlier, *keys})
     return rules
+
+
+def derived(rules: Rules, settings: Mapping[str, object]) -> Rules:
+    """`with_settings`, but any variant is not asked again. Its tables must serve the new rules."""
+    changed = with_changes(rules.to_dict(), settings, rules._changed)
+    changed._code = rules._code
+    return changed
+
+
+def _with_variant(data: Mapping[str, Any], variant: "Variant") -> Rules:
+    """With no floor, it is asked down to the one that its own answers show to be deep enough."""
+    from farkle_solver.game.variants.asking import ask, blaming  # late, since it needs NumPy
+
+    plain = {key: value for key, value in data.items() if key != "variant"}
+    floor = (stated := validated(StatedRules, plain)).floor
+    while True:
+        named = apply_settings(plain, {"penalty.floor": floor}) if stated.has_no_floor else plain
+        asked = validated(Rules, named)
+        with blaming(variant, asked):
+            rules = Rules.from_dict({**plain, "variant": ask(variant, asked)})
+        if rules.floor >= floor:
+            rules._code = variant
+            return rules
+        floor = rules.floor // stated.step * stated.step
+
+
+def _code_of(rules: Rules) -> Any:
+    if rules.variant and rules._code is None:
+        raise InputError(
+            f"These rules hold only the tables of the variant {rules.variant.name}, which are for "
+            f"this one game. To change it, give the rules again with {option('variant')}."
+        )
+    return rules._code
+
+
+def _spelt(settings: Mapping[str, object]) -> dict[str, object]:
+    spelt = {spelt_key(str(key)): value for key, value in settings.items()}
+    check_no_variant(spelt)
+    return spelt
+
+
+def check_no_variant(keys: Iterable[str]) -> None:
+    if any(key.partition(".")[0] == "variant" for key in keys):
+        raise InputError(
+            f"variant is not a key, since a rule file never names code: give {option('variant')}"
+        )
 
 
 def with_floor(rules: Rules, lowest: int = 0) -> Rules:
@@ -170,9 +240,12 @@ def at_floor(rules: Rules, floor: int | None) -> Rules:
             f"{option('floor', rules.usual_floor)}."
         )
     floor = max(floor, -(MOST_POINTS // rules.step) * rules.step)
-    return with_changes(
-        apply_settings(rules.to_dict(), {"penalty.floor": floor}), {}, rules._changed
-    )
+    data = apply_settings(rules.to_dict(), {"penalty.floor": floor})
+    if floor != rules.floor and (rules._code or rules.tables.moves_scores):
+        return with_changes(data, {}, rules._changed, _code_of(rules))
+    changed = with_changes(data, {}, rules._changed)
+    changed._code = rules._code
+    return changed
 
 
 def at_floor_of(rules: Rules, held: Rules) -> Rules:

@@ -11,6 +11,7 @@ from farkle_solver.game.dice import DiceSet, Hand, dice_sets
 from farkle_solver.game.groups import Faces, best_divisions
 from farkle_solver.game.jokers import JOKER
 from farkle_solver.game.keys import Scoring, StatedRules
+from farkle_solver.game.variant_tables import START, Answer, Choice, Recall
 from farkle_solver.game.winning import shown_win
 
 Handfuls = Mapping[Faces, Mapping[Faces, int]]  # by sorted roll, some of its faces and their points
@@ -23,6 +24,7 @@ class Keep:
 
     With dice sets, `kinds` says which die shows each face, and `hand_left` which are rolled next.
     `open_set` has the faces of the sets that those may join. A keep that `wins` ends the game.
+    Under a variant, `recall` has the number of the turn's next memory, and what may be done `then`.
     """
 
     faces: Faces
@@ -32,6 +34,7 @@ class Keep:
     hand_left: Hand = ()
     open_set: Faces = ()
     wins: bool = False
+    recall: Recall = START
 
 
 def keeps(
@@ -40,13 +43,42 @@ def keeps(
     hand: Hand = (),
     seat: int | None = None,
     open_set: Faces = (),
+    memory: int = 0,
 ) -> tuple[Keep, ...]:
     """Every legal keep: more points first, then the later hand, then lower faces.
 
     With dice sets, the faces are in the order of the hand. A winning roll has one keep: its group.
     """
     faces = tuple(roll) if rules.dice_sets else tuple(sorted(roll))
-    return _keeps(rules, faces, hand, seat, open_set)
+    return _keeps(rules, faces, hand, seat, open_set, memory)
+
+
+def answer(rules: StatedRules, roll: Faces, open_set: Faces = (), memory: int = 0) -> Answer:
+    """The choices of a sorted roll, or the cause of its farkle. A win is its roll's only choice."""
+    if rules.variant and (answers := rules.variant.tables.answers):
+        found = answers.get((open_set, memory, roll), 0)
+        if rules.variant.may_win or isinstance(found, int) or found[0].recall.then != "win":
+            return found
+        return (found[0]._replace(recall=found[0].recall._replace(then="bank")),)
+    legal = legal_handfuls(rules, open_set)[roll]
+    if rules.scoring.wins and (group := shown_win(rules, roll)):
+        return (Choice(group, legal.get(group, 0), Recall(0, "win")),)
+    return tuple(Choice(*each) for each in legal.items()) or 0
+
+
+def cause_of(rules: StatedRules, roll: Iterable[int], open_set: Faces = (), memory: int = 0) -> int:
+    """That of a roll with no legal keep. If it has keeps that pass an exact goal, it is plain."""
+    found = answer(rules, tuple(sorted(roll)), open_set, memory)
+    return found if isinstance(found, int) else 0
+
+
+def wins(found: Answer) -> bool:
+    return not isinstance(found, int) and found[0].recall.then == "win"
+
+
+def open_after(rules: StatedRules, open_set: Faces, kept: Faces) -> Faces:
+    """The sets that a keep leaves open, if any dice can still grow them."""
+    return open_sets.after_keep(open_set, kept) if rules.turn.add_to_sets else ()
 
 
 def within_reach(rules: StatedRules, found: tuple[Keep, ...], to_go: int) -> tuple[Keep, ...]:
@@ -62,7 +94,7 @@ def within_reach(rules: StatedRules, found: tuple[Keep, ...], to_go: int) -> tup
 
 def hand_after(dice_set: DiceSet, keep: Keep) -> int:
     """The number of the hand that a keep leaves."""
-    return dice_set.number(keep.dice_left, keep.hand_left, keep.open_set)
+    return dice_set.number(keep.dice_left, keep.hand_left, keep.open_set, keep.recall)
 
 
 def check_roll_size(rules: StatedRules, roll: Faces) -> None:
@@ -74,22 +106,21 @@ def check_roll_size(rules: StatedRules, roll: Faces) -> None:
 
 @lru_cache(maxsize=16_384)
 def _keeps(
-    rules: StatedRules, roll: Faces, hand: Hand, seat: int | None, open_set: Faces
+    rules: StatedRules, roll: Faces, hand: Hand, seat: int | None, open_set: Faces, memory: int
 ) -> tuple[Keep, ...]:
     dice_set = DiceSet.of(rules, seat)
     check_roll_size(rules, roll)
     hand = hand or dice_set.alike(len(roll))
     dice_set.check_faces(roll, hand)
     faces, kinds = zip(*sorted(zip(roll, hand, strict=True)), strict=True)
-    if group := shown_win(rules, faces):
+    if not isinstance(choices := answer(rules, faces, open_set, memory), int) and wins(choices):
+        ((group, points, _),) = choices
         places = [faces.index(face) + group[:i].count(face) for i, face in enumerate(group)]
-        points = legal_handfuls(rules, open_set)[faces].get(group, 0)
         shown_by = tuple(kinds[i] for i in places if rules.dice_sets)
         return (Keep(group, points, rules.dice, shown_by, dice_set.named(dice_set.full), (), True),)
     found = {}
-    for kept, left, points in divisions(rules, faces, open_set):
-        taken = tuple(faces[i] for i in kept)
-        after = dice_set.after((kinds[i] for i in left), open_sets.after_keep(open_set, taken))
+    for kept, left, (taken, points, recall) in divisions(rules, faces, open_set, memory):
+        after = dice_set.after((kinds[i] for i in left), open_after(rules, open_set, taken), recall)
         keep = Keep(
             taken,
             points,
@@ -97,6 +128,7 @@ def _keeps(
             tuple(kinds[i] for i in kept if rules.dice_sets),
             dice_set.named(after),
             dice_set.open_sets[after - 1],
+            recall=recall,
         )
         found[keep] = -points, -after, keep.faces, keep.kinds
     return tuple(sorted(found, key=found.__getitem__))
@@ -104,15 +136,18 @@ def _keeps(
 
 @lru_cache(maxsize=4096)
 def divisions(
-    rules: StatedRules, roll: Faces, open_set: Faces = ()
-) -> tuple[tuple[Places, Places, int], ...]:
-    """Each legal way to divide a sorted roll: the places kept, those left, and the points."""
-    legal, places = legal_handfuls(rules, open_set)[roll], range(len(roll))
+    rules: StatedRules, roll: Faces, open_set: Faces = (), memory: int = 0
+) -> tuple[tuple[Places, Places, Choice], ...]:
+    """Each legal way to divide a sorted roll: the places kept, those left, and the choice."""
+    found, places = answer(rules, roll, open_set, memory), range(len(roll))
+    by_keep: dict[Faces, list[Choice]] = {}
+    for choice in () if isinstance(found, int) else found:
+        by_keep.setdefault(choice.keep, []).append(choice)
     return tuple(
-        (kept, tuple(i for i in places if i not in kept), legal[faces])
-        for size in {len(handful) for handful in legal}
+        (kept, tuple(i for i in places if i not in kept), choice)
+        for size in {*map(len, by_keep)}
         for kept, faces in zip(combinations(places, size), combinations(roll, size), strict=True)
-        if faces in legal
+        for choice in by_keep.get(faces, ())
     )
 
 

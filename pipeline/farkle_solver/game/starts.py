@@ -14,6 +14,7 @@ from farkle_solver.game import flow
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.keys import StatedRules
 from farkle_solver.game.state import State
+from farkle_solver.game.variant_tables import LOST
 from farkle_solver.game.winning import WON
 
 Numbers = Any  # an int for one start, or an array [turn] for many
@@ -67,39 +68,49 @@ class Starts(NamedTuple):
 class Handover(NamedTuple):
     """Where some turns lead. Rows are turn totals, in steps."""
 
-    farkled: Starts  # the next turn's, after a farkle
+    farkled: Starts  # the next turn's, after a plain farkle
     banked: Starts  # the same after a bank, but for the steps that it adds to the last score
-    least: Numbers  # the least row that may be banked
-    passing: Numbers  # the first row that reaches the goal or, in a last turn, passes the leader
+    least: Numbers  # the fewest steps that a bank adds: as a rule, the least row that may be banked
+    passing: Numbers  # the fewest that reach the goal or, in a last turn, pass the leader
     is_last: Numbers  # whether it is a last turn
     chasers: Numbers  # how many last turns are still to come, once the goal is banked
 
     @property
     def won_from(self) -> Numbers:
-        """The first row whose bank is sure to win. With chasers to come, no turn has one."""
+        """The fewest steps that are sure to win. With chasers to come, no turn has one."""
         return self.passing + (self.chasers > 0) * WON
 
 
 def handover(rules: StatedRules, starts: Starts) -> Handover:
-    seat, (score, *others), (farkles, *_) = starts
+    seat, (score, *others), _ = starts
     opponent, goal = flow.highest(others), Grid.of(rules).goal
     return Handover(
-        farkled=_passed_on(rules, starts, *flow.after_farkle(rules, score, farkles)),
-        banked=_passed_on(rules, starts, *flow.after_bank(score, 0 * score)),
-        least=flow.least_row(rules, score),
+        farkled=farkled(rules, starts),
+        banked=_passed_on(rules, starts, score, 0 * score),
+        least=flow.least_gain(rules, score),
         passing=(flow.highest([opponent + rules.step, goal]) - score) // rules.step,
         is_last=flow.is_last_turn(rules, opponent),
         chasers=flow.chasers_to_come(rules, seat, others),
     )
 
 
-def step(rules: StatedRules, starts: Starts, banked: Numbers) -> tuple[Starts, Numbers]:
+def farkled(rules: StatedRules, starts: Starts, cause: Numbers = 0) -> Starts:
+    """The next turns after a farkle of this cause, unless it `loses` the game."""
+    return _passed_on(
+        rules, starts, *flow.after_farkle(rules, starts.score, starts.farkles[0], cause)
+    )
+
+
+def step(
+    rules: StatedRules, starts: Starts, banked: Numbers, cause: Numbers = 0
+) -> tuple[Starts, Numbers]:
     """The next turns, after ones that bank so many points or else farkle. And whether games end."""
     after = (
-        flow.after_bank(starts.score, banked),
-        flow.after_farkle(rules, starts.score, starts.farkles[0]),
+        flow.after_bank(rules, starts.score, banked),
+        flow.after_farkle(rules, starts.score, starts.farkles[0], cause * (banked == 0)),
     )
     score, farkles = (b + (a - b) * (banked > 0) for a, b in zip(*after, strict=True))
+    score = score + flow.loses(rules, cause * (banked == 0)) * LOST
     is_over = flow.is_over(rules, starts.seat, score, *starts.scores[1:])
     return _passed_on(rules, starts, score, farkles), is_over
 

@@ -1,8 +1,8 @@
 """One position in a game, and the check that a caller's numbers describe one."""
 
-from collections.abc import Iterable, Mapping, Sequence, Set
+from collections.abc import Hashable, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
-from typing import Any, TypedDict, Unpack
+from typing import Any, Literal, TypedDict, Unpack, get_args
 
 from farkle_solver.errors import InputError
 from farkle_solver.game import flow, open_sets
@@ -12,9 +12,12 @@ from farkle_solver.game.groups import FACES, Faces
 from farkle_solver.game.keys import MOST_POINTS
 from farkle_solver.game.names import known_kinds
 from farkle_solver.game.rules import Rules
-from farkle_solver.game.scoring import Keep, check_roll_size, keeps, within_reach
+from farkle_solver.game.scoring import Keep, cause_of, check_roll_size, keeps, within_reach
 from farkle_solver.game.typed_input import as_int, read_kinds, read_roll
+from farkle_solver.game.variant_tables import START, Node, Recall, Then, spelt_memory
 from farkle_solver.spelling import option, setting
+
+Action = Literal["roll", "bank"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,7 +28,7 @@ class State:
     highest of them, and in a game of two it may be given alone. With dice sets, `hand` has the
     kinds about to be rolled, in the order of a roll's faces. `open_set` has the faces of the sets
     that they may join. With a penalty and three or more players, `opponent_farkles` has each other
-    player's count, in the order of `others`.
+    player's count, in the order of `others`. Under a variant, `recall` is that of the last keep.
     """
 
     score: int
@@ -38,6 +41,7 @@ class State:
     others: tuple[int, ...] = ()
     hand: Hand = ()
     open_set: Faces = ()
+    recall: Recall = START
 
     def __post_init__(self) -> None:
         if len(self.others) < 2:
@@ -58,19 +62,29 @@ class State:
         return bool(flow.is_last_turn(rules, self.opponent))
 
     def hand_number(self, rules: Rules) -> int:
-        return DiceSet.of(rules, self.seat).number(self.dice, self.hand, self.open_set)
+        return DiceSet.of(rules, self.seat).number(self.dice, self.hand, self.open_set, self.recall)
 
     def keeps(self, rules: Rules, roll: Iterable[int]) -> tuple[Keep, ...]:
-        found = keeps(rules, roll, self.hand, self.seat, self.open_set)
+        found = keeps(rules, roll, self.hand, self.seat, self.open_set, self.recall.memory)
         return within_reach(rules, found, self.to_go(rules))
+
+    def cause(self, rules: Rules, roll: Iterable[int]) -> int:
+        """That of a roll with no keeps."""
+        return cause_of(rules, roll, self.open_set, self.recall.memory)
 
     def to_go(self, rules: Rules) -> int:
         """The points that are missing to the goal, with this turn's counted."""
         return rules.steps(rules.goal) * rules.step - self.score - self.turn
 
     def may_bank(self, rules: Rules) -> bool:
-        is_enough = self.turn >= flow.least_bank(rules, self.score)
-        return is_enough and not flow.must_roll(rules, self.dice)
+        is_forced = flow.must_roll(rules, self.dice) or self.recall.then == "roll"
+        return not is_forced and bool(flow.may_bank(rules, self.score, self.turn))
+
+    def actions(self, rules: Rules) -> tuple[Action, ...]:
+        """The legal ones. A player who must bank does so in name, even if that is a farkle."""
+        if self.recall.then == "bank":
+            return ("bank",)
+        return ("roll", "bank") if self.may_bank(rules) else ("roll",)
 
 
 class StateFields(TypedDict, total=False):
@@ -83,6 +97,8 @@ class StateFields(TypedDict, total=False):
     dice: int | None
     hand: str | Sequence[str] | None
     open_set: str | Sequence[int] | None
+    memory: Hashable
+    then: Then | None
     farkles: int
     opponent_farkles: int | Sequence[int]
     seat: int | None
@@ -98,6 +114,8 @@ def check_state(
     dice: int | None = None,
     hand: str | Sequence[str] | None = None,
     open_set: str | Sequence[int] | None = None,
+    memory: Hashable = ...,
+    then: Then | None = None,
     farkles: int = 0,
     opponent_farkles: int | Sequence[int] = 0,
     seat: int | None = None,
@@ -148,6 +166,34 @@ def check_state(
         others,
         kinds,
         opened,
+        _recall(rules, dice, opened, memory, then),
+    )
+
+
+def _recall(rules: Rules, dice: int, opened: Faces, memory: object, then: object) -> Recall:
+    """Unless it is given, the player may choose what to do next if any keep leaves that so."""
+    if rules.variant is None:
+        if memory not in (..., None) or then not in (None, "choose"):
+            raise InputError(
+                f"these rules have no variant, so leave out {option('memory')} and {option('then')}"
+            )
+        return START
+    names = ["".join(name.split()) for name in rules.variant.memories]
+    spellings = ("".join(spell(memory).split()) for spell in (spelt_memory, str))
+    wanted = 0 if memory is ... else next((names.index(s) for s in spellings if s in names), None)
+    node = Node(dice, DiceSet.of(rules, 0).live(opened, dice))
+    found = [each.recall for each in rules.tables.nodes or [node] if each[:2] == node[:2]]
+    for recall in sorted(found, key=lambda each: get_args(Then).index(each.then)):
+        if recall.memory == wanted and then in (None, recall.then):
+            return recall
+    known = (f"memory {rules.variant.memories[m]}, then {t}" for m, t in found[:12])
+    raise InputError(
+        f"no turn of {rules.variant.name} has {dice} {'die' if dice == 1 else 'dice'} to roll "
+        + (
+            f"with this {option('memory')} and {option('then')}. It can have: {'; '.join(known)}"
+            if found
+            else "at all: change the dice"
+        )
     )
 
 
@@ -171,6 +217,11 @@ def check_roll(rules: Rules, roll: tuple[int, ...], **fields: Unpack[StateFields
         raise InputError(
             f"score {state.score} and turn {state.turn} have landed on the goal, so the game is "
             "won: give the turn total before the roll"
+        )
+    if state.recall.then == "bank":
+        raise InputError(
+            f"with this {option('memory')} the turn has ended, and there is no roll to make: give "
+            "the memory from before the roll"
         )
     state.keeps(rules, roll)
     return state
@@ -211,6 +262,9 @@ def check_offer(rules: Rules, **fields: Unpack[StateFields]) -> State:
     # Apart, since an offer may pass an exact goal.
     turn = _points("turn", fields.pop("turn", 0), 0, rules.step)
     state = replace(check_state(rules, **fields), turn=turn)
+    state = replace(state, recall=Recall(state.recall.memory))
+    if not state.hand_number(rules):
+        raise InputError(f"no bank leaves these dice with this {option('memory')}: change one")
     if not state.turn:
         raise InputError("an offer needs its total: give turn, the points that were just banked")
     if state.streaks[-1]:

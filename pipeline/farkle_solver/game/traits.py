@@ -2,6 +2,7 @@
 
 An algorithm asks for a trait, and never for the rule behind it. A trait is granted only if it is
 proven for every key that the rules use, so a new key takes the slow, safe path until it is listed.
+A variant's traits come from its tables. Whatever it does within a turn, it does at every score.
 """
 
 from functools import lru_cache
@@ -36,10 +37,11 @@ class Traits(NamedTuple):
 
 @lru_cache(maxsize=64)
 def traits(rules: StatedRules) -> Traits:
-    keys = keys_in_use(rules).keys()
+    keys, tables = keys_in_use(rules).keys(), rules.tables
+    may_fall = rules.penalty.points or tables.farkles or tables.least_gain < 1
     return Traits(
-        scores_only_rise=keys <= _NO_OTHER_FALL and not rules.penalty.points,
-        more_never_hurts=keys <= _MORE_NEVER_HURTS,
+        scores_only_rise=keys <= _NO_OTHER_FALL and not may_fall,
+        more_never_hurts=keys <= _MORE_NEVER_HURTS and not tables.moves_scores,
         bank_depends_on_hand=not keys <= _BANK_IS_A_TOTAL,
         zero_sum=rules.players == 2,
     )

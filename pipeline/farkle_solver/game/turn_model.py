@@ -3,13 +3,14 @@
 A hand is all that decides what the next roll can score. Rolling it gives a farkle or one of its
 score sets, and each option of a set gains some steps and leads to the next hand.
 
-A winning roll is a set whose one option gains `WON` steps. A last pair may gain none. It is then
-its set's one option, and leads from a smaller hand to the full one in the same row.
+A winning roll is a set whose one option gains `WON` steps. Some options gain none, and so lead to
+another hand in the same row, but never round in a circle.
 """
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache, partial
+from graphlib import TopologicalSorter
 from itertools import pairwise
 
 import numpy as np
@@ -39,8 +40,11 @@ class TurnModel:
     full: int  # the hand that starts a turn, and that hot dice bring back
     dice: Integers  # [hand]
     may_bank: NDArray[np.bool_]  # [hand] given a high enough total
+    may_roll: NDArray[np.bool_]  # [hand] if not, it has no sets: it farkles unless it can bank
+    handed: Integers  # [hand] the one that its bank offers, under piggybacking
     again: float  # the chance that the full hand is a pair for no points. The others leave it out
     farkle: Floats  # [hand] the chance of a farkle
+    causes: Floats  # [hand, cause] the same for each sort, from the plain one
     first_set: Integers  # [hand + 1] where each hand's score sets start
     chances: Floats  # [set]
     first_option: Integers  # [set + 1] where each set's options start
@@ -60,7 +64,7 @@ class TurnModel:
     @property
     def can_win(self) -> bool:
         """Whether some roll wins the game at once."""
-        return bool(self.steps.max() == WON)
+        return bool(self.steps.max(initial=0) == WON)
 
     @property
     def richest(self) -> int:
@@ -68,15 +72,20 @@ class TurnModel:
         return int(self.steps.max(initial=0, where=self.steps < WON))
 
     @cached_property
-    def has_free_keeps(self) -> bool:
-        """Whether some keep gains nothing, so that a row depends on its own full hand."""
-        return not self.steps.all()
+    def free_keeps(self) -> int:
+        """The most keeps in a row that gain nothing. A row takes so many more passes to settle."""
+        return int(self._free_keeps.max())
+
+    @cached_property
+    def order(self) -> Integers:
+        """The hands from the full one down, but each after those that its free keeps lead to."""
+        return np.lexsort((-self.hands, self._free_keeps))
 
     @cached_property
     def occurs(self) -> NDArray[np.bool_]:
         """[hand] whether a turn can have it at all."""
         found, (hand, _, next_hand) = self.hands == self.full, self._moves
-        for _ in range(self.dice[self.full]):
+        for _ in self.hands:
             found[next_hand[found[hand]]] = True
         return np.asarray(found)
 
@@ -98,12 +107,12 @@ class TurnModel:
         found = np.zeros((rows + 1, len(self.dice)), bool)
         found[0, self.full] = True
         hand, steps, next_hand = self._moves
-        for row in np.arange(rows).repeat(1 + self.has_free_keeps):
+        for row in np.arange(rows).repeat(1 + self.free_keeps):
             made = found[row, hand]
             found[np.minimum(row + steps[made], rows), next_hand[made]] = True
         return found[:rows]
 
-    def roll_worths(self, rows: Integers, worth: Worth, farkle: float) -> Floats:
+    def roll_worths(self, rows: Integers, worth: Worth, farkle: Floats | float) -> Floats:
         """[row, hand] the worth of rolling once and taking the best option. Rows are in steps."""
         worths = np.empty((len(rows), len(self.dice)))
         at_once = -(-_OPTIONS_AT_ONCE // len(self.steps))
@@ -114,14 +123,27 @@ class TurnModel:
             worths[some] = self.average(best, farkle)
         return worths
 
-    def average(self, by_set: Floats, farkle: float) -> Floats:
-        """[..., hand] the mean outcome of a roll, from that of each [..., set] and of a farkle."""
+    def average(self, by_set: Floats, farkle: Floats | float) -> Floats:
+        """[..., hand] the mean outcome of a roll, from that of each [..., set] and of a farkle.
+
+        That of a farkle may be given for each cause.
+        """
         scoring = np.zeros((*by_set.shape[:-1], len(self.dice)))
         can_score = np.flatnonzero(np.diff(self.first_set))
         scoring[..., can_score] = np.add.reduceat(
             by_set * self.chances, self.first_set[can_score], axis=-1
         )
-        return scoring + self.farkle * farkle
+        return scoring + (self.causes @ farkle if np.ndim(farkle) else self.farkle * farkle)
+
+    @cached_property
+    def _free_keeps(self) -> Integers:
+        """[hand] the most that can follow it in a row."""
+        options, depths = np.flatnonzero(self.steps == 0), np.zeros(len(self.dice), np.int64)
+        hands = np.searchsorted(self.first_option[self.first_set], options, "right") - 1
+        leads = {hand: {*self.next_hand[options[hands == hand]]} for hand in {*hands}}
+        for hand in TopologicalSorter(leads).static_order():
+            depths[hand] = max((depths[after] + 1 for after in leads.get(hand, ())), default=0)
+        return depths
 
     @cached_property
     def _moves(self) -> Integers:
@@ -142,8 +164,9 @@ def reachable(rules: StatedRules, top: int, seat: int | None = None) -> set[tupl
 @lru_cache(maxsize=16)
 def _model(rules: StatedRules) -> TurnModel:
     counter, dice_set = cache(partial(SetCounter, rules)), DiceSet.of(rules)
-    hands = zip(dice_set.hands, dice_set.open_sets, strict=True)
-    counted = tuple(counter(open_set).count(dice_set, hand) for hand, open_set in hands)
+    hands = zip(dice_set.numbers, dice_set.open_sets, dice_set.recalls, strict=True)
+    counted = tuple(counter(*carried).count(dice_set, number) for number, *carried in hands)
+    thens = np.array([recall.then for recall in dice_set.recalls])
     steps = np.concatenate([each.steps for each in counted])
     if flow.is_exact(rules):  # a keep that passes the goal from every score need pass it no farther
         steps = np.where(steps == WON, WON, np.minimum(steps, Grid.of(rules).scores + 1))
@@ -151,9 +174,12 @@ def _model(rules: StatedRules) -> TurnModel:
     return TurnModel(
         full=dice_set.full - 1,
         dice=dice,
-        may_bank=~flow.must_roll(rules, dice),
+        may_bank=~flow.must_roll(rules, dice) & (thens != "roll"),
+        may_roll=thens != "bank",
+        handed=np.array([dice_set.handed(number) - 1 for number in dice_set.numbers]),
         again=float(counted[-1].again / (counted[-1].again + counted[-1].total)),
         farkle=np.array([each.farkles / each.total for each in counted]),
+        causes=np.array([[ways / each.total for ways in each.causes] for each in counted]),
         first_set=np.cumsum([0, *(len(each.ways) for each in counted)]),
         chances=np.concatenate([each.ways / each.total for each in counted]).astype(np.float64),
         first_option=np.cumsum(np.concatenate([[0], *(each.sizes for each in counted)])),

@@ -19,10 +19,12 @@ def shown_win(rules: StatedRules, roll: Faces) -> Faces:
 
 def for_points(rules: Model) -> Model:
     """The rules with no way to win at once, for questions about the points that a turn gathers."""
-    return _without_wins(type(rules), rules) if rules.scoring.wins or rules.end.exact else rules  # type: ignore[return-value]
+    may_win = rules.scoring.wins or rules.end.exact or rules.tables.can_win
+    return _without_wins(type(rules), rules) if may_win else rules  # type: ignore[return-value]
 
 
 @lru_cache(maxsize=32)
 def _without_wins(model: type[StatedRules], rules: StatedRules) -> StatedRules:
-    changes = {"scoring.wins": [], "end.exact": False}
+    changes: dict[str, object] = {"scoring.wins": [], "end.exact": False}
+    changes |= {"variant.may_win": False} if rules.variant else {}
     return model.model_validate(apply_settings(rules.to_dict(), changes))

@@ -57,11 +57,13 @@ def win_after(solution: Answers, state: State, move: Move) -> float:
     table, model = questions_of(solution).turn(after), TurnModel.of(solution.rules, state.seat)
     wins, last = to_win(table.signed), len(table.signed) - 1
     row, hand = min(after.turn // solution.rules.step, last), after.hand_number(solution.rules) - 1
+    if after.recall.then == "bank":
+        return float(wins[row, hand])
     if move.action == "bank":
         return float(to_win(table.bank[row])[hand])
     rolled = model.roll_worths(
         np.array([row]),
         lambda rows, hands: wins[np.minimum(rows, last), hands],
-        float(to_win(np.array(table.farkle))),
+        to_win(np.array(table.farkles)),
     )
     return float(rolled[0, hand])

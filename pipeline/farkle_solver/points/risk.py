@@ -98,6 +98,7 @@ def _follow(
         worths, banking = (each.reshape(len(costs), -1).take(after, 1) for each in (values, banks))
         return best_options(model, worths, banking)
 
-    farkle, ends = turn_ends(model, hand, rows, banks, chosen)
+    by_cause, ends = turn_ends(model, hand, rows, banks, chosen)
+    farkle = by_cause.sum(axis=1)
     farkle += ends[:, rows:].sum(axis=1) @ (1 - high.survival)
     return np.array([values[:, 0, hand], farkle])

@@ -1,11 +1,10 @@
 """The estimate for a table of any size, and the mark that its answers bear."""
 
-import dataclasses
 import os
-from functools import cache
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import TYPE_CHECKING
 
 from farkle_solver.cluster.connect import ClusterChoice
+from farkle_solver.game import flow
 from farkle_solver.game.combining import check_command
 from farkle_solver.game.describing import label, title
 from farkle_solver.game.loading import load_rules
@@ -14,7 +13,7 @@ from farkle_solver.game.rules import Rules, at_floor
 from farkle_solver.game.state import State
 from farkle_solver.game.winning import WON
 from farkle_solver.solution.answers import Answers, Deeper
-from farkle_solver.solution.questions import Answer, Offer, Play, Questions, TableRow, Value
+from farkle_solver.solution.questions import Kind, Offer, Play, Questions, TableRow, Value, extended
 from farkle_solver.solution.solution import solved_of
 from farkle_solver.solution.solving import DeeperSolve, RulesName, floor_for, solution_of
 from farkle_solver.solver.solved.estimated import Estimated, all_pairs
@@ -22,8 +21,6 @@ from farkle_solver.solver.solved.game import Solved
 
 if TYPE_CHECKING:
     from distributed import Client
-
-Kind = TypeVar("Kind", bound=Answer)
 
 
 class TableEstimate(Answers):
@@ -118,29 +115,8 @@ class _MarkedQuestions(Questions):
         self, answer: Kind, state: State, total: int = 0, action: Action | None = None
     ) -> Kind:
         """The answer about an action at this total of the state's turn."""
-        rules, kind = self._rules, type(answer)
-        banks_goal = action == "bank" and state.score + total >= rules.goal
+        rules = self._rules
+        reached, _ = flow.after_bank(rules, state.score, total)
+        banks_goal = action == "bank" and reached >= rules.goal
         is_exact = banks_goal or rules.players == 2 or state.is_last_turn(rules)
-        fields = (getattr(answer, field.name) for field in dataclasses.fields(cast(Any, kind)))
-        return cast(Kind, _made(kind, *fields, not is_exact))
-
-
-def _made(kind: type, *fields: object) -> Any:
-    return _marked_kind(kind)(*fields)
-
-
-@cache
-def _marked_kind(kind: type) -> type:
-    """The same record, with `estimated` as its last field. Tables take their columns from those."""
-
-    def reduce(answer: Any) -> tuple[object, ...]:
-        return _made, (kind, *dataclasses.astuple(answer))
-
-    return dataclasses.make_dataclass(
-        kind.__name__,
-        [("estimated", bool)],
-        bases=(kind,),
-        namespace={"__reduce__": reduce, "__doc__": kind.__doc__},
-        frozen=True,
-        slots=True,
-    )
+        return extended(answer, estimated=not is_exact)

@@ -1,15 +1,16 @@
 """Questions about states: one state's value, a turn's table, and advice on a roll."""
 
 import math
-from dataclasses import dataclass
-from functools import lru_cache, partial
-from typing import Any
+from dataclasses import dataclass, fields, make_dataclass
+from functools import cache, lru_cache, partial
+from typing import Any, TypeVar, cast
 
 from farkle_kernels.turns.tables import OFFERS, VALUES
 from farkle_solver.display import Shown
 from farkle_solver.errors import InputError
 from farkle_solver.game import flow
 from farkle_solver.game.dice import DiceSet, spelt_faces
+from farkle_solver.game.groups import Faces
 from farkle_solver.game.jokers import as_data
 from farkle_solver.game.referee import Action, Reply
 from farkle_solver.game.rules import Rules
@@ -18,6 +19,8 @@ from farkle_solver.game.starts import Starts
 from farkle_solver.game.state import State
 from farkle_solver.game.turn_model import reachable
 from farkle_solver.game.typed_input import as_int
+from farkle_solver.game.variant_tables import START, Recall
+from farkle_solver.game.winning import WON
 from farkle_solver.solver.limits import MOST_CHASED_ROWS, most_rows
 from farkle_solver.solver.solved.game import Solved
 from farkle_solver.solver.solved.tables import TurnTable, turn_table
@@ -34,6 +37,9 @@ class Answer:
 
     __slots__ = ()
     estimated = False
+
+
+Kind = TypeVar("Kind", bound=Answer)
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,6 +67,8 @@ class Offer(Shown, Answer):
 
 @dataclass(frozen=True, slots=True)
 class TableRow(Answer):
+    """With dice sets it also has the `hand` about to be rolled, and then whatever is `carried`."""
+
     turn: int
     dice: int
     win: float
@@ -72,7 +80,11 @@ class TableRow(Answer):
 
 @dataclass(frozen=True, slots=True)
 class Play(Shown, Answer):
-    """A keep with its better action. `cost` is the chance of winning lost against the best."""
+    """A keep with its better action. `cost` is the chance of winning lost against the best.
+
+    With dice sets it also has the `kinds` of the dice kept and the `hand_left`, and then whatever
+    that hand has `carried`.
+    """
 
     keep: list[Any]  # faces, with "J" for a joker
     points: int
@@ -83,43 +95,36 @@ class Play(Shown, Answer):
     cost: float
 
 
-@dataclass(frozen=True, slots=True)
-class HandRow(TableRow):
-    """With dice sets a row also names the kinds about to be rolled."""
-
-    hand: list[str]
-
-
-@dataclass(frozen=True, slots=True)
-class HandPlay(Play):
-    """With dice sets a play also names the die of each face kept, and the dice to roll next."""
-
-    kinds: list[str]
-    hand_left: list[str]
+def extended(answer: Kind, **more: object) -> Kind:
+    """The same record with some more fields, which tables show as further columns."""
+    if not more:
+        return answer
+    given = {field.name: getattr(answer, field.name) for field in fields(cast(Any, answer))}
+    kind = next(each for each in (Value, Offer, TableRow, Play) if isinstance(answer, each))
+    return cast(Kind, _made(kind, given | more))
 
 
-@dataclass(frozen=True, slots=True)
-class OpenRow(TableRow):
-    """Where dice may join a set, a row also has the faces of the one that is open, if any."""
-
-    open_set: str
+def _made(kind: type, values: dict[str, object]) -> Any:
+    return _with_fields(kind, tuple(values)[len(fields(kind)) :])(**values)
 
 
-@dataclass(frozen=True, slots=True)
-class OpenHandRow(HandRow):
-    open_set: str
+@cache
+def _with_fields(kind: type, names: tuple[str, ...]) -> type:
+    def reduce(answer: Any) -> tuple[object, ...]:
+        return _made, (kind, {field.name: getattr(answer, field.name) for field in fields(answer)})
+
+    namespace = {"__reduce__": reduce, "__doc__": kind.__doc__}
+    return make_dataclass(
+        kind.__name__, names, bases=(kind,), namespace=namespace, frozen=True, slots=True
+    )
 
 
-@dataclass(frozen=True, slots=True)
-class OpenPlay(Play):
-    """Where dice may join a set, a play also has the faces of the one that it leaves open."""
-
-    open_set: str
-
-
-@dataclass(frozen=True, slots=True)
-class OpenHandPlay(HandPlay):
-    open_set: str
+def carried(rules: Rules, open_set: Faces, recall: Recall) -> dict[str, Any]:
+    """The fields for what a hand carries besides its dice, where the rules have such things."""
+    found: dict[str, Any] = {"open_set": spelt_faces(open_set)} if rules.turn.add_to_sets else {}
+    if rules.variant and any(node.recall != START for node in rules.tables.nodes):
+        found |= {"memory": rules.variant.memory(recall.memory), "then": recall.then}
+    return found
 
 
 class Questions:
@@ -171,10 +176,11 @@ class Questions:
         table = self.turn(state, last)
         reached = reachable(self._rules, last, state.seat)
         dice_set = DiceSet.of(self._rules, state.seat)
+        hands = [hand for hand in reversed(dice_set.numbers) if dice_set.is_known(hand)]
         cells = {
             (turn, hand): self._cell(table, turn, hand)
             for turn in range(0, last + 1, self._step)
-            for hand in reversed(dice_set.numbers)
+            for hand in hands
         }
         ranked = [place for place in cells if place in reached]
         rank = dict(zip(ranked, ranks([cells[p][0] for p in ranked]), strict=True))
@@ -188,9 +194,10 @@ class Questions:
 
         `state.turn` is the total before the roll.
         """
-        return [play for _, play in self.keeps(state, roll)] or [
-            self._play(Keep((), 0, 0), None, *_chances(self.turn(state).farkle), 0.0)
-        ]
+        if plays := [play for _, play in self.keeps(state, roll)]:
+            return plays
+        farkle = self.turn(state).farkles[state.cause(self._rules, roll)]
+        return [self._play(Keep((), 0, 0), None, *_chances(farkle), 0.0)]
 
     def keeps(self, state: State, roll: tuple[int, ...]) -> list[tuple[Keep, Play]]:
         """`plays`, each beside its keep. A farkle has none."""
@@ -227,22 +234,17 @@ class Questions:
         return self._tables(Starts.of(state), top), row, state.hand_number(self._rules) - 1
 
     def _play(self, keep: Keep, *outcome: Any) -> Play:
-        fields: Any = as_data(keep.faces), keep.points, keep.dice_left or None, *outcome
+        play = Play(as_data(keep.faces), keep.points, keep.dice_left or None, *outcome)
         if self._rules.dice_sets:
-            fields += list(keep.kinds), list(keep.hand_left)
-        if self._rules.turn.add_to_sets:
-            fields += (spelt_faces(keep.open_set),)
-            return (OpenHandPlay if self._rules.dice_sets else OpenPlay)(*fields)
-        return (HandPlay if self._rules.dice_sets else Play)(*fields)
+            play = extended(play, kinds=list(keep.kinds), hand_left=list(keep.hand_left))
+        return extended(play, **carried(self._rules, keep.open_set, keep.recall))
 
     def _row(self, dice_set: DiceSet, turn: int, hand: int, *outcome: Any) -> TableRow:
-        fields: Any = turn, len(dice_set.hands[hand - 1]), *outcome
-        if kinds := dice_set.named(hand):
-            fields += (list(kinds),)
-        if self._rules.turn.add_to_sets:
-            fields += (spelt_faces(dice_set.open_sets[hand - 1]),)
-            return (OpenHandRow if kinds else OpenRow)(*fields)
-        return (HandRow if kinds else TableRow)(*fields)
+        dice, kinds, open_set = dice_set.parts(hand)
+        more = carried(self._rules, open_set, dice_set.recalls[hand - 1])
+        return extended(
+            TableRow(turn, dice, *outcome), **({"hand": [*kinds]} if kinds else {}), **more
+        )
 
     def _cell(self, table: TurnTable, turn: int, hand: int) -> tuple[float, Action]:
         place = self._place(table, turn, hand)
@@ -263,6 +265,12 @@ def top_row(rules: Rules, state: State, total: int | None = None) -> int:
         raise InputError(
             f"This turn has {top:,} steps of {rules.step} to cover; the limit is {most:,}. "
             "Give a lower turn total or opponent."
+        )
+    known = rules.goal + rules.variant.reach if rules.variant and rules.tables.moves_goal else WON
+    if state.score + top * rules.step > known + flow.least_bank(rules, 0):
+        raise InputError(
+            f"The variant's banks are known for a score and a turn total that add up to {known:,} "
+            "at most. Give a lower turn total or opponent."
         )
     # With several chasers to come, the work grows with the square of the top score.
     most = rules.goal + MOST_CHASED_ROWS * rules.step

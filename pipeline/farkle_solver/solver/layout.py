@@ -67,9 +67,13 @@ class Layout:
         return task_of((*task[:j], task[j] - 1, *task[j + 1 :]))
 
     def penalised(self, chunk: int) -> range:
-        """The chunks in which a penalty can leave a score from this one."""
-        span, steps = self.span(chunk), self.grid.penalty_steps
-        first, last = (max(score - steps, 0) // self.chunk_steps for score in (span[0], span[-1]))
+        """The chunks in which a penalty, or a variant, can leave a score from this one."""
+        span, grid, (lowest, highest) = self.span(chunk), self.grid, self.grid.farkle_shifts
+        first = span[0] - max(grid.penalty_steps - lowest, grid.bank_fall)
+        last = span[-1] + (highest if lowest or highest or grid.bank_fall else -grid.penalty_steps)
+        first, last = (
+            min(max(end, 0), grid.scores - 1) // self.chunk_steps for end in (first, last)
+        )
         return range(first, last + 1)
 
     def from_last_sweep(self, task: Position) -> list[Position]:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from farkle_solver.errors import InputError
 from farkle_solver.game.dice import at_seat, dice_sets
 from farkle_solver.game.grid import Grid
-from farkle_solver.game.rules import Rules
+from farkle_solver.game.rules import Rules, derived
 from farkle_solver.solver.method import needs_equilibrium
 from farkle_solver.spelling import either, option
 from farkle_solver.store.location import Location
@@ -74,7 +74,7 @@ def offering_estimate(rules: Rules) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        if rules.players == 2 or _excess(at_seat(rules, 0).with_settings({"players": 2})):
+        if rules.players == 2 or _excess(derived(at_seat(rules, 0), {"players": 2})):
             raise
         how = either(
             command="add --estimate to value, table, advise, offer or play",

@@ -111,6 +111,7 @@ def _find_ends(problem: Problem, seat: int, scores: range) -> list[_Ends]:
         goal, top = grid.scores - score, last_rows(rules, starts.where(examples), 0, problem.finest)
         play, rows = way.play(starts.where(examples), top), _rows(problem, seat, goal, top)
         farkle, won, banks = turn_ends(packed_sets(rules, seat), play, rows)
+        farkle = farkle[:, 0]
         over = _over(problem, starts, won[infosets], banks[infosets, goal:])
         reached = 1 + np.flatnonzero(banks[:, :goal, 0].max(axis=0) > NEGLIGIBLE).max(initial=0)
         farkled, banked = (_places(grid, each) for each in handover(rules, starts)[:2])
@@ -174,6 +175,7 @@ def _play_offers(
         top = last_rows(rules, starts, highest + 1, problem.finest)
         rows = _rows(problem, seat, goal, top)
         farkle, won, banks = turn_ends(sets, way.play(starts, top), rows, offered)
+        farkle = farkle[:, 0]
         over += _over(problem, starts, won, banks[:, goal:]).sum(axis=0)
         farkled, banked = (_places(grid, each) for each in handover(rules, starts)[:2])
         np.add.at(begun.ravel(), farkled, farkle)

@@ -1,12 +1,8 @@
 """A user's own function as a policy. Its parameters' names say what it reads."""
 
-import importlib
 import inspect
-import runpy
-import traceback
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import islice
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -26,6 +22,7 @@ from farkle_solver.game.typed_input import read_roll
 from farkle_solver.policies.named.optimal import BestPlay
 from farkle_solver.policies.named.thresholds import ThresholdPolicy
 from farkle_solver.policies.policy import OWN, Policy, PolicyName, maker
+from farkle_solver.user_code import failure, named
 
 # What stays the same for a whole turn, and what does not.
 TURN_FIELDS = "score", "opponent", "farkles", "opponent_farkles", "seat", "least", "needed"
@@ -54,7 +51,7 @@ Turn = tuple[dict[str, Any], tuple[int, ...]]  # what an asker takes
 @maker(OWN)
 def _own_policy(rules: Rules, policy: PolicyName) -> Policy:
     if isinstance(policy, str):
-        return FunctionPolicy(policy, rules, load_function(policy))
+        return FunctionPolicy(policy, rules, named(policy, "policy", "function"))
     if not isinstance(policy, Policy):
         return FunctionPolicy(getattr(policy, "__name__", "function"), rules, policy)
     if policy.rules.identity != rules.identity:
@@ -62,25 +59,6 @@ def _own_policy(rules: Rules, policy: PolicyName) -> Policy:
     if isinstance(policy, BestPlay | ThresholdPolicy | FunctionPolicy):
         return policy
     return FunctionPolicy(policy.name, rules, as_function(policy))
-
-
-def load_function(name: str) -> Callable[..., Any]:
-    """The function named by `file.py:function` or `module:function`."""
-    place, _, function = name.rpartition(":")
-    path = Path(place).expanduser()
-    is_file = path.suffix.lower() == ".py"
-    if is_file and not path.is_file():
-        raise InputError(f"There is no file {place!r}, so the policy {name!r} cannot be loaded.")
-    try:
-        names = runpy.run_path(str(path)) if is_file else vars(importlib.import_module(place))
-    except (Exception, SystemExit) as error:
-        hint = "" if is_file else " For a function in a file, write FILE.py:FUNCTION."
-        raise InputError(
-            f"Loading {place!r} failed: {_failure(error, str(path))}.{hint}"
-        ) from error
-    if not callable(found := names.get(function)):
-        raise InputError(f"{place!r} has no function {function!r}. Name one after the colon.")
-    return found  # type: ignore[no-any-return]
 
 
 def as_function(policy: Policy) -> Callable[..., Move | Reply]:
@@ -221,7 +199,7 @@ class FunctionPolicy(Policy):
 
     def _raised(self, error: BaseException) -> str:
         source = getattr(getattr(self.function, "__code__", None), "co_filename", "")
-        return f"raised {_failure(error, source)}"
+        return f"raised {failure(error, source)}"
 
     def _refusal(
         self, fault: str, given: Mapping[str, Any], roll: Faces, remedy: str = ""
@@ -285,10 +263,3 @@ def _why_not_bank(total: int, least: int) -> tuple[str, str]:
         remedy = f"At least {least} is needed here: read `least`, and roll on below it."
         return f"banked {total}", remedy
     return "banked with hot dice", "Under these rules, roll on when dice_left is the full hand."
-
-
-def _failure(error: BaseException, source: str) -> str:
-    """The exception in a few words, with the last line of the user's file that it passed."""
-    lines = [f for f in traceback.extract_tb(error.__traceback__) if f.filename == source]
-    place = f" at line {lines[-1].lineno} of {source}" if lines else ""
-    return f"{type(error).__name__}{f': {error}' if str(error) else ''}{place}"

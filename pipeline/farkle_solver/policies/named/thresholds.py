@@ -20,7 +20,7 @@ from farkle_solver.game.dice import DiceSet, at_seat, seats_with_a_set
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.groups import Faces
 from farkle_solver.game.referee import Move
-from farkle_solver.game.rules import Rules
+from farkle_solver.game.rules import Rules, derived
 from farkle_solver.game.scoring import hand_after
 from farkle_solver.game.starts import Starts
 from farkle_solver.game.state import State
@@ -131,9 +131,7 @@ class Points(ThresholdPolicy):
 
     def __init__(self, rules: Rules, name: str = "points") -> None:
         super().__init__(name, rules)
-        check_size(
-            at_seat(rules, 0).with_settings({"players": 2})
-        )  # one turn is as large at any table
+        check_size(derived(at_seat(rules, 0), {"players": 2}))  # one turn is as large at any table
         rows, rules = rows_followed(rules), for_points(rules)
         by_set = [_for_points(at_seat(rules, seat), rows) for seat in seats_with_a_set(rules)]
         self._bonuses, self._bank_from = zip(*by_set * rules.players, strict=True)

@@ -6,6 +6,8 @@ lie along that last score, and these parts of the room lie side by side:
     the line    with no farkles in a row: from where a penalty can land, up past the goal
     the counts  each of the other counts of farkles, within the chunk
     the offers  for each score of the chunk before the bank, a line with a cell for each hand
+
+Where a variant's farkles move scores, each turn also has a cell for each cause, after all those.
 """
 
 import math
@@ -41,7 +43,7 @@ class Cells:
         self._steps = max(map(len, self.spans[0]))
         own = np.array([(spans[-1].start, spans[-1].stop) for spans in self.spans]).T
         self.corners, self.length = own[0], line_end(problem)
-        self.lowest = np.maximum(own[0] - grid.penalty_steps, 0)
+        self.lowest = np.maximum(own[0] - max(grid.penalty_steps, grid.bank_fall), 0)
         # With offers, no bank leads along the line itself.
         self._counts_at = (own[1] if grid.has_offers else self.length) - self.lowest
         self._offers_at = self._counts_at + (grid.farkles - 1) * self._steps
@@ -52,15 +54,17 @@ class Cells:
             *[grid.farkles] * (grid.players - 1),
         )
         self._firsts = np.cumsum([0, *self._widths]) * math.prod(self._shape)
-        # One more column, all 0, serves as the worth of an end when plays are marked.
-        self.with_zeros = np.zeros((self._firsts[-1], grid.players + 1), order="F")
-        self.chances = self.with_zeros[:, :-1]
         self.slots = (
             len(self.sides),
             self.seats,
             *[self._steps] * grid.players,
             *[grid.farkles] * grid.players,
         )
+        self._causes = len(problem.rules.tables.farkles)
+        count = self._firsts[-1] + math.prod(self.slots) * self._causes
+        # One more column, all 0, serves as the worth of an end when plays are marked.
+        self.with_zeros = np.zeros((count, grid.players + 1), order="F")
+        self.chances = self.with_zeros[:, :-1]
 
     def views(self, side: int) -> Views:
         players, (*others, own) = self.grid.players, self.spans[side]
@@ -106,6 +110,10 @@ class Cells:
         """The flat places of some of the task's own turn starts, in an array of shape `slots`."""
         scores = (self._within(side, place, each) for place, each in enumerate(starts.scores))
         return _flat(self.slots, side, starts.seat % self.seats, *scores, *starts.farkles)
+
+    def causes(self, slots: Integers) -> Integers:
+        """The first of the cells that some turns have for their farkles."""
+        return np.asarray(self._firsts[-1] + slots * self._causes)
 
     def by_side(self, slots: Floats, side: int) -> Floats:
         """A rotation's part of an array that begins with the shape `slots`."""

@@ -38,7 +38,7 @@ def choose_chunk_steps(rules: Rules, workers: Workers) -> int:
     grid, threads = Grid.of(rules), workers.threads
     room = (workers.room - _cache_bytes(rules) * workers.processes) / threads
     most_bytes = min(max(room, _LEAST_TASK_BYTES), _MOST_TASK_BYTES)
-    width = max(threads, FEW_THREADS) / (2 if grid.penalty_steps else 1)
+    width = max(threads, FEW_THREADS) / (2 if grid.may_fall else 1)
     for count in range(1, grid.scores):
         layout = Layout(grid, math.ceil(grid.scores / count))
         seconds = _turns(layout) * _turn_seconds(rules, grid.scores)
@@ -52,7 +52,7 @@ def choose_chunk_steps(rules: Rules, workers: Workers) -> int:
 
 def needs(rules: Rules, layout: Layout, workers: Workers) -> Needs:
     """A stage of tasks lasts at least as long as one of them, however many the threads are."""
-    grid, threads, is_swept = layout.grid, workers.threads, bool(layout.grid.penalty_steps)
+    grid, threads, is_swept = layout.grid, workers.threads, layout.grid.may_fall
     work = limits.turn_starts(grid) * _turn_seconds(rules, grid.scores / 2)
     work = (work + layout.chunks * _SECONDS_PER_TASK) * (_USUAL_SWEEPS * _SHARE_AT_WORK) ** is_swept
     slab_seconds, slab_bytes = _last_round(rules)
@@ -104,7 +104,7 @@ def _task_bytes(rules: Rules, layout: Layout) -> int:
     if grid.has_offers:  # a line for each score before, and those that it makes
         rows = side * _hands(grid) * (rows + 2 * grid.scores)
     lines = turns / side / grid.farkles * rows * 8 * (grid.players + 1)
-    return int(lines + turns * (_BYTES_PER_SWEPT_TURN if grid.penalty_steps else _BYTES_PER_TURN))
+    return int(lines + turns * (_BYTES_PER_SWEPT_TURN if grid.may_fall else _BYTES_PER_TURN))
 
 
 def _hands(grid: Grid) -> int:
@@ -140,8 +140,4 @@ def _turn_seconds(rules: Rules, to_goal: float) -> float:
     rolled *= max(flow.chasers(rules, 0) - 1, 1)  # the more chasers, the longer a leader rolls on
     rows = to_goal + rolled * bool(flow.goes_past_goal(rules))
     seconds = _SECONDS_PER_TURN + rows * row_cost(rules) * _SECONDS_PER_ROW
-    return (
-        seconds
-        * _SHARE_OF_ONE_PASS ** bool(grid.penalty_steps)
-        * _TIMES_WITH_OFFERS**grid.has_offers
-    )
+    return seconds * _SHARE_OF_ONE_PASS**grid.may_fall * _TIMES_WITH_OFFERS**grid.has_offers

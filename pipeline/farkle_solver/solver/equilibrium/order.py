@@ -23,7 +23,7 @@ class Order(NamedTuple):
 
 def order_of(layout: Layout, seats: int, task: Position) -> Order:
     grid, sides = layout.grid, tuple(map(len, layout.spans(task)))
-    if not grid.penalty_steps:
+    if not grid.may_fall:
         return _rings((seats, *sides), len(rotations(task)))
     leading = tuple(chunk == max(task) for chunk in task)
     return _shells(seats, sides, leading, len(rotations(task)), grid.farkles)

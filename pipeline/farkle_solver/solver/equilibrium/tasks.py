@@ -11,7 +11,7 @@ from farkle_kernels.simd import Floats, Integers
 from farkle_kernels.turns.batch import Lines, Turns
 from farkle_solver.game import flow
 from farkle_solver.game.dice import distinct_dice
-from farkle_solver.game.starts import Starts, handover
+from farkle_solver.game.starts import Starts, farkled, handover
 from farkle_solver.solver.convergence import Summary
 from farkle_solver.solver.equilibrium import holding
 from farkle_solver.solver.equilibrium.cells import Cells
@@ -20,6 +20,8 @@ from farkle_solver.solver.equilibrium.order import Order, order_of, turned
 from farkle_solver.solver.layout import Layout
 from farkle_solver.solver.problem import Problem
 from farkle_solver.solver.sweeps.pace import table_pace
+from farkle_solver.solver.turns.grouping import groups
+from farkle_solver.solver.turns.last_round import handed_on
 from farkle_solver.solver.turns.packing import packed_sets
 from farkle_solver.solver.turns.ways import Slab
 from farkle_solver.store.chunks import Position
@@ -77,7 +79,10 @@ class _Task:
         self._biases, self._marks, self._regrets = np.zeros((3, *cells.slots))
         seats = range(len(problem.ways or distinct_dice(problem.rules)))
         self._sets = tuple(packed_sets(problem.rules, seat, True) for seat in seats)
-        self._lines = Lines(np.empty(len(cells.chances)), max(cells.hands, 1))
+        self._lines = Lines(
+            np.empty(len(cells.chances)), max(cells.hands, 1), gains=flow.gains(problem.rules)
+        )
+        self._strips: list[Floats] = []  # by side, the last sweep's chunks where a score can fall
         self._following = Following(problem, cells, self._lines)
 
     def solve(self) -> tuple[Chunks, Summary]:
@@ -114,8 +119,12 @@ class _Task:
         cells, layout, position = self._cells, self._layout, self._cells.sides[side]
         views, whole = cells.views(side), [slice(None)] * len(position)
         ahead = range(position[-1] + 1, layout.count)
-        behind = layout.penalised(position[-1]) if self._problem.may_fall else ()
-        for chunk in {*behind, *(() if cells.hands else ahead)} - {position[-1]}:
+        behind = layout.penalised(position[-1]) if self._problem.may_fall else range(0)
+        if self._problem.rules.tables.farkles:
+            strip = [self._last((*position[:-1], chunk)) for chunk in behind]
+            self._strips.append(np.concatenate(strip, axis=len(position)))
+        behind = range(cells.lowest[side] // layout.chunk_steps, min(position[-1], behind.stop))
+        for chunk in (*behind, *(() if cells.hands else ahead)):
             place, span = (*position[:-1], chunk), layout.span(chunk)
             found = (
                 self._shaped(place, self._sources.read(CHANCES, place))
@@ -142,9 +151,9 @@ class _Task:
             return None
         cells.put_chunk(side, old := self._last(position))
         if self._sweep.age > 1:
-            cells.by_side(self._biases, side)[:] = holding.biases(
-                *(self._sources.find(name, position) for name in (PLAYS, BIASES))
-            )
+            own = cells.by_side(self._biases, side)
+            last, stored = (self._sources.find(name, position) for name in (PLAYS, BIASES))
+            own[:] = holding.biases(last, None if stored is None else stored.reshape(own.shape))
         return old
 
     def _last(self, position: Position) -> Floats:
@@ -197,7 +206,8 @@ class _Task:
         over, after = handover(rules, starts), (side + 1) % len(cells.sides)
         slots, origins = cells.slot(side, starts), cells.origins(after, over.banked)
         rows = cells.grid.index(starts.scores[-1]) + 1 if cells.hands else 0
-        goal = np.maximum(over.passing, over.least)
+        goal = flow.goal_row(rules, starts.score, starts.opponent)
+        causes = self._fill_causes(after, starts, cells.causes(slots))
         top = np.maximum(goal, rows) + problem.last_round.rows_past_goal
         (frames, farkle, won), tilts = np.zeros((3, len(top))), self._biases.ravel()[slots]
         turns = Turns(
@@ -208,6 +218,8 @@ class _Task:
             over.least,
             top,
             over.won_from,
+            cells.grid.index(starts.score),
+            causes + 1,
             frames,
             farkle,
             won,
@@ -217,7 +229,7 @@ class _Task:
             cells.chances,
             turns,
             cells.of(side, starts),
-            cells.of(after, over.farkled),
+            causes if rules.tables.moves_plain_farkle else cells.of(after, over.farkled),
             starts.seat % len(self._sets),
             piece.size,
             piece.stages,
@@ -234,6 +246,20 @@ class _Task:
             (self._biases, self._marks, self._regrets), (biases, marks, regrets), strict=True
         ):
             own.ravel()[slots] = found
+
+    def _fill_causes(self, after: Integers, starts: Starts, firsts: Integers) -> Integers:
+        """Give each turn's farkles their cells from `firsts` on, from the sides `after` theirs."""
+        cells, rules = self._cells, self._problem.rules
+        for cause in range(len(rules.tables.farkles)):
+            for (side,), some in groups(after):
+                seat, scores, counts = farkled(rules, starts.where(some), cause)
+                *others, own = cells.sides[side]
+                corners = np.array([*others, self._layout.penalised(own).start])[:, None]
+                within = cells.grid.index(np.array(scores)) - corners * self._layout.chunk_steps
+                found = self._strips[side][seat % cells.seats, *within, *counts]
+                cells.chances[firsts[some] + cause] = found
+                self._lines.cells[firsts[some] + cause] = handed_on(found)
+        return firsts
 
     def _starts(self, piece: Order) -> tuple[Integers, Starts]:
         """The sides and the starts of the rings' turns, with those of each ring together."""
@@ -257,7 +283,7 @@ def stability(layout: Layout, regrets: dict[Position, Floats]) -> Summary:
         starts = np.argwhere(chunk)
         starts[:, 1 : 1 + len(side)] += np.array(side) * layout.chunk_steps
         around: list[Any] = [starts]
-        if not layout.grid.penalty_steps:
+        if not layout.grid.may_fall:
             around = [turned(starts.T[: 1 + len(side)], j, len(chunk)).T for j in range(len(side))]
         unstable |= {min(map(tuple, ring)) for ring in zip(*around, strict=True)}
     return Summary(

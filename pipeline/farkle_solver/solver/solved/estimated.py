@@ -15,8 +15,8 @@ from farkle_kernels.signed import to_lose, to_win
 from farkle_kernels.simd import Floats, Integers
 from farkle_solver.game.dice import dice_sets
 from farkle_solver.game.grid import Grid
-from farkle_solver.game.rules import Rules
-from farkle_solver.game.starts import Handover, Starts
+from farkle_solver.game.rules import Rules, derived
+from farkle_solver.game.starts import Starts
 from farkle_solver.solver.layout import Layout
 from farkle_solver.solver.limits import stored_bytes
 from farkle_solver.solver.problem import Problem
@@ -48,7 +48,7 @@ def all_pairs(rules: Rules) -> list[Rules]:
 @lru_cache(maxsize=256)
 def _with_sets(rules: Rules, *seats: int) -> Rules:
     sets = dict.fromkeys(rules.dice_sets[seat] for seat in seats if rules.dice_sets)
-    return rules.with_settings({"players": 2, "dice_sets": [*map(list, sets)]})
+    return derived(rules, {"players": 2, "dice_sets": [*map(list, sets)]})
 
 
 class Estimated(Solved):
@@ -106,8 +106,8 @@ class Estimated(Solved):
                     odds[0, other] = _bounded(odds[0, other] * factor, _LONGEST_ODDS**NORM)
         return self._combined(odds), line
 
-    def _farkled(self, starts: Starts, over: Handover) -> Floats:
-        return self.cells(over.farkled)
+    def _farkled(self, starts: Starts, after: Starts) -> Floats:
+        return self.cells(after)
 
     def _pair(self, starts: Starts, *places: int) -> tuple[Solved, Starts]:
         """The game between two places in one seat's turns, and those turns as it sees them."""

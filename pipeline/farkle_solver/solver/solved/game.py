@@ -19,7 +19,7 @@ from farkle_kernels.turns.batch import Lines, Turns
 from farkle_kernels.turns.tables import in_frames
 from farkle_solver.game import flow
 from farkle_solver.game.dice import DiceSet
-from farkle_solver.game.starts import Handover, Starts, handover
+from farkle_solver.game.starts import Handover, Starts, farkled, handover
 from farkle_solver.game.traits import traits
 from farkle_solver.solver.layout import Layout
 from farkle_solver.solver.limits import offer_bytes
@@ -40,7 +40,7 @@ class Ends(NamedTuple):
 
     turns: Turns
     cells: Floats  # [cell, column] of their lines
-    farkled: Floats  # [turn, column]
+    farkled: Floats  # [turn, column] after a plain farkle. The other causes are among the cells
 
 
 class Solved:
@@ -139,25 +139,33 @@ class Solved:
     def ends(self, starts: Starts, top: Integers) -> Ends:
         """Of any turns, each followed up to its row in `top`."""
         over, count = handover(self.rules, starts), len(top)
-        origins, past_origins = np.zeros((2, count), np.int64)
-        farkled, least = np.empty((count, self._columns)), over.least.copy()
+        origins, past_origins, causes = np.zeros((3, count), np.int64) - [[0], [0], [1]]
+        plain, least = np.empty((count, self._columns)), over.least.copy()
         pieces, size = list[Floats](), 0
         for (is_last, chasers, seat), some in groups(over.is_last, over.chasers, starts.seat):
             own = over if isinstance(some, slice) else handover(self.rules, starts.where(some))
             past, at = self._past_goal(own, seat, chasers, is_last, top[some])
             if is_last:
-                farkled[some], least[some] = self._dropped_out(own, seat, chasers, top[some])
+                plain[some], least[some] = self._dropped_out(own, seat, chasers, top[some])
             else:
-                short, from_ = self._short_of_goal(own.banked)
-                farkled[some], origins[some] = self._farkled(starts.where(some), own), from_ + size
-                pieces, size = [*pieces, short], size + len(short)
+                short, from_ = self._short_of_goal(own)
+                plain[some], others = self._farkles(starts.where(some))
+                origins[some], causes[some] = (
+                    from_ + size,
+                    size + len(short) + others.shape[1] * np.arange(len(others)),
+                )
+                pieces += [short, others.reshape(-1, self._columns)]
+                size += len(short) + len(pieces[-1])
             past_origins[some] = at + size
             pieces, size = [*pieces, past], size + len(past)
         cells, goal = np.concatenate(pieces), over.passing * ~over.is_last
-        lines = Lines(np.ascontiguousarray(handed_on(cells)), self.hands)
-        frames = [np.empty(0)] * 4
-        turns = Turns(lines, origins, past_origins, goal, least, top, over.won_from, *frames)
-        return Ends(turns, cells, farkled)
+        lines = Lines(
+            np.ascontiguousarray(handed_on(cells)), self.hands, True, flow.gains(self.rules)
+        )
+        limits = goal, least, top, over.won_from, self.grid.index(starts.score), causes
+        return Ends(
+            Turns._make([lines, origins, past_origins, *limits, *[np.empty(0)] * 4]), cells, plain
+        )
 
     def _cells_of(self, position: Position) -> Floats:
         chunk, players = self.read_starts(position), self.grid.players
@@ -187,17 +195,27 @@ class Solved:
             found[some] = read(position)[part[some], *within[:, some], *counts]
         return found
 
-    def _farkled(self, starts: Starts, over: Handover) -> Floats:
-        cells = self._gather(
-            self._chunk, self._next_part(over.farkled), over.farkled, self._columns
-        )
+    def _farkles(self, starts: Starts) -> tuple[Floats, Floats]:
+        """The cells after a plain farkle [turn, column], and after others [turn, cause, column]."""
+        cells = np.full((len(starts.seat), self.rules.tables.causes, self._columns), -0.0)
+        for cause in range(cells.shape[1]):
+            if not flow.loses(self.rules, cause):
+                cells[:, cause] = self._farkled(starts, farkled(self.rules, starts, cause))
+        return cells[:, 0], cells[:, 1:]
+
+    def _farkled(self, starts: Starts, after: Starts) -> Floats:
+        cells = self._gather(self._chunk, self._next_part(after), after, self._columns)
         if self.problem.loses_below_floor(self.bound):
             cells[flow.falls_through_floor(self.rules, starts.score, starts.farkles[0])] = -0.0
         return cells
 
-    def _short_of_goal(self, after: Starts) -> tuple[Floats, Integers]:
+    def _short_of_goal(self, over: Handover) -> tuple[Floats, Integers]:
         """The cells [line, the banker's score, hand] as [cell, column], and each turn's origin."""
-        cells, line = self.lines(after, self._by_hand)
+        after = lowest = over.banked
+        if self.grid.bank_fall:
+            fallen = after.scores[-1] + np.minimum(over.least, 0) * self.grid.step
+            lowest = after._replace(scores=(*after.scores[:-1], fallen))
+        cells, line = self.lines(lowest, self._by_hand)
         to_go = self.grid.scores - self.grid.index(after.scores[-1])
         return cells.reshape(-1, self._columns), ((line + 1) * cells.shape[1] - to_go) * self.hands
 

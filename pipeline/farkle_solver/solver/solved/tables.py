@@ -45,7 +45,7 @@ class TurnTable:
     bank: Floats  # [row, hand] after banking, where that is allowed
     offers: Floats  # [row, hand] on taking that offer, if the rules have any. The last row has none
     offer_guide: Floats  # the same, as the play takes them to be
-    farkle: float
+    farkles: tuple[float, ...]  # after each cause
     guide: Floats  # [row, hand] the chances that the play makes the most of
     best: Floats  # [row, hand] those of the best reply
     # [row, hand, player] the other players' plain chances, in order: in VALUES, or in OFFERS
@@ -68,14 +68,16 @@ def turn_table(solved: Solved, start: Starts, top: int) -> TurnTable:
         guide, offer_guide = guides[0], guides[-1]
         signed, offers = -handed_on(chances(VALUES)), -handed_on(chances(OFFERS))
     banks = _banks(rules, start, guides[:1], guides[1:2])[0]
-    farkle = -float(handed_on(ends.farkled)[0])
+    first, count = int(ends.turns.causes[0]), rules.tables.causes - 1
+    lost = ends.cells[first : first + count] if first >= 0 else ends.farkled[[0] * count]
+    farkles = tuple((-handed_on(np.vstack([ends.farkled, lost]))).tolist())
 
     def others(table: int) -> Floats:
         if rules.players > 2:
             return chances(table)[..., :-1]
         return to_lose(offers if table == OFFERS else signed)[..., None]
 
-    return TurnTable(signed, banks, bank, offers, offer_guide, farkle, guide, best, others)
+    return TurnTable(signed, banks, bank, offers, offer_guide, farkles, guide, best, others)
 
 
 def block_values(
@@ -131,16 +133,18 @@ def _signed(
     """`signed_tables`, whose second is BANKS. A last turn may also bank what does not count."""
     found = signed_tables(packed_sets(rules, int(starts.seat[0]), True), twice, rows, *tables)
     for turn in np.flatnonzero(ends.turns.goal == 0):
-        found[1, turn, : ends.turns.least[turn]] = -handed_on(ends.farkled)[turn]
+        found[1, turn, np.isinf(found[1, turn])] = -handed_on(ends.farkled)[turn]
     return found
 
 
 def _banks(rules: Rules, starts: Starts, signed: Floats, bank: Floats) -> Flags:
-    """[turn, row, hand] whether banking is allowed, and is as good as the best play."""
-    rows = np.arange(signed.shape[1])[:, None]
-    least = flow.least_row(rules, starts.score)[:, None, None]
-    may_bank = (rows >= least) & TurnModel.of(rules, int(starts.seat[0])).may_bank
-    banks = may_bank & tied(signed, np.where(may_bank, bank, 0.0))
+    """[turn, row, hand] whether banking is allowed, and is as good as the best play.
+
+    A hand that may not roll always banks, even where that is a farkle.
+    """
+    rows, model = np.arange(signed.shape[1])[:, None], TurnModel.of(rules, int(starts.seat[0]))
+    may_bank = flow.may_bank(rules, starts.score[:, None, None], rows * rules.step) & model.may_bank
+    banks = may_bank & tied(signed, np.where(may_bank, bank, 0.0)) | ~model.may_roll
     if flow.is_exact(rules):  # landing wins, even with forced hot dice
         goal = flow.goal_row(rules, starts.score, starts.opponent)[:, None, None]
         banks = np.where(rows < goal, banks, rows == goal)

@@ -104,9 +104,9 @@ class GameStore:
 
     @property
     def has_biases(self) -> bool:
-        """With no penalty and no offers, the chances alone tell which play was kept."""
+        """With one pass and no offers, the chances alone tell which play was kept."""
         grid = self.layout.grid
-        return grid.players > 2 and bool(grid.penalty_steps or grid.has_offers)
+        return grid.players > 2 and (grid.may_fall or grid.has_offers)
 
     @property
     def scratch(self) -> Scratch:

@@ -10,6 +10,7 @@ from farkle_solver.game.dice import hand_order
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.rules import Rules, changed_keys, stored_rules
 from farkle_solver.game.traits import traits
+from farkle_solver.game.variant_tables import NO_TABLES
 from farkle_solver.solver.convergence import estimated_error
 from farkle_solver.solver.layout import Layout
 from farkle_solver.solver.method import takes_one_pass
@@ -18,7 +19,9 @@ from farkle_solver.store.location import Location
 from farkle_solver.version import __version__
 
 FORMAT = "farkle-solver"
-FORMAT_VERSION = 2  # the only one that is written. Format 1 has the same arrays, for fewer rules
+# Each has the arrays of the one before, for more rules. Only a variant needs format 3, so every
+# other game is written as 2, which older solvers read too.
+FORMAT_VERSION, _WITHOUT_VARIANTS = 3, 2
 
 _START_ARRAYS = (("start_win", "start_lose"), ("start_chance", "start_regret"))
 
@@ -32,7 +35,7 @@ class Metadata:
     complete: bool = False  # the completion mark of the turn-start arrays
     full: bool = False  # the same for `win`
     solver_version: str = __version__
-    format_version: int = FORMAT_VERSION
+    format_version: int = _WITHOUT_VARIANTS
     regret: float = 0.0  # the most that a player could gain by another play at one turn start
     unstable: int = 0  # the rings with no stable play. Two players have none.
     judged_error: float | None = None  # by the run that completed it. Older stores have none
@@ -61,6 +64,7 @@ class Metadata:
 
     def attributes(self) -> dict[str, Any]:
         changed, later = changed_keys(self.rules), dict[str, Any]()
+        has_variant, rules = self.rules.tables is not NO_TABLES, self.rules.to_dict()
         if changed:
             later["changed_keys"] = list(changed)
         if self.judged_error is not None:
@@ -71,9 +75,9 @@ class Metadata:
             later |= {"regret": self.regret, "unstable": self.unstable}
         return {
             "format": FORMAT,
-            "format_version": self.format_version,
+            "format_version": FORMAT_VERSION if has_variant else self.format_version,
             "solver_version": self.solver_version,
-            "rules": self.rules.to_dict(),
+            "rules": {key: rules[key] for key in rules if has_variant or key != "variant"},
             "identity": self.rules.identity,
             "tolerance": self.tol,
             "chunk_steps": self.chunk_steps,

@@ -32,11 +32,11 @@ _RESTING_SWEEPS = 2  # whose offers stay in the buffer, for the pairs that rest
 def choose_chunk_steps(rules: Rules, workers: Workers) -> int:
     """Large enough to outweigh a task's overhead, and small enough to keep every thread busy."""
     grid = Grid.of(rules)
-    sweep_seconds = _work_seconds(rules) / (_PASSES if flow.penalty(rules) else 1)
+    sweep_seconds = _work_seconds(rules) / (_PASSES if grid.may_fall else 1)
     short = grid.scores * math.sqrt(_LONGEST_TASK_SECONDS / sweep_seconds / 2)
     # However dear its rows, or most lanes would be empty. With no penalty a batch is a diagonal of
     # the chunk, which is half as long on average.
-    steps = max(min(_USUAL_CHUNK_STEPS, short), _ALIGNED_STEPS * (1 if flow.penalty(rules) else 2))
+    steps = max(min(_USUAL_CHUNK_STEPS, short), _ALIGNED_STEPS * (1 if grid.may_fall else 2))
     if grid.has_offers:
         steps = min(steps, math.sqrt(_TASK_OFFER_BYTES / _task_offer_bytes(grid, 1)))
     if workers.threads > FEW_THREADS:

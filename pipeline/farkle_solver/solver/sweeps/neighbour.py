@@ -33,8 +33,11 @@ class Neighbour:
                 f"{location.command()}, or start from another store."
             )
         changed = differences(metadata.rules, rules).items()
-        keys = [f"{key} is {a} there, not {b}" for key, (a, b) in changed if key not in _MAY_DIFFER]
-        if keys and _levelled(metadata.rules) != _levelled(rules):
+        # A variant's tables differ with the goal. Any guess will do that has the same step.
+        has_variant = bool(rules.variant or metadata.rules.variant)
+        free = (*_MAY_DIFFER, *["variant"] * (metadata.rules.step == rules.step))
+        keys = [f"{key} is {a} there, not {b}" for key, (a, b) in changed if key not in free]
+        if keys and (has_variant or _levelled(metadata.rules) != _levelled(rules)):
             raise InputError(
                 f"No solve of these rules can start from {location}: {'; '.join(keys[:4])}. Give a "
                 "store whose rules differ only in the floor or the goal."

@@ -50,8 +50,12 @@ def load(
             ahead[side * count : (side + 1) * count, :opponents, at : at + totals, :scores] = chunk
     part, b, d, _, e = order.turns.T
     origins = len(past) + np.ravel_multi_index((part, d, b, b, e, 0), shape)
-    limits, ends = (over.passing, over.least, top, over.won_from), np.zeros((4, len(top)))
-    turns = Turns(Lines(cells, ahead[0, 0, 0].size), origins, past_origins, *limits, *ends)
+    limits = over.passing, over.least, top, over.won_from, grid.index(starts.score), 0 * top - 1
+    lines, ends = (
+        Lines(cells, ahead[0, 0, 0].size, gains=flow.gains(rules)),
+        np.zeros((4, len(top))),
+    )
+    turns = Turns._make([lines, origins, past_origins, *limits, *ends])
     made = np.empty((len(parts), size, size, corners.max() + size, *last))
     points = grid.points(corners[::-1, None] + np.arange(size))
     return Offers(ahead, made, corners, flow.may_take(rules, points), turns)

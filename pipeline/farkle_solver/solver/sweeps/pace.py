@@ -24,7 +24,7 @@ def least_pace(problem: Problem, chunk: Chunk, parts: Sequence[Part]) -> float:
     A lone part is its own mirror: its seats are alike. Players who wait at level scores then have
     even chances, so that waiting hides no error there.
     """
-    if problem.may_fall:
+    if _waiting_sinks(problem):
         is_lowest = parts[0].scores.start == parts[0].opponents.start == 0
         return _at_floor(chunk.new[:, 0, 0], problem.tol) if is_lowest else 1.0
     paces = _paces(chunk.new)
@@ -35,9 +35,14 @@ def least_pace(problem: Problem, chunk: Chunk, parts: Sequence[Part]) -> float:
 
 def stored_pace(solved: Solved) -> float:
     """That of a solved game whose seats differ."""
-    if solved.problem.may_fall:
+    if _waiting_sinks(solved.problem):
         return _at_floor(solved.signed(range(1), range(1))[:, 0, 0], DEFAULT_TOL)
     return float(_paces(solved.signed(*[range(solved.grid.scores)] * 2)).min())
+
+
+def _waiting_sinks(problem: Problem) -> bool:
+    """Whether a player who keeps on farkling does not keep their score."""
+    return bool(problem.grid.penalty_steps or problem.rules.tables.moves_plain_farkle)
 
 
 def _paces(signed: Floats) -> Floats:

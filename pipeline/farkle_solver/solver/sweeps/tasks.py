@@ -15,7 +15,7 @@ from farkle_kernels.sweeps.sweep import Given, Seats, sweep_chunk
 from farkle_solver.cluster.worker_check import WorkerCheck
 from farkle_solver.game import flow
 from farkle_solver.game.grid import Grid
-from farkle_solver.game.starts import Starts, handover
+from farkle_solver.game.starts import Starts, farkled
 from farkle_solver.game.traits import traits
 from farkle_solver.solver.convergence import Summary, Trend
 from farkle_solver.solver.layout import Layout, rotations
@@ -181,7 +181,10 @@ def _load(
         scores, opponents = len(part.scores), len(part.opponents)
         chunk.old[index, :scores, :opponents] = old[i, j][own]
         chunk.penalised[index, :scores, :opponents] = _penalised(problem, layout, old, (i, j), own)
-        slices, end = chunk.slices[index, :opponents], layout.grid.scores - part.scores.start
+        if chunk.moved.size or chunk.behind:
+            _load_moved(problem, chunk, index, part, *_strip(layout, old, (i, j), own))
+        slices = chunk.slices[index, :opponents, :, chunk.behind :]
+        end = layout.grid.scores - part.scores.start
         line = [after_banks(held)[-1 - own] for held in (old[j, i], *lines.get((i, j), ()))]
         np.concatenate(line, axis=2, out=slices[..., :end])
         slices[..., end:] = problem.after_goal(part, slices.shape[-1] - end)
@@ -199,19 +202,24 @@ def _empty_chunk(problem: Problem, parts: list[Part], predicts: bool, precision:
     goal, tuning = endings.goal_rows(rules, scores), problem.tuning
     rough = tuning.rough_penalties * grid.penalty_steps
     top, landing = goal + problem.rows_past_goal, _landing(problem, scores) - scores[:, :1]
-    counts = np.arange(farkles)
+    counts, causes = np.arange(farkles), len(rules.tables.farkles)
     return Chunk(
         old=np.zeros((count, size, size, farkles, farkles)),
         new=np.empty((count, size, size, farkles, farkles)),
-        slices=np.empty((count, size, farkles, size + int(top.max()))),
+        slices=np.empty((count, size, farkles, grid.bank_fall + size + int(top.max()))),
+        behind=grid.bank_fall,
+        gains=flow.gains(rules),
+        corners=scores[:, 0].copy(),
         swept_from=np.full((count, size, farkles), size),
         drift=np.ones((count, size, farkles)),
         next_farkles=np.where(flow.is_at_risk(rules, counts), -1, _farkled(problem, 0, counts)[1]),
         landing=np.full_like(landing, -1) if problem.is_plain else landing,
         penalised=np.empty((count, size, size, farkles)),
         predicted=predicts * (grid.scores - rough - scores[:, 0]),
-        goal=goal,
-        least=endings.least_rows(rules, scores),
+        moved=np.empty((count, size, size, farkles, farkles, causes)),
+        moves_plain=rules.tables.moves_plain_farkle,
+        goal=grid.scores - scores if rules.tables.changes_totals else goal,
+        least=flow.least_gain(rules, grid.points(scores)),
         top=top,
         survival=problem.survival,
         settles_rings=not problem.may_fall and not problem.is_plain,
@@ -221,11 +229,13 @@ def _empty_chunk(problem: Problem, parts: list[Part], predicts: bool, precision:
     )
 
 
-def _farkled(problem: Problem, scores: Any, farkles: Any) -> tuple[Integers, Integers]:
+def _farkled(
+    problem: Problem, scores: Any, farkles: Any, cause: Any = 0
+) -> tuple[Integers, Integers]:
     """The index of a player's score after a farkle, and the count of farkles."""
     grid = Grid.of(problem.rules)
     start = Starts(0, (grid.points(scores), 0), (farkles, 0))
-    after = handover(problem.rules, start).farkled
+    after = farkled(problem.rules, start, cause)
     return grid.index(after.scores[-1]), after.farkles[-1]
 
 
@@ -234,14 +244,38 @@ def _landing(problem: Problem, scores: Integers) -> Integers:
     return _farkled(problem, scores, Grid.of(problem.rules).farkles - 1)[0]
 
 
+def _strip(
+    layout: Layout, old: dict[Position, Floats], position: Position, own: int
+) -> tuple[Floats, int]:
+    """The opponent's old starts wherever a part's score can fall to, and the first such score."""
+    chunks, j = layout.penalised(position[0]), position[1]
+    strip = np.concatenate([old[j, k][-1 - own] for k in chunks], axis=1)
+    return strip, chunks.start * layout.chunk_steps
+
+
+def _load_moved(
+    problem: Problem, chunk: Chunk, index: int, part: Part, strip: Floats, first: int
+) -> None:
+    """What follows a part's banks that lower a score, and its farkles of each cause."""
+    corner, opponents = part.scores.start, len(part.opponents)
+    if below := min(chunk.behind, corner):
+        fallen = strip[:, corner - below - first : corner - first, :, 0].swapaxes(1, 2)
+        chunk.slices[index, :opponents, :, chunk.behind - below : chunk.behind] = fallen
+    for cause in range(chunk.moved.shape[-1]):
+        axes = np.ix_(part.scores, range(problem.grid.farkles))
+        scores, counts = _farkled(problem, axes[0], axes[1], cause)
+        after = strip[:, scores - first, :, counts].transpose(0, 2, 1, 3)
+        lost = flow.loses(problem.rules, cause)
+        chunk.moved[index, : len(part.scores), :opponents, ..., cause] = -0.0 if lost else after
+
+
 def _penalised(
     problem: Problem, layout: Layout, old: dict[Position, Floats], position: Position, own: int
 ) -> Floats:
     """The opponent's start [score, opponent, opponent_farkles] after a part's penalty."""
-    i, j = position
-    chunks, scores = layout.penalised(i), np.array(layout.span(i))
-    strip = np.concatenate([old[j, k][-1 - own, ..., 0] for k in chunks], axis=1)
-    starts = strip[:, _landing(problem, scores) - chunks.start * layout.chunk_steps].swapaxes(0, 1)
+    strip, first = _strip(layout, old, position, own)
+    scores = np.array(layout.span(position[0]))
+    starts = strip[:, _landing(problem, scores) - first, :, 0]
     if problem.loses_below_floor(own % problem.bounds):
         points, last = layout.grid.points(scores), np.array(layout.grid.farkles - 1)
         starts[flow.falls_through_floor(problem.rules, points, last)] = -0.0
@@ -260,7 +294,7 @@ def _pass(
     """Fill `chunk.new`, and buffer any offers that the pair makes."""
     rules, layout = problem.rules, sweep.layout
     shapes = tuple((len(part.scores), len(part.opponents)) for part in parts)
-    band, rings = int(chunk.least.min()), not problem.may_fall
+    band, rings = max(int(chunk.least.min()), 1), not problem.may_fall
     order = sweep_order(shapes, pair[0] == pair[1], layout.grid.farkles, band, rings)
     if not problem.tuning.slides:
         order = order._replace(slides=np.full_like(order.slides, -1))

@@ -26,9 +26,10 @@ def best_cutoff(rules: Rules) -> float:
     """As good as `QUERY_CUTOFF`, where all play their best and it pays only to outrun the chasers.
 
     What is at stake past the goal is then their chance of getting as far, which falls as quickly as
-    the turn's own. Neither an offer nor forced hot dice leave it so.
+    the turn's own. Offers, forced rolls and changed banks do not leave it so.
     """
-    is_plain = not (traits(rules).bank_depends_on_hand or flow.must_roll(rules, rules.dice))
+    is_plain = not (traits(rules).bank_depends_on_hand or flow.may_be_forced(rules))
+    is_plain &= not (rules.tables.moves_goal or rules.tables.rolls)
     return math.sqrt(QUERY_CUTOFF) / 10 if is_plain else QUERY_CUTOFF
 
 
@@ -72,7 +73,9 @@ def rows_past_goal(rules: Rules, cutoff: float = QUERY_CUTOFF) -> int:
             'which is the limit. Make farkles likelier, or use end.rule = "first" without '
             "turn.must_roll_hot_dice."
         )
-    return max(filter(None, gains), default=0)
+    rows = max(filter(None, gains), default=0)
+    # A variant's banks may add more than their totals, and so get farther.
+    return rows + (max(int(rules.tables.extras.max()), 0) if rules.tables.moves_goal else 0)
 
 
 def longest_gain(rules: Rules, cutoff: float) -> int | None:

@@ -46,7 +46,7 @@ CACHE_BYTES = 100_000_000
 _TOPS_AT_ONCE = 64
 
 
-def keeping(read: Callable[[Slab], Floats]) -> Callable[[Slab], Floats]:
+def keeping(read: Callable[..., Floats]) -> Callable[..., Floats]:
     """With the last few slabs at hand."""
     return cached(LRUCache(CACHE_BYTES, attrgetter("nbytes")), lock=threading.Lock())(read)
 
@@ -56,11 +56,13 @@ class LastRound:
 
     def __init__(self, rules: Rules, ways: Sequence[Way | None] = ()) -> None:
         self._rules, self._grid, self._ways = rules, Grid.of(rules), ways or [None]
-        self.by_gaps = all(way is None or way.by_gaps for way in ways)
+        self._is_moved = rules.tables.moves_goal  # so that it matters what each bank adds
+        self.by_gaps = all(way is None or way.by_gaps for way in ways) and not self._is_moved
         listed = [way for way in ways if isinstance(way, Tabulated)]
         self.reads_farkles = any(way.reads_farkles for way in listed)
         self._may_move = self.by_gaps and not listed and flow.least_bank(rules, 0) <= rules.goal
         self._tabulated, self._kept = cache(self._tabulate), keeping(self.build)
+        self._by_score = keeping(self._last_turns_at)
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
         return LastRound, (self._rules, self._ways)
@@ -156,6 +158,8 @@ class LastRound:
             case = cases[score, farkles, top - excess - self._grid.scores]
             found = signed[case, np.clip(total - excess, 0, signed.shape[1] - 1)]
             return np.asarray(found[..., 0] if offer is None else found)
+        if self._is_moved:
+            return self._moved_last_turn(seat, score, top, total, is_offered=offer is not None)
         # Where the least total that may be banked already passes the leader, it is the whole task.
         gap, least = top - score, least_rows(rules, score)
         needed, level_wins = np.maximum(gap, least), (least > gap) * 1
@@ -168,6 +172,45 @@ class LastRound:
         taken = signed[level_wins, np.maximum(needed - total + 1, 0)]
         return better(np.where((total > 0)[..., None], taken, 0.0), fresh[..., None])
 
+    def _moved_last_turn(
+        self, seat: int, score: Integers, top: Integers, total: Integers, *, is_offered: bool
+    ) -> Floats:
+        """`last_turn`, where each score has turns of its own."""
+        score, top, total = np.broadcast_arrays(score, top - self._grid.scores, total)
+        found = np.empty((*score.shape, DiceSet.of(self._rules, seat).full if is_offered else 1))
+        for own in np.unique(score).tolist():
+            tops, totals = top[score == own], total[score == own]
+            count, rows = (
+                -(-int(a.max()) // _TOPS_AT_ONCE) * _TOPS_AT_ONCE + 1 for a in (tops, totals)
+            )
+            signed = self._by_score(seat, own, count, rows)
+            taken = np.where(totals[:, None] > 0, signed[tops, totals], 0.0)
+            found[score == own] = better(taken, signed[tops, 0, -1:])[:, -found.shape[-1] :]
+        return found if is_offered else found[..., 0]
+
+    def _last_turns_at(self, seat: int, score: int, count: int, rows: int) -> Floats:
+        """[top from the goal up, total, hand] the last chaser's signed chance on rolling."""
+        sets, gaps = (
+            packed_sets(self._rules, seat, True),
+            self._grid.scores - score + np.arange(count),
+        )
+        top = np.maximum(np.maximum(gaps, self._grid.entry_steps), rows) + self.rows_past_goal + 1
+        turns = _last_turns(self._rules, sets.full if sets.banks else 1, gaps, gaps, top)
+        twice = in_both_frames(self._with_gains(turns, 0 * gaps + score), np.full(count, -0.0))
+        return np.asarray(signed_tables(sets, twice, rows, OFFERS if sets.banks else VALUES)[0])
+
+    def _with_gains(self, turns: Turns, scores: Integers) -> Turns:
+        """Of chasers with these scores. They gain nothing by a bank short of the goal."""
+        if not self._is_moved:
+            return turns
+        return turns._replace(
+            lines=turns.lines._replace(gains=flow.gains(self._rules)), scores=scores
+        )
+
+    def _least(self, scores: Integers) -> Integers:
+        """The least gain that they may bank. Where there are `gains`, those see to that."""
+        return least_rows(self._rules, scores) * (not self._is_moved)
+
     def _way(self, seat: int) -> Way | None:
         return self._ways[seat % len(self._ways)]
 
@@ -179,7 +222,8 @@ class LastRound:
         tops = range(grid.scores, way.lowest + way.infosets.shape[2])
         score, farkles, top = np.ix_(range(grid.scores), range(grid.farkles), tops)
         starts = Starts.at(grid, seat, (score, top), (farkles, 0))
-        examples, cases = distinct(way.infosets_of(starts), starts.opponent - starts.score)
+        keys = starts.opponent - starts.score, starts.score * self._is_moved
+        examples, cases = distinct(way.infosets_of(starts), *keys)
         starts = starts.where(examples)
         rows, hands = (tops.stop, sets.full) if sets.banks else (1, 1)
         if len(examples) * rows * hands > MOST_CHASED_OFFERS:
@@ -189,9 +233,9 @@ class LastRound:
             )
         gaps = (starts.opponent - starts.score) // grid.step
         top = last_rows(rules, starts, rows)
-        turns = _last_turns(
-            rules, sets.full if sets.banks else 1, gaps, flow.least_row(rules, starts.score), top
-        )
+        scores = grid.index(starts.score)
+        turns = _last_turns(rules, sets.full if sets.banks else 1, gaps, self._least(scores), top)
+        turns = self._with_gains(turns, scores)
         win = followed_tables(sets, way.play(starts, top), turns, rows, hands)[0]
         return cases.reshape(grid.scores, grid.farkles, -1), from_chances(win, 1 - win)
 
@@ -206,15 +250,16 @@ class LastRound:
         rules, way, tops = self._rules, self._way(slab.seat), slab.tops
         sets, own = packed_sets(rules, slab.seat % rules.players, True), np.array(slab.scores)
         own, hands = own[:, None, None], sets.full if sets.banks else 1
-        targets = np.maximum(np.array(tops) + 1, own + least_rows(rules, own))
-        highest = max(targets.max(), targets[..., 0].max() + self.rows_past_goal)
+        targets = np.maximum(np.array(tops) + 1, own + self._least(own))
+        farthest = np.maximum(targets[..., 0], (own + least_rows(rules, own))[..., 0]).max()
+        highest = max(targets.max(), farthest + self.rows_past_goal)
         if slab.befores:  # a taker may begin past the top score
             highest += max(slab.scores[0] - slab.befores[0], 0)
         rest = slab.after_first(range(tops.start, int(highest) + 1), self._grid.has_offers)
         later = self.build(rest)[0]
         # A turn that starts farther from its target is the same turn with more rows below, so one
-        # table serves all scores. But a list holds only from its turn's start.
-        lowest = own if isinstance(way, Tabulated) else 0 * own + slab.scores[0]
+        # table serves all scores. But a list holds only from its turn's start, as do gains.
+        lowest = own if isinstance(way, Tabulated) or self._is_moved else 0 * own + slab.scores[0]
         rows, keys = (
             own - lowest + self._offers(slab),
             np.broadcast_arrays(lowest, targets, np.array(tops)),
@@ -228,9 +273,12 @@ class LastRound:
             past_origins=origins,
             least=target - lowest,
         )
+        turns = self._with_gains(turns, lowest)
         if not isinstance(way, Tabulated):
             hopes = way.hopes(rest) if way else handed_on(later[-1])
-            keyed = turns._replace(lines=Lines(hopes.ravel(), hands), won=turns.won + 1)
+            keyed = turns._replace(
+                lines=turns.lines._replace(cells=hopes.ravel()), won=turns.won + 1
+            )
             play = Play(BEST, keyed, tie=way.tie if way else 0.0)
         elif sets.banks:
             raise NoExactResultError(
@@ -271,9 +319,10 @@ def by_outcome(turns: Turns, cells: Floats, farkled: Floats, won: Floats) -> Tur
     count, turns = len(turns.top), repeated(turns, cells.shape[1])
     shifts = np.arange(cells.shape[1]).repeat(count) * len(cells)
     return turns._replace(
-        lines=Lines(cells.T.ravel(), turns.lines.stride, is_signed=False),
+        lines=turns.lines._replace(cells=cells.T.ravel(), is_signed=False),
         origins=turns.origins + shifts,
         past_origins=turns.past_origins + shifts,
+        causes=turns.causes + shifts * (turns.causes >= 0),
         frames=np.zeros(len(shifts)),
         farkle=np.broadcast_to(farkled, (count, len(won))).T.flatten(),
         won=won.repeat(count),
@@ -291,19 +340,12 @@ def level_line(rules: Rules, rows: int) -> Floats:
 def _last_turns(rules: Rules, hands: int, gaps: Integers, least: Integers, top: Integers) -> Turns:
     """Those of the last chaser, in frame 0. A bank that leaves a gap is no better than a farkle."""
     lines = Lines(level_line(rules, int((top - gaps).max()) + 1).repeat(hands))
-    zeros = np.zeros(len(top))
-    return Turns(
-        lines,
-        gaps,
-        -gaps * hands,
-        0 * gaps,
-        np.maximum(least, gaps),
-        top,
-        top,
-        zeros,
-        zeros,
-        zeros + 1,
-        zeros,
+    return bare_turns(0 * gaps, top)._replace(
+        lines=lines,
+        origins=gaps,
+        past_origins=-gaps * hands,
+        least=np.maximum(least, gaps),
+        won=np.ones(len(top)),
     )
 
 
@@ -311,7 +353,7 @@ def _last_turns(rules: Rules, hands: int, gaps: Integers, least: Integers, top: 
 def _best_last_turns(rules: Rules, size: int) -> Floats:
     """[whether just enough wins outright, steps still needed + 1, hand] the chance on rolling."""
     sets = packed_sets(rules, None, True)
-    extra = rows_past_goal(rules) * flow.must_roll(rules, rules.dice)
+    extra = rows_past_goal(rules) * flow.may_be_forced(rules)
     gaps, least, top = np.array([size, size - 1]), np.full(2, size), np.full(2, size + extra + 2)
     turns = _last_turns(rules, sets.full if sets.banks else 1, gaps, least, top)
     tables = signed_tables(

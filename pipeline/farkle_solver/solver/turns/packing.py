@@ -19,6 +19,7 @@ from farkle_solver.game.turn_model import MOST_STEPS, TurnModel
 
 _ROWS_WITH_GAPS = 64  # the first ones, in which a pass skips the states that no turn reaches
 _OPTIONS_IN_A_USUAL_ROW = 400
+_UNPRUNED = 4.0  # times the cost of a row
 
 
 @lru_cache(maxsize=64)
@@ -28,8 +29,8 @@ def packed_sets(rules: Rules, seat: int | None = None, in_game: bool = False) ->
     A bank is known by its total alone, unless the turn is `in_game` and its hand matters there.
     """
     by_hand = in_game and traits(rules).bank_depends_on_hand
-    has_open_sets = bool(DiceSet.of(rules, seat).growing)
-    return _packed(TurnModel.of(rules, seat), flow.is_exact(rules), has_open_sets, by_hand)
+    remembers = len((dice_set := DiceSet.of(rules, seat)).closed) < dice_set.full
+    return _packed(TurnModel.of(rules, seat), flow.is_exact(rules), remembers, by_hand)
 
 
 @lru_cache(maxsize=32)
@@ -58,17 +59,18 @@ def row_cost(rules: Rules) -> float:
     """About how many times as long a row takes as with six dice that are alike."""
     mixed = [seat for seat, each in enumerate(dice_sets(rules)) if each.full > USUAL_DICE]
     options = sum(len(TurnModel.of(rules, seat).steps) for seat in mixed) / len(dice_sets(rules))
-    return 1 + options / _OPTIONS_IN_A_USUAL_ROW
+    cost = 1 + options / _OPTIONS_IN_A_USUAL_ROW
+    return cost * (1 if not rules.tables.rolls or packed_sets(rules, 0).is_regular else _UNPRUNED)
 
 
 @lru_cache(maxsize=16)
-def _packed(model: TurnModel, is_exact: bool, has_open_sets: bool, by_hand: bool) -> ScoreSets:
+def _packed(model: TurnModel, is_exact: bool, remembers: bool, by_hand: bool) -> ScoreSets:
     graph = Graph(*(getattr(model, name) for name in Graph._fields))
     return pack(
         graph._replace(steps=np.minimum(model.steps, MOST_STEPS)),
         model.reachable(_ROWS_WITH_GAPS),
         can_win=model.can_win,
         is_exact=is_exact,
-        has_open_sets=has_open_sets,
+        remembers=remembers,
         banks_by_hand=by_hand,
     )

@@ -106,7 +106,8 @@ def listed_ends(ends: Sequence[Floats]) -> Lists:
 
 def bare_turns(goal: Integers, top: Integers) -> Turns:
     """With no worths, for a play that does not go by any."""
-    return Turns(Lines(np.empty(0)), goal, goal, goal, goal, top, top, *[np.zeros(len(top))] * 4)
+    numbers = goal, goal, goal, goal, top, top, 0 * top, 0 * top - 1
+    return Turns._make([Lines(np.empty(0)), *numbers, *[np.zeros(len(top))] * 4])
 
 
 NO_TURNS = bare_turns(*np.zeros((2, 1), np.int64))

@@ -1,0 +1,1 @@
+"""Rules that a user writes in Python, and the asking that turns them into tables."""

@@ -1,0 +1,187 @@
+"""Asking a variant about every roll of every hand that a turn can reach."""
+
+from collections import Counter, deque
+from collections.abc import Hashable, Iterable
+from functools import cache
+from graphlib import CycleError, TopologicalSorter
+from typing import Any, get_args
+
+from farkle_solver.game.dice import dice_sets
+from farkle_solver.game.groups import Faces
+from farkle_solver.game.jokers import JOKER
+from farkle_solver.game.keys import MOST_POINTS, StatedRules
+from farkle_solver.game.odds import sorted_rolls
+from farkle_solver.game.scoring import answer, open_after
+from farkle_solver.game.typed_input import as_int
+from farkle_solver.game.variant_tables import START, Answer, Choice, Node, Recall, Roll, Then
+from farkle_solver.game.variants.calls import Call, Caller, SlipError
+from farkle_solver.game.variants.classes import Farkle, Option
+
+MOST_NODES = 400  # hands, with those that differ only in the kinds of their dice as one
+LOSES = object()  # the cause of a roll whose every option loses
+
+
+class Rolls:
+    """`rules` are the plain ones. Memories and causes are numbered as they are met."""
+
+    def __init__(self, caller: Caller, rules: StatedRules) -> None:
+        self._caller, self._rules, self._dice_set = caller, rules, dice_sets(rules)[0]
+        self.memories: dict[Hashable, int] = {caller.variant.memory: 0}
+        self.causes: dict[Hashable, int] = {"farkle": 0}
+        self.nodes: dict[Node, None] = {}
+        self.answers: dict[Roll, Answer] = {}
+        self._calls: dict[Roll, tuple[Call, object]] = {}
+        self._of_size = cache(self._sorted_rolls)
+
+    def ask(self) -> None:
+        """A question may also name dice that no turn has with its first memory.
+
+        So those are asked about too, though a variant need not be ready for them.
+        """
+        self._explore([Node(self._rules.dice)])
+        held: list[dict[Any, Any]] = [
+            self.memories,
+            self.causes,
+            self.nodes,
+            self.answers,
+            self._calls,
+        ]
+        sizes = [*map(len, held)]
+        try:
+            hands = zip(self._dice_set.hands, self._dice_set.open_sets, strict=True)
+            self._explore(Node(len(kinds), open_set) for kinds, open_set in hands)
+        except SlipError:
+            for found, size in zip(held, sizes, strict=True):
+                while len(found) > size:
+                    found.popitem()
+        for call, first in reversed(self._calls.values()):
+            if (again := self._caller(call.method, *call.arguments)) != first:
+                raise self._caller.changed(first, again)
+
+    def first_call(self) -> Call:
+        """About a roll that starts a turn."""
+        self._asked(((), 0, self._of_size(self._rules.dice)[0]))
+        return self._caller.last
+
+    @property
+    def is_usual(self) -> bool:
+        return all(
+            found == _tidied(answer(self._rules, roll, open_set))
+            for (open_set, _, roll), found in self.answers.items()
+        )
+
+    def _explore(self, firsts: Iterable[Node]) -> None:
+        waiting = deque(dict.fromkeys(node for node in firsts if node not in self.nodes))
+        self.nodes |= dict.fromkeys(waiting)
+        free: dict[Node, dict[Node, Roll]] = {}  # where each leads for no points
+        while waiting:
+            dice, open_set, (memory, then) = node = waiting.popleft()
+            for roll in self._of_size(dice) if then != "bank" else ():
+                if (key := (open_set, memory, roll)) not in self.answers:
+                    self.answers[key] = self._asked(key)
+                found = self.answers[key]
+                for choice in () if isinstance(found, int) else found:
+                    after = self._after(key, choice)
+                    if not (choice.points or self._is_rolled_again(node, key)):
+                        free.setdefault(node, {})[after] = key
+                    for each in (after, *self._offered(after)):
+                        if each not in self.nodes:
+                            self._add(each, key)
+                            waiting.append(each)
+        try:
+            TopologicalSorter(free).prepare()
+        except CycleError as error:
+            last, first = error.args[1][:2]
+            raise self._caller.slip(
+                "gave an option for no points that can come round again and again. Let the memory "
+                "count such tries, and allow only so many",
+                self._calls[free[first][last]][0],
+            ) from None
+
+    def _after(self, roll: Roll, choice: Choice) -> Node:
+        """Where points alone count, a win is banked."""
+        (open_set, _, faces), (memory, then) = roll, choice.recall
+        left = len(faces) - len(choice.keep) or self._rules.dice
+        opened = self._dice_set.live(open_after(self._rules, open_set, choice.keep), left)
+        return Node(left, opened, Recall(memory, "bank" if then == "win" else then))
+
+    def _offered(self, node: Node) -> list[Node]:
+        is_offered = self._rules.turn.piggyback and node.recall.then == "bank"
+        return [node._replace(recall=Recall(node.recall.memory))] if is_offered else []
+
+    def _is_rolled_again(self, node: Node, roll: Roll) -> bool:
+        """The keys' own last pair for no points, where that is the full hand."""
+        usual = _tidied(answer(self._rules, roll[2], roll[0]))
+        is_start = node == Node(self._rules.dice)
+        return is_start and self.answers[roll] == usual == (Choice(roll[2], 0, START),)
+
+    def _add(self, node: Node, roll: Roll) -> None:
+        self.nodes[node] = None
+        if len(self.nodes) > MOST_NODES:
+            raise self._caller.slip(
+                f"led to the memory {[*self.memories][node.recall.memory]!r:.80}, and so to more "
+                f"than {MOST_NODES} hands, which is the limit. Remember only what a later roll "
+                "needs, and cap any count",
+                self._calls[roll][0],
+            )
+
+    def _asked(self, roll: Roll) -> Answer:
+        (open_set, number, faces), caller = roll, self._caller
+        memory, plain = [*self.memories][number], _tidied(answer(self._rules, faces, open_set))
+        usual = (
+            [] if isinstance(plain, int) else [Option(k, p, memory, r.then) for k, p, r in plain]
+        )
+        found = caller("options", faces, memory, usual)
+        self._calls[roll] = caller.last, found
+        if isinstance(found, Farkle):
+            return self._number(self.causes, found.cause, "cause")
+        if not (isinstance(found, list) and all(isinstance(each, Option) for each in found)):
+            raise caller.slip(f"returned {found!r:.200}. Return a list of Options, or a Farkle")
+        choices = [self._choice(faces, option) for option in found]
+        if playable := [each for each in choices if each.recall.then != "lose"]:
+            return _tidied(tuple(playable))
+        return self._number(self.causes, LOSES, "cause") if choices else 0
+
+    def _choice(self, roll: Faces, option: Option) -> Choice:
+        keep, points, slip = option.keep, as_int(option.points), self._caller.slip
+        is_faces = isinstance(keep, tuple | list) and all(
+            type(as_int(f)) is int or f is JOKER for f in keep
+        )
+        if not is_faces:
+            raise slip(f"gave the keep {keep!r:.80}. Give a tuple of faces, such as (1, 5) or (5,)")
+        if not Counter(keep) <= Counter(roll):
+            raise slip(f"gave the keep {tuple(keep)}, which is not in the roll")
+        if type(points) is not int or not 0 <= points <= MOST_POINTS:
+            raise slip(f"gave an option {points!r:.80} points. Give a whole number, 0 or more")
+        if option.then not in get_args(Then):
+            raise slip(f"gave then={option.then!r:.80}. Give one of {', '.join(get_args(Then))}")
+        memory = self._number(self.memories, option.memory, "memory")
+        faces = tuple(roll[roll.index(face)] for face in sorted(keep))
+        return Choice(faces, points, Recall(memory, option.then))
+
+    def _number(self, known: dict[Hashable, int], value: Hashable, what: str) -> int:
+        try:
+            return known.setdefault(value, len(known))
+        except TypeError:
+            raise self._caller.slip(
+                f"gave the {what} {value!r:.80}, which cannot be hashed. Use a tuple in place of a "
+                "list, and a frozenset in place of a set"
+            ) from None
+
+    def _sorted_rolls(self, dice: int) -> list[Faces]:
+        """All that so many of any seat's dice can show."""
+        hands = {
+            tuple(map(each.die, kinds))
+            for each in dice_sets(self._rules)
+            for kinds in each.hands
+            if len(kinds) == dice
+        }
+        return sorted({roll for hand in hands for roll in sorted_rolls(hand)})
+
+
+def _tidied(found: Answer) -> Answer:
+    """Each choice once, from the richest down. A player who can win does."""
+    if isinstance(found, int):
+        return found
+    choices = sorted(set(found), key=lambda each: (-each.points, each.keep, each.recall))
+    return tuple([each for each in choices if each.recall.then == "win"][:1] or choices)
