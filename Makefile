@@ -27,13 +27,13 @@ help: ## List the targets
 
 install: .venv/has-solver ## Put the farkle command in .venv/bin
 
-solve: .venv/has-solver $(EXTRAS) ## Solve a game: RULES GOAL FLOOR PLAYERS STORE FULL WORKERS MEMORY_LIMIT SCHEDULER CLUSTER
-	@$(BIN)/farkle solve $(call option,rules,RULES) $(call option,goal,GOAL) \
+solve: .venv/has-solver $(EXTRAS) ## Solve a game: RULES VARIANT GOAL FLOOR PLAYERS STORE FULL WORKERS MEMORY_LIMIT SCHEDULER CLUSTER
+	@$(BIN)/farkle solve $(call option,rules,RULES) $(call option,variant,VARIANT) $(call option,goal,GOAL) \
 		$(call option,floor,FLOOR) $(call option,players,PLAYERS) $(call option,store,STORE) \
 		$(if $(filter-out 0 no false,$(FULL)),--full) $(CLUSTER_OPTIONS)
 
-study: .venv/has-solver $(EXTRAS) ## Solve and compare a series: RULES FLOORS GOALS VARY OUTPUT, and the cluster of solve
-	@$(BIN)/farkle study $(call option,rules,RULES) $(call option,floors,FLOORS) \
+study: .venv/has-solver $(EXTRAS) ## Solve and compare a series: RULES VARIANT FLOORS GOALS VARY OUTPUT, and the cluster of solve
+	@$(BIN)/farkle study $(call option,rules,RULES) $(call option,variant,VARIANT) $(call option,floors,FLOORS) \
 		$(call option,goals,GOALS) $(call option,vary,VARY) $(call option,output,OUTPUT) \
 		$(CLUSTER_OPTIONS)
 

@@ -25,6 +25,7 @@ USUAL = [
     "dice",
     "house_rules",
     "piggyback",
+    "variants",
 ]
 LONG = ["growth", "largest", "scaling", "full_table", "players", "penalties", "tuning", "estimate"]
 COMPARED = ["solves", "growth", "players"]  # those that also time another commit

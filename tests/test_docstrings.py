@@ -17,6 +17,7 @@ from marking import slow_but
 
 RESULTS = {"Expectation": Expectation, "Reach": Reach, "Answers": Answers}  # those with methods
 HOOKS = {"Policy.choose", "Policy.takes"}  # for the package's own subclasses to fill in
+FIELDS = {"Option.memory", "Variant.memory"}  # which their classes explain
 SLOW = {"bounds", "compare", "plots", "rank_dice", "sheet", "study", "verify"}
 
 
@@ -30,7 +31,7 @@ def public_names():
             members = [m for m in vars(owner) if not m.startswith(("_", "model_"))]
             found |= {f"{name}.{member}": getattr(owner, member) for member in members}
     found |= {f"Rules.{name}": getattr(fs.Rules, name) for name in ("to_dict", "step", "floor")}
-    return {name: value for name, value in found.items() if name not in HOOKS}
+    return {name: value for name, value in found.items() if name not in HOOKS | FIELDS}
 
 
 PUBLIC = public_names()

@@ -30,6 +30,27 @@ SETTINGS = {
     combining.MORE_MAY_HURT: {"end.rule": "equal_turns"},
 }
 
+
+class Losing(fs.Variant):
+    def options(self, roll, memory, usual):
+        return [fs.Option((), 0, then="lose")] if roll == (2, 2, 3) else usual
+
+
+class Taxed(fs.Variant):
+    def after_bank(self, score, total):
+        return score + total - 50 * (total > 100)
+
+
+class Counting(fs.Variant):
+    def options(self, roll, memory, usual):
+        return [
+            fs.Option(o.keep, o.points, len(roll), "roll" if o.keep == (5,) else o.then)
+            for o in usual
+        ]
+
+
+VARIANTS = {combining.LOSING_ROLL: Losing, combining.CHANGED_TOTALS: Taxed}
+
 # Each command's words, and its function of the rules or of their solution.
 ROLLS = {"score 115": None, "expect": fs.expect}
 GAMES = {"simulate PLAYERS": lambda rules: fs.simulate(["easy"] * rules.players, rules)}
@@ -60,11 +81,13 @@ USES = {
 
 
 def rules_with(features):
-    changes = {key: value for feature in features for key, value in SETTINGS[feature].items()}
+    keyed = [feature for feature in features if feature not in VARIANTS]
+    changes = {key: value for feature in keyed for key, value in SETTINGS[feature].items()}
     sets = changes.get("dice_sets", [])
     if len(sets) == 2 and "players" in changes:
         changes["dice_sets"] = [*sets, ["odd"] * 3]
-    return BASE.with_settings(changes)
+    variant = next((VARIANTS[feature] for feature in features if feature in VARIANTS), None)
+    return fs.load_rules(BASE, settings=changes, variant=variant)
 
 
 def flags_of(rules):
@@ -73,7 +96,8 @@ def flags_of(rules):
     for key, value in rules.model_dump(mode="json", include=keys, exclude_defaults=True).items():
         pairs = value.items() if isinstance(value, dict) else [("", value)]
         typed += [f"{key}.{name}".rstrip(".") + f"={each!r}".lower() for name, each in pairs]
-    return ["--rules", "kingdom-come", *(word for each in typed for word in ("--set", each))]
+    flags = ["--variant", f"{__file__}:{rules.variant.name}"] if rules.variant else []
+    return ["--rules", "kingdom-come", *flags, *(w for each in typed for w in ("--set", each))]
 
 
 @functools.cache
@@ -130,7 +154,7 @@ def test_any_rules_load_and_each_printed_suggestion_works(refusal):
     with pytest.raises(fs.InputError) as error:
         check_command(command, rules)
     printed = re.findall(r"settings=(\{.*?\})(?: or |$)", str(error.value))
-    assert printed or "no dice sets" in str(error.value)
+    assert printed or re.search("no dice sets|no variant", str(error.value))
     for changes in printed:
         check_command(command, rules.with_settings(ast.literal_eval(changes)))
     for other in re.findall(r"`([a-z-]+)`", refusal.instead):

@@ -14,7 +14,8 @@ from farkle_solver.play import terminal_text
 from farkle_solver.play.mistakes import judge, win_after
 from farkle_solver.play.seating import seat_players
 from farkle_solver.play.terminal import Terminal, TerminalGame
-from farkle_solver.play.typed_moves import may_bank, read_move
+from farkle_solver.play.typed_moves import actions as legal_actions
+from farkle_solver.play.typed_moves import read_move
 from in_process import run
 
 SMALL = ["--rules", "basic", "--goal", "1000"]
@@ -87,7 +88,7 @@ def test_no_move_is_worth_more_than_the_solved_value_and_the_best_is_worth_that(
         )
         roll = roll_dice(rules, state.dice, generator)
         for keep in keeps(rules, roll):
-            actions = ["roll", "bank"] if may_bank(rules, state, keep) else ["roll"]
+            actions = legal_actions(rules, state, keep)
             best = max(win_after(solution, state, Move(keep, action)) for action in actions)
             after = {"turn": state.turn + keep.points, "dice": keep.dice_left, "seat": state.seat}
             solved = solution.win(score=state.score, opponent=state.opponent, **after)

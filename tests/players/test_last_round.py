@@ -48,7 +48,9 @@ def test_the_referee_ends_each_game_by_the_book(ending, players):
         for turn in range(turns):
             state, to_come = referee.state, turns - 1 - turn
             assert not referee.is_over
-            assert check_state(rules, **dataclasses.asdict(state)) == state
+            fields = dataclasses.asdict(state)
+            del fields["recall"]
+            assert check_state(rules, **fields) == state
             assert state.is_last_turn(rules) == (to_come < last)
             if to_come <= last:
                 assert flow.chasers_to_come(rules, state.seat, state.others) == to_come

@@ -22,6 +22,14 @@ class Cell(NamedTuple):
     hand: Sequence[str]
     number: str  # as it is to be shown
     banks: bool | None
+    note: str = ""  # what else tells its hand from the others
+
+
+def recall(row: Mapping[str, Any]) -> str:
+    """Under a variant, what a row's hand remembers and is obliged to do."""
+    memory, then = row.get("memory"), row.get("then", "choose")
+    notes = [f"memory {memory}" * (memory is not None), f"must {then}" * (then != "choose")]
+    return ", ".join(filter(None, notes))
 
 
 def roll_on(dice: object, open_set: str) -> str:
@@ -49,7 +57,10 @@ def plays(
         )
         for row, *more in zip(rows, *columns.values(), strict=True)
     ]
-    table = output.table(("keep", "points", "action", *columns), cells, right=columns)
+    headings = ["keep", "points", "action", *columns]
+    if any(notes := [*map(recall, rows)]):
+        headings, cells = [*headings, ""], [(*c, n) for c, n in zip(cells, notes, strict=True)]
+    table = output.table(headings, cells, right=columns)
     if rows[0]["action"] == "bank" or "hand_left" not in rows[0]:
         return table
     return Group(table, Text(f"The best play leaves the hand {spelt_kinds(rows[0]['hand_left'])}"))
@@ -60,10 +71,11 @@ def by_hand(cells: Iterable[Cell], what: str, turn: int = 0) -> RenderableType:
     from rich.console import Group
     from rich.text import Text
 
-    hands: dict[tuple[str, ...], list[Cell]] = {}
+    hands: dict[tuple[tuple[str, ...], str], list[Cell]] = {}
     for cell in cells:
-        hands.setdefault(tuple(cell.hand), []).append(cell)
-    names, key = named(hands)
+        hands.setdefault((tuple(cell.hand), cell.note), []).append(cell)
+    names, key = named(hand for hand, _ in hands)
+    names = [", ".join(filter(None, [n, note])) for n, (_, note) in zip(names, hands, strict=True)]
     first = next(iter(hands.values()))
     shown = _spread(
         [place for place, cell in enumerate(first) if cell.turn >= min(turn, first[-1].turn)]

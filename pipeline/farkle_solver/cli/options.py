@@ -149,6 +149,11 @@ class RuleOptions:
         return [self.first, self.second]
 
     def load(self) -> "Rules":
+        return self._loaded
+
+    @functools.cached_property
+    def _loaded(self) -> "Rules":
+        """Once, since a variant takes a while to ask."""
         from farkle_solver.game.loading import DEFAULT_PRESET, load_rules
         from farkle_solver.game.typed_input import read_setting
 
@@ -226,7 +231,8 @@ class StateOptions(TurnOptions):
     ] = None
 
     def fields(self) -> dict[str, Any]:
-        return super().fields() | {"memory": ... if self.memory is None else self.memory}
+        found = super().fields()
+        return {k: v for k, v in found.items() if v is not None or k not in ("memory", "then")}
 
 
 @dataclass(frozen=True)

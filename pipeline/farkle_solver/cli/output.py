@@ -213,7 +213,7 @@ def _data(value: Any) -> Any:
             return float(value) if math.isfinite(value) else None
         case Mapping():
             return {str(key): _data(item) for key, item in value.items()}
-        case list() | tuple():
+        case list() | tuple() | frozenset():
             return [_data(item) for item in value]
         case os.PathLike():
             return os.fspath(value)

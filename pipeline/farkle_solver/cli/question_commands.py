@@ -110,7 +110,8 @@ def advise(
         estimate=estimate,
     )
     plays = solution.plays(faces, **state.fields())
-    _print(plays, format, lambda: plays_text(solution.rules, plays))
+    cause = check_roll(solution.rules, faces, **state.fields()).cause(solution.rules, faces)
+    _print(plays, format, lambda: plays_text(solution.rules, plays, cause))
 
 
 def offer(
@@ -142,13 +143,13 @@ def offer(
     )
 
 
-def plays_text(rules: "Rules", plays: "Sequence[Play]") -> "RenderableType":
-    from farkle_solver.game import flow
+def plays_text(rules: "Rules", plays: "Sequence[Play]", cause: int = 0) -> "RenderableType":
+    from farkle_solver.game.describing import farkle_text
 
     wins = [output.chance(play.win) for play in plays]
     if plays[0].action is None:
-        within = " without passing the goal" * flow.is_exact(rules)
-        return f"Farkle: nothing scores{within}. Your chance to win is now {wins[0]}."
+        farkle = farkle_text(rules, cause, "nothing scores")
+        return f"{farkle} Your chance to win is now {wins[0]}."
     costs = [output.chance(play.cost) if play.cost else "" for play in plays]
     return hands_text.plays(list(map(dataclasses.asdict, plays)), {"win": wins, "cost": costs})
 
@@ -178,6 +179,8 @@ def _turn_text(
     live = spelt_faces(dice_set.live(state.open_set, most_dice))
     rows = [row for row in rows if getattr(row, "open_set", "") == live]
     named: list[Any] = list(rows)
+    if hasattr(rows[0], "memory"):
+        return _by_recall(named, state, has_hand=has_hand)
     if not dice_set.is_mixed:
         return _table_text(rows)
     if has_hand:
@@ -186,6 +189,27 @@ def _turn_text(
         hands_text.Cell(r.turn, r.hand, output.chance(r.win), r.action == "bank") for r in named
     )
     return hands_text.by_hand(cells, "chance to win", state.turn)
+
+
+def _by_recall(rows: Sequence[Any], state: "State", *, has_hand: bool) -> "RenderableType":
+    """A line for each hand and memory that the turn can reach."""
+
+    def note(row: Any) -> str:
+        dice = "" if hasattr(row, "hand") else f"{row.dice} {'die' if row.dice == 1 else 'dice'}"
+        return ", ".join(filter(None, [dice, hands_text.recall(dataclasses.asdict(row))]))
+
+    cells = [
+        hands_text.Cell(
+            r.turn, getattr(r, "hand", ()), output.chance(r.win), r.action == "bank", note(r)
+        )
+        for r in rows
+    ]
+    reached = {
+        (*cell.hand, cell.note) for cell, row in zip(cells, rows, strict=True) if row.reachable
+    }
+    shown = [cell for cell in cells if (*cell.hand, cell.note) in reached]
+    own = [cell for cell in shown if has_hand and cell.hand == sorted(state.hand)]
+    return hands_text.by_hand(own or shown, "chance to win", state.turn)
 
 
 def _table_text(rows: "Sequence[TableRow]") -> "RenderableType":

@@ -206,6 +206,7 @@ def _changes(rules: StatedRules) -> list[Change]:
         Change({"dice_sets": first_set}, "the first dice set for all seats"),
         Change({"dice_sets": []}, "rules with no dice sets"),
         Change({"players": 2}),
+        Change({"variant": None} if rules.variant else {}, "the rules with no variant"),
     ]
 
 

@@ -8,7 +8,7 @@ from itertools import repeat
 from typing import Any
 
 from farkle_configs import presets
-from farkle_solver.game import open_sets
+from farkle_solver.game import flow, open_sets
 from farkle_solver.game.dice import DiceSet, dice_sets, seats_with_a_set, spelt_kinds
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.groups import FACES
@@ -79,7 +79,16 @@ def kept_dice(faces: Iterable[object], kinds: Collection[str]) -> str:
     shown: dict[str, list[str]] = {}
     for face, kind in zip(faces, kinds or repeat(""), strict=bool(kinds)):
         shown.setdefault(kind, []).append(str(face))
-    return ", ".join(" ".join([kind, *shown[kind]]) for kind in sorted(shown)).lstrip()
+    return ", ".join(" ".join([kind, *shown[kind]]) for kind in sorted(shown)).lstrip() or "none"
+
+
+def farkle_text(rules: Rules, cause: int, plain: str) -> str:
+    """A sentence on a farkle of this cause, with the words for a `plain` one."""
+    if flow.loses(rules, cause):
+        return "This roll loses the game."
+    if cause and rules.variant:
+        return f"Farkle: {one_line(rules.variant.causes[cause])}."
+    return f"Farkle: {plain}{' without passing the goal' * flow.is_exact(rules)}."
 
 
 def describe(rules: Rules) -> str:

@@ -8,11 +8,12 @@ from importlib.resources.abc import Traversable
 from pathlib import Path
 from typing import Any
 
-from farkle_configs import presets
+from farkle_configs import presets, variants
 from farkle_solver.errors import InputError
 from farkle_solver.game.keys import KEYS, MOST_POINTS, StatedRules, dotted
 from farkle_solver.game.names import bare
 from farkle_solver.game.typed_input import as_int
+from farkle_solver.spelling import option
 from farkle_solver.toml_files import misnamed, read_toml
 
 _HEADER = """\
@@ -81,6 +82,8 @@ def _find(rules: str | os.PathLike[str]) -> Traversable:
         return path
     if isinstance(rules, str) and (meant := _preset_meant(rules)):
         return meant
+    if name in variants():
+        raise InputError(f"{name} is a variant of any rules: give {option('variant', name)}")
     if hint := misnamed(path):
         raise InputError(f"no rule file {name!r}: {hint}")
     close = difflib.get_close_matches(path.stem.lower(), known, n=1)

@@ -87,6 +87,14 @@ class State:
         return ("roll", "bank") if self.may_bank(rules) else ("roll",)
 
 
+def carried(rules: Rules, open_set: Faces, recall: Recall) -> dict[str, Any]:
+    """The fields for what a hand carries besides its dice, where the rules have such things."""
+    found: dict[str, Any] = {"open_set": spelt_faces(open_set)} if rules.turn.add_to_sets else {}
+    if rules.variant and any(node.recall != START for node in rules.tables.nodes):
+        found |= {"memory": rules.variant.memory(recall.memory), "then": recall.then}
+    return found
+
+
 class StateFields(TypedDict, total=False):
     """The keywords of `check_state`."""
 

@@ -6,6 +6,7 @@ Memories and causes are numbered here. Memory 0 starts a turn, and cause 0 is a 
 import ast
 import base64
 import hashlib
+import json
 import zlib
 from collections.abc import Mapping
 from functools import cached_property, lru_cache
@@ -190,9 +191,10 @@ def _unpacked(packed: str) -> Tables:
 def _literal(text: str) -> Any:
     try:
         value = ast.literal_eval(text)
-        return frozenset(value) if isinstance(value, set) else value
+        json.dumps([*value] if isinstance(value, set) else value)
     except (ValueError, SyntaxError, TypeError):
         return text
+    return frozenset(value) if isinstance(value, set) else value
 
 
 def spelt_memory(memory: object) -> str:

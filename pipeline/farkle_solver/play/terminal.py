@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 from farkle_solver.errors import InputError
 from farkle_solver.game import flow
-from farkle_solver.game.describing import describe
+from farkle_solver.game.describing import describe, farkle_text
 from farkle_solver.game.dice import spelt_faces
 from farkle_solver.game.groups import Faces
-from farkle_solver.game.referee import Move, Referee, Reply, roll_hand
+from farkle_solver.game.referee import Move, Referee, Reply, after_keep, roll_hand
 from farkle_solver.game.rules import Rules
 from farkle_solver.game.scoring import Keep
 from farkle_solver.game.state import State
@@ -18,7 +18,7 @@ from farkle_solver.play import terminal_text as text
 from farkle_solver.play.mistakes import Decision, OfferDecision, judge, judge_offer
 from farkle_solver.play.scoreboard import Scoreboard
 from farkle_solver.play.seating import Player
-from farkle_solver.play.typed_moves import may_bank, read_move
+from farkle_solver.play.typed_moves import actions, read_move
 from farkle_solver.policies.policy import Policy
 from farkle_solver.solution.answers import Answers
 from farkle_solver.solution.questions import Questions
@@ -79,10 +79,17 @@ class TerminalGame:
             roll = roll_hand(self._rules, state.seat, state.dice, state.hand, generator)
             move = self._their_move(policy, state, roll) if policy else self._your_move(state, roll)
             if move is None:
-                self._farkle("They" if policy else "You", state)
+                self._farkle("They" if policy else "You", state, state.cause(self._rules, roll))
+                return
+            after = after_keep(state, move)
+            if move.action == "bank" and not (move.keep.wins or after.may_bank(self._rules)):
+                self._say("The turn must end here, and that total cannot be banked.")
+                self._farkle("They" if policy else "You", after, 0)
                 return
             self._referee.play(move)
             if move.action == "bank":
+                if (score := self._referee.scores[state.seat]) != state.score + after.turn:
+                    self._say(f"Under these rules, that makes the score {score:,}.")
                 return
 
     def _offer(self, policy: Policy | None, offer: State) -> None:
@@ -126,11 +133,11 @@ class TerminalGame:
         open_set = f" Open set: {spelt_faces(state.open_set)}." if state.open_set else ""
         to_go = f" To go: {state.to_go(self._rules):,}." if flow.is_exact(self._rules) else ""
         self._say(f"This turn: {state.turn:,}.{open_set}{to_go}{self._chance(state, roll)}")
-        self._say(text.keeps_offered(options))
+        self._say(text.keeps_offered(self._rules, options))
         move = self._ask_move(state, roll, options[0] if len(options) == 1 else None)
-        if self._solution and (len(options) > 1 or may_bank(self._rules, state, options[0])):
+        if self._solution and len(options) + len(actions(self._rules, state, options[0])) > 2:
             self._decisions[state.seat].append(judge(self._solution, state, roll, move))
-        is_hot = move.keep.dice_left == self._rules.dice > 1
+        is_hot = move.keep.dice_left == self._rules.dice > 1 and bool(move.keep.faces)
         self._say(f"{'Hot dice! ' * is_hot}You {text.move_made(state, move)}.")
         return move
 
@@ -159,9 +166,12 @@ class TerminalGame:
         if kept is None:
             return "Keep which? > "
         roll = f"Keep {text.kept(kept)}: roll {text.dice_count(kept.dice_left)}"
-        if may_bank(self._rules, state, kept):
-            total = state.turn + kept.points
-            is_short = state.is_last_turn(self._rules) and state.score + total < state.opponent
+        total, legal = state.turn + kept.points, actions(self._rules, state, kept)
+        if "roll" not in legal:
+            return f"Keep {text.kept(kept)}: bank {total:,} (Enter) > "
+        if "bank" in legal:
+            score, _ = flow.after_bank(self._rules, state.score, total)
+            is_short = state.is_last_turn(self._rules) and score < state.opponent
             return f"{roll} (r) or bank {total:,}{' and lose' * is_short} (b)? > "
         return f"{roll} (Enter) > "
 
@@ -184,11 +194,14 @@ class TerminalGame:
                 return "To end the game, type quit."
         return None
 
-    def _farkle(self, who: str, state: State) -> None:
+    def _farkle(self, who: str, state: State, cause: int) -> None:
         lost = f" {who} lose this turn's {state.turn:,}." if state.turn else ""
-        taken = self._referee.farkle()
-        penalty = f" The penalty takes {taken:,} off the score." if taken else ""
-        self._say(f"Farkle!{lost}{penalty}")
+        taken = self._referee.farkle(cause)
+        penalty = f" The penalty takes {taken:,} off the score." if taken > 0 else ""
+        gift = f" It adds {-taken:,} to the score." if taken < 0 else ""
+        self._say(
+            f"{farkle_text(self._rules, cause, '') if cause else 'Farkle!'}{lost}{penalty}{gift}"
+        )
 
     def _finish(self) -> None:
         self._say(f"\n{self._board.result()}")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import zip_longest
 
 from farkle_solver.game.describing import kept_dice
-from farkle_solver.game.dice import Hand, spelt_faces, spelt_kinds
+from farkle_solver.game.dice import DiceSet, Hand, spelt_faces, spelt_kinds
 from farkle_solver.game.groups import Faces
 from farkle_solver.game.jokers import JOKER
 from farkle_solver.game.referee import Move, Reply
@@ -69,17 +69,24 @@ def dice_count(dice: int) -> str:
     return "1 die" if dice == 1 else f"{dice} dice"
 
 
-def keeps_offered(options: Sequence[Keep]) -> str:
-    listed = ", ".join(
-        dict.fromkeys(f"{spelt_faces(keep.faces)}={keep.points}" for keep in options)
-    )
-    return textwrap.fill(f"You can keep {listed}.", WIDTH, subsequent_indent="  ")
+def keeps_offered(rules: Rules, options: Sequence[Keep]) -> str:
+    """Where faces alone cannot name each keep, they have numbers."""
+    notes = [DiceSet.of(rules, 0).recall_text(keep.recall) for keep in options]
+    listed = [
+        f"{spelt_faces(keep.faces) or 'none'}={keep.points}{f' ({note})' * bool(note)}"
+        for keep, note in zip(options, notes, strict=True)
+    ]
+    faces = {keep.faces for keep in options}
+    if len(options) > 1 and (() in faces or len({*listed}) > len(faces)):
+        listed = [f"#{number} {each}" for number, each in enumerate(listed, start=1)]
+    offered = f"You can keep {', '.join(dict.fromkeys(listed))}."
+    return textwrap.fill(offered, WIDTH, subsequent_indent="  ")
 
 
 def kept(keep: Keep) -> str:
     """With the dice that show the faces, unless those and the rest are all of one kind."""
-    if len({*keep.kinds, *keep.hand_left}) < 2:
-        return spelt_faces(keep.faces)
+    if len({*keep.kinds, *keep.hand_left}) < 2 or not keep.faces:
+        return spelt_faces(keep.faces) or "none"
     return f"{spelt_faces(keep.faces)} ({kept_dice(keep.faces, keep.kinds)})"
 
 

@@ -21,8 +21,9 @@ _TYPED = re.compile(
 )
 
 
-def may_bank(rules: Rules, state: State, keep: Keep) -> bool:
-    return keep.wins or after_keep(state, Move(keep, "bank")).may_bank(rules)
+def actions(rules: Rules, state: State, keep: Keep) -> tuple[Action, ...]:
+    """Those that are legal after a keep."""
+    return ("bank",) if keep.wins else after_keep(state, Move(keep, "bank")).actions(rules)
 
 
 def read_move(rules: Rules, state: State, roll: Faces, line: str, kept: Keep | None) -> Move | Keep:
@@ -39,20 +40,28 @@ def read_move(rules: Rules, state: State, roll: Faces, line: str, kept: Keep | N
     options = state.keeps(rules, roll)
     if typed["dice"] in ("a", "all"):
         most = max(options, key=lambda keep: len(keep.faces))
-        kept = _keep(rules, state, roll, spelt_faces(most.faces))
+        kept = _keep(rules, state, roll, spelt_faces(most.faces)) if most.faces else most
+    elif numbered := re.fullmatch(r"#\s*([0-9]{1,4})[\s,]*", typed["dice"]):
+        if not 1 <= int(numbered[1]) <= len(options):
+            raise InputError(f"the keeps run from #1 to #{len(options)}")
+        kept = options[int(numbered[1]) - 1]
     elif typed["dice"].strip():
         kept = _keep(rules, state, roll, typed["dice"])
     elif kept is None and action == "bank":
-        kept = next((keep for keep in options if may_bank(rules, state, keep)), options[0])
+        banked = (
+            k for k in options if k.wins or after_keep(state, Move(k, "bank")).may_bank(rules)
+        )
+        kept = next(banked, options[0])
     elif kept is None:
-        raise InputError(f"say which dice to keep, such as {spelt_faces(options[0].faces)}")
+        raise InputError(f"say which dice to keep, such as {spelt_faces(options[0].faces) or '#1'}")
+    legal = actions(rules, state, kept)
     if kept.wins:
         return Move(kept, "bank")
-    if may_bank(rules, state, kept):
-        return Move(kept, action) if action else kept
-    if action == "bank":
-        raise InputError(_why_no_bank(rules, state, kept))
-    return Move(kept, "roll")
+    if action is None:
+        return Move(kept, legal[0]) if len(legal) == 1 else kept
+    if action not in legal:
+        raise InputError(_why_not(rules, state, kept))
+    return Move(kept, action)
 
 
 def _keep(rules: Rules, state: State, roll: Faces, typed: str) -> Keep:
@@ -65,6 +74,9 @@ def _keep(rules: Rules, state: State, roll: Faces, typed: str) -> Keep:
     else:
         faces, kinds = tuple(sorted(read_roll(typed))), ()
     found = [keep for keep in options if keep.faces == faces and kinds in ((), keep.kinds)]
+    if len({(keep.points, keep.recall) for keep in found}) > 1:
+        numbers = " or ".join(f"#{options.index(keep) + 1}" for keep in found[:4])
+        raise InputError(f"{spelt_faces(faces)} can be kept in several ways. Type {numbers}")
     if len(found) > 1:
         choices = " or ".join(_lettered(keep, by_letter) for keep in found[:4])
         raise InputError(
@@ -74,10 +86,13 @@ def _keep(rules: Rules, state: State, roll: Faces, typed: str) -> Keep:
         return found[0]
     if Counter(faces) - Counter(roll):
         raise InputError(f"the roll {spelt_faces(roll)} does not hold {spelt_faces(faces)}")
-    if faces in (keep.faces for keep in keeps(rules, roll, state.hand, state.seat, state.open_set)):
+    every = keeps(rules, roll, state.hand, state.seat, state.open_set, state.recall.memory)
+    if faces in (keep.faces for keep in every):
         raise InputError(
             f"{spelt_faces(faces)} would pass the goal, which is {state.to_go(rules):,} away"
         )
+    if rules.tables.rolls:
+        raise InputError(f"under these rules, {spelt_faces(faces)} cannot be kept from this roll")
     if rules.turn.must_take_all:
         raise InputError(
             f"these rules make you keep all that scores: {spelt_faces(options[0].faces)}"
@@ -93,8 +108,13 @@ def _lettered(keep: Keep, by_letter: Mapping[str, tuple[int, str]]) -> str:
     return letters
 
 
-def _why_no_bank(rules: Rules, state: State, keep: Keep) -> str:
+def _why_not(rules: Rules, state: State, keep: Keep) -> str:
+    """Of the one action that is not legal after a keep."""
+    if keep.recall.then != "choose":
+        return f"after that keep you must {keep.recall.then} under these rules"
     if flow.must_roll(rules, keep.dice_left):
         return "hot dice must be rolled under these rules"
-    least = flow.least_bank(rules, state.score)
-    return f"banking takes {least:,}, and this turn would have {state.turn + keep.points:,}"
+    least, total = flow.least_bank(rules, state.score), state.turn + keep.points
+    if total >= least:
+        return f"these rules bar banking {total:,} at a score of {state.score:,}"
+    return f"banking takes {least:,}, and this turn would have {total:,}"

@@ -37,9 +37,10 @@ def advice_dataframe(plays: Sequence[Play]) -> pd.DataFrame:
 
 
 def bank_ranges(table: pd.DataFrame) -> "pd.Series[str]":
-    """A hand is named by its dice and, where the rules have them, by its kinds and its open set."""
+    """A hand is named by its dice, by any kinds, and by whatever it carries."""
     rows = table.query("reachable")
     details = [rows[name].map(_spelt) for name in ("hand", "open_set") if name in rows]
+    details += [rows[name].map(str) for name in ("memory", "then") if name in rows]
     hands = rows.groupby([rows["dice"], *details])[["turn", "action"]]
     return hands.apply(_ranges).sort_index(ascending=False).rename("bank")
 
@@ -60,4 +61,7 @@ def _ranges(rows: pd.DataFrame) -> str:
 
 def _frame(rows: Sequence[Any]) -> pd.DataFrame:
     names = [field.name for field in fields(rows[0])]
-    return pd.DataFrame(map(attrgetter(*names), rows), columns=names)
+    df = pd.DataFrame(map(attrgetter(*names), rows), columns=names)
+    if "memory" in names:  # as it is, though None may stand among numbers
+        df["memory"] = pd.Series([row.memory for row in rows], dtype=object)
+    return df

@@ -9,17 +9,15 @@ from farkle_kernels.turns.tables import OFFERS, VALUES
 from farkle_solver.display import Shown
 from farkle_solver.errors import InputError
 from farkle_solver.game import flow
-from farkle_solver.game.dice import DiceSet, spelt_faces
-from farkle_solver.game.groups import Faces
+from farkle_solver.game.dice import DiceSet
 from farkle_solver.game.jokers import as_data
 from farkle_solver.game.referee import Action, Reply
 from farkle_solver.game.rules import Rules
 from farkle_solver.game.scoring import Keep, hand_after
 from farkle_solver.game.starts import Starts
-from farkle_solver.game.state import State
+from farkle_solver.game.state import State, carried
 from farkle_solver.game.turn_model import reachable
 from farkle_solver.game.typed_input import as_int
-from farkle_solver.game.variant_tables import START, Recall
 from farkle_solver.game.winning import WON
 from farkle_solver.solver.limits import MOST_CHASED_ROWS, most_rows
 from farkle_solver.solver.solved.game import Solved
@@ -117,14 +115,6 @@ def _with_fields(kind: type, names: tuple[str, ...]) -> type:
     return make_dataclass(
         kind.__name__, names, bases=(kind,), namespace=namespace, frozen=True, slots=True
     )
-
-
-def carried(rules: Rules, open_set: Faces, recall: Recall) -> dict[str, Any]:
-    """The fields for what a hand carries besides its dice, where the rules have such things."""
-    found: dict[str, Any] = {"open_set": spelt_faces(open_set)} if rules.turn.add_to_sets else {}
-    if rules.variant and any(node.recall != START for node in rules.tables.nodes):
-        found |= {"memory": rules.variant.memory(recall.memory), "then": recall.then}
-    return found
 
 
 class Questions:

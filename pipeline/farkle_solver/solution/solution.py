@@ -31,6 +31,8 @@ class Solution(Answers):
         hand: With dice sets, the kinds about to be rolled, in the order of a roll's faces. A full
             hand is by default in the order of its dice set.
         open_set: Under `turn.add_to_sets`, the faces of the set that dice may join, as "444".
+        memory: Under a variant, what the turn remembers: by default, as at its start.
+        then: `"roll"` or `"bank"`, where the last option of a variant obliges the player to.
         farkles, opponent_farkles: The turns in a row that ended in a farkle. With `others`, the
             second is a list in the same order.
         seat: The player's place, from 0. With dice sets it says whose dice they are.

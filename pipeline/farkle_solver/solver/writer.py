@@ -16,7 +16,7 @@ from farkle_solver.solver.limits import DEFAULT_TOL
 from farkle_solver.solver.method import needs_equilibrium, takes_one_pass
 from farkle_solver.solver.problem import Problem
 from farkle_solver.solver.stores.game_store import GameStore
-from farkle_solver.solver.stores.metadata import FORMAT_VERSION, Metadata
+from farkle_solver.solver.stores.metadata import Metadata, format_for
 from farkle_solver.solver.sweeps import tasks
 from farkle_solver.solver.sweeps.checkpoints import StoreCheckpoints
 from farkle_solver.solver.sweeps.costs import buffers_in_store
@@ -153,7 +153,7 @@ class Writer:
 
     def _update(self, **changes: object) -> None:
         self._lock.confirm()
-        changes["format_version"] = FORMAT_VERSION
+        changes["format_version"] = format_for(self._metadata.rules)
         self._metadata = replace(self._metadata, **changes)  # type: ignore[arg-type]
         self._store.write_metadata(self._metadata)
 

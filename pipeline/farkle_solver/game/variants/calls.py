@@ -3,12 +3,13 @@
 import contextlib
 import copy
 import ctypes
+import inspect
 import linecache
 import sys
 import threading
 import traceback
 from collections.abc import Iterator
-from types import FrameType
+from types import CodeType, FrameType
 from typing import Any, NamedTuple
 
 from farkle_solver.errors import InputError
@@ -63,7 +64,7 @@ class Caller:
         call, places, before = call or self.last, [("", 0)], sys.getprofile()
 
         def watch(frame: FrameType, event: str, _: object) -> None:
-            if event == "return" and frame.f_code.co_filename != __file__:
+            if event == "return" and frame.f_code is self._code(call):
                 places.append((frame.f_code.co_filename, frame.f_lineno))
 
         with contextlib.suppress(Exception):
@@ -104,10 +105,12 @@ class Caller:
         found = self.variant.options(roll, memory, list(usual))
         return list(found) if isinstance(found, tuple | list | set | Iterator) else found
 
+    def _code(self, call: Call) -> CodeType | None:
+        return getattr(inspect.unwrap(getattr(self.variant, call.method)), "__code__", None)
+
     def _raised_at(self, error: BaseException) -> tuple[str, int]:
         """The last line of the method's own file that it passed, or else the method's first."""
-        code = getattr(getattr(self.variant, self.last.method), "__code__", None)
-        if code is None:
+        if (code := self._code(self.last)) is None:
             return "", 0
         frames = traceback.extract_tb(error.__traceback__)
         lines = [frame.lineno or 0 for frame in frames if frame.filename == code.co_filename]

@@ -4,6 +4,7 @@ from collections import Counter, deque
 from collections.abc import Hashable, Iterable
 from functools import cache
 from graphlib import CycleError, TopologicalSorter
+from operator import attrgetter
 from typing import Any, get_args
 
 from farkle_solver.game.dice import dice_sets
@@ -18,6 +19,7 @@ from farkle_solver.game.variants.calls import Call, Caller, SlipError
 from farkle_solver.game.variants.classes import Farkle, Option
 
 MOST_NODES = 400  # hands, with those that differ only in the kinds of their dice as one
+_ORDER = attrgetter("keep", "points", "then")
 LOSES = object()  # the cause of a roll whose every option loses
 
 
@@ -137,12 +139,21 @@ class Rolls:
             return self._number(self.causes, found.cause, "cause")
         if not (isinstance(found, list) and all(isinstance(each, Option) for each in found)):
             raise caller.slip(f"returned {found!r:.200}. Return a list of Options, or a Farkle")
-        choices = [self._choice(faces, option) for option in found]
-        if playable := [each for each in choices if each.recall.then != "lose"]:
-            return _tidied(tuple(playable))
-        return self._number(self.causes, LOSES, "cause") if choices else 0
+        # In one order, so that the memories' numbers do not depend on that of the list.
+        checked = sorted((self._checked(faces, each) for each in found), key=_ORDER)
+        choices = tuple(
+            Choice(
+                o.keep, o.points, Recall(self._number(self.memories, o.memory, "memory"), o.then)
+            )
+            for o in checked
+            if o.then != "lose"
+        )
+        if choices:
+            return _tidied(choices)
+        return self._number(self.causes, LOSES, "cause") if checked else 0
 
-    def _choice(self, roll: Faces, option: Option) -> Choice:
+    def _checked(self, roll: Faces, option: Option) -> Option:
+        """With plain numbers, and its keep sorted."""
         keep, points, slip = option.keep, as_int(option.points), self._caller.slip
         is_faces = isinstance(keep, tuple | list) and all(
             type(as_int(f)) is int or f is JOKER for f in keep
@@ -155,9 +166,8 @@ class Rolls:
             raise slip(f"gave an option {points!r:.80} points. Give a whole number, 0 or more")
         if option.then not in get_args(Then):
             raise slip(f"gave then={option.then!r:.80}. Give one of {', '.join(get_args(Then))}")
-        memory = self._number(self.memories, option.memory, "memory")
         faces = tuple(roll[roll.index(face)] for face in sorted(keep))
-        return Choice(faces, points, Recall(memory, option.then))
+        return Option(faces, points, option.memory, option.then)
 
     def _number(self, known: dict[Hashable, int], value: Hashable, what: str) -> int:
         try:

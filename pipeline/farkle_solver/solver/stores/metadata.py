@@ -19,11 +19,14 @@ from farkle_solver.store.location import Location
 from farkle_solver.version import __version__
 
 FORMAT = "farkle-solver"
-# Each has the arrays of the one before, for more rules. Only a variant needs format 3, so every
-# other game is written as 2, which older solvers read too.
-FORMAT_VERSION, _WITHOUT_VARIANTS = 3, 2
+FORMAT_VERSION = 3  # the newest. Each has the arrays of the one before, for more rules
 
 _START_ARRAYS = (("start_win", "start_lose"), ("start_chance", "start_regret"))
+
+
+def format_for(rules: Rules) -> int:
+    """The one that is written. Only a variant needs the newest, so older solvers read the rest."""
+    return 2 if rules.tables is NO_TABLES else FORMAT_VERSION
 
 
 @dataclass(frozen=True)
@@ -35,7 +38,7 @@ class Metadata:
     complete: bool = False  # the completion mark of the turn-start arrays
     full: bool = False  # the same for `win`
     solver_version: str = __version__
-    format_version: int = _WITHOUT_VARIANTS
+    format_version: int = 2
     regret: float = 0.0  # the most that a player could gain by another play at one turn start
     unstable: int = 0  # the rings with no stable play. Two players have none.
     judged_error: float | None = None  # by the run that completed it. Older stores have none
@@ -75,7 +78,7 @@ class Metadata:
             later |= {"regret": self.regret, "unstable": self.unstable}
         return {
             "format": FORMAT,
-            "format_version": FORMAT_VERSION if has_variant else self.format_version,
+            "format_version": format_for(self.rules) if has_variant else self.format_version,
             "solver_version": self.solver_version,
             "rules": {key: rules[key] for key in rules if has_variant or key != "variant"},
             "identity": self.rules.identity,
