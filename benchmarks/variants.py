@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-import farkle_solver as fs
 from benchmarks.harness import Figure
 from benchmarks.solves import solve_figures, time_solve
 from benchmarks.yardstick import Yardstick
@@ -11,22 +10,9 @@ from farkle_configs import variants
 GAME = "--rules basic"
 
 
-class Idle(fs.Variant):
-    """It has all three methods, so that it is asked about everything."""
-
-    def options(self, roll, memory, usual):
-        return usual
-
-    def after_bank(self, score, total):
-        return score + total
-
-    def after_farkle(self, score, cause):
-        return score
-
-
 def run(yardstick: Yardstick) -> Iterator[Figure]:
     plain = time_solve(GAME, runs=3).seconds
-    idle = time_solve(f"{GAME} --variant benchmarks/variants.py:Idle", runs=3).seconds
+    idle = time_solve(f"{GAME} --variant benchmarks/idle_variant.py:Idle", runs=3).seconds
     yield Figure("the plain game", plain, "s")
     yield Figure(
         "  times that, with a variant that changes nothing", idle / plain, "x", at_most=1.5

@@ -21,7 +21,7 @@ _THOUSANDS = re.compile(r"([0-9]+|[0-9]*[.,][0-9]+) ?k")
 
 def as_int(value: object) -> object:
     """A whole number of any type, such as NumPy's or `250.0`, as an `int`. All else is as given."""
-    if isinstance(value, bool) or not isinstance(value, Real):
+    if type(value) in (int, bool) or not isinstance(value, Real):
         return value
     if isinstance(value, Integral):
         return int(value)

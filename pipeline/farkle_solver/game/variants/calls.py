@@ -8,7 +8,7 @@ import linecache
 import sys
 import threading
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from types import CodeType, FrameType
 from typing import Any, NamedTuple
 
@@ -56,8 +56,19 @@ class Caller:
         try:
             return self._run(call)
         except (Exception, SystemExit) as error:
-            raised = f"raised {type(error).__name__}{f': {error}' * bool(str(error))}"
-            raise SlipError(self._message(call, raised, self._raised_at(error))) from error
+            raise self._raised(error) from error
+
+    def each(self, method: str, score: int, others: Sequence[Any]) -> list[Any]:
+        """An `after_` method's answers for one score. There are too many to call one by one."""
+        ask, found = getattr(self.variant, method), list[Any]()
+        try:
+            found.extend(ask(score, other) for other in others)
+        except BaseException as error:
+            self.last = Call(method, (score, others[min(len(found), len(others) - 1)]))
+            if isinstance(error, Exception | SystemExit):
+                raise self._raised(error) from error
+            raise
+        return found
 
     def slip(self, fault: str, call: Call | None = None) -> SlipError:
         """In what a call returned, by default the last. It is made again, to find its line."""
@@ -75,10 +86,11 @@ class Caller:
                 sys.setprofile(before)
         return SlipError(self._message(call, fault, places[-1]))
 
-    def changed(self, first: object, then: object) -> SlipError:
+    def changed(self, call: Call, first: object, then: object) -> SlipError:
         return self.slip(
             f"returned {first!r:.200} and later {then!r:.200}. Let it depend on its arguments and "
-            "self.rules alone: no chance, and nothing kept between calls"
+            "self.rules alone: no chance, and nothing kept between calls",
+            call,
         )
 
     @contextlib.contextmanager
@@ -104,6 +116,10 @@ class Caller:
         roll, memory, usual = call.arguments
         found = self.variant.options(roll, memory, list(usual))
         return list(found) if isinstance(found, tuple | list | set | Iterator) else found
+
+    def _raised(self, error: BaseException) -> SlipError:
+        raised = f"raised {type(error).__name__}{f': {error}' * bool(str(error))}"
+        return SlipError(self._message(self.last, raised, self._raised_at(error)))
 
     def _code(self, call: Call) -> CodeType | None:
         return getattr(inspect.unwrap(getattr(self.variant, call.method)), "__code__", None)

@@ -1,7 +1,6 @@
 """Asking a variant about every roll of every hand that a turn can reach."""
 
-from collections import Counter, deque
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Iterator
 from functools import cache
 from graphlib import CycleError, TopologicalSorter
 from operator import attrgetter
@@ -34,6 +33,7 @@ class Rolls:
         self.answers: dict[Roll, Answer] = {}
         self._calls: dict[Roll, tuple[Call, object]] = {}
         self._of_size = cache(self._sorted_rolls)
+        self._usual = cache(lambda open_set, faces: _tidied(answer(rules, faces, open_set)))
 
     def ask(self) -> None:
         """A question may also name dice that no turn has with its first memory.
@@ -51,14 +51,14 @@ class Rolls:
         sizes = [*map(len, held)]
         try:
             hands = zip(self._dice_set.hands, self._dice_set.open_sets, strict=True)
-            self._explore(Node(len(kinds), open_set) for kinds, open_set in hands)
+            self._explore(dict.fromkeys(Node(len(kinds), open_set) for kinds, open_set in hands))
         except SlipError:
             for found, size in zip(held, sizes, strict=True):
                 while len(found) > size:
                     found.popitem()
         for call, first in reversed(self._calls.values()):
             if (again := self._caller(call.method, *call.arguments)) != first:
-                raise self._caller.changed(first, again)
+                raise self._caller.changed(call, first, again)
 
     def first_call(self) -> Call:
         """About a roll that starts a turn."""
@@ -68,28 +68,31 @@ class Rolls:
     @property
     def is_usual(self) -> bool:
         return all(
-            found == _tidied(answer(self._rules, roll, open_set))
+            found == self._usual(open_set, roll)
             for (open_set, _, roll), found in self.answers.items()
         )
 
     def _explore(self, firsts: Iterable[Node]) -> None:
-        waiting = deque(dict.fromkeys(node for node in firsts if node not in self.nodes))
-        self.nodes |= dict.fromkeys(waiting)
+        """Depth first, so that a memory which grows without end is soon seen to."""
+        waiting = [(node, self._rolls_of(node)) for node in firsts if node not in self.nodes]
+        self.nodes |= dict.fromkeys(node for node, _ in waiting)
         free: dict[Node, dict[Node, Roll]] = {}  # where each leads for no points
         while waiting:
-            dice, open_set, (memory, then) = node = waiting.popleft()
-            for roll in self._of_size(dice) if then != "bank" else ():
-                if (key := (open_set, memory, roll)) not in self.answers:
-                    self.answers[key] = self._asked(key)
-                found = self.answers[key]
-                for choice in () if isinstance(found, int) else found:
-                    after = self._after(key, choice)
-                    if not (choice.points or self._is_rolled_again(node, key)):
-                        free.setdefault(node, {})[after] = key
-                    for each in (after, *self._offered(after)):
-                        if each not in self.nodes:
-                            self._add(each, key)
-                            waiting.append(each)
+            node, rolls = waiting[-1]
+            if (roll := next(rolls, None)) is None:
+                waiting.pop()
+                continue
+            if roll not in self.answers:
+                self.answers[roll] = self._asked(roll)
+            found = self.answers[roll]
+            for choice in () if isinstance(found, int) else found:
+                after = self._after(roll, choice)
+                if not (choice.points or self._is_rolled_again(node, roll)):
+                    free.setdefault(node, {})[after] = roll
+                for each in (after, *self._offered(after)):
+                    if each not in self.nodes:
+                        self._add(each, roll)
+                        waiting.append((each, self._rolls_of(each)))
         try:
             TopologicalSorter(free).prepare()
         except CycleError as error:
@@ -99,6 +102,10 @@ class Rolls:
                 "count such tries, and allow only so many",
                 self._calls[free[first][last]][0],
             ) from None
+
+    def _rolls_of(self, node: Node) -> Iterator[Roll]:
+        for faces in self._of_size(node.dice) if node.recall.then != "bank" else ():
+            yield node.open_set, node.recall.memory, faces
 
     def _after(self, roll: Roll, choice: Choice) -> Node:
         """Where points alone count, a win is banked."""
@@ -113,7 +120,7 @@ class Rolls:
 
     def _is_rolled_again(self, node: Node, roll: Roll) -> bool:
         """The keys' own last pair for no points, where that is the full hand."""
-        usual = _tidied(answer(self._rules, roll[2], roll[0]))
+        usual = self._usual(roll[0], roll[2])
         is_start = node == Node(self._rules.dice)
         return is_start and self.answers[roll] == usual == (Choice(roll[2], 0, START),)
 
@@ -129,7 +136,7 @@ class Rolls:
 
     def _asked(self, roll: Roll) -> Answer:
         (open_set, number, faces), caller = roll, self._caller
-        memory, plain = [*self.memories][number], _tidied(answer(self._rules, faces, open_set))
+        memory, plain = [*self.memories][number], self._usual(open_set, faces)
         usual = (
             [] if isinstance(plain, int) else [Option(k, p, memory, r.then) for k, p, r in plain]
         )
@@ -160,7 +167,7 @@ class Rolls:
         )
         if not is_faces:
             raise slip(f"gave the keep {keep!r:.80}. Give a tuple of faces, such as (1, 5) or (5,)")
-        if not Counter(keep) <= Counter(roll):
+        if any(keep.count(face) > roll.count(face) for face in keep):
             raise slip(f"gave the keep {tuple(keep)}, which is not in the roll")
         if type(points) is not int or not 0 <= points <= MOST_POINTS:
             raise slip(f"gave an option {points!r:.80} points. Give a whole number, 0 or more")

@@ -1,8 +1,9 @@
 """Asking a variant what each bank and each farkle does to each score."""
 
 import math
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 from farkle_solver.errors import InputError
@@ -16,7 +17,6 @@ from farkle_solver.game.variants.calls import Call, Caller
 from farkle_solver.game.variants.rolls import LOSES
 
 MOST_CALLS = 10_000_000
-_ASKED_AGAIN = 7  # one bank in so many
 
 
 class OffStepError(Exception):
@@ -48,7 +48,7 @@ class Scores:
         if not self._caller.has("after_farkle"):
             return [None if cause is LOSES else () for cause in causes]
         self._check_calls(len(self._scores) * len(causes))
-        table = [None if cause is LOSES else self._shifts(cause) for cause in causes]
+        table = [None if cause is LOSES else (*self._shifts(cause),) for cause in causes]
         return [shifts if shifts is None or any(shifts) else () for shifts in table]
 
     def _runs(self, score: int) -> Runs:
@@ -57,45 +57,51 @@ class Scores:
         least, to_go = flow.least_bank(rules, score), self._scores.stop - score
         end = to_go if flow.is_exact(rules) else max(to_go, least) + 2 * self.reach
         totals = range(least, end, step)
-        found = [self._asked("after_bank", score, total) for total in totals]
-        for total, first in reversed([*zip(totals, found, strict=True)][::_ASKED_AGAIN]):
-            self._check_same(first, "after_bank", score, total)
         extras: list[int | None] = [0] * (least // step)
-        extras += [
-            None if new is None else (new - score - total) // step
-            for total, new in zip(totals, found, strict=True)
-        ]
+        for total, new in zip(totals, self._asked("after_bank", score, totals), strict=True):
+            if type(new) is int and new == score + total:
+                extras.append(0)
+            elif new is None:
+                extras.append(None)
+            else:
+                new = self._checked(new, Call("after_bank", (score, total)))
+                extras.append((new - score - total) // step)
         extras += [0] * flow.is_exact(rules)
-        runs = groupby(enumerate(extras), lambda row: row[1])
-        return tuple(next(rows) for _, rows in runs)
+        return tuple(next(rows) for _, rows in groupby(enumerate(extras), itemgetter(1)))
 
-    def _shifts(self, cause: Hashable) -> tuple[int, ...]:
-        found = {score: self._asked("after_farkle", score, cause) for score in self._scores}
-        for score, new in reversed(found.items()):
-            self._check_same(new, "after_farkle", score, cause)
-            if new >= self._scores.stop:
-                raise self._caller.slip(
+    def _shifts(self, cause: Hashable) -> Iterator[int]:
+        for score in self._scores:
+            call, (new,) = (
+                Call("after_farkle", (score, cause)),
+                self._asked("after_farkle", score, [cause]),
+            )
+            if (new := self._checked(new, call)) >= self._scores.stop:
+                fault = (
                     f"returned {new}, but only a bank can reach the goal. Cap the score below it"
                 )
-        return tuple((new - score) // self._step for score, new in found.items())
+                raise self._caller.slip(fault, call)
+            yield (new - score) // self._step
 
-    def _asked(self, method: str, score: int, other: Hashable) -> Any:
-        """The new score, which is no lower than the floor, or None for a bank that is barred."""
-        new = self._caller(method, score, other)
-        if new is None and method == "after_bank":
-            return None
-        if (type(new) is not int and type(new := as_int(new)) is not int) or new > MOST_POINTS:
-            barred = ", or None to bar the bank" * (method == "after_bank")
+    def _asked(self, method: str, score: int, others: Sequence[Hashable]) -> list[Any]:
+        """Twice, and the second time backward."""
+        first, again = (self._caller.each(method, score, each) for each in (others, others[::-1]))
+        if first != again[::-1]:
+            for other, one, two in zip(others, first, again[::-1], strict=True):
+                if repr(one) != repr(two):
+                    raise self._caller.changed(Call(method, (score, other)), one, two)
+        return first
+
+    def _checked(self, given: object, call: Call) -> int:
+        """The new score, which is no lower than the floor."""
+        if type(new := as_int(given)) is not int or new > MOST_POINTS:
+            barred = ", or None to bar the bank" * (call.method == "after_bank")
             raise self._caller.slip(
-                f"returned {new!r:.80}. Return the new score as a whole number of points{barred}"
+                f"returned {given!r:.80}. Return the new score as a whole number of points{barred}",
+                call,
             )
         if (new := max(new, self._scores.start)) % self._step:
-            raise OffStepError(math.gcd(new, self._step), self._caller.last)
+            raise OffStepError(math.gcd(new, self._step), call)
         return new
-
-    def _check_same(self, first: object, method: str, score: int, other: Hashable) -> None:
-        if (again := self._asked(method, score, other)) != first:
-            raise self._caller.changed(first, again)
 
     def _check_calls(self, calls: int) -> None:
         if calls <= MOST_CALLS:
