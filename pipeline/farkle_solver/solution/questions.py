@@ -257,7 +257,7 @@ def top_row(rules: Rules, state: State, total: int | None = None) -> int:
             "Give a lower turn total or opponent."
         )
     known = rules.goal + rules.variant.reach if rules.variant and rules.tables.moves_goal else WON
-    if state.score + top * rules.step > known + flow.least_bank(rules, 0):
+    if max(state.score + total, state.opponent) > known:
         raise InputError(
             f"The variant's banks are known for a score and a turn total that add up to {known:,} "
             "at most. Give a lower turn total or opponent."
