@@ -41,6 +41,7 @@ class Solitaire(NamedTuple):
     """
 
     may_bank: NDArray[np.bool_]  # [hand]
+    order: Integers  # of the hands, in a backward pass
     reachable: NDArray[np.bool_]  # [row, hand]
     first_set: Integers  # [hand + 1]
     first_option: Integers  # [set]
@@ -129,7 +130,7 @@ def _pass(
     for row in range(top - 1, -1, -1):
         start, bank = row * hands * LANES, multiply(splat(-1.0), load(turns, (score + row) * LANES))
         best_hand, trust = splat(-np.inf), np.uint64(trusts_hot_dice)
-        for hand in range(hands - 1, -1, -1):  # a keep for no points leads to this row's full hand
+        for hand in game.order:
             if not game.reachable[row, hand]:
                 continue
             worth = multiply(load(chances.farkle, hand * LANES), lost)

@@ -108,7 +108,7 @@ def test_a_function_that_draws_nothing_is_not_made_to_wait_by_others_draws(monke
     pauses, watched = [], Consistency("steady", len)
     clock = types.SimpleNamespace(sleep=pauses.append, perf_counter=time.perf_counter)
     monkeypatch.setattr("farkle_solver.policies.exact.consistency.time", clock)
-    answer = (lambda *_: (None, "bank"), 0, 6, (1,), (), (), None, "bank")
+    answer = (lambda *_: (None, "bank"), 0, 6, (1,), (), None, "bank")
     random.random()
     watched.check_turn([answer] * 50)
     assert not pauses

@@ -48,7 +48,9 @@ def _fill_costs(
             rolling = batch.table[cell_of(sets, min(reached, last), hand + 1, lane)]
             banking = batch.table[cell_of(sets, min(reached, last), BANK, lane)]
             if rolling <= banking:  # the table holds only the better of the two
-                rolling = rolls.farkle[hand] * batch.farkle[lane]
+                rolling = sets.farkle[hand + 1] * batch.farkle[lane]
+                for cause in range(sets.causes.shape[1]):
+                    rolling += sets.causes[hand + 1, cause] * batch.lost[cause * LANES + lane]
                 for after in range(rolls.first_set[hand], rolls.first_set[hand + 1]):
                     kept = _best_keep(sets, rolls, batch.table, last, lane, reached, after)
                     rolling += rolls.chances[after] * kept

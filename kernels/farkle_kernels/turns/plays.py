@@ -51,6 +51,9 @@ _NO_THRESHOLDS = Thresholds(
     np.empty((0, 0, 0)),
     np.empty((0, 0, 0)),
     False,
+    np.empty(0, bool),
+    np.empty(0, np.int64),
+    np.empty((0, 0), np.int64),
 )
 
 

@@ -1,14 +1,17 @@
 """Turns played by three thresholds for each hand, which say what to keep and when to bank.
 
 Totals are in steps, and a keep is judged by the thresholds of the hand that it leaves. The richest
-keep that brings the total to NEEDED is taken and banked. Failing that, a keep leads to banking if
-its total lies from FROM up to, but not including, UNTIL. It is then worth its total, and otherwise
-its total plus a bonus. The keep that is worth most is taken.
+keep whose bank gains NEEDED is taken and banked. Failing that, a keep leads to banking if its total
+is at least FROM, and its bank is allowed and gains less than UNTIL. It is then worth its total, and
+otherwise its total plus a bonus, or least of all if it may not roll on. The best keep is taken.
 
 Under an exact finish no keep may pass NEEDED. A winning roll gains more than NEVER, and so banks.
 """
 
 from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from farkle_kernels.compiling import helper, kernel
 from farkle_kernels.simd import Floats, Integers
@@ -16,6 +19,7 @@ from farkle_kernels.ties import BARRED, SURE, TIE, beats
 
 NEEDED, FROM, UNTIL = range(3)
 NEVER = 1 << 50
+_LEAST_GAIN = -(1 << 39)  # that of a bank which is not allowed lies below it
 
 
 class Thresholds(NamedTuple):
@@ -26,17 +30,26 @@ class Thresholds(NamedTuple):
     bonuses: Floats  # [table, total, hand]
     offers: Floats  # [table, total, hand] what one roll from there counts for, on average
     is_exact: bool
+    may_roll: NDArray[np.bool_]  # [hand] if not, it banks from FROM up, and else it farkles
+    scores: Integers  # [infoset] which of any gains it has
+    gains: Integers  # as in `Lines`
 
 
 @helper
 def keep_key(thresholds: Thresholds, infoset: int, total: int, hand: int) -> tuple[float, bool]:
     """That of a keep which leads to this total and hand, and whether it then banks."""
     totals, bonuses = thresholds.totals, thresholds.bonuses
-    if total >= totals[infoset, hand, NEEDED]:
+    gain, last = total, thresholds.gains.shape[1] - 1
+    if last >= 0:
+        gain = thresholds.gains[thresholds.scores[infoset], min(total, last)] + max(total - last, 0)
+    if (total if thresholds.is_exact else gain) >= totals[infoset, hand, NEEDED]:
         passes = thresholds.is_exact and totals[infoset, hand, NEEDED] < total < NEVER
         return BARRED if passes else SURE, True
-    if totals[infoset, hand, FROM] <= total < totals[infoset, hand, UNTIL]:
+    is_enough = total >= totals[infoset, hand, FROM] and gain > _LEAST_GAIN
+    if is_enough and gain < totals[infoset, hand, UNTIL]:
         return total * (1 + 2 * TIE), True
+    if not thresholds.may_roll[hand]:
+        return -float(NEVER), is_enough
     return total + bonuses[
         thresholds.tables[infoset], min(total, bonuses.shape[1] - 1), hand
     ], False

@@ -20,7 +20,7 @@ from farkle_solver.game.grid import Grid
 from farkle_solver.game.keys import MOST_POINTS
 from farkle_solver.game.loading import load_rules
 from farkle_solver.game.odds import score_sets
-from farkle_solver.game.rules import Rules
+from farkle_solver.game.rules import Rules, at_floor, derived
 from farkle_solver.game.stalling import check_banks_often_enough
 from farkle_solver.game.state import State, StateFields, check_state
 from farkle_solver.game.turn_model import TurnModel
@@ -91,10 +91,12 @@ def bounds(
     choice = ClusterChoice(client, workers, memory_limit, scheduler, cluster)
     rules = load_rules(rules, floor=floor)
     check_command("bounds", rules)
-    asked = check_state(_with_floor(rules, -MOST_POINTS // rules.step + 1), **state)
+    deepest = (-MOST_POINTS // rules.step + 1) * rules.step
+    asked = check_state(derived(rules, {"penalty.floor": deepest}), **state)
     lowest = min(0, asked.score, asked.opponent)
     if floor is None or lowest < rules.floor:
-        rules = _with_floor(rules, max(rules.floor + lowest, -MOST_POINTS) // rules.step)
+        rules = at_floor(rules, rules.floor + lowest)
+        check_command("bounds", rules)  # a variant may move only the deeper scores
     limits.check_tol(tol)
     limits.check_size(rules)
     check_banks_often_enough(rules)
@@ -157,10 +159,6 @@ class Enclosure:
         lower, upper = (questions.value(state).win for questions in self._questions)
         lower, upper = max(lower - self._rounding, 0.0), min(upper + self._rounding, 1.0)
         return Bounds(lower, upper, self._floor, self._sweeps, self._rounding)
-
-
-def _with_floor(rules: Rules, steps: int) -> Rules:
-    return rules.with_settings({"penalty.floor": steps * rules.step})
 
 
 def _longest_chain(rules: Rules, sweeps: int) -> int:

@@ -22,8 +22,9 @@ from farkle_solver.game.combining import check_command
 from farkle_solver.game.describing import differences
 from farkle_solver.game.dice import hand_order
 from farkle_solver.game.grid import Grid
-from farkle_solver.game.rules import Rules, at_floor
+from farkle_solver.game.rules import Rules, at_floor, derived
 from farkle_solver.game.turn_model import TurnModel
+from farkle_solver.game.validation import validated
 from farkle_solver.policies.exact.courses import walk
 from farkle_solver.policies.named.optimal import Optimal
 from farkle_solver.solution.blocks import own_values
@@ -115,7 +116,9 @@ def agreement(table: pd.DataFrame) -> dict[int, int | None]:
 
 
 def _check_comparable(deep: Solution, shallow: Solution) -> None:
-    games = [s.rules.with_settings({"penalty.floor": 0}) for s in (deep, shallow)]
+    games = [derived(s.rules, {"penalty.floor": 0}) for s in (deep, shallow)]
+    if all(game.tables.moves_scores for game in games) and _answers(games[0]) == _answers(games[1]):
+        games[1] = validated(Rules, games[1].to_dict() | {"variant": games[0].to_dict()["variant"]})
     if games[0].identity == games[1].identity:
         return
     found = [
@@ -126,6 +129,18 @@ def _check_comparable(deep: Solution, shallow: Solution) -> None:
         f"{deep.store} and {shallow.store} cannot be compared: {'; '.join(found[:4])}. "
         "Give two stores whose rules differ only in the floor."
     )
+
+
+def _answers(rules: Rules) -> tuple[object, ...]:
+    """A variant's, from a score of 0 up. Its tables themselves differ from floor to floor."""
+    tables, scores = rules.tables, np.arange(0, rules.goal, rules.step)[:, None]
+    totals, causes = np.arange(2 * len(scores)) * rules.step, np.arange(tables.causes)
+    moves = (
+        flow.may_bank(rules, scores, totals),
+        flow.after_bank(rules, scores, totals)[0],
+        flow.after_farkle(rules, scores, 0 * scores, causes)[0],
+    )
+    return tables.rolls, *(each.tobytes() for each in moves)
 
 
 def _visits(solution: Solution, executor: Executor) -> Floats:

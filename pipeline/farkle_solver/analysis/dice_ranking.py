@@ -6,7 +6,7 @@ import time
 from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial
+from functools import cache, partial
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -52,6 +52,13 @@ class _Solved(NamedTuple):
     win_moving_first: float
     win_moving_second: float
     lose: float  # over both seats, and precise however small
+
+
+class _Entrant(NamedTuple):
+    """A task's games are made beforehand, since no worker can ask a variant about new dice."""
+
+    kinds: Hand
+    games: list[Rules]  # with this set first and, if the ending tells the seats apart, second
 
 
 def rank_dice(
@@ -147,13 +154,13 @@ def _solve_in_order(
     """The sets that were solved, best first. None is started unless the search must get to it."""
     solved: list[_Solved] = []
     waiting: deque[Future[_Solved]] = deque()
-    task = partial(_solve, rules, theirs=theirs)
+    task, entrant = partial(_solve, theirs=theirs), cache(partial(_entrant, rules, theirs=theirs))
     end, began = min(top + PATIENCE, len(sets)), time.monotonic()
     try:
         while len(solved) < end:
             due = sets[len(solved) + len(waiting) : min(end, len(solved) + 2 * executor.threads)]
-            waiting += (executor.submit(task, kinds, priority=-sets.index(kinds)) for kinds in due)
-            found = executor.retried(task, sets[len(solved)], waiting[0])
+            waiting += (executor.submit(task, entrant(k), priority=-sets.index(k)) for k in due)
+            found = executor.retried(task, entrant(sets[len(solved)]), waiting[0])
             executor.cancel([waiting.popleft()])
             solved = sorted([*solved, found], key=lambda each: each.lose)
             if found in solved[:top]:
@@ -165,14 +172,18 @@ def _solve_in_order(
     return solved
 
 
-def _solve(rules: Rules, kinds: Hand, theirs: Hand) -> _Solved:
-    """Unless the ending tells the seats apart, one solve also has the opponent moving first."""
+def _entrant(rules: Rules, kinds: Hand, theirs: Hand) -> _Entrant:
+    orders = [(kinds, theirs), (theirs, kinds)][: 1 + flow.ends_with_the_round(rules)]
     with _naming(kinds, theirs):
-        game = _game(rules, kinds, theirs)
+        return _Entrant(kinds, [_game(rules, *sets) for sets in orders])
+
+
+def _solve(entrant: _Entrant, theirs: Hand) -> _Solved:
+    """Unless the ending tells the seats apart, one solve also has the opponent moving first."""
+    kinds, (game, *swapped) = entrant
+    with _naming(kinds, theirs):
         openings = _openings(game)
-        first, second = openings[:1], openings[-1:]
-        if flow.ends_with_the_round(rules):
-            second = _openings(_game(rules, theirs, kinds))[:1]
+        first, second = openings[:1], _openings(*swapped)[:1] if swapped else openings[-1:]
     wins = to_win(first).item(), to_lose(second).item()
     lose = (to_lose(first) + to_win(second)).item()
     return _Solved(kinds, _expected(game), *wins, lose)

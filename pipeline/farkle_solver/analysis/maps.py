@@ -19,6 +19,7 @@ from farkle_solver.game import flow
 from farkle_solver.game.dice import DiceSet
 from farkle_solver.game.rules import Rules
 from farkle_solver.game.state import State, StateFields, check_state
+from farkle_solver.game.variant_tables import START
 from farkle_solver.solution.blocks import first_banks
 from farkle_solver.solution.solution import Solution, as_stored, questions_of
 
@@ -52,7 +53,8 @@ def turn(
     rules, table = solution.rules, solution.table(up_to=up_to, **state)
     checked = check_state(rules, **state)
     dice_set, totals = DiceSet.of(rules, checked.seat), table["turn"].unique()
-    hands, names = dice_set.numbers, [str(dice_set.name(hand)) for hand in dice_set.numbers]
+    names = [str(dice_set.name(hand)) for hand in dice_set.numbers if dice_set.is_known(hand)]
+    hands = range(1, len(names) + 1)
     win, action = (table[v].to_numpy().reshape(len(totals), -1)[:, ::-1] for v in ("win", "action"))
     width = max(5.2, 2 + _INCHES_A_HAND * len(hands))
     ax = axes_for(ax, rules, size=(width, 5.6 + names_height(names)))
@@ -89,7 +91,8 @@ def banking(
             next player, and None for each that goes up the map. By default, all of them do.
         ax: Where to draw. By default, on a new figure.
         colorbar: Whether to add the key to the colours, which is the same for every hand.
-        **state: Any of `hand`, `open_set`, `farkles`, `opponent_farkles` and `seat`.
+        **state: Any of `hand`, `open_set`, `memory`, `then`, `farkles`, `opponent_farkles` and
+            `seat`.
 
     Example:
         >>> solution = fs.solve(fs.load_rules("basic", goal=1000))
@@ -103,7 +106,7 @@ def banking(
     lowest = [0 if score is None else score for score in held]
     checked = check_state(as_stored(solution).rules, dice=dice, others=lowest, **state)
     hand, moves = checked.hand_number(rules), tuple(score is None for score in held)
-    turn_start = replace(checked, dice=rules.dice, hand=(), open_set=())
+    turn_start = replace(checked, dice=rules.dice, hand=(), open_set=(), recall=START)
     scores, totals = _first_banks(solution, turn_start, moves)
     known = np.append(totals[~np.isnan(totals)], rules.goal / 2)
     scale = LogNorm(known.min(), known.max() + rules.step)
@@ -152,7 +155,8 @@ def _first_banks(
         for j, score in enumerate(scores):
             start = replace(state, score=score, opponent=max(others), others=others)
             banks = questions.turn(start).banks[: flow.goal_row(rules, score, start.opponent)]
-            totals[i, j] = first_banks(banks, rules.step)
+            # A hand that must bank does so in name even below the minimum.
+            totals[i, j] = np.maximum(first_banks(banks, rules.step), flow.least_bank(rules, score))
         report(Progress("mapping", (i + 1) / len(scores), time.monotonic() - began))
     return np.array(scores), totals
 

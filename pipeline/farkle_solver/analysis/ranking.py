@@ -10,13 +10,14 @@ from farkle_solver.errors import InputError
 from farkle_solver.game import flow
 from farkle_solver.game.dice import WITH, DiceSet, at_seat, distinct_dice, spelt_faces, spelt_kinds
 from farkle_solver.game.rules import Rules
+from farkle_solver.game.turn_model import TurnModel
 from farkle_solver.game.winning import for_points
 from farkle_solver.points.table import points_table
 from farkle_solver.solution.solution import Solution
 from farkle_solver.solver.turns.ties import ranks
 
 # A study's table leaves out each of these columns unless some row has another value.
-USUAL: dict[str, int | str] = {"seat": 0, "hand": "", "open_set": ""}
+USUAL: dict[str, int | str] = {"seat": 0, "hand": "", "open_set": "", "recall": ""}
 
 # The article's tables end at 1500 points, which is this many of its steps.
 _RANKED_STEPS = 30
@@ -40,6 +41,7 @@ class Ranking:
         rows = self.rows
         dice = rows["hand"].where(rows["hand"] != "", rows["dice"].astype(str))
         names = dice + (WITH + rows["open_set"]).where(rows["open_set"] != "", "")
+        names += (", " + rows["recall"]).where(rows["recall"] != "", "")
         grid = cells.set_axis([rows["turn"], -rows["dice"], names]).unstack([1, 2])
         return grid.sort_index(axis=1).droplevel(0, axis=1)
 
@@ -73,13 +75,14 @@ def count_differences(ranking: pd.DataFrame) -> dict[str, int]:
 def _seat_ranks(solution: Solution, seat: int, up_to: int) -> pd.DataFrame:
     rules, table = at_seat(for_points(solution.rules), seat), solution.table(seat=seat, up_to=up_to)
     dice_set, points = DiceSet.of(rules), points_table(rules, rows=up_to // rules.step + 1)
-    hands = np.resize(dice_set.numbers[::-1], len(table))[table["reachable"]]
+    known = [*filter(dice_set.is_known, reversed(dice_set.numbers))]
+    hands = np.resize(known, len(table))[table["reachable"]]
     table = table[table["reachable"]]
     cells = table["turn"].to_numpy() // rules.step, hands - 1
     ranking = table[["turn", "dice", "win"]].assign(
         expected=points.expected[cells],
         win_action=table["action"],
-        points_action=np.where(points.banks[cells], "bank", "roll"),
+        points_action=points.actions(TurnModel.of(rules), *cells),
         win_rank=table["rank"].to_numpy(np.int64),
         points_rank=ranks(points.expected[cells].tolist()),
     )
@@ -90,6 +93,7 @@ def _seat_ranks(solution: Solution, seat: int, up_to: int) -> pd.DataFrame:
         seat=seat,
         hand=[spelt_kinds(dice_set.named(hand)) for hand in hands],
         open_set=[spelt_faces(dice_set.open_sets[hand - 1]) for hand in hands],
+        recall=[dice_set.recall_text(dice_set.recalls[hand - 1]) for hand in hands],
     )
 
 

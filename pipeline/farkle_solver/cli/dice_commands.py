@@ -100,5 +100,5 @@ def _text(
 def _typed(options: RuleOptions, first: str, second: str) -> str:
     pairs = [("--rules", options.rules), ("--goal", options.goal), ("--floor", options.floor)]
     pairs += [("--set", setting) for setting in options.settings or ()]
-    pairs += [("--first", first), ("--second", second)]
+    pairs += [("--variant", options.variant), ("--first", first), ("--second", second)]
     return shlex.join(str(word) for pair in pairs if pair[1] is not None for word in pair)

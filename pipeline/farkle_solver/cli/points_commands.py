@@ -12,6 +12,7 @@ from farkle_solver.cli.options import (
     ClusterOptions,
     FormatOption,
     HandOption,
+    MemoryOption,
     OpenSetOption,
     RuleOptions,
     SeatOption,
@@ -88,10 +89,10 @@ _NEEDS = {
 _CLASHES = {
     "reach": ("gains", "streaks", "sweep", "max_rolls"),
     "farkle_cost": ("streaks", "sweep", "reach"),
-    "turn": ("table", "gains", "streaks", "max_rolls"),
-    "dice": ("table", "gains", "streaks", "max_rolls"),
-    "hand": ("table", "gains", "streaks", "max_rolls"),
-    "open_set": ("table", "gains", "streaks", "max_rolls"),
+    **dict.fromkeys(
+        ("turn", "dice", "hand", "open_set", "memory", "then"),
+        ("table", "gains", "streaks", "max_rolls"),
+    ),
     **{view: _VIEWS[i + 1 :] for i, view in enumerate(_VIEWS)},
 }
 
@@ -110,6 +111,11 @@ def expect(
     hand: HandOption = None,
     seat: SeatOption = 0,
     open_set: OpenSetOption = None,
+    memory: MemoryOption = None,
+    then: Annotated[
+        str | None,
+        typer.Option(metavar="roll|bank", help="With a variant: what the last keep obliges."),
+    ] = None,
     format: FormatOption = Format.TEXT,
 ) -> None:
     """Find the strategy for most points in a turn."""
@@ -117,10 +123,11 @@ def expect(
     from farkle_solver.game.typed_input import read_roll
 
     held: dict[str, Any] = {"dice": dice, "hand": hand, "seat": seat, "open_set": open_set}
+    held |= {"memory": memory, "then": then}
     _check_together({"farkle_cost": farkle_cost, "turn": turn} | held | vars(views))
-    loaded = rules.load()
+    loaded, held["memory"] = rules.load(), ... if memory is None else memory
     if views.advise is not None:
-        check_roll(loaded, read_roll(views.advise), **held)
+        held["dice"] = check_roll(loaded, read_roll(views.advise), **held).dice
 
     from farkle_solver.points import expectation
 
@@ -130,7 +137,7 @@ def expect(
     hands = expectation.hands_that_occur(found)
     if view := _view(found, views):
         df, text = view
-        output.print_dataframe(df, format, lambda: text(points_text.only_of(hands, df)))
+        output.print_dataframe(df, format, lambda: points_text.shown(df, hands, text))
     elif views.reach is not None:
         reach = found.reach(views.reach)
         output.print_record(_public(reach), format, lambda: points_text.reach(reach))

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Collection, Iterable, Iterator, Sequence
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from farkle_solver.cli import hands_text, output
@@ -45,7 +46,23 @@ def summary(found: Expectation, rules: Rules, score: int, hands: Collection[Any]
     return "\n".join([output.labelled(lines), *key])
 
 
-def only_of(hands: Collection[Any], df: pd.DataFrame) -> pd.DataFrame:
+def shown(
+    df: pd.DataFrame, hands: Collection[Any], text: Callable[[pd.DataFrame], RenderableType]
+) -> RenderableType:
+    """The text of a result for these hands, with a part for each of a variant's memories."""
+    from rich.console import Group
+    from rich.text import Text
+
+    if not {"dice", "memory"} <= {*df}:
+        return text(_only_of(hands, df))
+    titles, parts = "Memory " + df.memory.map(repr) + ", then " + df.then, list[Any]()
+    for title, rows in df.drop(columns=["memory", "then"]).groupby(titles, sort=False):
+        if len(rows := _only_of(None if parts else hands, rows)):  # later ones all occur
+            parts += ["", Text(output.visible(f"{title}:")), text(rows)]
+    return Group(*parts[1:])
+
+
+def _only_of(hands: Any, df: pd.DataFrame) -> pd.DataFrame:
     """A result without the other hands. Open sets are too many for a table in text."""
     from farkle_solver.game.dice import spelt_kinds
 
@@ -56,7 +73,7 @@ def only_of(hands: Collection[Any], df: pd.DataFrame) -> pd.DataFrame:
     if "open_set" in df:
         df = df[df.open_set == ""].drop(columns="open_set")
     names = df.hand.map(spelt_kinds) if "hand" in df else df.dice
-    return df[names.isin(list(hands))].reset_index(drop=True)
+    return df[names.isin(list(hands or names))].reset_index(drop=True)
 
 
 def reach(found: Reach) -> str:
@@ -70,7 +87,7 @@ def states(df: pd.DataFrame, column: str | None = None) -> RenderableType:
     """One column as a grid of turn totals by dice, marked with actions where there are any."""
     column = column or df.columns[2]
     cells = [_number(column, value) for value in df[column]]
-    if "hand" in df and len(set(df.hand[0])) > 1:
+    if "hand" in df and df.hand.explode().nunique() > 1:
         banks = df.action == "bank" if "action" in df else [None] * len(df)
         what = {"expected": "expected total", "gain": "gain from rolling"}.get(column, column)
         return hands_text.by_hand(map(hands_text.Cell, df.turn, df.hand, cells, banks), what)
@@ -86,7 +103,7 @@ def states(df: pd.DataFrame, column: str | None = None) -> RenderableType:
 
 
 def advice(df: pd.DataFrame) -> RenderableType:
-    if not df.keep[0]:
+    if df.action[0] is None:
         return "Farkle: nothing scores."
     name = df.columns[4]
     plays: Any = df.to_dict("records")
@@ -201,16 +218,15 @@ def _threshold(total: int | None) -> str:
 
 def _hands(keys: Iterable[Any]) -> tuple[dict[Any, str], list[str]]:
     """A name for each of these hands, from the full one down, and the lines of any key to them."""
-    from farkle_solver.game.dice import WITH
     from farkle_solver.game.typed_input import read_kinds
 
     hands = list(keys)[::-1]
-    parts = [str(hand).partition(WITH) for hand in hands]
+    parts = [re.split("(?=,? )", str(hand), maxsplit=1) for hand in hands]
     if isinstance(hands[0], int):
-        names, key = [_hand(int(dice)) for dice, _, _ in parts], list[str]()
+        names, key = [_hand(int(dice)) for dice, *_ in parts], list[str]()
     else:
-        names, key = hands_text.named(read_kinds(dice) for dice, _, _ in parts)
-    names = [name + "".join(open_set) for name, (_, *open_set) in zip(names, parts, strict=True)]
+        names, key = hands_text.named(read_kinds(dice) for dice, *_ in parts)
+    names = [name + "".join(carried) for name, (_, *carried) in zip(names, parts, strict=True)]
     return dict(zip(hands, names, strict=True)), key
 
 

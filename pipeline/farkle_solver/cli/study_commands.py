@@ -217,9 +217,9 @@ def _ranking_text(found: "Ranking") -> str:
         marks = rows[f"{aim}_action"].map({"bank": "b", "roll": ""})
         marks += rows["differs"].map({True: "*", False: ""})
         grids.append(found.grid(rows[f"{aim}_rank"].astype(str) + marks.str.ljust(2)))
-    # A long name takes a line for each kind, and one for the open set.
+    # A long name takes a line for each kind, and one for each thing that the hand carries.
     names = {
-        name: re.split("(?<=,)| (?=with)", f"{name}  " if name.isdigit() else name)
+        name: re.split("(?<=,) ?| (?=with)", f"{name}  " if name.isdigit() else name)
         for name in grids[0].columns
     }
     width = max(len(str(len(rows))) + 2, 5, *map(len, itertools.chain(*names.values())))

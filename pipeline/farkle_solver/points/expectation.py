@@ -1,9 +1,9 @@
 """`expect`: the strategy for most points in a turn, and the questions that it answers."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from itertools import compress, islice
+from itertools import islice
 from numbers import Real
 from typing import TYPE_CHECKING, Any
 
@@ -13,20 +13,22 @@ from farkle_solver.display import Shown
 from farkle_solver.errors import InputError
 from farkle_solver.game import flow
 from farkle_solver.game.combining import check_command
-from farkle_solver.game.dice import DiceSet, at_seat, spelt_faces
+from farkle_solver.game.dice import DiceSet, at_seat
 from farkle_solver.game.jokers import as_data
 from farkle_solver.game.keys import MOST_POINTS
 from farkle_solver.game.loading import load_rules
 from farkle_solver.game.rules import Rules
-from farkle_solver.game.scoring import hand_after
+from farkle_solver.game.scoring import Keep, hand_after
 from farkle_solver.game.state import State, check_roll, check_state
 from farkle_solver.game.turn_model import TurnModel
 from farkle_solver.game.typed_input import as_int, read_roll
+from farkle_solver.game.variant_tables import Then
 from farkle_solver.game.winning import for_points
 from farkle_solver.points import risk
 from farkle_solver.points.high_totals import high_totals
 from farkle_solver.points.roll_limit import RollLimit
 from farkle_solver.points.table import PointsTable, points_table, reach_table
+from farkle_solver.solution.questions import carried
 from farkle_solver.solver.limits import most_rows
 from farkle_solver.solver.turns.ties import as_good, best_first
 from farkle_solver.spelling import either, option
@@ -90,7 +92,7 @@ class Expectation(Shown):
     None. `endless_gain` is what a full hand that cannot farkle adds at any high total, or None.
 
     With dice sets, `bank_at` is by hand, such as `"fair*2,odd"`, and the tables name their dice.
-    A hand with an open set is keyed as in `"2 with 444"`.
+    A hand with an open set is keyed as in `"2 with 444"`, and a variant's as in `"2, memory 1"`.
     """
 
     expected: float
@@ -100,6 +102,7 @@ class Expectation(Shown):
     corrected_expected: float
     farkle_cost: float
     endless_gain: float | None
+    _game: Rules = field(repr=False)  # as it was given
     _rules: Rules = field(repr=False)
     _state: State = field(repr=False)
     _table: PointsTable = field(repr=False, compare=False)
@@ -200,8 +203,9 @@ class Expectation(Shown):
             >>> table.query("dice == 1")["expected"].round(6).tolist()
             [25.0]
         """
-        rows = _rows(self._rules, FITTED_UP_TO if up_to is None else up_to, 0)
-        return _grid(self._rules, rows, expected=self._limit(max_rolls).exact(rows))
+        limit = self._limit(max_rolls)
+        rows = _rows(limit.rules, FITTED_UP_TO if up_to is None else up_to, 0)
+        return _grid(limit.rules, rows, expected=limit.exact(rows))
 
     def lines(self, max_rolls: int, *, up_to: int | None = None) -> "pd.DataFrame":
         """Straight lines through `limited` for each dice count, and their worst errors in points.
@@ -214,11 +218,12 @@ class Expectation(Shown):
             >>> lines.query("dice == 1")["slope"].round(4).tolist()
             [0.3333, 0.3333]
         """
-        step = self._rules.step
-        rows = _rows(self._rules, max(FITTED_UP_TO, step) if up_to is None else up_to, 0)
+        limit = self._limit(max_rolls)
+        step = limit.rules.step
+        rows = _rows(limit.rules, max(FITTED_UP_TO, step) if up_to is None else up_to, 0)
         if rows < 2:
             raise InputError(f"A line needs two totals: give {option('up_to', step)} or more.")
-        return _with_hands(self._rules, _dataframe(self._limit(max_rolls).lines(rows)))
+        return _with_hands(limit.rules, _dataframe(limit.lines(rows)))
 
     @property
     def _alone(self) -> int:
@@ -231,7 +236,9 @@ class Expectation(Shown):
 
     def _limit(self, rolls: int) -> RollLimit:
         rolls = _whole(option("max_rolls"), rolls, 1, MOST_ROLLS)
-        return RollLimit(self._rules, self._least, self.farkle_cost, rolls)
+        game = self._game.with_settings({"turn.must_take_all": True, "end.exact": False})
+        rules = at_seat(for_points(game), self._state.seat)
+        return RollLimit(rules, flow.least_row(rules, self._state.score), self.farkle_cost, rolls)
 
 
 def expect(
@@ -244,15 +251,19 @@ def expect(
     hand: str | Sequence[str] | None = None,
     seat: int = 0,
     open_set: str | Sequence[int] | None = None,
+    memory: Hashable = ...,
+    then: Then | None = None,
 ) -> Expectation:
     """The strategy for most points in one turn. The goal and winning rolls play no part.
+
+    It follows a variant's options, but ignores what the variant does to scores.
 
     Args:
         rules: A `Rules`, a preset's name or a rule file's path.
         farkle_cost: The points that a farkle costs, besides the turn's own.
         score: The banked points, which decide only whether the entry applies.
-        turn, dice, hand, seat, open_set: The state from which to play, as `Solution` explains. By
-            default, the turn's start.
+        turn, dice, hand, seat, open_set, memory, then: The state from which to play, as `Solution`
+            explains. By default, the turn's start.
 
     Returns:
         The `expected` points, the lowest total to `bank_at` with each hand, and methods that give
@@ -263,10 +274,10 @@ def expect(
         >>> round(best.expected, 1), best.bank_at[5]
         (548.7, 3050)
     """
-    check_command("expect", rules := for_points(load_rules(rules)))
-    state = check_state(
-        rules, score=score, turn=turn, dice=dice, hand=hand, seat=seat, open_set=open_set
-    )
+    game = load_rules(rules)
+    check_command("expect", rules := for_points(game))
+    held: dict[str, Any] = {"open_set": open_set, "memory": memory, "then": then}
+    state = check_state(rules, score=score, turn=turn, dice=dice, hand=hand, seat=seat, **held)
     rules = at_seat(rules, state.seat)
     full = high_totals(rules).lines[-1]
     cost = _cost(rules, option("farkle_cost"), farkle_cost)
@@ -282,6 +293,7 @@ def expect(
         corrected_expected=float(found.corrected_expected[0]),
         farkle_cost=cost,
         endless_gain=float(full.gain) if full.survival == 1 and full.gain else None,
+        _game=game,
         _rules=rules,
         _state=state,
         _table=table,
@@ -315,16 +327,16 @@ def hands_that_occur(found: Expectation) -> set[int | str]:
 
 @lru_cache(maxsize=8)
 def _listed_hands(rules: Rules) -> set[int]:
-    """Their numbers: all but those with an open set that no turn has."""
-    return {*DiceSet.of(rules).closed, *(np.flatnonzero(TurnModel.of(rules).occurs) + 1).tolist()}
+    """Their numbers: those that a turn can have, and all that are known and carry nothing."""
+    dice_set, occurring = DiceSet.of(rules), np.flatnonzero(TurnModel.of(rules).occurs) + 1
+    return {*filter(dice_set.is_known, dice_set.closed), *occurring.tolist()}
 
 
 def _states(rules: Rules, table: PointsTable, rows: int, name: str, **more: Any) -> "pd.DataFrame":
-    every = np.arange(rows)
-    values = table.at(every[:, None], TurnModel.of(rules).hands)
-    actions = np.where(table.banks[np.minimum(every, table.steady)], "bank", "roll")
-    reached = TurnModel.of(rules).reachable(rows)
-    return _grid(rules, rows, **{name: values, **more, "action": actions, "reachable": reached})
+    model = TurnModel.of(rules)
+    cells = np.arange(rows)[:, None], model.hands
+    plays = {"action": table.actions(model, *cells), "reachable": model.reachable(rows)}
+    return _grid(rules, rows, **{name: table.at(*cells), **more, **plays})
 
 
 def _grid(rules: Rules, rows: int, **columns: Any) -> "pd.DataFrame":
@@ -336,13 +348,16 @@ def _grid(rules: Rules, rows: int, **columns: Any) -> "pd.DataFrame":
 
 
 def _with_hands(rules: Rules, shown: "pd.DataFrame") -> "pd.DataFrame":
-    """`dice` comes as each hand's number. That becomes a size, and any `hand` and `open_set`."""
+    """`dice` comes as each hand's number. That becomes a size, and any other fields of a hand."""
     dice_set, numbers = DiceSet.of(rules), shown["dice"]
     shown = shown.assign(dice=TurnModel.of(rules).dice[numbers - 1])
     if rules.dice_sets:
         shown["hand"] = numbers.map(lambda number: list(dice_set.named(number)))
-    if rules.turn.add_to_sets:
-        shown["open_set"] = numbers.map(lambda number: spelt_faces(dice_set.open_sets[number - 1]))
+    fields = [
+        carried(rules, *each) for each in zip(dice_set.open_sets, dice_set.recalls, strict=True)
+    ]
+    for name in fields[0]:
+        shown[name] = np.fromiter((each[name] for each in fields), object)[numbers - 1]
     return shown[numbers.isin(_listed_hands(rules))].reset_index(drop=True)
 
 
@@ -357,28 +372,30 @@ def _advice(
     faces = read_roll(roll)
     # Only where the dice differ does the roll have to be of the state's own hand.
     hand = state.hand if DiceSet.of(rules).is_mixed else None
-    plays: list[tuple[Any, ...]] = []
-    for keep in check_roll(rules, faces, hand=hand, open_set=state.open_set).keeps(rules, faces):
-        row = (state.turn + keep.points) // rules.step
-        column = hand_after(DiceSet.of(rules), keep) - 1
-        action = "bank" if table.banks[min(row, table.steady), column] else "roll"
-        worth = float(table.at(row, column))
-        dice = list(keep.kinds), list(keep.hand_left), spelt_faces(keep.open_set)
-        plays.append((as_data(keep.faces), keep.points, keep.dice_left, action, worth, *dice))
-    worths = np.array([play[4] for play in plays])
+    memory = carried(rules, (), state.recall).get("memory", ...)
+    rolled = check_roll(rules, faces, hand=hand, open_set=state.open_set, memory=memory)
+
+    def play(keep: Keep, action: str | None, worth: float) -> dict[str, Any]:
+        kept = {"keep": as_data(keep.faces), "points": keep.points}
+        outcome = {"dice_left": keep.dice_left or None, "action": action, name: worth}
+        dice = {"kinds": [*keep.kinds], "hand_left": [*keep.hand_left]} if rules.dice_sets else {}
+        return kept | outcome | dice | carried(rules, keep.open_set, keep.recall)
+
+    plays = []
+    for keep in rolled.keeps(rules, faces):
+        cell = (state.turn + keep.points) // rules.step, hand_after(DiceSet.of(rules), keep) - 1
+        action = table.actions(TurnModel.of(rules), *cell).item()
+        plays.append(play(keep, action, float(table.at(*cell))))
+    worths = np.array([each[name] for each in plays])
     levels = [worths[as_good(worth, worths)].max() for worth in worths]
-    ranked = [plays[i] for i in best_first(levels, [play[3] for play in plays])]
-    columns = ["keep", "points", "dice_left", "action", name]
-    dice_columns = ["kinds", "hand_left", "open_set"]
-    shown = _dataframe(ranked or [([], 0, None, None, farkle, [], [], "")], columns + dice_columns)
-    has = [bool(rules.dice_sets)] * 2 + [rules.turn.add_to_sets]
-    return shown[[*columns, *compress(dice_columns, has)]]
+    ranked = [plays[i] for i in best_first(levels, [each["action"] for each in plays])]
+    return _dataframe(ranked or [play(Keep((), 0, 0), None, farkle)])
 
 
-def _dataframe(data: Any, columns: list[str] | None = None) -> "pd.DataFrame":
+def _dataframe(data: Any) -> "pd.DataFrame":
     import pandas as pd
 
-    return pd.DataFrame(data, columns=columns)
+    return pd.DataFrame(data)
 
 
 def _rows(rules: Rules, up_to: int | None, last_row: int) -> int:

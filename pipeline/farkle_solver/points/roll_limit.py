@@ -23,15 +23,16 @@ class FittedLine(NamedTuple):
 
 
 class RollLimit:
+    """`rules` are for points, and have `turn.must_take_all`."""
+
     def __init__(self, rules: Rules, least: int, farkle_cost: float, rolls: int) -> None:
-        self._rules = rules.with_settings({"turn.must_take_all": True})
-        self._model = TurnModel.of(self._rules)
+        self.rules, self._model = rules, TurnModel.of(rules)
         self._hands = len(self._model.hands)
         self._least, self._farkle, self._rolls = least, -farkle_cost, rolls
 
     def exact(self, rows: int) -> Floats:
         """[row, hand] the expected total."""
-        beyond = min(self._rolls * self._model.richest, horizon(self._rules))
+        beyond = min(self._rolls * self._model.richest, horizon(self.rules))
         every = np.arange(rows + beyond)
         values = np.full((len(every), self._hands), self._farkle)
         for _ in range(self._rolls):
@@ -42,7 +43,7 @@ class RollLimit:
 
     def lines(self, rows: int) -> list[FittedLine]:
         """Two straight lines for each hand, with their worst errors over these rows."""
-        exact, totals = self.exact(rows), np.arange(rows) * self._rules.step
+        exact, totals = self.exact(rows), np.arange(rows) * self.rules.step
         fits = {"chained": self._chained(rows - 1), "least squares": np.polyfit(totals, exact, 1)}
         found = []
         for fit, (slopes, intercepts) in fits.items():
@@ -56,14 +57,14 @@ class RollLimit:
         """The article's lines: each joins two values, found from the lines for one roll fewer."""
         line = np.array([[0.0], [self._farkle]]).repeat(self._hands, axis=1)
         for _ in range(self._rolls):
-            low, high = self._roll(np.array([0, last]), _on_line(line, self._rules.step))
-            line = np.array([(high - low) / (last * self._rules.step), low])
+            low, high = self._roll(np.array([0, last]), _on_line(line, self.rules.step))
+            line = np.array([(high - low) / (last * self.rules.step), low])
         return line
 
     def _roll(self, rows: Integers, roll_on: Worth) -> Floats:
         def worth(after: Integers, hands: Integers) -> Floats:
             may_bank = (after >= self._least) & self._model.may_bank[hands]
-            bank = np.where(may_bank, after * self._rules.step, -np.inf)
+            bank = np.where(may_bank, after * self.rules.step, -np.inf)
             return np.asarray(np.maximum(bank, roll_on(after, hands)))
 
         return self._model.roll_worths(rows, worth, self._farkle)

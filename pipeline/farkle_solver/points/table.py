@@ -41,6 +41,11 @@ class PointsTable:
     steady: int
     rise: Floats  # [hand] what each row past `steady` adds to `expected`
 
+    def actions(self, model: TurnModel, rows: ArrayLike, hands: ArrayLike) -> NDArray[np.str_]:
+        """For any rows and hands. A hand that must bank does so in name, even if it farkles."""
+        rows, hands = np.minimum(rows, self.steady), np.asarray(hands)
+        return np.where(self.banks[rows, hands] | ~model.may_roll[hands], "bank", "roll")
+
     def at(self, rows: ArrayLike, hands: ArrayLike) -> Floats:
         """`expected` for any rows, however high, and hands. The two broadcast."""
         within, hands = np.minimum(rows, len(self.expected) - 1), np.asarray(hands)
@@ -80,7 +85,7 @@ def reach_table(rules: Rules, total: int, *, score: int = 0) -> PointsTable:
             f"most {most * rules.step:,}."
         )
     chances = np.tile(high_totals(rules).survival, (least + 1, 1))
-    beyond = horizon(rules) if flow.must_roll(rules, rules.dice) else 0
+    beyond = horizon(rules) if flow.may_be_forced(rules) else 0
     chances[:least] = chances_to_reach(rules, least, beyond)[:least]
     banks = banks_where(rules, least, chances, np.ones((least + 1, 1)))
     return PointsTable(chances, banks, least, np.zeros(chances.shape[1]))

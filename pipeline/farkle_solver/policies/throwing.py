@@ -12,7 +12,7 @@ from farkle_kernels.turns.throw import throw_turns
 from farkle_solver.game.dice import DiceSet
 from farkle_solver.game.referee import roll_hand
 from farkle_solver.game.rules import Rules
-from farkle_solver.game.scoring import hand_after, keeps, within_reach
+from farkle_solver.game.scoring import cause_of, hand_after, keeps, within_reach
 from farkle_solver.game.starts import Starts
 from farkle_solver.game.winning import WON
 from farkle_solver.policies.named.functions import FunctionPolicy
@@ -115,23 +115,22 @@ def _play_turn(
     generator: random.Random,
 ) -> tuple[int, int]:
     """From one of the `states` to the next."""
-    rules, seat, ask = policy.rules, fields["seat"], policy.asker(fields, others)
-    dice_set, turn = DiceSet.of(rules, seat), offered * rules.step
-    dice, hand, open_set = dice_set.parts(left + 1 if turn else dice_set.full)
-    if turn and not policy.offer_asker(fields, others)(turn, dice, hand, open_set):
-        turn, (dice, hand, open_set) = 0, dice_set.parts(dice_set.full)
+    rules, seat = policy.rules, fields["seat"]
+    dice_set, ask = DiceSet.of(rules, seat), policy.asker(seat, fields, others)
+    turn, number = offered * rules.step, left + 1
+    if not (turn and policy.offer_asker(seat, fields, others)(turn, number)):
+        turn, number = 0, dice_set.full
     for _ in range(MOST_ROLLS):
+        (dice, hand, open_set), memory = dice_set.parts(number), dice_set.recalls[number - 1].memory
         roll = roll_hand(rules, seat, dice, hand, generator)
-        legal = within_reach(
-            rules, keeps(rules, roll, hand, seat, open_set), fields["needed"] - turn
-        )
-        if not legal:
-            return 0, 0
-        keep, action = ask(turn, hand, roll, legal, open_set)
-        turn = turn + keep.points
-        dice = keep.dice_left
-        hand = keep.hand_left
-        open_set = keep.open_set
+        found = keeps(rules, roll, hand, seat, open_set, memory)
+        if not (legal := within_reach(rules, found, fields["needed"] - turn)):
+            return 0, cause_of(rules, roll, open_set, memory) if rules.tables.causes > 1 else 0
+        keep, action = ask(turn, number, roll, legal)
+        turn, number = turn + keep.points, hand_after(dice_set, keep)
+        if keep.wins:
+            return WON, number - 1
         if action == "bank":
-            return WON if keep.wins else turn // rules.step, hand_after(dice_set, keep) - 1
+            is_allowed = policy.may_bank(fields, turn, keep)
+            return (turn // rules.step, dice_set.handed(number) - 1) if is_allowed else (0, 0)
     raise policy.endless(turn)

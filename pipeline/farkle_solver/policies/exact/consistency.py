@@ -16,14 +16,13 @@ from itertools import cycle, islice
 import numpy as np
 
 from farkle_solver.errors import InputError, NoExactResultError
-from farkle_solver.game.dice import Hand
 from farkle_solver.game.groups import Faces
 from farkle_solver.game.referee import Action
 from farkle_solver.game.scoring import Keep
 from farkle_solver.policies.named.functions import Ask
 
 # Who was asked, what an `Ask` takes, and then the move that was made.
-Answer = tuple[Ask, int, Hand, Faces, tuple[Keep, ...], Faces, Keep, Action]
+Answer = tuple[Ask, int, int, Faces, tuple[Keep, ...], Keep, Action]
 
 _DEEPEST = 6  # names, one within another
 _SAMPLE = 20_000
@@ -90,9 +89,9 @@ class Consistency:
         return [pickle.dumps(read()) for read in self._readers]
 
     def _repeat(self, answers: Sequence[Answer]) -> None:
-        for ask, turn, hand, roll, legal, open_set, keep, action in answers:
+        for ask, turn, hand, roll, legal, keep, action in answers:
             try:
-                is_same = ask(turn, hand, roll, legal, open_set) == (keep, action)
+                is_same = ask(turn, hand, roll, legal) == (keep, action)
             except InputError:
                 is_same = False
             if not is_same:

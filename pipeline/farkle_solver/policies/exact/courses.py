@@ -23,7 +23,14 @@ from farkle_solver.errors import InputError
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.rules import Rules
 from farkle_solver.policies.exact.matches import instead, match_session
-from farkle_solver.policies.exact.movers import Mover, Standing, bytes_held, mover, turn_shape
+from farkle_solver.policies.exact.movers import (
+    Mover,
+    Standing,
+    bytes_held,
+    can_win,
+    mover,
+    turn_shape,
+)
 from farkle_solver.policies.exact.tabulating import Ways
 from farkle_solver.policies.policy import GameName, Policy, PolicyName
 from farkle_solver.policies.seating import seat_policies
@@ -140,7 +147,7 @@ def walk(policies: list[Policy], where: ClusterChoice | Executor) -> Walk:
 def _movers(policies: list[Policy], where: ClusterChoice | Executor) -> list[Mover]:
     """By seat. A policy that has several seats shares its turns among them, if they are alike."""
     ways, choice = Ways(policies), where.choice if isinstance(where, Executor) else where
-    is_shared = not ways.seats_differ and not ways.rules.scoring.wins
+    is_shared = not ways.seats_differ and not can_win(ways.rules)
     firsts = [policies.index(each) if is_shared else seat for seat, each in enumerate(policies)]
     with instead(_instead()):
         problem = Problem(ways.rules, ways=tuple(map(ways.of, policies, range(len(policies)))))

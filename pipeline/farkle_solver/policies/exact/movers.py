@@ -15,11 +15,12 @@ from farkle_kernels.simd import Floats, Integers
 from farkle_kernels.turns.tables import NEGLIGIBLE, turn_ends
 from farkle_solver.cluster.executor import Executor
 from farkle_solver.game import flow
-from farkle_solver.game.dice import DiceSet
+from farkle_solver.game.dice import DiceSet, seats_with_a_set
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.rules import Rules
-from farkle_solver.game.starts import Starts, handover
+from farkle_solver.game.starts import Starts, farkled, handover
 from farkle_solver.game.traits import traits
+from farkle_solver.game.turn_model import TurnModel
 from farkle_solver.solver.problem import Problem
 from farkle_solver.solver.turns.endings import last_rows
 from farkle_solver.solver.turns.grouping import distinct
@@ -42,10 +43,10 @@ class _Ends(NamedTuple):
     """How the turns of one score end. Places are flat indices among the next player's starts."""
 
     infosets: Integers  # [turn]
-    farkled: Integers  # [turn] a place
-    banked: Integers  # [turn] the place of row 0
-    farkle: Floats  # [infoset]
-    banks: Floats  # [infoset, row] short of the goal
+    farkled: Integers  # [cause, turn] a place
+    banked: Integers  # [turn] the place of row 1
+    farkle: Floats  # [cause, infoset]
+    banks: Floats  # [infoset, row] short of the goal. Each row leads to the next higher score
     over: Floats  # [turn, last turns] the chance that the game ends after so many more
 
 
@@ -79,7 +80,13 @@ def bytes_held(problem: Problem, seat: int) -> int:
         return 8 * int(offers) + _cache_bytes(way)
     reach = 0 if isinstance(way, Tabulated) else np.count_nonzero(problem.survival > NEGLIGIBLE)
     rows = np.minimum(np.arange(grid.scores) + 1, reach) + len(_Ends._fields) + grid.players
+    rows += problem.rules.tables.causes - 1 + grid.bank_fall * (reach > 0)
     return int(8 * int(rows.sum()) * turns)
+
+
+def can_win(rules: Rules) -> bool:
+    """Whether some seat has a winning roll."""
+    return any(TurnModel.of(rules, seat).can_win for seat in seats_with_a_set(rules))
 
 
 def turn_shape(grid: Grid) -> tuple[int, ...]:
@@ -111,29 +118,60 @@ def _find_ends(problem: Problem, seat: int, scores: range) -> list[_Ends]:
         goal, top = grid.scores - score, last_rows(rules, starts.where(examples), 0, problem.finest)
         play, rows = way.play(starts.where(examples), top), _rows(problem, seat, goal, top)
         farkle, won, banks = turn_ends(packed_sets(rules, seat), play, rows)
-        farkle = farkle[:, 0]
-        over = _over(problem, starts, won[infosets], banks[infosets, goal:])
+        (farkle, sudden), (zero, banks) = (
+            _going_on(rules, farkle, won),
+            _gained(rules, score, banks),
+        )
+        goal = grid.scores - zero
+        over = _over(problem, starts, sudden[infosets], banks[infosets, goal:])
         reached = 1 + np.flatnonzero(banks[:, :goal, 0].max(axis=0) > NEGLIGIBLE).max(initial=0)
-        farkled, banked = (_places(grid, each) for each in handover(rules, starts)[:2])
-        found.append(_Ends(infosets, farkled, banked, farkle, banks[:, :reached, 0].copy(), over))
+        fallen, banked = _next_places(rules, starts)
+        banked += zero + 1 - score
+        found.append(_Ends(infosets, fallen, banked, farkle, banks[:, :reached, 0].copy(), over))
     return found
+
+
+def _next_places(rules: Rules, starts: Starts) -> tuple[Integers, Integers]:
+    """After a farkle [cause, turn], and after a bank that would add nothing [turn]."""
+    grid, causes = Grid.of(rules), range(rules.tables.causes)
+    fallen = np.array([_places(grid, farkled(rules, starts, cause)) for cause in causes])
+    return fallen, _places(grid, handover(rules, starts).banked)
+
+
+def _going_on(rules: Rules, farkle: Floats, won: Floats) -> tuple[Floats, Floats]:
+    """The farkles [cause, turn] that do not lose, and the chance that a roll ends the game."""
+    loses = flow.loses(rules, np.arange(rules.tables.causes))
+    return (farkle * ~loses).T, won + farkle @ loses
+
+
+def _gained(rules: Rules, score: int, banks: Floats) -> tuple[int, Floats]:
+    """The score of an empty row 0, and banks[turn, row, hand] by the scores that they lead to."""
+    if not rules.tables.changes_totals:
+        return score, banks
+    grid, (turns, rows, hands) = Grid.of(rules), banks.shape
+    after, _ = flow.after_bank(rules, np.array(grid.points(score)), np.arange(rows) * grid.step)
+    zero = score + flow.least_gain(rules, grid.points(score)) - 1
+    gained = np.zeros((turns, max(grid.index(after).max() + 1, score + rows) - zero, hands))
+    np.add.at(gained, (slice(None), grid.index(after) - zero), banks)
+    return zero, gained
 
 
 def _may_be_cut_short(rules: Rules, seat: int) -> bool:
     """Whether a winning roll may end the last round that this seat starts, with turns to come."""
-    return bool(flow.chasers(rules, seat) > 1 and rules.scoring.wins)
+    return bool(flow.chasers(rules, seat) > 1 and can_win(rules))
 
 
 def _rows(problem: Problem, seat: int, goal: int, top: Integers) -> int:
-    """Those of the banks that `_over` tells apart."""
-    return 1 + (int(top.max()) if _may_be_cut_short(problem.rules, seat) else goal)
+    """Those of the banks that must be told apart."""
+    all_differ = _may_be_cut_short(problem.rules, seat) or problem.rules.tables.changes_totals
+    return 1 + (int(top.max()) if all_differ else goal)
 
 
-def _over(problem: Problem, starts: Starts, won: Floats, banks: Floats) -> Floats:
-    """`_Ends.over`, from the winning rolls and banks[turn, row from the goal up, hand]."""
+def _over(problem: Problem, starts: Starts, sudden: Floats, banks: Floats) -> Floats:
+    """`_Ends.over`, from the rolls that end it and banks[turn, row from the goal up, hand]."""
     grid, seat = problem.grid, int(starts.seat[0])
     chasers = flow.chasers(problem.rules, seat)
-    over = np.pad(won[:, None], [(0, 0), (0, chasers)])
+    over = np.pad(sudden[:, None], [(0, 0), (0, chasers)])
     if not _may_be_cut_short(problem.rules, seat):
         over[:, chasers] += banks.sum(axis=(1, 2))
         return over
@@ -147,10 +185,12 @@ def _over(problem: Problem, starts: Starts, won: Floats, banks: Floats) -> Float
 
 
 def _play(by_score: list[_Ends], standing: Standing) -> tuple[Standing, Floats]:
-    after, over = np.zeros(standing.starts.size), np.zeros(by_score[0].over.shape[1])
+    padded, over = np.zeros(1 + standing.starts.size), np.zeros(by_score[0].over.shape[1])
+    after = padded[1:]  # so that an empty row 0 has a place below the floor
     for here, ends in zip(standing.starts.reshape(len(by_score), -1), by_score, strict=True):
-        add_banks(here, ends.infosets, ends.banks, ends.banked, after)
-        np.add.at(after, ends.farkled, here * ends.farkle[ends.infosets])
+        add_banks(here, ends.infosets, ends.banks, ends.banked, padded)
+        for places, farkle in zip(ends.farkled, ends.farkle, strict=True):
+            np.add.at(after, places, here * farkle[ends.infosets])
         over += here @ ends.over
     return Standing(after.reshape(standing.starts.shape)), over
 
@@ -175,10 +215,12 @@ def _play_offers(
         top = last_rows(rules, starts, highest + 1, problem.finest)
         rows = _rows(problem, seat, goal, top)
         farkle, won, banks = turn_ends(sets, way.play(starts, top), rows, offered)
-        farkle = farkle[:, 0]
-        over += _over(problem, starts, won, banks[:, goal:]).sum(axis=0)
-        farkled, banked = (_places(grid, each) for each in handover(rules, starts)[:2])
-        np.add.at(begun.ravel(), farkled, farkle)
+        (farkle, sudden), (fallen, banked) = (
+            _going_on(rules, farkle, won),
+            _next_places(rules, starts),
+        )
+        over += _over(problem, starts, sudden, banks[:, goal:]).sum(axis=0)
+        np.add.at(begun.ravel(), fallen.ravel(), farkle.ravel())
         np.add.at(begun.ravel(), banked[:, None] + np.arange(goal), banks[:, :goal].sum(axis=2))
         made = offers[..., firsts[score] : firsts[score + 1], :]
         takers = met[players], *met[1:players], *met[players + 1 :]

@@ -128,28 +128,34 @@ class _Listing:
 
     def keys(self, starts: Starts) -> Integers:
         self._thresholds = found = self._policy.thresholds(starts, self._seat)
-        return np.column_stack([found.tables, found.totals.reshape(len(found.tables), -1)])
+        rules, totals = self._policy.rules, found.totals.reshape(len(found.tables), -1)
+        # Where no bank of the goal is changed, all chasers may as well have the highest score.
+        are_alike = flow.is_last_turn(rules, starts.opponent) & (not rules.tables.moves_goal)
+        scores = np.where(are_alike, max(len(found.gains) - 1, 0), found.scores)
+        return np.column_stack([found.tables, scores, totals])
 
     def check_infosets(self, count: int) -> None:
         """Thresholds cost too little to need a limit."""
 
     def play(self, keys: Integers, offered: Integers) -> Play:
         """With no offers, a turn's ends are found once and then cost far less than its table."""
-        rules, totals = self._policy.rules, keys[:, 1:].reshape(len(keys), -1, 3).copy()
-        thresholds = self._thresholds._replace(totals=totals, tables=keys[:, 0].copy())
+        rules, totals = self._policy.rules, keys[:, 2:].reshape(len(keys), -1, 3).copy()
+        tables, scores = keys[:, :2].T.copy()
+        thresholds = self._thresholds._replace(totals=totals, tables=tables, scores=scores)
         if traits(rules).bank_depends_on_hand:
             return Play(THRESHOLDS, NO_TURNS, thresholds=thresholds)
         needed = totals[..., NEEDED].max(axis=1, where=totals[..., NEEDED] < NEVER, initial=0)
-        ends = []
+        ends, causes = [], []
         for infosets in np.split(
             np.arange(len(keys)), range(_INFOSETS_AT_ONCE, len(keys), _INFOSETS_AT_ONCE)
         ):
             top = needed[infosets] + rows_past_goal(rules)
             play = Play(THRESHOLDS, bare_turns(needed[infosets], top), infosets, thresholds)
-            _, won, banks = turn_ends(packed_sets(rules, self._seat), play, int(top.max()) + 1)
+            farkle, won, banks = turn_ends(packed_sets(rules, self._seat), play, int(top.max()) + 1)
+            causes.append(farkle[:, 1:])
             banks[:, 0, 0] = won
             lengths = banks.shape[1] - np.argmax(banks[:, ::-1, 0] > 0, axis=1)
             ends += [
                 each[:length].copy() for each, length in zip(banks[..., 0], lengths, strict=True)
             ]
-        return Play(ENDS, NO_TURNS, lists=listed_ends(ends))
+        return Play(ENDS, NO_TURNS, lists=listed_ends(ends)._replace(causes=np.vstack(causes)))

@@ -10,7 +10,7 @@ import numpy as np
 from farkle_kernels.simd import Integers
 from farkle_solver.errors import InputError
 from farkle_solver.game import flow
-from farkle_solver.game.dice import Hand, spelt_faces
+from farkle_solver.game.dice import DiceSet, Hand, dice_sets, spelt_faces
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.groups import Faces
 from farkle_solver.game.referee import Action, Move, Reply
@@ -19,6 +19,7 @@ from farkle_solver.game.scoring import Keep
 from farkle_solver.game.starts import Starts
 from farkle_solver.game.state import State
 from farkle_solver.game.typed_input import read_roll
+from farkle_solver.game.variant_tables import Recall
 from farkle_solver.policies.named.optimal import BestPlay
 from farkle_solver.policies.named.thresholds import ThresholdPolicy
 from farkle_solver.policies.policy import OWN, Policy, PolicyName, maker
@@ -26,26 +27,17 @@ from farkle_solver.user_code import failure, named
 
 # What stays the same for a whole turn, and what does not.
 TURN_FIELDS = "score", "opponent", "farkles", "opponent_farkles", "seat", "least", "needed"
-_FIELDS = (
-    "roll",
-    "keeps",
-    "turn",
-    "dice",
-    "hand",
-    "open_set",
-    *TURN_FIELDS,
-    "others",
-    "rules",
-    "offered",
-)
+_HAND_FIELDS = "dice", "hand", "open_set", "memory", "recall"
+_FIELDS = "roll", "keeps", "turn", *_HAND_FIELDS, *TURN_FIELDS, "others", "rules", "offered"
 
 _RETURN = 'Return one of the keeps and "roll" or "bank", as in: return keeps[0], "bank"'
 _REPLY = 'When offered is true, return "take" or "fresh".'
 
 
-Ask = Callable[[int, Hand, Faces, tuple[Keep, ...], Faces], tuple[Keep, Action]]
-AskOffer = Callable[[int, int, Hand, Faces], bool]  # whether it takes some points and dice
-Turn = tuple[dict[str, Any], tuple[int, ...]]  # what an asker takes
+# Both take a total and a hand's number.
+Ask = Callable[[int, int, Faces, tuple[Keep, ...]], tuple[Keep, Action]]
+AskOffer = Callable[[int, int], bool]  # whether it takes them
+Turn = tuple[dict[str, Any], tuple[int, ...]]  # what an asker takes, after the seat
 
 
 @maker(OWN)
@@ -74,11 +66,14 @@ def as_function(policy: Policy) -> Callable[..., Move | Reply]:
         seat: int,
         hand: Hand,
         open_set: Faces,
+        recall: Recall,
         dice: int,
         offered: bool,
     ) -> Move | Reply:
         streaks = farkles, opponent_farkles
-        state = State(score, max(others), turn, dice, *streaks, seat, others, hand, open_set)
+        state = State(
+            score, max(others), turn, dice, *streaks, seat, others, hand, open_set, recall
+        )
         if offered:
             return "take" if policy.takes(state) else "fresh"
         return policy.choose(state, roll)
@@ -97,16 +92,23 @@ class FunctionPolicy(Policy):
         # How many counts `opponent_farkles` has. Several come as a tuple, as in a `State`.
         self.other_counts = rules.players - 1 if Grid.of(rules).penalty_steps else 1
         self._forced = {dice for dice in range(1, rules.dice + 1) if flow.must_roll(rules, dice)}
+        self._hands = [self._read_of_hands(each) for each in dice_sets(rules)] * rules.players
+        self.banks_by_score = len(flow.gains(rules)) > 0  # whether `may_bank` needs the score
 
     def choose(self, state: State, roll: Faces) -> Move:
-        ask = self.asker(*next(self.turns(Starts.of(state).listed())))
-        return Move(
-            *ask(state.turn, state.hand, roll, state.keeps(self.rules, roll), state.open_set)
-        )
+        ask = self.asker(state.seat, *next(self.turns(Starts.of(state).listed())))
+        legal = state.keeps(self.rules, roll)
+        return Move(*ask(state.turn, state.hand_number(self.rules), roll, legal))
 
     def takes(self, state: State) -> bool:
         (turn,) = self.turns(Starts.of(state).listed())
-        return self.offer_asker(*turn)(state.turn, state.dice, state.hand, state.open_set)
+        return self.offer_asker(state.seat, *turn)(state.turn, state.hand_number(self.rules))
+
+    def may_bank(self, fields: Mapping[str, int], total: int, keep: Keep) -> bool:
+        """After a keep that leaves this total. A forced bank that is not allowed is a farkle."""
+        if total < fields["least"] or keep.dice_left in self._forced or keep.recall.then == "roll":
+            return False
+        return not self.banks_by_score or bool(flow.may_bank(self.rules, fields["score"], total))
 
     def endless(self, turn: int) -> InputError:
         return InputError(
@@ -137,49 +139,51 @@ class FunctionPolicy(Policy):
         keys = self.keys(starts, TURN_FIELDS, with_others=True)
         return (self.turn_of(key, TURN_FIELDS) for key in keys.tolist())
 
-    def asker(self, fields: Mapping[str, int], others: tuple[int, ...] = ()) -> Ask:
-        """Asks for moves in one turn, from its total, a hand, a roll, its keeps and any open set.
+    def asker(self, seat: int, fields: Mapping[str, int], others: tuple[int, ...] = ()) -> Ask:
+        """Asks for moves in one turn. A keep that ends it is banked, whatever the function says.
 
-        `fields` holds `least` and whichever of the `TURN_FIELDS` the function reads. With two
-        players, `others` may be left out.
+        `fields` holds what `may_bank` needs, and whichever of the `TURN_FIELDS` the function reads.
+        With two players, `others` may be left out.
         """
         reads, function, given = self._parameters, self.function, self._given(fields, others)
-        least, forced = fields["least"], self._forced
-        varying = [(i, name) for i, name in enumerate(_FIELDS[:6]) if name in reads]
+        varying = [(i, name) for i, name in enumerate(_FIELDS[:3]) if name in reads]
+        hands = self._hands[seat]
 
-        def ask(
-            turn: int, hand: Hand, roll: Faces, legal: tuple[Keep, ...], open_set: Faces
-        ) -> tuple[Keep, Action]:
+        def ask(turn: int, hand: int, roll: Faces, legal: tuple[Keep, ...]) -> tuple[Keep, Action]:
             if legal[0].wins and len(legal) == 1:
                 return legal[0], "bank"
-            values = roll, legal, turn, len(roll), hand, open_set
+            values = roll, legal, turn
             for index, name in varying:
                 given[name] = values[index]
+            given.update(hands[hand - 1])
             try:
                 answer = function(**given)
             except (Exception, SystemExit) as error:
                 raise self._refusal(self._raised(error), given, roll) from error
             try:
                 keep, action = _understood(answer, legal)
-                if keep.wins:
+                if keep.wins or keep.recall.then == "bank":
                     return keep, "bank"
-                if action == "bank" and (turn + keep.points < least or keep.dice_left in forced):
-                    raise _IllegalError(*_why_not_bank(turn + keep.points, least))
+                if action == "bank" and not self.may_bank(fields, turn + keep.points, keep):
+                    raise _IllegalError(*self._why_not_bank(fields, turn + keep.points, keep))
             except _IllegalError as fault:
                 raise self._refusal(fault.args[0], given, roll, fault.args[1]) from None
             return keep, action
 
         return ask
 
-    def offer_asker(self, fields: Mapping[str, int], others: tuple[int, ...] = ()) -> AskOffer:
+    def offer_asker(
+        self, seat: int, fields: Mapping[str, int], others: tuple[int, ...] = ()
+    ) -> AskOffer:
         """`asker`, for the offers that a turn may start from. Only `offered` lets it hear them."""
         given = self._given(fields, others)
 
-        def ask(turn: int, dice: int, hand: Hand, open_set: Faces) -> bool:
+        def ask(turn: int, hand: int) -> bool:
             if "offered" not in given:
                 return False
-            values = dict(zip(_FIELDS, ((), (), turn, dice, hand, open_set), strict=False))
-            given.update({k: v for k, v in values.items() if k in self._parameters}, offered=True)
+            values = {"roll": (), "keeps": (), "turn": turn, "offered": True}
+            given.update({k: v for k, v in values.items() if k in self._parameters})
+            given.update(self._hands[seat][hand - 1])
             try:
                 reply = self.function(**given)
             except (Exception, SystemExit) as error:
@@ -189,6 +193,27 @@ class FunctionPolicy(Policy):
             return reply == "take"
 
         return ask
+
+    def _read_of_hands(self, dice_set: DiceSet) -> list[dict[str, Any]]:
+        """[hand] those of its arguments that the hand decides."""
+        variant, found = self.rules.variant, []
+        for number, recall in zip(dice_set.numbers, dice_set.recalls, strict=True):
+            values = *dice_set.parts(number), variant and variant.memory(recall.memory), recall
+            pairs = zip(_HAND_FIELDS, values, strict=True)
+            found.append({name: value for name, value in pairs if name in self._parameters})
+        return found
+
+    def _why_not_bank(self, fields: Mapping[str, int], total: int, keep: Keep) -> tuple[str, str]:
+        if total < (least := fields["least"]):
+            remedy = f"At least {least} is needed here: read `least`, and roll on below it."
+            return f"banked {total}", remedy
+        if keep.dice_left in self._forced:
+            remedy = "Under these rules, roll on when dice_left is the full hand."
+            return "banked with hot dice", remedy
+        if keep.recall.then == "roll":
+            return "banked where it must roll", 'Roll on when the keep\'s recall.then is "roll".'
+        remedy = "The variant bars that bank: read `score`, and roll on there."
+        return f"banked {total} at a score of {fields['score']}", remedy
 
     def _given(self, fields: Mapping[str, int], others: tuple[int, ...]) -> dict[str, Any]:
         """Those of its arguments that hold for a whole turn."""
@@ -207,7 +232,8 @@ class FunctionPolicy(Policy):
         shown = {
             name: v
             for name, v in given.items()
-            if type(v) is int or name in ("others", "opponent_farkles", "hand", "open_set")
+            if type(v) is int
+            or name in ("others", "opponent_farkles", "hand", "open_set", "memory")
         }
         read = "".join(f", {name} {value}" for name, value in shown.items())
         where = f"on the roll {spelt_faces(roll)}{read}" if roll else f"on an offer{read}"
@@ -242,24 +268,26 @@ def _understood(answer: Any, legal: tuple[Keep, ...]) -> tuple[Keep, Action]:
         raise _IllegalError(f"returned {answer!r:.200}", _RETURN)
     keep, action = answer
     for found in legal:
-        if found is keep or (found.kinds and isinstance(keep, Keep) and found == keep):
+        if found is keep:
             return found, action
+    faces = keep.faces if isinstance(keep, Keep) else _faces(keep, answer)
+    alike = [found for found in legal if found.faces == faces]
+    if isinstance(keep, Keep) and keep in alike:
+        return keep, action
+    if len(alike) == 1:
+        return alike[0], action
+    kept = f"kept {spelt_faces(faces) or 'no dice'}"
+    if alike:
+        why = "dice of several kinds show" if alike[0].kinds else "several keeps have"
+        raise _IllegalError(f"{kept}, which {why}", _RETURN)
+    choices = ", ".join(dict.fromkeys(spelt_faces(found.faces) or "no dice" for found in legal))
+    raise _IllegalError(kept, f"The legal keeps are {choices}.")
+
+
+def _faces(typed: Any, answer: object) -> Faces:
+    if isinstance(typed, str | tuple | list) and not typed:
+        return ()
     try:
-        faces = keep.faces if isinstance(keep, Keep) else tuple(sorted(read_roll(keep)))
+        return tuple(sorted(read_roll(typed)))
     except InputError:
         raise _IllegalError(f"returned {answer!r:.200}", _RETURN) from None
-    match [found for found in legal if found.faces == faces]:
-        case [found]:
-            return found, action
-        case [_, *_]:
-            fault = f"kept {spelt_faces(faces)}, which dice of several kinds show"
-            raise _IllegalError(fault, _RETURN)
-    choices = ", ".join(dict.fromkeys(spelt_faces(found.faces) for found in legal))
-    raise _IllegalError(f"kept {spelt_faces(faces)}", f"The legal keeps are {choices}.")
-
-
-def _why_not_bank(total: int, least: int) -> tuple[str, str]:
-    if total < least:
-        remedy = f"At least {least} is needed here: read `least`, and roll on below it."
-        return f"banked {total}", remedy
-    return "banked with hot dice", "Under these rules, roll on when dice_left is the full hand."

@@ -10,6 +10,7 @@ from farkle_kernels.turns.thresholds import (
     FROM,
     NEEDED,
     NEVER,
+    UNTIL,
     Thresholds,
     takes_offer,
     threshold_option,
@@ -54,26 +55,32 @@ class ThresholdPolicy(Policy):
         return np.zeros_like(starts.score)
 
     def totals(self, starts: Starts, hand: int, seat: int = 0) -> Integers:
-        """The policy's own thresholds, made legal. A chaser banks only to win."""
-        rules = self.rules
+        """The policy's own thresholds, made legal. A chaser banks only to win, unless forced."""
+        rules, model = self.rules, TurnModel.of(self.rules, seat)
         totals = np.full((len(starts.score), 3), NEVER)
         needed = flow.needed(rules, starts.score, starts.opponent) // rules.step
-        if TurnModel.of(rules, seat).may_bank[hand - 1]:
-            totals[:, NEEDED] = needed
-            self.fill(starts, seat, hand, totals)
-            totals[:, FROM] = np.maximum(totals[:, FROM], flow.least_row(rules, starts.score))
+        if model.may_bank[hand - 1]:
+            totals[:, NEEDED], least = needed, flow.least_row(rules, starts.score)
             chasing = np.flatnonzero(flow.is_last_turn(rules, starts.opponent))
-            totals[chasing, NEEDED], totals[chasing, FROM:] = needed[chasing], NEVER
+            if model.may_roll[hand - 1]:
+                self.fill(starts, seat, hand, totals)
+                totals[chasing, FROM] = NEVER
+            else:  # a chaser who drops out leaves no offer, and so is taken to farkle
+                totals[:, FROM], gaps = 0, (starts.opponent - starts.score) // rules.step
+                totals[chasing, FROM] = gaps[chasing] * flow.has_offers(rules)
+            totals[:, FROM] = np.maximum(totals[:, FROM], least)
+            totals[chasing, NEEDED], totals[chasing, UNTIL] = needed[chasing], -NEVER
         if flow.is_exact(rules):  # landing wins, even with forced hot dice
             totals[:, NEEDED] = needed
         return totals
 
     def thresholds(self, starts: Starts, seat: int = 0) -> Thresholds:
         """With each turn as an infoset of its own."""
-        hands = DiceSet.of(self.rules, seat).numbers
-        totals = np.stack([self.totals(starts, hand, seat) for hand in hands], 1)
+        rules, model, gains = self.rules, TurnModel.of(self.rules, seat), flow.gains(self.rules)
+        totals = np.stack([self.totals(starts, hand + 1, seat) for hand in model.hands], 1)
         tables = self.tables(starts), self.bonuses(seat), self._offers
-        return Thresholds(totals, *tables, flow.is_exact(self.rules))
+        scores = Grid.of(rules).index(starts.score) * (len(gains) > 0)
+        return Thresholds(totals, *tables, flow.is_exact(rules), model.may_roll, scores, gains)
 
     def choose(self, state: State, roll: Faces) -> Move:
         legal, step = state.keeps(self.rules, roll), self.rules.step
@@ -83,7 +90,8 @@ class ThresholdPolicy(Policy):
         options = np.array([(k.points // step, hand_after(dice_set, k) - 1) for k in legal])
         thresholds = self.thresholds(Starts.of(state).listed(), state.seat)
         option, banks = threshold_option(thresholds, state.turn // step, options)
-        return Move(legal[option], "bank" if banks else "roll")
+        keep = legal[option]
+        return Move(keep, "bank" if banks or keep.recall.then == "bank" else "roll")
 
     def takes(self, state: State) -> bool:
         total, hand = min(state.turn // self.rules.step, NEVER), state.hand_number(self.rules) - 1

@@ -64,7 +64,7 @@ class SheetPolicy(ThresholdPolicy):
         bank_at = np.array([numbers.get((column, dice), NEVER) for column in BANK_AT])
         totals[:, FROM] = np.where(bank_at < grid.turns, bank_at, NEVER)[situation]
         is_safe = theirs > numbers[Column.THREAT, dice]
-        totals[:, UNTIL] = np.maximum(to_go - numbers[Column.NEAR, dice], 0) * is_safe
+        totals[:, UNTIL] = np.where(is_safe, to_go - numbers[Column.NEAR, dice], -NEVER)
         if flow.has_last_turn(self.rules):
             wanted = (numbers[Column.LEAD, dice] - lead) * flow.is_chased(self.rules, starts.seat)
             totals[:, NEEDED] = np.maximum(totals[:, NEEDED], wanted)

@@ -124,3 +124,5 @@ def _limits(rules: Rules) -> Iterator[str]:
         yield f"below {rules.turn.entry:,} until your banked score is above zero"
     if flow.must_roll(rules, rules.dice):
         yield "with hot dice"
+    if rules.tables.banks:
+        yield "wherever the variant bars the bank"

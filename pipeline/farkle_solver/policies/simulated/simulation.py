@@ -219,13 +219,15 @@ def play_games(
     for turn in range(MOST_TURNS):
         states[:, 0] *= flow.may_take(rules, starts.score)
         players[turn % rules.players](starts, states, generator)
-        starts, is_over = step(rules, starts, flow.banked(rules, states[:, 0]))
+        before = starts.score
+        starts, is_over = step(rules, starts, flow.banked(rules, states[:, 0]), states[:, 1])
         if is_over.any():
             *others, score = (each[is_over] for each in starts.scores)
             seats = (turn + np.arange(rules.players)[:, None]) % rules.players
             ended = going[is_over]
             finished.turns[ended] = turn + 1
             finished.shares[seats, ended] = flow.final_shares(rules, score, *others)
+            score = np.where(flow.has_lost(rules, score), before[is_over], score)
             finished.scores[seats, ended] = score - WON * flow.has_won(rules, score), *others
             starts, states, going = starts.where(~is_over), states[~is_over], going[~is_over]
         tell(games - np.clip(1 - flow.highest(starts.scores) / rules.goal, 0, 1).sum())
