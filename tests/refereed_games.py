@@ -132,7 +132,10 @@ class RefereedGame:
                 [policy.choose(state, roll)] if policy and keeps else _legal(rules, state, keeps)
             )
             afters = [_after(referee, Referee.play, move) for move in moves]
-            yield float(chance), afters or [_after(referee, Referee.farkle, state.cause(rules, roll))]
+            yield (
+                float(chance),
+                afters or [_after(referee, Referee.farkle, state.cause(rules, roll))],
+            )
 
 
 def _legal(rules, state, keeps):

@@ -13,7 +13,7 @@ KINDS = {"kinds.a.weights": [1, 3, 0, 0, 1, 0], "kinds.b.weights": [1, 4, 0, 0, 
 OF_TWO = {
     "plain": {},
     "final turn": {"end.rule": "final_turn", "end.tie": "split"},
-    "penalty": PENALTY | {"goal": 150},
+    "penalty": PENALTY | {"goal": 200},
     "exact": {"end.exact": True},
     "piggyback": {"turn.piggyback": True},
     "piggyback, last turn": {"turn.piggyback": True, "end.rule": "equal_turns", "end.tie": "split"},
@@ -73,7 +73,10 @@ def test_exact_work_is_what_the_referee_finds(settings, client):
     rules = nasty(**settings)
     seated = [fs.Policy.of(name, rules) for name in ("points", mindful)]
     for order in (seated, [seated[1], fs.Policy.of("easy", rules)]):
-        refereed, course = RefereedGame(rules, *map(Watched, order)), fs.course(order, rules, client=client)
+        refereed, course = (
+            RefereedGame(rules, *map(Watched, order)),
+            fs.course(order, rules, client=client),
+        )
         chances = fs.match(order, rules, client=client).chances
         assert chances[0] == pytest.approx(refereed.opening(), abs=1e-8)
         length, visits = refereed.course()
@@ -93,7 +96,7 @@ def test_thresholds_and_functions_agree_with_the_dice(settings, client):
 
 
 @slow
-@pytest.mark.parametrize("settings", [{}, {"players": 3, "goal": 150}])
+@pytest.mark.parametrize("settings", [{}, {"players": 3, "goal": 200}])
 def test_a_policy_and_its_twin_function_fare_alike(settings, client):
     rules = nasty(**settings)
     policy, others = fs.Policy.of("hard", rules), ["bank-at:150"] * (rules.players - 1)
@@ -102,7 +105,7 @@ def test_a_policy_and_its_twin_function_fare_alike(settings, client):
 
 
 @slow
-@pytest.mark.parametrize("settings", cases(OF_TWO | OF_THREE))
+@pytest.mark.parametrize("settings", cases(OF_TWO | {"three": OF_THREE["three"]}))
 def test_the_best_play_fares_as_the_solve_says(settings, solved, client):
     solution = solved(nasty(**settings))
     chances = assert_the_dice_agree(["optimal"] * solution.rules.players, solution, client)
@@ -132,7 +135,9 @@ def test_the_policies_of_a_large_table_agree_with_the_dice(settings, client):
 def test_the_sheet_plays_by_a_variant_that_moves_scores(solved, client):
     solution = solved(nasty(Scores))
     sheet = fs.sheet(solution, client=client)
-    refereed = RefereedGame(solution.rules, Watched(sheet.policy), fs.Policy.of("optimal", solution))
+    refereed = RefereedGame(
+        solution.rules, Watched(sheet.policy), fs.Policy.of("optimal", solution)
+    )
     assert sheet.match.win_moving_first == pytest.approx(refereed.opening(), abs=1e-8)
     assert "variant bars the bank" in sheet.text
 

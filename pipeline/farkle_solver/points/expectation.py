@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import islice
 from numbers import Real
 from typing import TYPE_CHECKING, Any
@@ -353,12 +353,19 @@ def _with_hands(rules: Rules, shown: "pd.DataFrame") -> "pd.DataFrame":
     shown = shown.assign(dice=TurnModel.of(rules).dice[numbers - 1])
     if rules.dice_sets:
         shown["hand"] = numbers.map(lambda number: list(dice_set.named(number)))
-    fields = [
-        carried(rules, *each) for each in zip(dice_set.open_sets, dice_set.recalls, strict=True)
-    ]
-    for name in fields[0]:
-        shown[name] = np.fromiter((each[name] for each in fields), object)[numbers - 1]
+    fields = [*map(partial(carried, rules), dice_set.open_sets, dice_set.recalls)]
+    shown = _with_carried(shown, [fields[number - 1] for number in numbers])
     return shown[numbers.isin(_listed_hands(rules))].reset_index(drop=True)
+
+
+def _with_carried(shown: "pd.DataFrame", fields: Sequence[dict[str, Any]]) -> "pd.DataFrame":
+    """From each row's. Memories stay as they are: pandas would turn None into NaN."""
+    import pandas as pd
+
+    for name in fields[0]:
+        kind = object if name == "memory" else None
+        shown[name] = pd.Series([each[name] for each in fields], dtype=kind)
+    return shown
 
 
 def _advice(
@@ -375,27 +382,28 @@ def _advice(
     memory = carried(rules, (), state.recall).get("memory", ...)
     rolled = check_roll(rules, faces, hand=hand, open_set=state.open_set, memory=memory)
 
-    def play(keep: Keep, action: str | None, worth: float) -> dict[str, Any]:
-        kept = {"keep": as_data(keep.faces), "points": keep.points}
-        outcome = {"dice_left": keep.dice_left or None, "action": action, name: worth}
-        dice = {"kinds": [*keep.kinds], "hand_left": [*keep.hand_left]} if rules.dice_sets else {}
-        return kept | outcome | dice | carried(rules, keep.open_set, keep.recall)
-
-    plays = []
+    plays: list[tuple[Keep, Any, float]] = []
     for keep in rolled.keeps(rules, faces):
         cell = (state.turn + keep.points) // rules.step, hand_after(DiceSet.of(rules), keep) - 1
-        action = table.actions(TurnModel.of(rules), *cell).item()
-        plays.append(play(keep, action, float(table.at(*cell))))
-    worths = np.array([each[name] for each in plays])
+        plays.append(
+            (keep, table.actions(TurnModel.of(rules), *cell).item(), float(table.at(*cell)))
+        )
+    worths = np.array([worth for _, _, worth in plays])
     levels = [worths[as_good(worth, worths)].max() for worth in worths]
-    ranked = [plays[i] for i in best_first(levels, [each["action"] for each in plays])]
-    return _dataframe(ranked or [play(Keep((), 0, 0), None, farkle)])
+    ranked = [plays[i] for i in best_first(levels, [action for _, action, _ in plays])]
+    ranked = ranked or [(Keep((), 0, 0), None, farkle)]
+    rows = [(as_data(k.faces), k.points, k.dice_left or None, *outcome) for k, *outcome in ranked]
+    shown = _dataframe(rows, ["keep", "points", "dice_left", "action", name])
+    if rules.dice_sets:
+        shown["kinds"] = [list(keep.kinds) for keep, _, _ in ranked]
+        shown["hand_left"] = [list(keep.hand_left) for keep, _, _ in ranked]
+    return _with_carried(shown, [carried(rules, k.open_set, k.recall) for k, _, _ in ranked])
 
 
-def _dataframe(data: Any) -> "pd.DataFrame":
+def _dataframe(data: Any, columns: list[str] | None = None) -> "pd.DataFrame":
     import pandas as pd
 
-    return pd.DataFrame(data)
+    return pd.DataFrame(data, columns=columns)
 
 
 def _rows(rules: Rules, up_to: int | None, last_row: int) -> int:
