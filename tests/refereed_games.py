@@ -139,9 +139,8 @@ class RefereedGame:
 
 
 def _legal(rules, state, keeps):
-    banks = [Move(keep, "bank") for keep in keeps]
-    allowed = [move for move in banks if after_keep(state, move).may_bank(rules)]
-    return [*allowed, *(Move(keep, "roll") for keep in keeps)]
+    afters = {keep: after_keep(state, Move(keep, "roll")) for keep in keeps}
+    return [Move(keep, action) for keep in keeps for action in afters[keep].actions(rules)]
 
 
 def _decline(referee):

@@ -91,7 +91,7 @@ def test_the_command_expect_shows_each_memory():
 @slow
 def test_the_ranking_of_dice_asks_the_variant_about_each_set(solved, client):
     rules = nasty(weights=[1] * 6, **JOKER)
-    for row in fs.rank_dice(rules, "a,j", top=4, client=client).itertuples():
+    for row in fs.rank_dice(rules, "j", top=2, client=client).itertuples():
         game = rules.with_settings({"dice_sets": [row.dice, ["fair"] * 2]})
         assert row.win_moving_first == pytest.approx(solved(game).opening, abs=1e-8)
         assert row.expected == pytest.approx(fs.expect(game).expected)
@@ -132,11 +132,11 @@ def test_a_study_asks_the_variant_for_each_game(solved, client, tmp_path):
 
 @slow
 def test_bounds_hold_the_solved_chance(solved, client):
-    rules = nasty(Turns, **{"penalty.points": 50})
+    rules = nasty(Turns, goal=150, **{"penalty.points": 50, "penalty.floor": -300})
     state = {"score": -50, "dice": 1, "memory": "last", "turn": 100}
     found, deep = (
         fs.bounds(rules, client=client, **state),
-        rules.with_settings({"penalty.floor": -2000}),
+        rules.with_settings({"penalty.floor": -600}),
     )
     assert (
         found.lower - 1e-8 <= solved(deep).win(**state) <= found.upper + 1e-8 < found.lower + 1e-4

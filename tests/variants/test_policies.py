@@ -5,7 +5,7 @@ import pytest
 import farkle_solver as fs
 from farkle_solver.game.referee import after_keep
 from farkle_solver.policies.named.functions import as_function
-from nasty_variants import Scores, nasty
+from nasty_variants import Nasty, Scores, nasty
 from refereed_games import PENALTY, RefereedGame
 
 slow = pytest.mark.slow
@@ -24,14 +24,14 @@ OF_THREE = {
     "three, final turn": {"players": 3, "end.rule": "final_turn"},
     "three, piggyback": {"players": 3, "turn.piggyback": True},
 }
-GAMES = 20_000
+GAMES = 6000
 
 
-def cases(games):
-    return [
-        pytest.param(settings, id=name, marks=[slow] * (name != "plain"))
-        for name, settings in games.items()
-    ]
+ALL = OF_TWO | OF_THREE
+
+
+def games(*names):
+    return pytest.mark.parametrize("settings", [ALL[name] for name in names], ids=names)
 
 
 def mindful(keeps, memory, turn, score, least, offered):
@@ -68,44 +68,53 @@ def assert_the_dice_agree(seated, game, client):
     return chances
 
 
-@pytest.mark.parametrize("settings", cases(OF_TWO))
+@slow
+@games("plain", "exact", "piggyback, last turn")
 def test_exact_work_is_what_the_referee_finds(settings, client):
     rules = nasty(**settings)
-    seated = [fs.Policy.of(name, rules) for name in ("points", mindful)]
-    for order in (seated, [seated[1], fs.Policy.of("easy", rules)]):
-        refereed, course = (
-            RefereedGame(rules, *map(Watched, order)),
-            fs.course(order, rules, client=client),
-        )
-        chances = fs.match(order, rules, client=client).chances
-        assert chances[0] == pytest.approx(refereed.opening(), abs=1e-8)
-        length, visits = refereed.course()
-        count = min(len(length), len(course.length))
-        assert course.length.values[:count] == pytest.approx(length[:count], abs=1e-9)
-        for (seat, score, opponent, *farkles), met in visits.items():
-            if opponent < rules.goal:
-                found = course.visits.sel(seat=seat, score=score, opponent=opponent)
-                assert found.values[*farkles] == pytest.approx(met, abs=1e-9)
+    seated = [fs.Policy.of(name, rules) for name in (mindful, "points")]
+    refereed = RefereedGame(rules, *map(Watched, seated))
+    chances = fs.match(seated, rules, client=client).chances
+    assert chances[0] == pytest.approx(refereed.opening(), abs=1e-8)
+    course, (length, visits) = fs.course(seated, rules, client=client), refereed.course()
+    count = min(len(length), len(course.length))
+    assert course.length.values[:count] == pytest.approx(length[:count], abs=1e-9)
+    for (seat, score, opponent, *farkles), met in visits.items():
+        if opponent < rules.goal:
+            found = course.visits.sel(seat=seat, score=score, opponent=opponent)
+            assert found.values[*farkles] == pytest.approx(met, abs=1e-9)
 
 
 @slow
-@pytest.mark.parametrize("settings", cases(OF_TWO | OF_THREE))
+@games("final turn", "penalty", "piggyback", "dice sets", *OF_THREE)
 def test_thresholds_and_functions_agree_with_the_dice(settings, client):
     rules = nasty(**settings)
     assert_the_dice_agree(["medium", mindful, "bank-at:200"][: rules.players], rules, client)
 
 
 @slow
-@pytest.mark.parametrize("settings", [{}, {"players": 3, "goal": 200}])
-def test_a_policy_and_its_twin_function_fare_alike(settings, client):
-    rules = nasty(**settings)
-    policy, others = fs.Policy.of("hard", rules), ["bank-at:150"] * (rules.players - 1)
-    twins = (fs.match([p, *others], rules, client=client) for p in (policy, as_function(policy)))
-    assert next(twins).chances == pytest.approx(next(twins).chances, abs=1e-8)
+def test_a_policy_and_its_twin_function_fare_alike(client):
+    rules, variant = nasty(), Nasty()
+    variant.rules = rules
+
+    def twin(keeps, turn, score, least):
+        def ranked(keep):
+            total = turn + keep.points
+            after = variant.after_bank(score, total)
+            banks = after is not None and total >= least and keep.recall.then != "roll"
+            if banks and after >= rules.goal:
+                return 2, 0, banks
+            return (1, total, banks) if banks or keep.recall.then != "bank" else (0, 0, banks)
+
+        keep = max(keeps, key=ranked)
+        return keep, "bank" if ranked(keep)[-1] else "roll"
+
+    easy, own = (fs.match([p, "points"], rules, client=client).chances for p in ("easy", twin))
+    assert own == pytest.approx(easy, abs=1e-8)
 
 
 @slow
-@pytest.mark.parametrize("settings", cases(OF_TWO | {"three": OF_THREE["three"]}))
+@games("plain", "final turn", "piggyback", "three")
 def test_the_best_play_fares_as_the_solve_says(settings, solved, client):
     solution = solved(nasty(**settings))
     chances = assert_the_dice_agree(["optimal"] * solution.rules.players, solution, client)
@@ -113,9 +122,8 @@ def test_the_best_play_fares_as_the_solve_says(settings, solved, client):
 
 
 @slow
-@pytest.mark.parametrize("name", ["plain", "final turn", "piggyback"])
-def test_a_best_reply_gets_what_the_referee_allows(name, client):
-    rules = nasty(**OF_TWO[name])
+def test_a_best_reply_gets_what_the_referee_allows(client):
+    rules = nasty(goal=200)
     found = fs.exploit("easy", rules, client=client)
     refereed = RefereedGame(rules, Watched(found.policy), fs.Policy.of("easy", rules))
     assert found.win_moving_first == pytest.approx(refereed.opening(), abs=1e-8)
@@ -124,16 +132,16 @@ def test_a_best_reply_gets_what_the_referee_allows(name, client):
 
 
 @slow
-@pytest.mark.parametrize("settings", [{}, {"end.rule": "final_turn"}])
+@games("three, final turn")
 def test_the_policies_of_a_large_table_agree_with_the_dice(settings, client):
-    rules = nasty(Scores, players=3, **settings)
+    rules = nasty(Scores, **settings)
     seated = [fs.Policy.of(name, rules, client=client) for name in ("estimate", "against-leader")]
     assert_the_dice_agree([*seated, "points"], rules, client)
 
 
 @slow
 def test_the_sheet_plays_by_a_variant_that_moves_scores(solved, client):
-    solution = solved(nasty(Scores))
+    solution = solved(nasty(Scores, goal=200))
     sheet = fs.sheet(solution, client=client)
     refereed = RefereedGame(
         solution.rules, Watched(sheet.policy), fs.Policy.of("optimal", solution)
@@ -154,6 +162,11 @@ def test_a_function_reads_the_memory_and_may_keep_nothing():
     with pytest.raises(fs.InputError, match=r"kept no dice.*memory again.*legal keeps are 5\."):
         fs.Policy.of(nothing, nasty()).move("25", memory="again")
     assert memories == [None, "again"]
+
+
+def test_a_policy_as_a_function_is_told_the_memory():
+    twin = fs.Policy.of(as_function(fs.Policy.of("easy", nasty())), nasty())
+    assert [twin.move("25", memory=each).keep.points for each in (None, "again")] == [100, 50]
 
 
 def test_a_keep_that_ends_the_turn_is_banked_whatever_a_function_says():

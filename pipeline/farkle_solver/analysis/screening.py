@@ -100,7 +100,7 @@ def _lanes_turns(rules: Rules, sets: list[list[Die]]) -> list[float]:
 def _forced_risks(model: TurnModel, scoring: Sequence[Floats], farkle: Sequence[Floats]) -> Floats:
     """[hand, lane] the least chance that it farkles before it wins or leaves one that may bank."""
     risks = np.outer(~model.may_bank, np.ones(LANES))
-    forced = [hand for hand in np.flatnonzero(~model.may_bank) if model.sets(hand)]
+    forced = [hand for hand in np.flatnonzero(~model.may_bank).tolist() if model.sets(hand)]
     for _ in range(_MOST_FORCED_ROLLS):
         before = risks.copy()
         for hand in forced:

@@ -152,7 +152,7 @@ def _gained(rules: Rules, score: int, banks: Floats) -> tuple[int, Floats]:
     after, _ = flow.after_bank(rules, np.array(grid.points(score)), np.arange(rows) * grid.step)
     zero = score + flow.least_gain(rules, grid.points(score)) - 1
     gained = np.zeros((turns, max(grid.index(after).max() + 1, score + rows) - zero, hands))
-    np.add.at(gained, (slice(None), grid.index(after) - zero), banks)
+    np.add.at(gained.swapaxes(0, 1), grid.index(after) - zero, banks.swapaxes(0, 1))
     return zero, gained
 
 
