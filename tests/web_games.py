@@ -9,6 +9,7 @@ import farkle_solver as fs
 from farkle_solver.game.dice import DiceSet
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.odds import rolls_by_kind
+from farkle_solver.game.variant_tables import spelt_memory
 
 DOC = Path(__file__).parents[1] / "docs" / "export.md"
 PRECISION = 1e-11  # as that page states it
@@ -105,13 +106,15 @@ def questions(rules, count):
     """States, each with a roll. Some lie just past the goal, some far past, some in last turns."""
     grid, rng = Grid.of(rules), random.Random(rules.identity)
     scores = range(grid.floor, grid.goal, grid.step)
-    found = []
+    # A variant's banks are known only so far past the goal.
+    found, farthest = [], 12 if rules.tables.moves_goal else 300
     for _ in range(count):
         dice_set = DiceSet.of(rules, seat := rng.randrange(grid.seats))
-        number = rng.randint(1, dice_set.full)
+        may_roll = [n for n in dice_set.numbers if dice_set.recalls[n - 1].then != "bank"]
+        number = rng.choice([*filter(dice_set.is_known, may_roll)])
         hand, open_set = dice_set.hands[number - 1], dice_set.open_sets[number - 1]
         score, opponent = rng.choice(scores), rng.choice(scores)
-        past = grid.step * rng.randrange(rng.choice([4, 4, 12, 300]))
+        past = grid.step * rng.randrange(rng.choice([4, 4, 12, farthest]))
         if rules.end.rule != "first" and seat == grid.seats - 1 and rng.random() < 0.25:
             opponent = grid.goal + past
         to_go = grid.goal - score
@@ -128,9 +131,25 @@ def questions(rules, count):
             state["turn"] %= to_go
         state |= {"hand": hand} if rules.dice_sets else {}
         state |= {"open_set": open_set} if open_set else {}
+        if rules.variant:
+            memory, then = dice_set.recalls[number - 1]
+            state |= {"memory": rules.variant.memory(memory), "then": then}
         roll = [rng.choice(list(faces)) for faces in rolls_by_kind(dice_set, hand)]
         found.append((state, sum(roll, ())))
     return found
+
+
+def numbered(rules, state):
+    """With its memory as an export has it."""
+    if "memory" not in state:
+        return state
+    return state | {"memory": rules.variant.memories.index(spelt_memory(state["memory"]))}
+
+
+def carried(rules, play):
+    """The number of a play's next memory, and what may be done then."""
+    memory = numbered(rules, {"memory": play.memory})["memory"] if hasattr(play, "memory") else 0
+    return [memory, getattr(play, "then", "choose")]
 
 
 def close_to(chance):

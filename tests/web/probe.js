@@ -59,14 +59,17 @@ addEventListener("click", (event) => (probe.clicksDue -= probe.clicksDue && even
 addEventListener("error", (event) => probe.faults.push(`${event.message} ${event.error?.stack}`));
 addEventListener("securitypolicyviolation", (event) => probe.faults.push(event.blockedURI));
 
-// Each test has a folder of its own, and starts with nothing saved.
+// Each test has a folder of its own, and starts with nothing saved. That is seen to only when the
+// page asks for its storage. On a busy machine, Chromium may give a file that asks in its very first
+// script an empty storage which saves nothing.
 const folder = new URL(".", location).pathname;
-if (localStorage.folder !== folder) localStorage.clear();
-localStorage.folder = folder;
-if (location.search === "?blocked") {
-  Object.defineProperty(window, "localStorage", {
-    get() {
-      throw new DOMException("Access is denied.", "SecurityError");
-    },
-  });
-}
+const realStorage = Object.getOwnPropertyDescriptor(window, "localStorage").get.bind(window);
+Object.defineProperty(window, "localStorage", {
+  get() {
+    if (location.search === "?blocked") throw new DOMException("Access is denied.", "SecurityError");
+    const storage = realStorage();
+    if (storage.folder !== folder) storage.clear();
+    storage.folder = folder;
+    return storage;
+  },
+});

@@ -15,6 +15,7 @@ from web_games import DOC, EQUAL, EXACT, FACEBOOK, PRECISION
 
 VERSION_1 = Path(__file__).parents[1] / "data" / "export_v1.json"
 VERSION_2 = VERSION_1.with_name("export_v2.json")
+VERSION_3 = VERSION_1.with_name("export_v3.json")
 
 
 def doc_block(language, start):
@@ -37,14 +38,21 @@ def test_an_export_of_version_1_is_replaced_by_the_same_game_in_version_2(solved
     assert decoded(new) == pytest.approx(decoded(old), rel=1e-8)
 
 
-def test_version_2_is_still_what_is_written(solved, tmp_path):
-    old = json.loads(VERSION_2.read_text())
+@pytest.mark.parametrize("path", [VERSION_2, VERSION_3], ids=["plain", "variant"])
+def test_versions_2_and_3_are_still_what_is_written(solved, tmp_path, path):
+    old = json.loads(path.read_text())
     solution = solved(fs.Rules.from_dict(old["rules"]))
     new = json.loads(fs.export(solution, tmp_path / "new.json").read_text())
-    for key in ("version", "kinds", "models", "keeps", "rolls"):
+    assert new.keys() == old.keys()
+    for key in old.keys() - {"solver", "tolerance", "rules", "game", "starts"}:
         assert new[key] == old[key]
     assert old["game"].items() <= new["game"].items()
     assert decoded(new) == pytest.approx(decoded(old), rel=1e-8)
+
+
+def test_a_variant_that_changes_nothing_is_written_as_version_2(solved, tmp_path):
+    rules = fs.load_rules("basic", goal=300, settings={"dice": 2}, variant=fs.Variant())
+    assert json.loads(fs.export(solved(rules), tmp_path / "game.json").read_text())["version"] == 2
 
 
 def test_an_export_and_a_page_state_a_floor_that_the_rules_leave_out(solved, tmp_path):
@@ -60,6 +68,11 @@ def test_an_export_and_a_page_state_a_floor_that_the_rules_leave_out(solved, tmp
 def test_the_documented_roll_is_a_real_one():
     rolls = json.loads(VERSION_1.read_text())["rolls"]
     assert json.loads(doc_block("json", '{"roll"')) in rolls
+
+
+def test_the_documented_variant_is_a_real_one():
+    documented = json.loads(doc_block("json", '{"memories"'))
+    assert documented.items() <= json.loads(VERSION_3.read_text()).items()
 
 
 def test_the_documented_hand_is_a_real_one(solved, tmp_path):

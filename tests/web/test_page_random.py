@@ -5,9 +5,10 @@ import random
 import pytest
 
 from farkle_solver.game import flow
-from farkle_solver.game.referee import Move, Referee
+from farkle_solver.game.referee import Move, Referee, after_keep
 from farkle_solver.game.scoring import Keep
 from web_games import EQUAL, EXACT, FACEBOOK, GREED, JOINS, OWN_DICE, WINS, slow_past
+from web_variants import varied
 
 # Any button at all, be it on or off. Those that move a game on are likelier, so that some end.
 TAP = """
@@ -24,10 +25,14 @@ const plain = ({ face, kind }) => [face, kind.name];
 const seen = picks.slice(1).map((pick) => {
   choose(pick).click();
   const { now } = views[location.hash.slice(1).split("?")[0]].journal;
-  const past = (rolls) => rolls.map(({ dice, keep }) => [dice.map(plain), keep?.dice.map(plain)]);
-  const ended = now.entries.map((e) => [past(e.rolls), e.cause, e.after - e.before]);
+  const past = (rolls, player) => rolls.map(({ dice, keep }) => {
+    const next = keep && now.game.diceSet(now.seatOf(player)).hands[keep.next];
+    return [dice.map(plain), keep && [keep.dice.map(plain), keep.points, next.memory, next.then]];
+  });
+  const ended = now.entries.map(
+    (e) => [past(e.rolls, e.player), e.cause, e.total, e.after - e.before]);
   return JSON.stringify({
-    turns: [...ended, [past(now.rolls), null, 0]],
+    turns: [...ended, [past(now.rolls, now.mover), null, null, 0]],
     players: now.players, mover: now.mover, turn: now.turn, dice: now.dice.map(plain),
     winners: now.isOver ? now.winners : null,
   });
@@ -43,38 +48,49 @@ GAMES = {
     "an exact goal": (EXACT, 2, "advise?score=0"),
     "winning rolls": (WINS, 2, "advise?score=0"),
     "open sets": (JOINS, 2, "play?seed=3"),
+    "a variant": ("thorny", 2, "advise?score=0"),
+    "a match under a variant": ("thorny, a last turn", 2, "play?seed=4&level=easy"),
 }
 
 
 def keeps_of(referee, dice):
-    """Python's keeps of some dice, by their faces and kinds. The dice must be those to roll."""
+    """Python's keeps of some dice, as the page's script lists them. The dice must be those to roll."""
     state = referee.state
     assert [kind for _, kind in dice] == sorted(state.hand or [""] * state.dice)
     found = state.keeps(referee.rules, [face for face, _ in dice])
-    return {tuple(sorted(zip(k.faces, k.kinds or [""] * 10, strict=False))): k for k in found}
+    return {
+        (tuple(sorted(zip(k.faces, k.kinds or [""] * 10, strict=False))), k.points, *k.recall): k
+        for k in found
+    }
 
 
-def replay_turn(referee, rolls, cause, change):
-    rules, before = referee.rules, referee.scores[referee.seat]
+def replay_turn(referee, rolls, cause, total, change):
+    rules, seat, before, sort = referee.rules, referee.seat, referee.scores[referee.seat], 0
     assert not referee.is_over or not (rolls or cause)
     for dice, kept in rolls:
         legal = keeps_of(referee, dice)
-        if kept:
-            keep = legal[tuple(sorted(map(tuple, kept)))]
-            if keep.wins:
-                assert (cause, change) == ("bank", referee.turn + keep.points)
-                return referee.play(Move(keep, "bank"))
-            referee.play(Move(keep, "roll"))
         assert bool(kept) == bool(legal)
+        if not kept:
+            sort = referee.state.cause(rules, [face for face, _ in dice])
+            continue
+        keep = legal[tuple(sorted(map(tuple, kept[0]))), *kept[1:]]
+        if keep.wins or keep.recall.then == "bank":
+            after = after_keep(referee.state, Move(keep, "bank"))
+            banks = keep.wins or after.may_bank(rules)
+            assert (cause, total) == (("bank", after.turn) if banks else ("farkle", None))
+            referee.play(Move(keep, "bank"))
+            assert referee.scores[seat] == before + change
+            return
+        referee.play(Move(keep, "roll"))
     if cause == "farkle":
-        assert referee.farkle() == -change
+        referee.farkle(sort)
     elif cause == "bank":
-        state, typed = referee.state, change - referee.turn
-        assert typed >= 0 and change >= flow.least_bank(rules, before)
+        state, typed = referee.state, total - referee.turn
+        assert typed >= 0 and flow.may_bank(rules, before, total)
         assert typed or state.may_bank(rules)
-        assert not flow.is_exact(rules) or before + change <= rules.goal
+        assert not flow.is_exact(rules) or before + total <= rules.goal
         referee.play(Move(Keep((), typed, rules.dice), "bank"))
-    return None
+    assert referee.scores[seat] == before + change
 
 
 def check(rules, shown):
@@ -91,12 +107,17 @@ def check(rules, shown):
     assert (shown["mover"], shown["turn"]) == (referee.seat, referee.turn)
     is_whole = all(face for face, _ in shown["dice"])
     wins = is_whole and any(k.wins for k in keeps_of(referee, shown["dice"]).values())
-    assert shown["winners"] == ([referee.seat] if wins and rules.scoring.wins else None)
+    faces = [face for face, _ in shown["dice"]]
+    if is_whole and flow.loses(rules, referee.state.cause(rules, faces)):
+        assert shown["winners"] == [1 - referee.seat]
+    else:
+        assert shown["winners"] == ([referee.seat] if wins and rules.scoring.wins else None)
 
 
 @pytest.mark.parametrize("game", slow_past(1, GAMES))
 def test_no_state_is_reached_that_the_rules_forbid(visit, game):
     rules, players, address = GAMES[game]
+    rules = varied(rules) if isinstance(rules, str) else rules
     page, rng = visit(rules, f"#{address}"), random.Random(game)
     # A new game takes its seed from here.
     steady = "crypto.getRandomValues = (numbers) => numbers.fill(args[0])"

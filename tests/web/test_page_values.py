@@ -13,34 +13,40 @@ from web_games import (
     FACEBOOK,
     LONG_ODDS,
     NEW_RULES,
+    carried,
     close_to,
+    numbered,
     questions,
     slow_past,
 )
+from web_variants import VARIANTS, varied
 
 ASK = """
 const { solution, opponents } = await probe.load("main.js");
 const { game } = solution;
-const plain = ({ dice, points }) => [dice.map((d) => d.face), dice.map((d) => d.kind.name), points];
 return args[0].map(([asked, roll]) => {
   const diceSet = game.diceSet(asked.seat);
-  const hand = diceSet.find(asked.hand ?? Array(asked.dice).fill(""), asked.open_set ?? []);
+  const hand = diceSet.find(asked.hand ?? Array(asked.dice).fill(""), { open_set: [], ...asked });
   const state = { ...asked, hand };
+  const plain = ({ dice, points, next }) => [
+    dice.map((die) => die.face), dice.map((die) => die.kind.name), points,
+    [diceSet.hands[next].memory, diceSet.hands[next].then],
+  ];
   const plays = solution.plays(state, roll);
   const choices = plays.length ? args[1].map((level) => opponents.choose(level, state, roll)) : [];
   return {
     value: solution.value(state),
     wins: diceSet.wins(hand, roll),
     plays: plays.map((play) => [...plain(play), play.action, play.best]),
-    farkle: solution.after(game.farkle(state)),
+    farkle: solution.after(game.farkle(state, diceSet.cause(hand, roll))),
     choices: choices.map(({ keep, action }) => [...plain(keep), action]),
   };
 })"""
 LEVELS = {"easy": "easy", "medium": "medium", "hard": "hard", "perfect": "optimal"}
 
 
-def ask(page, asked, levels=()):
-    return page.run(ASK, asked, list(levels))
+def ask(page, rules, asked, levels=()):
+    return page.run(ASK, [(numbered(rules, state), roll) for state, roll in asked], list(levels))
 
 
 def both(chance):
@@ -48,29 +54,32 @@ def both(chance):
 
 
 def check_page(page, solution, asked):
-    for (state, roll), answer in zip(asked, ask(page, asked), strict=True):
+    for (state, roll), answer in zip(asked, ask(page, solution.rules, asked), strict=True):
         value, plays = solution.value(**state), solution.plays(roll, **state)
         assert answer["value"]["best"] == both(value), state
         assert answer["value"]["action"] == value.action, state
         if answer["wins"]:
             assert [(play.win, play.lose) for play in plays] == [(1, 0)], (state, roll)
-        elif not plays[0].keep:
+        elif not plays[0].action:
             assert (answer["plays"], answer["farkle"]) == ([], both(plays[0])), state
         else:
             ranked = [[as_data(faces), *rest] for faces, *rest in answer["plays"]]
             assert ranked == [
-                [p.keep, getattr(p, "kinds", [""] * len(p.keep)), p.points, p.action, both(p)]
+                [
+                    *(p.keep, getattr(p, "kinds", [""] * len(p.keep)), p.points),
+                    *(carried(solution.rules, p), p.action, both(p)),
+                ]
                 for p in plays
             ], (state, roll)
 
 
 def check_opponents(page, solution, asked):
     policies = [fs.Policy.of(name, solution) for name in LEVELS.values()]
-    for (state, roll), answer in zip(asked, ask(page, asked, LEVELS), strict=True):
+    for (state, roll), answer in zip(asked, ask(page, solution.rules, asked, LEVELS), strict=True):
         moves = [] if answer["wins"] else [policy.move(roll, **state) for policy in policies]
         assert answer["choices"] == [
-            [list(keep.faces), list(keep.kinds or [""] * len(keep.faces)), keep.points, action]
-            for keep, action in ((move.keep, move.action) for move in moves if move)
+            [[*k.faces], [*k.kinds] or [""] * len(k.faces), k.points, [*k.recall], action]
+            for k, action in ((move.keep, move.action) for move in moves if move)
         ], (state, roll)
 
 
@@ -88,6 +97,19 @@ def test_states_and_their_plays_agree_under_each_new_rule(visit, solved, name):
     page, solution = visit(NEW_RULES[name]), solved(NEW_RULES[name])
     check_page(page, solution, questions(solution.rules, 150))
     check_opponents(page, solution, questions(solution.rules, 40))
+
+
+@pytest.mark.parametrize("name", slow_past(1, VARIANTS))
+def test_states_and_their_plays_agree_under_a_variant(visit, solved, name):
+    rules = varied(name)
+    check_page(visit(rules), solved(rules), questions(rules, 100))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["thorny", "thorny, a last turn", "thorny, exact", "three-rolls"])
+def test_the_opponents_agree_under_a_variant(visit, solved, name):
+    rules = varied(name)
+    check_opponents(visit(rules), solved(rules), questions(rules, 40))
 
 
 @pytest.mark.slow
@@ -108,7 +130,7 @@ def test_the_worse_action_has_its_true_chance_too(visit, solved, rules):
     solution, asked = solved(rules), questions(rules, 60)
     asked = [(state | {"dice": min(state["dice"], 2)}, roll[:2]) for state, roll in asked]
     banked = 0
-    for (state, _), answer in zip(asked, ask(visit(rules), asked), strict=True):
+    for (state, _), answer in zip(asked, ask(visit(rules), rules, asked), strict=True):
         rolled = sum(
             float(chance) * solution.plays(roll, **state)[0].win
             for roll, chance in rolls(rules, state["dice"])

@@ -26,9 +26,12 @@ from web_games import (
     OWN_DICE,
     SEVERAL_SETS,
     WINS,
+    carried,
     close_to,
+    numbered,
     questions,
 )
+from web_variants import VARIANTS, varied
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 DATA = Path(__file__).parents[1] / "data"
@@ -44,7 +47,7 @@ const solved = new Export(JSON.parse(readFileSync(path, "utf8")));
 const answers = asked.map(([state, roll, frame]) => [
   solved.value(state).worth,
   -solved.value(state, 1).worth,
-  solved.advise(roll, state, frame).map((play) => [play.worth, play.action, play.keep, play.kinds]),
+  solved.advise(roll, state, frame).map((p) => [p.worth, p.action, p.keep, p.kinds, p.after]),
 ]);
 console.log(JSON.stringify(answers));
 """
@@ -75,31 +78,49 @@ def answers(language, path, asked):
 
 
 def check_reader(language, path, solution, asked, close_to=close_to):
+    rules = solution.rules
     asked = [(state, roll, int(solution.win(**state) > 0.5)) for state, roll in asked]
-    for (state, roll, frame), (win, lose, advice) in zip(
-        asked, answers(language, path, asked), strict=True
-    ):
+    found = answers(language, path, [(numbered(rules, state), *rest) for state, *rest in asked])
+    for (state, roll, frame), (win, lose, advice) in zip(asked, found, strict=True):
         true = solution.value(**state)
         assert (win, lose) == (close_to(true.win), close_to(true.lose)), state
         typed = ["J" if face == JOKER else face for face in roll]
-        plays = [play for play in solution.plays(typed, **state) if play.keep]
+        plays = [play for play in solution.plays(typed, **state) if play.action]
         if advice and advice[0][1] == "win":
             assert (len(advice), advice[0][0], plays[0].lose) == (1, 1 - frame, 0)
             continue
-        by_dice = {dice_kept(play.keep, getattr(play, "kinds", None)): play for play in plays}
-        assert sorted(dice_kept(*play[2:]) for play in advice) == sorted(by_dice), (state, roll)
+        by_keep = {solvers_keep(rules, state, play): play for play in plays}
+        assert sorted(readers_keep(*play[2:]) for play in advice) == sorted(by_keep), (state, roll)
         for worth, _, *kept in advice:
-            play = by_dice[dice_kept(*kept)]
+            play = by_keep[readers_keep(*kept)]
             assert worth == close_to(-play.lose if frame else play.win), (state, roll)
         for _, action, *kept in advice[:1]:
-            chosen, best = by_dice[dice_kept(*kept)], plays[0]
+            chosen, best = by_keep[readers_keep(*kept)], plays[0]
             assert (chosen.win, chosen.lose) == (close_to(best.win), close_to(best.lose))
             assert action == chosen.action, (state, roll)
+
+
+def solvers_keep(rules, state, play):
+    dice = dice_kept(play.keep, getattr(play, "kinds", None))
+    return dice, state.get("turn", 0) + play.points, *carried(rules, play)
+
+
+def readers_keep(faces, kinds, after):
+    return dice_kept(faces, kinds), after["turn"], after["memory"], after["then"]
 
 
 def dice_kept(faces, kinds):
     faces = [JOKER if face == "J" else face for face in faces]
     return tuple(sorted(zip(faces, kinds or [""] * len(faces), strict=True)))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", VARIANTS)
+def test_a_reader_agrees_under_a_variant(language, solved, tmp_path, name):
+    solution = solved(varied(name))
+    path = fs.export(solution, tmp_path / "game.json")
+    count = 12 if language == "javascript" else 4  # plain Python is slow with many hands
+    check_reader(language, path, solution, questions(solution.rules, count))
 
 
 @pytest.mark.parametrize("rules", [FACEBOOK, LONG_ODDS, GREED, EQUAL, HIGH_ENTRY])
@@ -163,7 +184,9 @@ def test_a_reader_keeps_tiny_chances_at_both_ends(language, solved, tmp_path):
     check_reader(language, path, solution, [(behind, [1, 2]), (ahead, [1])])
 
 
-@pytest.mark.parametrize("name", ["export_v1.json", "export_v1_hot_dice.json", "export_v2.json"])
+@pytest.mark.parametrize(
+    "name", ["export_v1.json", "export_v1_hot_dice.json", "export_v2.json", "export_v3.json"]
+)
 def test_a_reader_reads_a_released_export(language, solved, name):
     """The file is from another solve, so the two agree only to its tolerance."""
     solution = solved(fs.Rules.from_dict(json.loads((DATA / name).read_text())["rules"]))
@@ -196,7 +219,7 @@ def test_a_program_names_the_dice_to_keep_and_an_instant_win(language):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"version": 3}, "This export has format 3. The reader knows 1 and 2.\n"),
+        ({"version": 4}, "This export has format 4. The reader knows 1 to 3.\n"),
         ({"format": "other"}, "This is not an export of farkle-solver.\n"),
     ],
 )

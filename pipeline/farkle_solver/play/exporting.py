@@ -11,7 +11,8 @@ from farkle_solver.game import flow
 from farkle_solver.game.combining import check_command
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.rules import Rules
-from farkle_solver.play.exported_turns import exported_turns
+from farkle_solver.game.variant_tables import NO_TABLES
+from farkle_solver.play.exported_turns import exported_turns, exported_variant
 from farkle_solver.solver.limits import turn_starts
 from farkle_solver.version import __version__
 
@@ -20,7 +21,8 @@ if TYPE_CHECKING:
     from farkle_solver.solution.solution import Solution
 
 FORMAT = "farkle-solver export"
-VERSION = 2  # raise it for any change but a new key: readers in other programs check it
+# Raise them for any change but a key that may be ignored: readers in other programs check them.
+VERSION, VARIANT_VERSION = 2, 3
 MOST_TURN_STARTS = 25_000_000  # 267 MB, where JavaScript's strings end at 537 MB
 
 _MARK = f'{{"format":"{FORMAT}"'
@@ -71,12 +73,13 @@ def export_text(solution: "Solution") -> str:
     rules = solution.rules
     document = {
         "format": FORMAT,
-        "version": VERSION,
+        "version": VERSION if rules.tables is NO_TABLES else VARIANT_VERSION,
         "solver": __version__,
         "tolerance": solution.tol,
         "rules": rules.to_dict(),
         "game": _game(rules),
         **exported_turns(rules),
+        **({} if rules.tables is NO_TABLES else exported_variant(rules)),
         "starts": _starts(solution),
     }
     return json.dumps(document, separators=(",", ":"))

@@ -79,8 +79,9 @@ def _words(rules: Rules) -> dict[str, object]:
     # Labels may hold line ends, so they go apart from the text that is split on those.
     _, *paragraphs = describe(rules.with_settings({"name": "", "source": ""})).split("\n\n")
     sections = [paragraph.split("\n  ") for paragraph in paragraphs]
-    # A saved game names its dice, which the identity does not.
-    saved_as = " ".join([rules.identity, *(spelt_kinds(each.stated) for each in dice_sets(rules))])
+    # A saved game names its dice and memories, which the identity does not.
+    names = [spelt_kinds(each.stated) for each in dice_sets(rules)]
+    saved_as = " ".join([rules.identity, *names, *dice_sets(rules)[0].memories[1:]])
     return {"id": saved_as, "title": title(rules), "source": rules.source, "sections": sections}
 
 

@@ -9,11 +9,12 @@ import { FACES, points } from "./words.js";
 export const LONGEST_NAME = 20;
 
 const TURN_START = ["score", "opponent", "farkles", "opponent_farkles", "seat"];
-const IN_A_TURN = [...TURN_START, "mover", "turn", "dice", "hand", "open_set", "roll"];
+const HAND = ["dice", "hand", "open_set", "memory", "then"];
+const IN_A_TURN = [...TURN_START, "mover", "turn", ...HAND, "roll"];
 const FIELDS = {
   explore: TURN_START,
   advise: [...IN_A_TURN, "others", "name"],
-  play: [...IN_A_TURN, "held", "level", "seed", "thrown"],
+  play: [...IN_A_TURN, "held", "way", "level", "seed", "thrown"],
 };
 const MOST_THROWN = 10 ** 9;
 
@@ -37,12 +38,15 @@ export function addressOf(position) {
     dice: isFull ? "" : roll.length,
     hand: isFull || !hand.dice[0].name ? "" : hand.dice.map((kind) => kind.name).join(),
     open_set: hand.open_set.join(""),
+    memory: hand.remembers,
+    then: hand.then === "choose" ? "" : hand.then,
     farkles: you.farkles || "",
     opponent_farkles: others.some((o) => o.farkles) ? others.map((o) => o.farkles).join() : "",
     seat: position.seat || (game.endsWithTheRound && position.isGoalBanked ? 0 : ""),
     mover: mover || "",
     roll: roll.some(Boolean) ? roll.map((face) => FACES[face]).join("") : "",
     held: held.join(),
+    way: position.way || "",
   };
   const stated = Object.entries(fields).filter(([, value]) => value !== "");
   const names = players.some(({ name }) => name) ? players.map(({ name }) => ["name", name]) : [];
@@ -108,11 +112,12 @@ function readPlayers(game, given) {
 }
 
 /**
- * Where each of two seats has its own dice, there are none for a third.
+ * Where each of two seats has its own dice, there are none for a third. Nor does a losing roll
+ * say which of the others would win.
  * @param {Game} game
  */
 export function mostPlayers(game) {
-  return game.diceSets.length > 1 ? 2 : MOST_PLAYERS;
+  return game.diceSets.length > 1 || game.causes.some((cause) => cause.loses) ? 2 : MOST_PLAYERS;
 }
 
 /**
@@ -146,7 +151,14 @@ function readDice(start, given) {
   const isMixed = new Set(all).size > 1;
   need(named || !isMixed || count === all.length, "These dice differ, so give the hand too.");
   const kinds = named ?? all.slice(0, count);
-  const hand = start.diceSet.find(kinds, [...(given.get("open_set") ?? "")].map(Number).sort());
+  const carried = {
+    open_set: [...(given.get("open_set") ?? "")].map(Number).sort(),
+    memory: readMemory(start.game, given.get("memory")),
+  };
+  const then = given.get("then") ?? "choose";
+  need(["choose", "roll"].includes(then), "Its then: use choose or roll.");
+  const find = (/** @type {string} */ then) => start.diceSet.find(kinds, { ...carried, then });
+  const hand = find(then) ?? (given.has("then") ? undefined : find("roll"));
   need(hand !== undefined && kinds.length === count, "No such hand can be left of these dice.");
   const typed = [...(given.get("roll") ?? "").toUpperCase()];
   need(typed.length <= count, `Its roll: give up to ${count} faces.`);
@@ -155,7 +167,23 @@ function readDice(start, given) {
   const roll = order.map((place) => FACES.indexOf(typed[place] ?? FACES[0]));
   const places = given.get("held")?.split(",") ?? [];
   const held = [...new Set(places.map((place) => readNumber(place, below(count), "Its held")))];
-  return start.with({ hand, roll, held });
+  const ways = start.with({ hand, roll }).keeps.map((keep) => keep.ways);
+  const way = numberIn(given, "way", below(Math.max(1, ...ways)));
+  return start.with({ hand, roll, held, way });
+}
+
+/**
+ * A memory's number, from its text. Spaces, and the quotes around a string, may be left out.
+ * @param {Game} game
+ * @param {string | null} typed
+ */
+function readMemory({ memories }, typed) {
+  if (typed === null) return 0;
+  const bare = (/** @type {string} */ text) => text.replace(/\s|^'|'$/g, "");
+  const same = memories.indexOf(typed);
+  const memory = same < 0 ? memories.map(bare).indexOf(bare(typed)) : same;
+  need(memory >= 0, "No turn has this memory.");
+  return memory;
 }
 
 /** @param {Position} position that is not played out */

@@ -5,10 +5,20 @@
 import { askCorrection, askNewGame } from "./dialogs.js";
 import { die } from "./dice.js";
 import { button, byId, enable, html, onPress, say } from "./dom.js";
-import { pointsField } from "./fields.js";
+import { choiceField, pointsField } from "./fields.js";
 import { showChance } from "./headline.js";
 import { Journal } from "./journal.js";
-import { bankMark, does, farkleNews, latestNews, openSet, result, target } from "./news.js";
+import {
+  bankMark,
+  carried,
+  constraint,
+  does,
+  farkleMark,
+  farkleNews,
+  latestNews,
+  result,
+  target,
+} from "./news.js";
 import { playList } from "./play_list.js";
 import { scoreSheet } from "./score_sheet.js";
 import { scoreboard } from "./scoreboard.js";
@@ -131,7 +141,9 @@ export class Advise {
       const end = button({ class: "primary wide" }, () => journal.make("farkle"), "End the turn");
       return [farkleNews(now), end];
     }
-    const list = playList(now, plays, (play, action) => journal.make("keep", play.places, action));
+    const list = playList(now, plays, (play, action) =>
+      journal.make("keep", play.places, action, play.way),
+    );
     const theirs = `Tap the play that ${does(now, now.mover, "make")}.`;
     const whose = now.players.length === 2 ? " These chances are theirs." : "";
     return [now.mover ? theirs + whose : "Tap the play that you make.", list];
@@ -147,13 +159,20 @@ export class Advise {
     const mayBank = game.allows(state, "bank");
     const isBest = mayBank && !roll.some(Boolean) && this.#solution.value(state).action === "bank";
     const total = pointsField("Points banked", limits(game).turn, mayBank ? state.turn : "");
+    const causes = [...game.causes.keys()].filter((cause) => !game.causes[cause].loses);
+    const sort = choiceField(
+      "Sort of farkle",
+      causes.map((cause) => causeName(now, cause)),
+      0,
+    );
     const problem = html("p", { class: "problem", role: "status" });
     const form = html(
       "form",
       { class: "turn-end" },
       total.label,
       html("button", { class: isBest || mover ? "primary" : "" }, "Bank"),
-      button({}, () => this.journal.make("farkle"), "Farkle"),
+      button({}, () => this.journal.make("farkle", causes[sort.read()]), "Farkle"),
+      causes.length > 1 ? sort.label : "",
       problem,
     );
     form.addEventListener("submit", (event) => {
@@ -164,13 +183,23 @@ export class Advise {
     const tap = name
       ? `Tap the face of ${name}`
       : `Tap the ${roll.length > 1 ? `${roll.length} dice` : "die"}`;
-    const mark = mayBank && bankMark(now, state.turn);
+    const mark = mayBank && bankMark(now);
     const sentences = [
       isBest ? "Banking is best." : `${does(now, mover, "roll")}.`,
       mark ? `Bank ${points(state.turn)}: ${mark}.` : "",
-      openSet(now),
+      constraint(game, state)?.sentence,
+      carried(now),
       `${tap}, or say how the turn ended.`,
     ];
     return [sentences.filter(Boolean).join(" "), form];
   }
+}
+
+/**
+ * @param {Position} position
+ * @param {number} cause
+ */
+function causeName(position, cause) {
+  const mark = farkleMark(position, cause);
+  return `${cause ? position.game.causes[cause].name : "plain"}${mark && `: ${mark}`}`;
 }

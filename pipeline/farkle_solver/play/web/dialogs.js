@@ -75,7 +75,7 @@ export function askCorrection(journal, focus) {
   const starter = choiceField("Who started", starters, seatAfter(now.seat, names.length));
   const dice = ownDiceField(now);
   const turn = pointsField("Turn total", limits(game).turn, now.turn);
-  const hand = choiceField("Dice to roll", now.diceSet.hands.map(handName), now.hand);
+  const hand = choiceField("Dice to roll", ...handChoices(now));
   const seated = () => {
     const seat = game.endsWithTheRound ? seatAfter(starter.read(), names.length) : dice.read();
     return now.with({ seat, mover: mover.read() });
@@ -85,7 +85,7 @@ export function askCorrection(journal, focus) {
     control.addEventListener("change", () => {
       const shown = isSameTurn() ? now : seated().passedTo(mover.read());
       turn.control.value = `${shown.turn}`;
-      relist(hand, shown.diceSet.hands.map(handName), shown.hand);
+      relist(hand, ...handChoices(shown));
     });
   }
 
@@ -98,10 +98,20 @@ export function askCorrection(journal, focus) {
       farkles: farkles.read(),
     }));
     const next = seated().with({ players, turn: turn.read() });
-    const keepsRoll = isSameTurn() && hand.read() === now.hand;
-    journal.make("correct", addressOf(keepsRoll ? next : next.withHand(hand.read())));
+    const chosen = next.diceSet.rollable[hand.read()];
+    const keepsRoll = isSameTurn() && chosen === now.hand;
+    journal.make("correct", addressOf(keepsRoll ? next : next.withHand(chosen)));
   });
   rows[focus].score.control.focus();
+}
+
+/**
+ * The hands that the mover may be about to roll, and the place of the position's among them.
+ * @param {Position} position
+ * @returns {[string[], number]}
+ */
+function handChoices({ diceSet: { hands, rollable }, hand }) {
+  return [rollable.map((number) => handName(hands[number])), rollable.indexOf(hand)];
 }
 
 /**

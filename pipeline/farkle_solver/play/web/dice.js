@@ -31,5 +31,6 @@ export function die({ face, kind }, caption = kind.name) {
  */
 export function dice(shown) {
   const attributes = { class: "dice", role: "img", "aria-label": diceName(shown) };
-  return html("span", attributes, ...shown.map((each) => die(each, each.kind.tag)));
+  const drawn = shown.map((each) => die(each, each.kind.tag));
+  return html("span", attributes, ...(shown.length ? drawn : [diceName(shown)]));
 }

@@ -1,5 +1,8 @@
 // The dice of one seat: the hands that can be left of them, and what a roll of each allows.
 
+// What a hand has where the export leaves it out.
+const USUAL = { memory: 0, then: "choose", known: true, causes: [] };
+
 export class DiceSet {
   #exported;
   #rolls;
@@ -7,28 +10,40 @@ export class DiceSet {
 
   /**
    * @param {Export} exported
-   * @param {Export["models"][0]} model
+   * @param {number} model its index
    * @param {Map<string, Kind>} kinds
    */
-  constructor(exported, { full, hands }, kinds) {
+  constructor(exported, model, kinds) {
+    const { full, hands } = exported.models[model];
     this.#exported = exported;
-    this.#rolls = new Map(exported.rolls.map((roll) => [key(roll.roll, roll.open_set), roll]));
-    this.#numbers = new Map(hands.map((hand, number) => [key(hand.dice, hand.open_set), number]));
+    this.#rolls = new Map(exported.rolls.map((roll) => [key(roll.roll, roll), roll]));
     this.full = full;
     /** @type {Hand[]} */
     this.hands = hands.map((hand) => ({
+      ...USUAL,
       ...hand,
       dice: hand.dice.flatMap((name) => kinds.get(name) ?? []),
+      remembers: (hand.memory && exported.memories?.[hand.memory]) || "",
     }));
+    /** The numbers of the hands that the export has answers for. */
+    this.known = [...hands.keys()].filter((number) => this.hands[number].known);
+    /** Each hand comes after those that it leads to for no points: as a rule, only the full one. */
+    this.order = exported.orders?.[model] ?? [...new Set([full, ...hands.keys()])];
+    this.#numbers = new Map(this.known.map((at) => [key(hands[at].dice, hands[at]), at]));
+  }
+
+  /** The numbers of the hands that a player can be about to roll. */
+  get rollable() {
+    return this.known.filter((number) => this.hands[number].then !== "bank");
   }
 
   /**
    * The number of a hand, if there is one such.
    * @param {string[]} kinds in any order
-   * @param {number[]} openSet
+   * @param {Carried} carried
    */
-  find(kinds, openSet) {
-    return this.#numbers.get(key(kinds, openSet));
+  find(kinds, carried) {
+    return this.#numbers.get(key(kinds, carried));
   }
 
   /**
@@ -46,7 +61,16 @@ export class DiceSet {
    * @param {number[]} roll
    */
   wins(hand, roll) {
-    return this.#rolls.get(key(roll, this.hands[hand].open_set))?.wins ?? false;
+    return this.#listed(hand, roll)?.wins ?? false;
+  }
+
+  /**
+   * The sort of farkle that a roll is, if it has no legal keep.
+   * @param {number} hand
+   * @param {number[]} roll
+   */
+  cause(hand, roll) {
+    return this.#listed(hand, roll)?.cause ?? 0;
   }
 
   /**
@@ -57,20 +81,43 @@ export class DiceSet {
    */
   keeps(hand, roll) {
     const dice = this.dice(hand, roll);
-    const listed = this.#rolls.get(key(roll, this.hands[hand].open_set))?.keeps ?? [];
+    const listed = (this.#listed(hand, roll)?.keeps ?? []).map((at) => this.#exported.keeps[at]);
+    const faces = listed.map(({ keep }) => keep.join());
     /** @type {Map<string, Keep>} */
     const found = new Map();
-    for (const { keep, points, open_set } of listed.map((at) => this.#exported.keeps[at])) {
-      for (const places of placesShowing(keep, roll)) {
+    for (const [at, each] of listed.entries()) {
+      const alike = [...faces.keys()].filter((other) => faces[other] === faces[at]);
+      const shared = { points: each.points, way: alike.indexOf(at), ways: alike.length };
+      for (const places of placesShowing(each.keep, roll)) {
         const kept = places.map((place) => dice[place]);
-        const left = dice.filter((_, at) => !places.includes(at)).map((die) => die.kind.name);
-        const next = this.find(left, open_set) ?? this.find(left, []) ?? this.full;
-        if (!found.has(spelt(kept))) found.set(spelt(kept), { places, dice: kept, points, next });
+        const left = dice.filter((_, place) => !places.includes(place)).map((die) => die.kind);
+        const name = `${at} ${spelt(kept)}`;
+        if (found.has(name)) continue;
+        found.set(name, { ...shared, places, dice: kept, next: this.#next(left, each) });
       }
     }
     return [...found.values()].sort(
       (a, b) => b.points - a.points || b.next - a.next || (spelt(a.dice) < spelt(b.dice) ? -1 : 1),
     );
+  }
+
+  /**
+   * @param {number} hand
+   * @param {number[]} roll
+   */
+  #listed(hand, roll) {
+    const { open_set, memory } = this.hands[hand];
+    return this.#rolls.get(key(roll, { open_set, memory }));
+  }
+
+  /**
+   * The hand that follows a keep.
+   * @param {Kind[]} left
+   * @param {Carried} carried
+   */
+  #next(left, carried) {
+    const kinds = (left.length ? left : this.hands[this.full].dice).map((kind) => kind.name);
+    return /** @type {number} */ (this.find(kinds, carried));
   }
 }
 
@@ -85,10 +132,10 @@ export function spelt(dice) {
 
 /**
  * @param {(string | number)[]} dice
- * @param {number[]} openSet
+ * @param {Carried} carried
  */
-function key(dice, openSet) {
-  return `${dice.length} ${[...dice].sort()} ${openSet}`;
+function key(dice, { open_set, memory = USUAL.memory, then = USUAL.then }) {
+  return `${dice.length} ${[...dice].sort()} ${open_set} ${memory} ${then}`;
 }
 
 /**

@@ -4,14 +4,30 @@ import { DiceSet } from "./dice_set.js";
 
 const TAG_LETTERS = 4;
 const HUES = { from: 110, span: 270 }; // no yellows, since gold marks the dice to keep
+const PLAIN_BANKS = [0];
 
 export class Game {
+  #banks;
+
   /** @param {Export} exported */
   constructor(exported) {
     const { goal, floor, step, seats, chased } = exported.game;
     this.rules = exported.game;
     this.kinds = labelled(exported.kinds);
-    this.diceSets = exported.models.map((model) => new DiceSet(exported, model, this.kinds));
+    this.diceSets = exported.models.map((_, model) => new DiceSet(exported, model, this.kinds));
+    this.hasVariant = exported.version > 2;
+    this.memories = exported.memories ?? [];
+    /** The sorts of farkle, from the plain one. */
+    this.causes = exported.causes ?? [{ name: "farkle", loses: false, changes: [] }];
+    this.#banks = exported.banks ?? [];
+    /** The most that a bank adds besides its total. */
+    this.mostExtra = 0;
+    for (const extras of this.#banks) {
+      for (const extra of extras) this.mostExtra = Math.max(this.mostExtra, extra ?? 0);
+    }
+    const mayBeForced = this.diceSets.some(({ hands }) => hands.some((hand) => !hand.may_bank));
+    /** Whether a player may have to roll on from a total that is enough to finish. */
+    this.mayOvershoot = mayBeForced || this.#banks.length > 0;
     /** The number of banked scores, from the floor to one step below the goal. */
     this.scores = (goal - floor) / step;
     /** The seats of a game of two that differ, by their dice or by the ending. */
@@ -24,6 +40,11 @@ export class Game {
   /** @param {number} seat */
   diceSet(seat) {
     return this.diceSets[seat % this.diceSets.length];
+  }
+
+  /** @param {State} state */
+  hand({ seat, hand }) {
+    return this.diceSet(seat).hands[hand];
   }
 
   /**
@@ -68,12 +89,26 @@ export class Game {
   }
 
   /**
+   * The `first` turn total whose bank reaches a score, and one from which all do. A variant may
+   * instead bar them all from there, and then `first` may be barred too.
+   * @param {State} state
+   * @param {number} target
+   */
+  toReach(state, target) {
+    const [{ step }, { score }, extras] = [this.rules, state, this.#extras(state)];
+    const gap = target - score - (extras.at(-1) ?? 0);
+    const settled = Math.max(gap, this.least(state), (extras.length - 1) * step);
+    const row = extras.findIndex((_, at) => (this.afterBank(state, at * step) ?? 0) >= target);
+    return { first: row < 0 ? settled : row * step, settled };
+  }
+
+  /**
    * The least turn total that banks the goal or, in a last turn, leads by so much.
    * @param {State} state
    */
   toFinish(state, lead = this.rules.step) {
     const target = this.isLastTurn(state) ? state.opponent + lead : this.rules.goal;
-    return Math.max(target - state.score, this.rules.exact ? 0 : this.least(state));
+    return this.rules.exact ? Math.max(target - state.score, 0) : this.toReach(state, target).first;
   }
 
   /**
@@ -85,6 +120,17 @@ export class Game {
   }
 
   /**
+   * Whether the turn may end now, on the goal or, in a last turn, on a win.
+   * @param {State} state
+   */
+  finishes(state) {
+    const { goal, exact } = this.rules;
+    if (exact || !this.mayBank(state)) return this.hasLanded(state);
+    const score = this.afterBank(state) ?? 0;
+    return this.isLastTurn(state) ? this.finalShare(state, score) === 1 : score >= goal;
+  }
+
+  /**
    * Whether the turn has hit an exact goal, which wins whatever the least bank or the hand.
    * @param {State} state
    */
@@ -92,37 +138,63 @@ export class Game {
     return this.rules.exact && score + turn === this.rules.goal;
   }
 
+  /** @param {State} state */
+  mayBank(state) {
+    return this.hasLanded(state) || (this.hand(state).may_bank && this.afterBank(state) !== null);
+  }
+
   /**
+   * A player who must bank does so in name, even where that is a farkle.
    * @param {State} state
    * @param {Action} action
    */
   allows(state, action) {
-    if (this.hasLanded(state)) return action === "bank";
-    const hand = this.diceSet(state.seat).hands[state.hand];
-    return action === "roll" || (hand.may_bank && state.turn >= this.least(state));
+    if (this.hasLanded(state) || this.hand(state).then === "bank") return action === "bank";
+    return action === "roll" || this.mayBank(state);
+  }
+
+  /**
+   * A player's score after banking a total, or null if no hand may bank it.
+   * @param {State} state
+   */
+  afterBank(state, total = state.turn) {
+    const { step, floor, goal, exact } = this.rules;
+    if (exact && state.score + total === goal) return goal;
+    const extras = this.#extras(state);
+    const extra = extras[Math.min(total / step, extras.length - 1)];
+    if (extra === null || total < this.least(state)) return null;
+    return Math.max(state.score + total + extra, floor);
   }
 
   /**
    * A player's score and streak after a farkle.
    * @param {{score: number, farkles: number}} player
    */
-  afterFarkle({ score, farkles }) {
-    const { penalty, floor } = this.rules;
+  afterFarkle({ score, farkles }, cause = 0) {
+    const { penalty, floor, step } = this.rules;
     const streak = (farkles + 1) % this.rules.farkles;
-    return { score: streak ? score : Math.max(score - penalty, floor), farkles: streak };
+    const change = this.causes[cause].changes[(score - floor) / step] ?? 0;
+    return { score: Math.max(score + change - (streak ? 0 : penalty), floor), farkles: streak };
+  }
+
+  /**
+   * The share of the win for a chaser who ends on this score.
+   * @param {State} state
+   * @param {number} score
+   */
+  finalShare({ opponent }, score) {
+    return score === opponent ? this.rules.tie : Number(score > opponent);
   }
 
   /**
    * @param {State} state
-   * @returns {Handover}
+   * @returns {Handover | null} null if no hand may bank its total
    */
   bank(state) {
-    const score = state.score + state.turn;
+    const score = this.afterBank(state);
+    if (score === null) return null;
     const next = this.#otherSide({ ...state, score, farkles: 0 });
-    if (this.isLastTurn(state)) {
-      const result = score === state.opponent ? this.rules.tie : Number(score > state.opponent);
-      return { next, result };
-    }
+    if (this.isLastTurn(state)) return { next, result: this.finalShare(state, score) };
     return { next, result: score >= this.rules.goal && !this.isChased(state) ? 1 : null };
   }
 
@@ -130,9 +202,17 @@ export class Game {
    * @param {State} state
    * @returns {Handover}
    */
-  farkle(state) {
-    const next = this.#otherSide({ ...state, ...this.afterFarkle(state) });
-    return { next, result: this.isLastTurn(state) ? 0 : null };
+  farkle(state, cause = 0) {
+    const next = this.#otherSide({ ...state, ...this.afterFarkle(state, cause) });
+    return { next, result: this.isLastTurn(state) || this.causes[cause].loses ? 0 : null };
+  }
+
+  /**
+   * By turn total, what a bank adds besides it, or null if it is barred. The last is for all higher.
+   * @param {State} state
+   */
+  #extras({ score }) {
+    return this.#banks[(score - this.rules.floor) / this.rules.step] ?? PLAIN_BANKS;
   }
 
   /**

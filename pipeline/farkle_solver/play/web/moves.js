@@ -5,12 +5,13 @@
 import { readAddress } from "./address.js";
 import { spelt } from "./dice_set.js";
 import { nextRoll } from "./seeded_dice.js";
-import { BadInput, limits, need, readNumber } from "./typed_input.js";
+import { BadInput, farthest, need, readNumber } from "./typed_input.js";
+import { points } from "./words.js";
 
 /**
  * @typedef {["begin", string] | ["correct", string] | ["tap", number] | ["clear", number]
- *   | ["throw"] | ["hold", number[]] | ["keep", number[], Action] | ["bank", string]
- *   | ["farkle"]} Move
+ *   | ["throw"] | ["hold", number[], number?] | ["keep", number[], Action, number?]
+ *   | ["bank", string] | ["farkle", number?]} Move
  */
 
 const FORBIDDEN = "The rules do not allow that now.";
@@ -35,26 +36,34 @@ export function after(position, move) {
     case "throw":
       return throwDice(position);
     case "hold":
-      return hold(position, move[1]);
+      return hold(position, move[1], move[2]);
     case "keep":
-      return keep(position, move[1], move[2]);
+      return keep(position, move[1], move[2], move[3]);
     case "bank":
       return bankTyped(position, move[1]);
     case "farkle":
-      return farkle(position);
+      return farkle(position, move[1]);
     default:
       throw new BadInput("There is no such move.");
   }
 }
 
 /**
- * The keep that the dice in these places make, if they make one.
+ * The keeps that the dice in these places make. Only a variant has more than one.
  * @param {{dice: Die[], keeps: Keep[]}} position
  * @param {number[]} places
  */
-export function keepAt({ dice, keeps }, places) {
+export function keepsAt({ dice, keeps }, places) {
   const picked = spelt(dice.filter((_, place) => places.includes(place)));
-  return keeps.find((each) => spelt(each.dice) === picked);
+  return keeps.filter((each) => spelt(each.dice) === picked);
+}
+
+/**
+ * @param {{dice: Die[], keeps: Keep[]}} position
+ * @param {number[]} places
+ */
+export function keepAt(position, places, way = 0) {
+  return keepsAt(position, places).find((each) => each.way === way);
 }
 
 /**
@@ -63,16 +72,17 @@ export function keepAt({ dice, keeps }, places) {
  * @param {number} total
  */
 export function banked(position, total) {
-  const score = position.players[position.mover].score + total;
-  return endTurn(position, "bank", { score, farkles: 0 });
+  const score = position.game.afterBank(position.state, total);
+  need(score !== null, `Banking ${points(total)} is barred at this score.`);
+  return endTurn(position, { cause: "bank", total }, { score, farkles: 0 });
 }
 
 /**
  * The position once the mover has farkled.
  * @param {Position} position
  */
-export function farkled(position) {
-  return endTurn(position, "farkle", position.game.afterFarkle(position.state));
+export function farkled(position, cause = 0) {
+  return endTurn(position, { cause: "farkle" }, position.game.afterFarkle(position.state, cause));
 }
 
 /**
@@ -123,16 +133,19 @@ function throwDice(position) {
   const roll = nextRoll(match, diceSet.hands[hand].dice);
   const next = position.with({ roll, match: { ...match, thrown: match.thrown + roll.length } });
   const { keeps } = next;
-  return keeps.length === 1 ? hold(next, keeps[0].places) : next;
+  return hold(next, keeps.length === 1 ? keeps[0].places : []);
 }
 
 /**
  * @param {Position} position
  * @param {number[]} places
+ * @param {number} [way] by default, the first that is legal
  */
-function hold(position, places) {
+function hold(position, places, way) {
   need(position.match && position.isWhole, FORBIDDEN);
-  return position.with({ held: [...position.roll.keys()].filter((at) => places.includes(at)) });
+  need(way === undefined || keepAt(position, places, way), FORBIDDEN);
+  const held = [...position.roll.keys()].filter((at) => places.includes(at));
+  return position.with({ held, way: way ?? keepsAt(position, held)[0]?.way ?? 0 });
 }
 
 /**
@@ -141,15 +154,15 @@ function hold(position, places) {
  * @param {number[]} places
  * @param {Action} action
  */
-function keep(position, places, action) {
+function keep(position, places, action, way = 0) {
   const { game, state, dice } = position;
-  const found = keepAt(position, places);
+  const found = keepAt(position, places, way);
   need(found && ["roll", "bank"].includes(action), FORBIDDEN);
   const { turn, hand } = game.afterKeep(state, found);
   need(game.allows({ ...state, turn, hand }, action), FORBIDDEN);
   const rolls = [...position.rolls, { dice, keep: { ...found, places } }];
   const next = position.with({ turn, rolls }).withHand(hand);
-  if (action === "bank") return banked(next, turn);
+  if (action === "bank") return game.mayBank(next.state) ? banked(next, turn) : farkled(next);
   return next.match ? throwDice(next) : next;
 }
 
@@ -161,28 +174,38 @@ function keep(position, places, action) {
 function bankTyped(position, typed) {
   const { game, state } = position;
   need(!position.match && !position.isWhole, FORBIDDEN);
-  const { step, max: highest } = limits(game).score;
-  const max = highest - state.score;
+  const { step } = game.rules;
+  const max = farthest(game) - state.score;
   const least = Math.max(game.least(state), state.turn + (game.allows(state, "bank") ? 0 : step));
   const min = Math.min(least, max); // an exact goal may be nearer than the least bank
   return banked(position, readNumber(typed, { min, max, step }, "Points banked"));
 }
 
-/** @param {Position} position */
-function farkle(position) {
-  const { isWhole, keeps, match, dice, rolls } = position;
-  need(isWhole ? !keeps.length : !match, FORBIDDEN);
-  return farkled(isWhole ? position.with({ rolls: [...rolls, { dice, keep: null }] }) : position);
+/**
+ * @param {Position} position
+ * @param {number} stated the cause, unless the dice show it. One that loses needs its dice
+ */
+function farkle(position, stated = 0) {
+  const { game, isWhole, keeps, cause, match, dice, rolls } = position;
+  need(isWhole ? !keeps.length : !match && game.causes[stated]?.loses === false, FORBIDDEN);
+  if (!isWhole) return farkled(position, stated);
+  return farkled(position.with({ rolls: [...rolls, { dice, keep: null }] }), cause);
 }
 
 /**
  * @param {Position} position
- * @param {Entry["cause"]} cause
+ * @param {Pick<Entry, "cause" | "total">} how
  * @param {{score: number, farkles: number}} outcome
  */
-function endTurn(position, cause, outcome) {
+function endTurn(position, how, outcome) {
   const { mover, players, entries, rolls, order } = position;
-  const entry = { player: mover, cause, before: players[mover].score, after: outcome.score, rolls };
+  const entry = {
+    player: mover,
+    ...how,
+    before: players[mover].score,
+    after: outcome.score,
+    rolls,
+  };
   const scored = players.with(mover, { ...players[mover], ...outcome });
   return position.with({ players: scored, entries: [...entries, entry] }).passedTo(order[1]);
 }

@@ -1,7 +1,8 @@
 // A position in sentences.
 
+/** @import { Game } from "./game.js" */
 /** @import { Position } from "./position.js" */
-import { banked } from "./moves.js";
+import { banked, farkled } from "./moves.js";
 import { diceName, openSets, playerName, points } from "./words.js";
 
 const LIST = new Intl.ListFormat("en-US");
@@ -31,26 +32,84 @@ export function latestNews(position) {
  * @param {Position} position
  * @param {Entry} entry of a turn
  */
-export function turnNews(position, { player, cause, before, after }) {
-  const name = playerName(position, player);
-  if (cause === "bank") return `${name} banked ${points(after - before)}.`;
-  return `${name} farkled${after < before ? `, with a penalty of ${points(before - after)}` : ""}.`;
+export function turnNews(position, { player, total, before, after }) {
+  const [name, change] = [playerName(position, player), after - before];
+  if (total) return `${name} banked ${points(total)}${change === total ? "" : `, ${net(change)}`}.`;
+  if (change < 0) return `${name} farkled, with a penalty of ${points(-change)}.`;
+  return `${name} farkled${change ? `, ${net(change)}` : ""}.`;
 }
 
-/** @param {Position} position */
-export function openSet({ diceSet, hand }) {
-  const sets = openSets(diceSet.hands[hand]).map((alike) => [...alike].join(" "));
+/** @param {number} change in a score */
+function net(change) {
+  if (!change) return "for no gain";
+  return `for a ${change > 0 ? "gain" : "loss"} of ${points(Math.abs(change))}`;
+}
+
+/**
+ * What the hand carries besides its dice.
+ * @param {Position} position
+ */
+export function carried({ diceSet, hand }) {
+  const { remembers } = diceSet.hands[hand];
+  const memory = remembers && `The turn remembers ${remembers}.`;
+  return [openSet(diceSet.hands[hand]), memory].filter(Boolean).join(" ");
+}
+
+/** @param {Hand} hand */
+function openSet(hand) {
+  const sets = openSets(hand).map((alike) => [...alike].join(" "));
   if (sets.length > 1) return `The sets ${LIST.format(sets)} are open.`;
   return sets.length ? `The set ${sets[0]} is open.` : "";
 }
 
 /**
- * Why a roll has no keep.
+ * How a variant takes away the choice between rolling and banking, if it does.
+ * @param {Game} game
+ * @param {State} state
+ * @returns {{brief: string, sentence: string} | null}
+ */
+export function constraint(game, state) {
+  const [{ then }, total] = [game.hand(state), points(state.turn)];
+  if (game.hasLanded(state)) return null;
+  if (then === "bank") {
+    const end = game.mayBank(state) ? "with a bank" : `in a farkle: ${total} cannot be banked`;
+    return { brief: "The turn ends", sentence: `That ends the turn, ${end}.` };
+  }
+  if (then === "roll") {
+    return {
+      brief: "Must roll on",
+      sentence: "The next roll must be made, with no bank before it.",
+    };
+  }
+  if (state.turn < game.least(state) || game.afterBank(state) !== null) return null;
+  return { brief: "Bank is barred", sentence: `Banking ${total} is barred at this score.` };
+}
+
+/**
+ * Why a roll has no keep, and what that does to the score.
  * @param {Position} position
  */
-export function farkleNews({ diceSet, hand, roll }) {
+export function farkleNews(position) {
+  const { game, diceSet, hand, roll, cause } = position;
+  const plain = game.hasVariant ? "no keep is allowed" : "nothing scores";
   const scores = diceSet.keeps(hand, roll).length > 0;
-  return scores ? "Farkle: every keep would pass the goal." : "Farkle: nothing scores.";
+  const why = scores ? "every keep would pass the goal" : cause ? game.causes[cause].name : plain;
+  const mark = farkleMark(position, cause);
+  return `Farkle: ${why}.${mark && ` It ${mark}.`}`;
+}
+
+/**
+ * What a farkle would do to the score, such as "costs 500", or nothing.
+ * @param {Position} position
+ */
+export function farkleMark(position, cause = 0) {
+  const change = farkled(position, cause).players[position.mover].score - position.state.score;
+  return change ? changeName(change) : "";
+}
+
+/** @param {number} change in a score */
+function changeName(change) {
+  return change < 0 ? `costs ${points(-change)}` : `adds ${points(change)}`;
 }
 
 /**
@@ -64,9 +123,10 @@ export function target(position) {
   const needs = `${does(position, mover, "need")} ${game.rules.exact ? "exactly " : ""}`;
   if (game.rules.exact) return `${needs}${points(needed - state.turn)} more.`;
   if (!isLastRound) return "";
+  if (game.afterBank(state, needed) === null) return "Last turn. No bank can pass the leader.";
   const aim = banked(position, needed).isOver ? "win" : "lead";
-  const level = state.opponent - state.score;
-  const tie = level < game.least(state) ? "" : tieAt(level, game.rules.tie);
+  const level = game.toFinish(state, 0);
+  const tie = game.afterBank(state, level) === state.opponent ? tieAt(level, game.rules.tie) : "";
   return `Last turn. ${needs}to bank ${points(needed)} to ${aim}.${tie}`;
 }
 
@@ -80,16 +140,18 @@ function tieAt(total, share) {
 }
 
 /**
- * What banking a total would settle, in a word or two, or nothing.
+ * What ending the turn would settle or change, in a word or two, or nothing.
  * @param {Position} position
- * @param {number} total
+ * @param {Keep} [keep] that is made first
  */
-export function bankMark(position, total) {
-  const { isGoalBanked, isOver, leaders, winners } = banked(position, total);
-  if (!isGoalBanked) return "";
-  if (!winners.includes(position.mover)) {
-    return leaders.includes(position.mover) ? "ties and loses" : "loses";
-  }
+export function bankMark(position, keep) {
+  const { game, state, mover } = position;
+  const next = keep ? game.afterKeep(state, keep) : state;
+  if (!game.mayBank(next)) return farkleMark(position);
+  const { isGoalBanked, isOver, leaders, winners, players } = banked(position, next.turn);
+  const change = players[mover].score - state.score;
+  if (!isGoalBanked) return change === next.turn ? "" : changeName(change);
+  if (!winners.includes(mover)) return leaders.includes(mover) ? "ties and loses" : "loses";
   if (winners.length > 1) return "ties";
   return isOver ? "wins" : "a last turn follows";
 }
@@ -102,6 +164,9 @@ export function result(position) {
   const { game, players, leaders, winners, dice } = position;
   const wins = does(position, winners[0], "win");
   if (position.isWonByRoll) return `${wins} at once, by rolling ${diceName(dice)}.`;
+  if (position.isLostByRoll) {
+    return `${does(position, position.mover, "lose")} at once, by rolling ${diceName(dice)}. ${wins}.`;
+  }
   const [top, second] = players.map((player) => player.score).sort((a, b) => b - a);
   if (leaders.length === 1) return `${wins}, ${points(top)} to ${points(second)}.`;
   const names = LIST.format(leaders.toSorted().map((player) => playerName(position, player)));

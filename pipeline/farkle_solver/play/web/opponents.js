@@ -35,7 +35,8 @@ export class Opponents {
 
   /**
    * The first keep that finishes is banked. Failing that, one that banks is worth its total, one
-   * that rolls on is worth a bonus more, and the keep that is worth most is taken.
+   * that rolls on is worth a bonus more, and the keep that is worth most is taken. One that must
+   * end the turn, and gains nothing by that, is worth least.
    * @param {Levels[string]} tables
    * @param {State} state
    * @param {number[]} roll
@@ -50,8 +51,10 @@ export class Opponents {
     const choices = game.keeps(state, roll).map((keep) => {
       const next = game.afterKeep(state, keep);
       const row = next.turn / game.rules.step;
-      const finishes = game.allows(next, "bank") && next.turn >= game.needed(state);
-      const banks = finishes || (!game.isLastTurn(state) && row >= table.bank_from[next.hand]);
+      const isEnough = !game.isLastTurn(state) && row >= table.bank_from[next.hand];
+      const finishes = game.finishes(next);
+      const banks = finishes || (isEnough && game.mayBank(next));
+      if (!banks && !game.allows(next, "roll")) return { keep, banks: true, worth: -Infinity };
       const cell = Math.min(row * hands, bonuses.length - hands) + next.hand;
       return { keep, finishes, banks, worth: row + (banks ? 0 : bonuses.at(cell)) };
     });

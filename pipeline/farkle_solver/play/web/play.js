@@ -9,12 +9,30 @@ import { die } from "./dice.js";
 import { button, byId, enable, html, onPress, say } from "./dom.js";
 import { showChance } from "./headline.js";
 import { Journal } from "./journal.js";
-import { keepAt } from "./moves.js";
-import { bankMark, does, farkleNews, latestNews, openSet, result, target } from "./news.js";
+import { keepAt, keepsAt } from "./moves.js";
+import {
+  bankMark,
+  carried,
+  constraint,
+  does,
+  farkleNews,
+  latestNews,
+  result,
+  target,
+} from "./news.js";
 import { Review } from "./review.js";
 import { turnLog } from "./score_sheet.js";
 import { scoreboard } from "./scoreboard.js";
-import { actionName, capitalised, diceCount, diceName, FACES, playName, points } from "./words.js";
+import {
+  actionName,
+  capitalised,
+  diceCount,
+  diceName,
+  FACES,
+  playName,
+  points,
+  wayName,
+} from "./words.js";
 
 const PAUSE_MS = 1400; // to see a roll that needs nothing from you
 /** @type {Record<string, string>} */
@@ -39,7 +57,7 @@ export class PlayView {
     const journal = new Journal(solution.game, "play", id, () => this.#draw());
     this.journal = journal;
     onPress(byId("roll"), () => this.#roll());
-    onPress(byId("bank"), () => journal.make("keep", journal.now.held, "bank"));
+    onPress(byId("bank"), () => journal.make("keep", journal.now.held, "bank", journal.now.way));
     onPress(byId("hint"), () => this.#hint());
     onPress(byId("play-undo"), () => journal.undo());
     onPress(byId("play-restart"), () => askNewGame(journal));
@@ -71,7 +89,7 @@ export class PlayView {
   #roll() {
     const { now } = this.journal;
     if (now.isAutomatic) this.journal.makeAll((at) => (at.isAutomatic ? this.#nextMove(at) : null));
-    else if (now.isWhole) this.journal.make("keep", now.held, "roll");
+    else if (now.isWhole) this.journal.make("keep", now.held, "roll", now.way);
     else this.journal.make("throw");
   }
 
@@ -83,7 +101,7 @@ export class PlayView {
     if (!match || !isWhole) return ["throw"];
     if (!keeps.length) return ["farkle"];
     const { keep, action } = this.#opponents.choose(match.level, state, roll);
-    return ["keep", keep.places, action];
+    return ["keep", keep.places, action, keep.way];
   }
 
   /** @param {number} face Hold one more of these, or let them all go if none is left. */
@@ -104,7 +122,7 @@ export class PlayView {
   #hint() {
     const { now } = this.journal;
     const [best] = this.#solution.plays(now.state, now.roll);
-    this.journal.make("hold", best.places);
+    this.journal.make("hold", best.places, best.way);
     say("play-news", `Best: ${playName(now, best, best.action)}.`);
   }
 
@@ -117,13 +135,27 @@ export class PlayView {
     byId("play-players").replaceChildren(...scoreboard(now));
     say("play-target", target(now));
     this.#drawDice(now, coming?.[0] === "keep" ? coming[1] : now.held);
-    say("play-news", latestNews(now), openSet(now), prompt(now, coming));
+    say("play-news", latestNews(now), now.isOver ? "" : carried(now), prompt(now, coming));
+    this.#drawWays(now);
     drawActions(now);
     enable(byId("play-undo"), journal.canUndo);
     showChance(byId("play-chance"), this.#solution.chance(now));
     byId("turn-log").replaceChildren(...turnLog(now));
     this.#review.draw(journal.steps);
     if (!now.isOver) this.#solution.prepare(now.state);
+  }
+
+  /** @param {Position} now whose held dice a variant may let you keep in several ways */
+  #drawWays(now) {
+    const keeps = isChoosing(now) ? keepsAt(now, now.held) : [];
+    const buttons = keeps.map((keep) => {
+      const pick = () => this.journal.make("hold", now.held, keep.way);
+      return button({ "aria-pressed": keep.way === now.way }, pick, `Keep ${wayName(now, keep)}`);
+    });
+    const hadFocus = byId("ways").contains(document.activeElement);
+    byId("ways").replaceChildren(...buttons);
+    byId("ways").hidden = keeps.length < 2;
+    if (hadFocus) (buttons[keeps.findIndex(({ way }) => way === now.way)] ?? byId("roll")).focus();
   }
 
   /**
@@ -158,10 +190,10 @@ function isChoosing({ isWhole, isOver, isAutomatic }) {
 
 /** @param {Position} now */
 function drawActions(now) {
-  const keep = isChoosing(now) ? keepAt(now, now.held) : undefined;
+  const keep = isChoosing(now) ? keepAt(now, now.held, now.way) : undefined;
   for (const action of /** @type {Action[]} */ (["roll", "bank"])) {
     const isAllowed = Boolean(keep && now.game.allows(now.game.afterKeep(now.state, keep), action));
-    const mark = keep && isAllowed && action === "bank" && bankMark(now, now.turn + keep.points);
+    const mark = keep && isAllowed && action === "bank" && bankMark(now, keep);
     byId(action).replaceChildren(
       capitalised(keep ? actionName(now, keep, action) : action),
       mark ? html("em", { class: mark.endsWith("loses") ? "loses" : "" }, mark) : "",
@@ -183,23 +215,28 @@ function prompt(now, coming) {
   if (now.isOver) return result(now);
   if (!now.isWhole) return `${does(now, now.mover, "roll")} next.`;
   if (coming?.[0] === "farkle") return farkleNews(now);
-  const keep = keepAt(now, coming?.[0] === "keep" ? coming[1] : now.held);
+  const keep =
+    coming?.[0] === "keep" ? keepAt(now, coming[1], coming[3]) : keepAt(now, now.held, now.way);
   if (!keep) return whyNoKeep(now);
   if (coming?.[0] === "keep") return `They ${playName(now, keep, coming[2])}.`;
   const { game } = now;
   const next = game.afterKeep(now.state, keep);
   const worth = `You keep ${diceName(keep.dice)} for ${points(keep.points)}.`;
-  if (game.allows(next, "bank")) return worth;
+  const why = constraint(game, next);
+  if (why) return `${worth} ${why.sentence}`;
+  if (game.mayBank(next)) return worth;
   const isShort = next.turn < game.least(next);
   return `${worth} ${isShort ? `Banking takes ${points(game.least(next))}.` : "Hot dice must be rolled."}`;
 }
 
 /** @param {Position} now whose held dice make no keep */
 function whyNoKeep({ game, held, keeps, diceSet, hand, roll }) {
-  if (game.rules.must_take_all) {
+  if (game.rules.must_take_all && !game.hasVariant) {
     return `These rules make you keep every die that scores: ${diceName(keeps[0].dice)}.`;
   }
   if (!held.length) return "Pick the dice to keep.";
-  const scores = keepAt({ dice: diceSet.dice(hand, roll), keeps: diceSet.keeps(hand, roll) }, held);
-  return scores ? "Those dice would pass the goal." : "Every die that you keep must score.";
+  const all = { dice: diceSet.dice(hand, roll), keeps: diceSet.keeps(hand, roll) };
+  if (keepAt(all, held)) return "Those dice would pass the goal.";
+  if (game.hasVariant) return "These rules do not let you keep just those dice.";
+  return "Every die that you keep must score.";
 }

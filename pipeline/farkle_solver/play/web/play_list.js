@@ -4,8 +4,8 @@
 import { lead } from "./chance.js";
 import { dice } from "./dice.js";
 import { button, html } from "./dom.js";
-import { bankMark } from "./news.js";
-import { actionName, capitalised, cost, percent, playName, points } from "./words.js";
+import { bankMark, constraint } from "./news.js";
+import { actionName, capitalised, cost, percent, playName, wayName } from "./words.js";
 
 /**
  * @param {Position} position
@@ -13,7 +13,7 @@ import { actionName, capitalised, cost, percent, playName, points } from "./word
  * @param {(play: Play, action: Action) => void} choose
  */
 export function playList(position, plays, choose) {
-  const [best] = plays;
+  const [{ game, state }, best] = [position, plays[0]];
   // Against several opponents, the chances of a game of two serve only to rank the plays.
   const hasChances = position.players.length === 2;
 
@@ -23,11 +23,14 @@ export function playList(position, plays, choose) {
    */
   function actionButton(play, action) {
     const chance = play[action];
-    if (!chance) return html("span", { class: "barred" }, `Cannot ${action}`);
+    if (!chance) {
+      const why = constraint(game, game.afterKeep(state, play));
+      return html("span", { class: "barred" }, why?.brief ?? `Cannot ${action}`);
+    }
     const isBest = play === best && action === best.action;
     const gap = lead(best.best, chance);
     const standing = isBest ? "★ best" : !gap ? "as good" : hasChances ? `−${cost(gap)}` : "";
-    const mark = action === "bank" ? bankMark(position, position.turn + play.points) : "";
+    const mark = action === "bank" ? bankMark(position, play) : "";
     const odds = hasChances ? percent(chance) : "";
     const spoken = [playName(position, play, action), odds, standing, mark].filter(Boolean);
     return button(
@@ -44,7 +47,7 @@ export function playList(position, plays, choose) {
     html(
       "li",
       {},
-      html("span", { class: "keep" }, `Keep for ${points(play.points)}`, dice(play.dice)),
+      html("span", { class: "keep" }, `Keep ${wayName(position, play)}`, dice(play.dice)),
       actionButton(play, "roll"),
       actionButton(play, "bank"),
     ),

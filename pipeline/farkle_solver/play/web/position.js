@@ -13,6 +13,7 @@ export const MOST_PLAYERS = 6;
  * @property {number} hand its number in the mover's dice set
  * @property {number[]} roll the face of each of the hand's dice, or 0 where it is not known yet
  * @property {number[]} held the places of the dice that are picked, but not yet kept
+ * @property {number} way which of the ways to keep those is picked
  * @property {Match | null} match
  * @property {PastRoll[]} rolls those of this turn
  * @property {Entry[]} entries
@@ -32,6 +33,7 @@ export class Position {
     this.hand = facts.hand;
     this.roll = facts.roll;
     this.held = facts.held;
+    this.way = facts.way;
     this.match = facts.match;
     this.rolls = facts.rolls;
     this.entries = facts.entries;
@@ -43,7 +45,7 @@ export class Position {
    * @param {Pick<Facts, "players" | "seat" | "mover" | "match">} facts
    */
   static start(game, facts) {
-    const rest = { turn: 0, hand: 0, roll: [], held: [], rolls: [], entries: [] };
+    const rest = { turn: 0, hand: 0, roll: [], held: [], way: 0, rolls: [], entries: [] };
     return new Position(game, { ...facts, ...rest }).passedTo(facts.mover);
   }
 
@@ -54,7 +56,7 @@ export class Position {
 
   /** @param {number} hand The same position, with this hand about to be rolled. */
   withHand(hand) {
-    return this.with({ hand, roll: this.diceSet.hands[hand].dice.map(() => 0), held: [] });
+    return this.with({ hand, roll: this.diceSet.hands[hand].dice.map(() => 0), held: [], way: 0 });
   }
 
   /** @param {number} mover The same scores, at the start of this player's turn. */
@@ -113,6 +115,15 @@ export class Position {
     return this.diceSet.wins(this.hand, this.roll);
   }
 
+  /** The sort of farkle that the dice show, if they have no keep. */
+  get cause() {
+    return this.diceSet.cause(this.hand, this.roll);
+  }
+
+  get isLostByRoll() {
+    return this.game.causes[this.cause].loses;
+  }
+
   get isGoalBanked() {
     return this.players.some((player) => player.score >= this.game.rules.goal);
   }
@@ -126,7 +137,7 @@ export class Position {
   }
 
   get isOver() {
-    return this.isWonByRoll || this.isPlayedOut;
+    return this.isWonByRoll || this.isLostByRoll || this.isPlayedOut;
   }
 
   get isLastRound() {
@@ -142,6 +153,7 @@ export class Position {
   /** Who has won, or would if the last round ended now. Several share the win. */
   get winners() {
     if (this.isWonByRoll) return [this.mover];
+    if (this.isLostByRoll) return this.order.slice(1);
     const { tie } = this.game.rules;
     return tie === 0.5 ? this.leaders : tie ? this.leaders.slice(-1) : this.leaders.slice(0, 1);
   }

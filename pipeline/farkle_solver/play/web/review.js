@@ -63,9 +63,9 @@ export class Review {
     if (move[0] !== "keep" || before?.mover !== 0) {
       return { chances, isDecision: false, mistake: null };
     }
-    const [, places, action] = move;
+    const [, places, action, way] = move;
     const plays = this.#solution.plays(before.state, before.roll);
-    const play = /** @type {Play} */ (keepAt({ dice: before.dice, keeps: plays }, places));
+    const play = /** @type {Play} */ (keepAt({ dice: before.dice, keeps: plays }, places, way));
     const chance = play[action] ?? play.best;
     const gap = lead(plays[0].best, chance);
     return {

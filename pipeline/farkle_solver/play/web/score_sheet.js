@@ -33,7 +33,8 @@ function cell(entry) {
   if (!entry) return html("td");
   const { cause, before, after } = entry;
   const change = after > before ? `+${points(after - before)}` : points(after - before);
-  const note = cause === "correction" ? "edited" : after === before ? "farkle" : change;
+  const isFree = cause === "farkle" && after === before;
+  const note = cause === "correction" ? "edited" : isFree ? "farkle" : change;
   return html("td", {}, html("small", {}, note), points(after));
 }
 

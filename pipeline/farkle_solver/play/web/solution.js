@@ -110,8 +110,8 @@ export class Solution {
   }
 
   /** @param {Position} position */
-  #moversChance({ state, roll, isWhole, diceSet }) {
-    if (isWhole) return this.plays(state, roll)[0]?.best ?? this.after(this.game.farkle(state));
+  #moversChance({ game, state, roll, cause, isWhole, diceSet }) {
+    if (isWhole) return this.plays(state, roll)[0]?.best ?? this.after(game.farkle(state, cause));
     if (state.turn === 0 && state.hand === diceSet.full) return this.start(state);
     const value = this.value(state);
     return (roll.some(Boolean) && value.roll) || value.best;
@@ -124,7 +124,8 @@ export class Solution {
    */
   #value(state, table) {
     const { game } = this;
-    const bank = game.allows(state, "bank") ? this.after(game.bank(state)) : null;
+    const ending = (game.mayBank(state) && game.bank(state)) || game.farkle(state);
+    const bank = game.allows(state, "bank") ? this.after(ending) : null;
     if (bank && !game.allows(state, "roll"))
       return { roll: null, bank, action: "bank", best: bank };
     const roll = table(state.turn / game.rules.step, state.hand);
@@ -136,9 +137,9 @@ export class Solution {
   /** @param {State} state */
   #lastRow(state) {
     const { game } = this;
-    const { step, look_ahead, must_roll_hot_dice, exact } = game.rules;
+    const { step, look_ahead, exact } = game.rules;
     const finish = game.toFinish(state) / step;
-    if (exact || !(must_roll_hot_dice || game.isChased(state))) return finish;
+    if (exact || !(game.mayOvershoot || game.isChased(state))) return finish;
     // Rounded up, so that the states of one turn mostly share one table.
     const past = Math.ceil(Math.max(state.turn / step - finish, 0) / 64) * 64;
     return finish + past + look_ahead / step;
@@ -153,41 +154,45 @@ export class Solution {
     const [{ step }, top] = [game.rules, this.#lastRow(state)];
     const { score, opponent, farkles, opponent_farkles, seat } = state;
     return this.#kept([score, opponent, farkles, opponent_farkles, seat, top], () => {
-      const bank = Array.from({ length: top + 1 }, (_, row) =>
-        row < top && row * step < game.least(state)
-          ? null
-          : this.after(game.bank({ ...state, turn: row * step })),
-      );
-      return this.pass(seat).run(bank, this.after(game.farkle(state)));
+      const bank = Array.from({ length: top + 1 }, (_, row) => {
+        const handover = game.bank({ ...state, turn: row * step });
+        return handover && this.after(handover);
+      });
+      const farkled = game.causes.map((_, cause) => this.after(game.farkle(state, cause)));
+      return this.pass(seat).run(bank, farkled);
     });
   }
 
   /**
-   * The chance at the start of a last turn. Only the points still needed matter, so the rows of
-   * one table serve for every gap.
+   * The chance at the start of a last turn. Only the points still needed matter, and what the
+   * banks from there up are worth, so the rows of one table serve for many gaps.
    * @param {State} state
    */
   #chase(state) {
-    const { step, tie, look_ahead, must_roll_hot_dice } = this.game.rules;
-    const gap = state.opponent - state.score;
-    const needed = Math.max(gap, this.game.least(state)) / step;
-    // Where the least total that may be banked already passes the leader, there is no tie.
-    const share = needed * step > gap ? 1 : tie;
-    const level = 2 ** Math.ceil(Math.log2(Math.max(needed, 2048)));
+    const { game } = this;
+    const { step, look_ahead } = game.rules;
+    const { first, settled } = game.toReach(state, state.opponent);
+    // A bank that is not allowed is as bad as any loss.
+    const share = (/** @type {number} */ row) =>
+      game.finalShare(state, game.afterBank(state, first + row * step) ?? 0);
+    const rows = Math.min(settled - first, look_ahead) / step + 2;
+    const shares = Array.from({ length: rows }, (_, row) => share(row));
+    while (shares.at(-2) === shares.at(-1)) shares.pop();
+    const level = 2 ** Math.ceil(Math.log2(Math.max(first / step, 2048)));
     const pass = this.pass(state.seat);
-    const table = this.#kept([level, share, state.seat], () => {
-      const length = level + 2 + (must_roll_hot_dice ? look_ahead / step : 0);
+    const table = this.#kept(["chase", level, state.seat, ...shares], () => {
+      const length = level + shares.length + (game.mayOvershoot ? look_ahead / step : 0);
       const bank = Array.from({ length }, (_, row) =>
-        certain(row === level ? share : Number(row > level)),
+        certain(row < level ? 0 : shares[Math.min(row - level, shares.length - 1)]),
       );
-      return pass.run(bank, certain(0));
+      return pass.run(bank, Array(game.causes.length).fill(certain(0)));
     });
-    return table(level - needed, pass.full);
+    return table(level - first / step, pass.full);
   }
 
   /**
    * A table from among those used last, or else a new one.
-   * @param {number[]} name
+   * @param {(string | number)[]} name
    * @param {() => Table} build
    */
   #kept(name, build) {

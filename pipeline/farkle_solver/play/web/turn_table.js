@@ -3,7 +3,7 @@
 /** @import { DiceSet } from "./dice_set.js" */
 /** @import { Solution } from "./solution.js" */
 import { html } from "./dom.js";
-import { diceCount, handName, longOdds, openSets, percent, points } from "./words.js";
+import { diceCount, handName, handNotes, longOdds, openSets, percent, points } from "./words.js";
 
 const MOST_COLUMNS = 6; // that fit the narrowest phone
 
@@ -21,8 +21,8 @@ export function rowCount({ game }, start) {
  * The hands from the full one down, as many to a group as a table can show.
  * @param {DiceSet} diceSet
  */
-export function columnGroups({ hands }) {
-  const order = [...hands.keys()].reverse();
+export function columnGroups({ hands, known }) {
+  const order = known.toReversed();
   return Array.from({ length: Math.ceil(order.length / MOST_COLUMNS) }, (_, group) => {
     const some = order.slice(group * MOST_COLUMNS, (group + 1) * MOST_COLUMNS);
     return { hands: some, name: `From ${handName(hands[some[0]])}` };
@@ -55,8 +55,8 @@ export function turnTable(solution, start, hands, rows) {
 
 /** @param {Hand} hand */
 function heading(hand) {
-  const lines = [...hand.dice.map((kind) => kind.tag), ...openSets(hand)].filter(Boolean);
-  const details = lines.map((line) => html("small", {}, line));
+  const lines = [...hand.dice.map((kind) => kind.tag), ...openSets(hand), ...handNotes(hand)];
+  const details = lines.filter(Boolean).map((line) => html("small", {}, line));
   return html(
     "th",
     { scope: "col", title: handName(hand) },

@@ -41,14 +41,23 @@ export function below(count) {
 }
 
 /**
+ * The most that a score and its turn total may add up to.
+ * @param {Game} game
+ */
+export function farthest({ rules: { goal, step, exact } }) {
+  return exact ? goal : goal + MOST_STEPS_PAST_GOAL * step;
+}
+
+/**
  * @param {Game} game
  * @returns {Record<"score" | "turn" | "farkles", Limits>}
  */
-export function limits({ rules }) {
-  const { floor, goal, step, exact } = rules;
-  const far = exact ? goal : goal + MOST_STEPS_PAST_GOAL * step;
+export function limits(game) {
+  const { rules } = game;
+  const { floor, step } = rules;
+  const far = farthest(game);
   return {
-    score: { min: floor, max: far, step },
+    score: { min: floor, max: far + game.mostExtra, step },
     turn: { min: 0, max: Math.max(far - floor, rules.entry), step },
     farkles: below(rules.farkles),
   };

@@ -1,12 +1,32 @@
 // The shapes that the page's scripts share. docs/export.md defines those of the export.
 
 interface Export {
+  version: number;
   game: GameRules;
   kinds: { name: string; faces: number[]; chances: number[] }[];
   models: { full: number; hands: ExportedHand[] }[];
-  keeps: { keep: number[]; points: number; open_set: number[] }[];
-  rolls: { roll: number[]; open_set: number[]; keeps: number[]; wins: boolean }[];
+  keeps: (Carried & { keep: number[]; points: number })[];
+  rolls: (Carried & { roll: number[]; keeps: number[]; wins: boolean; cause?: number })[];
+  memories?: string[];
+  orders?: number[][];
+  causes?: Cause[];
+  banks?: (number | null)[][];
   starts: string;
+}
+
+/** What a hand has besides its dice. */
+interface Carried {
+  open_set: number[];
+  memory?: number;
+  /** "choose", "roll" or "bank". */
+  then?: string;
+}
+
+/** A sort of farkle. */
+interface Cause {
+  name: string;
+  loses: boolean;
+  changes: number[];
 }
 
 interface GameRules {
@@ -27,11 +47,12 @@ interface GameRules {
   look_ahead: number;
 }
 
-interface ExportedHand {
+interface ExportedHand extends Carried {
   dice: string[];
-  open_set: number[];
+  known?: boolean;
   may_bank: boolean;
   farkle: number;
+  causes?: number[];
   wins: number;
   /** Each is its points, and the next hand. */
   options: number[][];
@@ -52,8 +73,10 @@ interface Kind {
   hue: number;
 }
 
-interface Hand extends Omit<ExportedHand, "dice"> {
+interface Hand extends Required<Omit<ExportedHand, "dice">> {
   dice: Kind[];
+  /** Its memory as text, which is empty for that of a turn's start. */
+  remembers: string;
 }
 
 interface Die {
@@ -68,6 +91,9 @@ interface Keep {
   dice: Die[];
   points: number;
   next: number;
+  /** A variant may offer several `ways` to keep the same dice. This is which, from 0. */
+  way: number;
+  ways: number;
 }
 
 /** A game of two, as the player with the dice sees it. Scores are in points. */
@@ -131,6 +157,8 @@ interface PastRoll {
 interface Entry {
   player: number;
   cause: "bank" | "farkle" | "correction";
+  /** The turn total, if it was banked. */
+  total?: number;
   before: number;
   after: number;
   rolls: PastRoll[];

@@ -69,7 +69,7 @@ export function capitalised(text) {
  */
 export function diceName(dice) {
   const names = dice.map(({ face, kind }) => FACES[face] + (kind.name && ` (${kind.name})`));
-  return names.join(dice[0].kind.name ? ", " : " ");
+  return dice.length ? names.join(dice[0].kind.name ? ", " : " ") : "no dice";
 }
 
 /**
@@ -82,24 +82,45 @@ export function openSets({ open_set }) {
 }
 
 /**
- * Such as "3 dice", "2 dice: fair, odd" or "2 dice, open set 4444".
+ * What a variant adds to a hand, such as "memory 2" and "must roll".
  * @param {Hand} hand
  */
-export function handName({ dice, open_set }) {
-  const kinds = dice[0].name && `: ${dice.map((kind) => kind.name).join(", ")}`;
-  const set = open_set.length ? `, open set ${open_set.join("")}` : "";
-  return diceCount(dice.length) + kinds + set;
+export function handNotes({ remembers, then }) {
+  const notes = [remembers && `memory ${remembers}`, then === "choose" ? "" : `must ${then}`];
+  return notes.filter(Boolean);
 }
 
 /**
- * Such as "roll 4 dice" or "bank 1,050".
+ * Such as "3 dice", "2 dice: fair, odd" or "2 dice, open set 4444".
+ * @param {Hand} hand
+ */
+export function handName(hand) {
+  const { dice, open_set } = hand;
+  const kinds = dice[0].name && `: ${dice.map((kind) => kind.name).join(", ")}`;
+  const set = open_set.length ? `, open set ${open_set.join("")}` : "";
+  return [diceCount(dice.length) + kinds + set, ...handNotes(hand)].join(", ");
+}
+
+/**
+ * A keep's points, with whatever else tells it from the other ways to keep its dice.
+ * @param {Position} position before the keep
+ * @param {Keep} keep
+ */
+export function wayName({ diceSet }, keep) {
+  const notes = keep.ways > 1 ? handNotes(diceSet.hands[keep.next]) : [];
+  return `for ${points(keep.points)}${notes.length ? ` (${notes.join(", ")})` : ""}`;
+}
+
+/**
+ * Such as "roll 4 dice" or "bank 1,050", or "farkle" where a bank is forced and not allowed.
  * @param {Position} position before the keep
  * @param {Keep} keep
  * @param {Action} action
  */
-export function actionName({ turn, diceSet }, { points: kept, next }, action) {
-  const left = diceSet.hands[next].dice.length;
-  return action === "roll" ? `roll ${diceCount(left)}` : `bank ${points(turn + kept)}`;
+export function actionName({ game, state }, keep, action) {
+  const next = game.afterKeep(state, keep);
+  if (action === "roll") return `roll ${diceCount(game.hand(next).dice.length)}`;
+  return game.allows(next, "roll") || game.mayBank(next) ? `bank ${points(next.turn)}` : "farkle";
 }
 
 /**
@@ -109,7 +130,8 @@ export function actionName({ turn, diceSet }, { points: kept, next }, action) {
  * @param {Action} action
  */
 export function playName(position, keep, action) {
-  return `keep ${diceName(keep.dice)} and ${actionName(position, keep, action)}`;
+  const way = keep.ways > 1 ? ` ${wayName(position, keep)}` : "";
+  return `keep ${diceName(keep.dice)}${way} and ${actionName(position, keep, action)}`;
 }
 
 /**
