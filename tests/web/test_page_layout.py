@@ -3,6 +3,7 @@
 import pytest
 
 from web_games import FACEBOOK, LONG_ODDS, OWN_DICE, ZILCH, slow_past
+from web_variants import varied
 
 SIX = "others=0,50,900,-200,750&farkles=2&mover=4&name=" + "&name=".join(["Wwwwwwwwww" * 2] * 6)
 SCREENS = [
@@ -15,6 +16,10 @@ SCREENS = [
     (LONG_ODDS, "#advise?opponent=4950&roll=15", ""),
     (LONG_ODDS, "#explore?opponent=4950", ""),
     (ZILCH, "#play?opponent=1500&roll=111155&held=0,1,2", ""),
+    ("thorny", "#advise?score=400&roll=1154", ""),
+    ("thorny", "#advise?score=400", ""),
+    ("thorny", "#explore", ""),
+    ("thorny", "#play?roll=1234&held=0", ""),
 ]
 
 FAULTS = """
@@ -41,7 +46,7 @@ return scrollWidth > clientWidth ? [...faults, "the page scrolls sideways"] : fa
     ("rules", "address", "dialog"), slow_past(2, SCREENS), ids=range(len(SCREENS))
 )
 def test_a_screen_fits(visit, rules, address, dialog):
-    page = visit(rules, address)
+    page = visit(varied(rules) if isinstance(rules, str) else rules, address)
     assert not page.notice
     page.tap(*[dialog] * bool(dialog))
     for size in [(320, 568), (568, 320), (844, 390), (1200, 800)]:

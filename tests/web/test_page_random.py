@@ -54,7 +54,7 @@ GAMES = {
 
 
 def keeps_of(referee, dice):
-    """Python's keeps of some dice, as the page's script lists them. The dice must be those to roll."""
+    """Python's keeps of some dice, keyed as the page gives them. The dice must be those to roll."""
     state = referee.state
     assert [kind for _, kind in dice] == sorted(state.hand or [""] * state.dice)
     found = state.keeps(referee.rules, [face for face, _ in dice])

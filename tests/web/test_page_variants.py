@@ -100,14 +100,16 @@ def test_an_address_names_only_a_hand_that_can_be_rolled(visit, solved):
     rules = varied("thorny")
     page = visit(rules, "#advise?turn=150&dice=3&memory=a,b")
     assert page.chance == percent(solved(rules).win(turn=150, dice=3, memory="a, b"))
-    assert page.fields["then"] == "roll" and not page.notice
+    assert page.fields["memory"] == "'a, b'" and not page.notice
     for address, note in {
         "memory=other": "No turn has this memory",
+        "score=500&turn=400000": "use 0 to",
         "memory=spent&then=bank": "use choose or roll",
         "memory=spent&then=choose&dice=3&open_set=222": "No such hand",
     }.items():
         page.follow(f"#advise?{address}")
         assert note in page.notice
+    assert visit(varied("last-die"), "#advise?dice=1&memory=2").fields["then"] == "roll"
     assert "No such hand" in visit(varied("full hands only"), "#advise?dice=1").notice
 
 

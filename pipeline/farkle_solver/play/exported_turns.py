@@ -42,6 +42,7 @@ def exported_variant(rules: Rules) -> Json:
             {"name": name, "loses": flow.loses(rules, cause), "changes": changes[cause].tolist()}
             for cause, name in enumerate(rules.variant.causes)
         ],
+        "reach": rules.goal + rules.variant.reach if tables.moves_goal else None,
         "banks": [
             [
                 None if extra == BARRED else extra * grid.step

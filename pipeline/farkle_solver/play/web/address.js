@@ -196,6 +196,8 @@ function checked(position) {
   need(isWhole || !position.held.length, "Only the dice of a roll can be held.");
   const room = goal - players[mover].score;
   need(!exact || turn < room, `The goal is exact, so keep the turn total under ${points(room)}.`);
+  const most = game.reach - players[mover].score;
+  need(turn <= most, `The variant’s banks are known for a turn total of up to ${points(most)}.`);
   const toPlay = players.filter((_, player) => position.seatOf(player) >= position.seatOf(mover));
   need(
     !game.endsWithTheRound || toPlay.every((player) => player.score < goal),

@@ -20,6 +20,8 @@ export class Game {
     /** The sorts of farkle, from the plain one. */
     this.causes = exported.causes ?? [{ name: "farkle", loses: false, changes: [] }];
     this.#banks = exported.banks ?? [];
+    /** The most that a score and a turn total may add up to, for their bank to be known. */
+    this.reach = exported.reach ?? Infinity;
     /** The most that a bank adds besides its total. */
     this.mostExtra = 0;
     for (const extras of this.#banks) {

@@ -13,8 +13,9 @@ const MOST_COLUMNS = 6; // that fit the narrowest phone
  * @param {State} start
  */
 export function rowCount({ game }, start) {
-  if (game.isChased(start)) return Infinity;
-  return game.toFinish(start) / game.rules.step + (game.rules.exact ? 0 : 1);
+  const { step, exact } = game.rules;
+  const last = game.isChased(start) ? Infinity : game.toFinish(start);
+  return Math.floor(Math.min(last, game.reach - start.score) / step) + (exact ? 0 : 1);
 }
 
 /**

@@ -44,8 +44,8 @@ export function below(count) {
  * The most that a score and its turn total may add up to.
  * @param {Game} game
  */
-export function farthest({ rules: { goal, step, exact } }) {
-  return exact ? goal : goal + MOST_STEPS_PAST_GOAL * step;
+export function farthest({ rules: { goal, step, exact }, reach }) {
+  return exact ? goal : Math.min(goal + MOST_STEPS_PAST_GOAL * step, reach);
 }
 
 /**

@@ -10,6 +10,7 @@ interface Export {
   memories?: string[];
   orders?: number[][];
   causes?: Cause[];
+  reach?: number | null;
   banks?: (number | null)[][];
   starts: string;
 }
