@@ -3,7 +3,7 @@
 /** @import { DiceSet } from "./dice_set.js" */
 /** @import { Solution } from "./solution.js" */
 import { html } from "./dom.js";
-import { diceCount, handName, longOdds, openSets, percent, points } from "./words.js";
+import { diceCount, handName, handNotes, longOdds, openSets, percent, points } from "./words.js";
 
 const MOST_COLUMNS = 6; // that fit the narrowest phone
 
@@ -13,16 +13,17 @@ const MOST_COLUMNS = 6; // that fit the narrowest phone
  * @param {State} start
  */
 export function rowCount({ game }, start) {
-  if (game.isChased(start)) return Infinity;
-  return game.toFinish(start) / game.rules.step + (game.rules.exact ? 0 : 1);
+  const { step, exact } = game.rules;
+  const last = game.isChased(start) ? Infinity : game.toFinish(start);
+  return Math.floor(Math.min(last, game.reach - start.score) / step) + (exact ? 0 : 1);
 }
 
 /**
  * The hands from the full one down, as many to a group as a table can show.
  * @param {DiceSet} diceSet
  */
-export function columnGroups({ hands }) {
-  const order = [...hands.keys()].reverse();
+export function columnGroups({ hands, known }) {
+  const order = known.toReversed();
   return Array.from({ length: Math.ceil(order.length / MOST_COLUMNS) }, (_, group) => {
     const some = order.slice(group * MOST_COLUMNS, (group + 1) * MOST_COLUMNS);
     return { hands: some, name: `From ${handName(hands[some[0]])}` };
@@ -55,8 +56,8 @@ export function turnTable(solution, start, hands, rows) {
 
 /** @param {Hand} hand */
 function heading(hand) {
-  const lines = [...hand.dice.map((kind) => kind.tag), ...openSets(hand)].filter(Boolean);
-  const details = lines.map((line) => html("small", {}, line));
+  const lines = [...hand.dice.map((kind) => kind.tag), ...openSets(hand), ...handNotes(hand)];
+  const details = lines.filter(Boolean).map((line) => html("small", {}, line));
   return html(
     "th",
     { scope: "col", title: handName(hand) },
