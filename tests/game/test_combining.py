@@ -49,7 +49,11 @@ class Counting(fs.Variant):
         ]
 
 
-VARIANTS = {combining.LOSING_ROLL: Losing, combining.CHANGED_TOTALS: Taxed}
+VARIANTS = {
+    combining.LOSING_ROLL: Losing,
+    combining.CHANGED_TOTALS: Taxed,
+    combining.RECALLS: Counting,
+}
 
 # Each command's words, and its function of the rules or of their solution.
 ROLLS = {"score 115": None, "expect": fs.expect}

@@ -133,3 +133,12 @@ def test_a_bare_comma_parts_scores_and_never_thousands():
     assert read_scores("300,450") == (300, 450)
     with pytest.raises(fs.InputError, match="digits alone"):
         read_scores("3,000,4,500")
+
+
+@pytest.mark.parametrize(("banked", "is_offered"), [(100, False), (300, False), (400, True)])
+def test_a_chaser_who_drops_out_leaves_no_offer(banked, is_offered):
+    settings = {"turn.piggyback": True, "end.rule": "final_turn"}
+    referee = Referee(fs.load_rules("basic", goal=300, players=3, settings=settings))
+    for points in (300, banked):
+        referee.play(Move(Keep((1,), points, 5), "bank"))
+    assert (referee.offer is not None) == is_offered

@@ -13,6 +13,7 @@ from farkle_solver.game.keys import StatedRules, apply_settings
 from farkle_solver.game.playable import check_playable
 from farkle_solver.game.traits import traits
 from farkle_solver.game.validation import validated
+from farkle_solver.game.variant_tables import START
 from farkle_solver.spelling import commands, settings
 
 
@@ -61,6 +62,10 @@ SET_FOR_EACH = Feature("a dice set for each seat", lambda rules: len(set(rules.d
 LOSING_ROLL = Feature("a variant's losing roll", lambda rules: None in rules.tables.farkles)
 CHANGED_TOTALS = Feature(
     "a variant that changes what a bank adds", lambda rules: rules.tables.changes_totals
+)
+RECALLS = Feature(
+    "a variant's memory, forced roll or forced bank",
+    lambda rules: any(node.recall != START for node in rules.tables.nodes),
 )
 JOKERS = Feature("jokers", _jokers)
 
@@ -132,6 +137,7 @@ REFUSALS = (
     ),
     Refusal(("sheet",), (DICE_SETS,), _BY_DICE, _WHERE_TO_BANK),
     Refusal(("sheet",), (OPEN_SETS,), _BY_DICE, _WHERE_TO_BANK),
+    Refusal(("sheet",), (RECALLS,), _BY_DICE, _WHERE_TO_BANK),
     Refusal(("sheet",), (PIGGYBACK,), "its page says nothing of offers", "ask `table` and `offer`"),
     Refusal(
         ("sheet",), (EXACT,), "its thresholds cannot aim at one total", "ask `table` or `advise`"

@@ -112,6 +112,13 @@ def may_take(rules: StatedRules, score: Ints) -> Answer:
     return ((score > 0) | (rules.turn.piggyback != "on_board")) & has_offers(rules)
 
 
+def is_offered(rules: StatedRules, score: Ints, *others: Ints) -> Answer:
+    """Whether the last player's bank is on offer. That of a chaser who has dropped out is not."""
+    *earlier, banker = others
+    top = highest([*earlier, rules.floor])
+    return may_take(rules, score) & ((top < rules.goal) | (banker > top))
+
+
 def after_farkle(
     rules: StatedRules, score: Ints, farkles: Ints, cause: Any = 0
 ) -> tuple[Ints, Ints]:

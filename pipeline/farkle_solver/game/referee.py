@@ -111,8 +111,9 @@ class Referee:
             self.recall = Recall(self.recall.memory)
             left = {name: getattr(self, name) for name in _OFFERED}
             self._end_turn(self.turn)
-            if not self.is_over and flow.may_take(self.rules, self.scores[self.seat]):
-                self.offer = replace(self.state, **left)
+            state = self.state
+            if not self.is_over and flow.is_offered(self.rules, state.score, *state.others):
+                self.offer = replace(state, **left)
 
     def take(self) -> None:
         """Go on from the offer, in place of a fresh hand."""

@@ -4,7 +4,6 @@ If turns are banked with a chance of p, an error in the values leaves a residual
 large, and rounding would hide it. The sweeps find that out too, but this check costs none of them.
 """
 
-from fractions import Fraction
 from functools import lru_cache
 
 import numpy as np
@@ -90,14 +89,3 @@ def _chance_to_gain(
         if chances[needed, model.full] < least:
             break
     return needed, float(chances[needed, model.full])
-
-
-def chance_to_be_freed(rules: StatedRules) -> Fraction:
-    """The best chance of getting from a full hand to one that may bank."""
-    if not flow.must_roll(rules, rules.dice):
-        return Fraction(1)
-    model = TurnModel.of(rules)
-    full = model.counted[model.full]
-    sets = np.arange(len(full.ways)).repeat(full.sizes)
-    freed = full.ways[np.unique(sets[full.next_hand != model.full])].sum()
-    return Fraction(freed, freed + full.farkles)

@@ -286,6 +286,11 @@ def check_offer(rules: Rules, **fields: Unpack[StateFields]) -> State:
             f'under turn.piggyback = "on_board" a player whose score is {state.score} must start '
             "fresh: give a score above 0"
         )
+    if not flow.is_offered(rules, state.score, *state.others):
+        raise InputError(
+            "a chaser who does not pass the top score leaves no offer: the banker's score, last in "
+            "others, must be the highest"
+        )
     return state
 
 

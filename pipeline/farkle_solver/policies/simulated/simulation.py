@@ -217,7 +217,7 @@ def play_games(
     zeros, states = (0 * going,) * rules.players, np.zeros((games, 2), np.int64)
     starts = Starts(0 * going, zeros, zeros)
     for turn in range(MOST_TURNS):
-        states[:, 0] *= flow.may_take(rules, starts.score)
+        states[:, 0] *= flow.is_offered(rules, *starts.scores)
         players[turn % rules.players](starts, states, generator)
         before = starts.score
         starts, is_over = step(rules, starts, flow.banked(rules, states[:, 0]), states[:, 1])
