@@ -43,6 +43,13 @@ class Layout:
     def chunks(self) -> int:
         return int(self.count**self.grid.players)
 
+    @property
+    def moved_steps(self) -> int:
+        """About the most scores that a task reads from the last sweep for a variant's moves."""
+        lowest, highest = self.grid.farkle_shifts
+        farthest = highest + max(-lowest, self.grid.bank_fall)
+        return min(farthest + 2 * self.chunk_steps, self.grid.scores) if farthest else 0
+
     def span(self, chunk: int) -> range:
         """The indices of a chunk's scores."""
         return self.axis.span(chunk)

@@ -93,7 +93,7 @@ class Checks:
             held.read(job.position).reshape(block.shape[:-1]) if self.has(held.name) else None
             for held in (store.start_regret, store.start_bias)
         )
-        drift = TOLERANCES_ALLOWED * self.metadata.tol * bool(store.layout.grid.penalty_steps)
+        drift = TOLERANCES_ALLOWED * self.metadata.tol * store.layout.grid.may_fall
 
         def gaps(turns: StoredTurns, cells: Cells) -> Gaps:
             starts = block[cells]
@@ -137,12 +137,12 @@ class Checks:
         return self._finding(array, job, gaps)
 
     def unstable(self, position: Position) -> list[tuple[Start, float]]:
-        """Each regret here but 0, with its turn start: with no penalty, its ring's least."""
+        """Each regret here but 0, with its turn start: after one pass, its ring's least."""
         array, found = self.store.start_regret, []
         regrets, corner = array.read(position), [span.start for span in array.spans(position)]
         for seat, *place in np.argwhere(regrets).tolist():
             scores, farkles = np.add(place[: array.cut], corner).tolist(), place[array.cut :]
-            turns = range(1 if farkles else len(scores))
+            turns = range(1 if self.store.layout.grid.may_fall else len(scores))
             ring = [((seat + j) % len(regrets), *scores[j:], *scores[:j], *farkles) for j in turns]
             found.append((min(ring), float(regrets[seat, *place])))
         return found

@@ -24,7 +24,7 @@ class Claims(NamedTuple):
     chances: Floats  # [turn, case, hand - 1, player]
     regrets: Floats  # [turn]
     biases: Floats | None  # [turn] that give the kept plays, if the store has them
-    # Under a penalty: the share by which the chances after a farkle may since have changed.
+    # In a game with sweeps: the share by which the chances after a farkle may since have changed.
     drift: float = 0.0
 
     def only(self, turn: int) -> "Claims":
@@ -74,7 +74,7 @@ def _gaps_among_ties(ends: Ends, claims: Claims) -> Floats:
     aim = smaller_aim(start)
     tilts = np.eye(aim.size)[:, None] * max(_TILT * abs(float((start * aim).sum())), 1e-300)
     aims = np.concatenate([aim - tilts, aim + tilts])
-    shifts = np.unique([-claims.drift, 0.0, claims.drift]) * abs(float((ends.farkle * aim).sum()))
+    shifts = np.unique([-claims.drift, 0.0, claims.drift]) * np.abs(ends.farkle @ aim[0, 0]).max()
     for _ in range(_SPLITS):
         played = claims.played(
             ends, np.tile(aims, (len(shifts), 1, 1)), shifts.repeat(len(aims))[:, None]

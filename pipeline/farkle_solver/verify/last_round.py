@@ -76,8 +76,7 @@ class LastRound:
         most = grid.scores + grid.players * (2 * grid.turns + self._margin + 2 * _CHASES_AT_ONCE)
         bank = np.tile([1.0, 0.0], (most + self._margin + 3, 2, 1, 1))
         bank[most, 0] = _LEVEL[self._rules.end.tie]
-        ends = Ends(self._sets[seat], bank, np.tile([0.0, 1.0], (2, 1)), np.full(2, most))
-        play = Play(ends, both_aims(2), rolls=True)
+        play = Play(_ends(self._sets[seat], bank, most), both_aims(2), rolls=True)
         return np.abs([play.best, play.rolling])[:, most + 1 :: -1].transpose(0, 4, 1, 2, 3)
 
     def _chase(
@@ -111,14 +110,14 @@ class LastRound:
 
     def _new_chases(self, seat: int, later: Chasers) -> Floats:
         """[wider, steps needed, outcome] for these gaps and the next, which share their banks."""
-        count, outcomes = _CHASES_AT_ONCE, np.eye(len(later) + 2)
+        count, outcomes = _CHASES_AT_ONCE, len(later) + 2
         passed = self._passed(seat, later, count + self._margin)
         # No one lies farther from the top than the goal, beyond a later chaser.
         most = later[0].gap + count + self._grid.scores
-        bank = np.zeros((most + self._margin + 1, count, 1, len(outcomes)))
+        bank = np.zeros((most + self._margin + 1, count, 1, outcomes))
         bank[most:] = passed[np.arange(self._margin + 1)[:, None] + np.arange(count)]
-        ends = Ends(self._sets[seat], bank, outcomes[[1] * count], np.full(count, most))
-        return Play(ends, both_aims(len(outcomes))[:1]).chances()[0, :, most::-1].copy()
+        play = Play(_ends(self._sets[seat], bank, most), both_aims(outcomes)[:1])
+        return play.chances()[0, :, most::-1].copy()
 
     def _new_offered_chases(self, seat: int, later: Chasers, total: int) -> Floats:
         """[wider, offer, hand - 1, outcome] where a bank of `total` leaves these gaps.
@@ -126,10 +125,54 @@ class LastRound:
         That bank is the next offer, so here a table serves just one number of steps needed. The
         first offer is none, and the others run from a whole turn under those steps to above them.
         """
-        grid, count, outcomes = self._grid, _CHASES_AT_ONCE, np.eye(len(later) + 2)
+        grid, count, outcomes = self._grid, _CHASES_AT_ONCE, len(later) + 2
         passed = self._passed(seat, later, count + grid.scores + self._margin, total)
         bank = passed[np.arange(-total, len(passed)).clip(0), None].repeat(count, axis=1)
         needed = total + np.arange(count)
         offers = np.pad(needed[:, None] + np.arange(-grid.turns, grid.scores), [(0, 0), (1, 0)])
-        ends = Ends(self._sets[seat], bank, outcomes[[1] * count], needed)
-        return np.asarray(Play(ends, both_aims(len(outcomes))[:1], rolls=True).answers(offers)[0])
+        play = Play(_ends(self._sets[seat], bank, needed), both_aims(outcomes)[:1], rolls=True)
+        return np.asarray(play.answers(offers)[0])
+
+
+class MovedLastRound:
+    """`LastRound`, where a variant changes the banks that reach the goal, so gaps say too little.
+
+    reached[score, total] is the top score that a bank gives, from the goal up, or else negative.
+    """
+
+    def __init__(self, rules: Rules, sets: list[PlainSets], reached: Integers) -> None:
+        self._rules, self._sets, self._reached = rules, sets, reached
+        self._tops = np.arange(max(reached.max(), 0) + 1)
+        held: LRUCache[object, Floats] = LRUCache(_CACHE_BYTES, attrgetter("nbytes"))
+        self._chases: Callable[..., Floats] = cached(held, lock=threading.Lock())(self._new_chases)
+
+    def chances(self, seat: int, chasers: Chasers, count: int, total: int | None = None) -> Floats:
+        if not chasers:
+            return np.ones((count, 1, 1))
+        table = self._chases(seat % len(self._sets), chasers)
+        return table[np.arange(count).clip(max=len(table) - 1), (total or 0) * chasers[0].may_take]
+
+    def _new_chases(self, seat: int, chasers: Chasers) -> Floats:
+        """[top, the holder's gap to the goal before, hand - 1, player]. A gap of 0 is no offer."""
+        (first, *later), count = chasers, len(self._tops)
+        reached, offers = self._reached[-first.gap], self._rules.turn.piggyback
+        passed = self.chances(seat + 1, tuple(later), count, first.gap)[reached.clip(0), None]
+        passed = np.insert(passed, 1, 0.0, axis=-1)
+        farkle = np.insert(self.chances(seat + 1, tuple(later), count)[:, -1:], 0, 0.0, axis=-1)
+        gaps, pieces = np.arange(len(self._reached) * first.may_take + 1), []
+        for tops in np.split(self._tops, range(_CHASES_AT_ONCE, count, _CHASES_AT_ONCE)):
+            leads = reached[:, None] - tops
+            bank = np.where(leads[..., None, None] > 0, passed, farkle[tops])
+            if not later:
+                bank[leads == 0] = _LEVEL[self._rules.end.tie]
+            ends = Ends(self._sets[seat], bank, farkle[tops], leads >= bool(later))
+            totals = np.minimum(tops[:, None] + gaps, len(reached) - 2) * (gaps > 0)
+            pieces.append(Play(ends, both_aims(len(later) + 2)[:1], rolls=offers).answers(totals))
+        return np.concatenate(pieces, axis=1)[0][..., [1, 0, *range(2, len(later) + 2)]]
+
+
+def _ends(sets: PlainSets, bank: Floats, least: Integers | int) -> Ends:
+    """Of chases that may bank from some rows on. A farkle has the second outcome."""
+    rows, turns, _, outcomes = bank.shape
+    farkle = np.tile(np.eye(outcomes)[1], (turns, 1, 1))
+    return Ends(sets, bank, farkle, np.arange(rows)[:, None] >= np.full(turns, least))

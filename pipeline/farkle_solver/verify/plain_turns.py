@@ -6,16 +6,19 @@ and minus the sum of the others. Each keeps its digits where it is small, so not
 subtracted from 1.
 """
 
+from fractions import Fraction
 from functools import cached_property
+from graphlib import TopologicalSorter
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from farkle_kernels.reference import Floats, Integers, PlainSets, plain_chances, plain_values
 from farkle_solver.game.dice import DiceSet
-from farkle_solver.game.odds import rolls, score_sets
+from farkle_solver.game.odds import cause_chances, rolls, score_sets
 from farkle_solver.game.rules import Rules
-from farkle_solver.game.scoring import keeps
+from farkle_solver.game.scoring import hand_after, keeps
 from farkle_solver.game.winning import WON
 
 _CUTOFF = 1e-14
@@ -26,14 +29,15 @@ class Ends(NamedTuple):
     """The ways in which some turns with the same dice can end. The last row is always banked."""
 
     sets: PlainSets
-    bank: Floats  # [row, turn, hand - 1, outcome], where a single hand stands for all
-    farkle: Floats  # [turn, outcome]
-    least: Integers  # [turn] the first row that may be banked
+    bank: Floats  # [row, turn, offered hand - 1, outcome], where a single hand stands for all
+    farkle: Floats  # [turn, cause, outcome], where a single cause stands for all
+    allowed: NDArray[np.bool_]  # [row, turn] whether it may be banked
     to_go: Integers | None = None  # [turn] the row that wins, under an exact finish
 
     def only(self, turn: int) -> "Ends":
         to_go = None if self.to_go is None else self.to_go[[turn]]
-        return Ends(self.sets, self.bank[:, [turn]], self.farkle[[turn]], self.least[[turn]], to_go)
+        bank, allowed = self.bank[:, [turn]], self.allowed[:, [turn]]
+        return Ends(self.sets, bank, self.farkle[[turn]], allowed, to_go)
 
     def weights(self) -> Floats:
         """[row, hand - 1, turn] of the banks, by which a store's bias holds a play."""
@@ -61,16 +65,21 @@ class Play:
         tilt: Floats | None = None,
         rolls: bool = False,
     ) -> None:
-        rows, turns, _, outcomes = ends.bank.shape
+        rows, turns, hands, outcomes = ends.bank.shape
+        ends = ends._replace(
+            bank=ends.bank[:, :, ends.sets.handed] if hands > 1 else ends.bank,
+            farkle=np.broadcast_to(ends.farkle, (turns, ends.sets.farkle.shape[1], outcomes)),
+        )
         aims = np.broadcast_to(aims, (len(aims), turns, outcomes))
         worths = np.einsum("rtho,ato->rhat", ends.bank, aims)
         if tilt is not None:
             worths += (tilt * ends.weights())[:, :, None]
-        bank = np.where(np.arange(rows)[:, None, None, None] < ends.least, -np.inf, worths)
-        farkle = ((ends.farkle * aims).sum(axis=-1) + bias).ravel()
+        bank = np.where(ends.allowed[:, None, None], worths, -np.inf)
+        bank[-1], count = worths[-1], len(aims) * turns
+        farkle = (np.einsum("tco,ato->cat", ends.farkle, aims) + bias).reshape(-1, count)
         to_go = None if ends.to_go is None else np.tile(ends.to_go, len(aims))
-        rolling = np.zeros((rows * rolls, len(ends.sets.farkle), len(farkle)))
-        bank = bank.reshape(rows, -1, len(farkle))
+        rolling = np.zeros((rows * rolls, len(ends.sets.farkle), count))
+        bank = bank.reshape(rows, -1, count)
         best = plain_values(ends.sets, bank, farkle, aims[..., 0].ravel(), to_go, rolling)
         self._ends, self._pass = ends, (bank, best, to_go)
         self.best, self.rolling = (
@@ -109,7 +118,7 @@ class Play:
     def _rolled(self, totals: Integers) -> Floats:
         """As `answers`, if each offer is taken: one roll, and then on by the play."""
         sets, (_, best, to_go), aims = self._ends.sets, self._pass, self.best.shape[2]
-        rows, farkled = np.tile(totals, (aims, 1)), np.tile(self._ends.farkle, (aims, 1))
+        rows, farkled = np.tile(totals, (aims, 1)), np.tile(self._ends.farkle, (aims, 1, 1))
         (steps, left), firsts = sets.options.T, sets.first_option[:-1]
         turn, kept = np.arange(len(rows))[:, None, None], rows[..., None] + steps
         above = np.minimum(kept, len(best) - 1)
@@ -120,9 +129,9 @@ class Play:
         is_best = worths == most.repeat(np.diff(sets.first_option), axis=-1)
         option = np.maximum.reduceat(is_best * np.arange(len(steps)), firsts, axis=-1)
         after = self._states[turn, np.take_along_axis(above, option, axis=-1), left[option]]
-        after = np.where(most[..., None] > -np.inf, after, farkled[turn])
+        after = np.where(most[..., None] > -np.inf, after, farkled[turn, 0])
         by_hand = np.eye(len(sets.farkle)).repeat(np.diff(sets.first_set), axis=1) * sets.chances
-        rolled = by_hand @ after + sets.farkle[:, None] * farkled[turn]
+        rolled = by_hand @ after + (sets.farkle @ farkled)[:, None]
         rolled[..., 0] += sets.wins
         again = self._states[turn[..., 0], rows, -1]
         rolled[:, :, -1] += sets.free_pairs * (again - rolled[:, :, -1])
@@ -141,9 +150,9 @@ def smaller_aim(chances: Floats) -> Floats:
     return np.asarray(np.where(chances[None, :, :1] > 0.5, others, own))
 
 
-def plain_margin(rules: Rules, sets: PlainSets) -> int:
+def plain_margin(rules: Rules, sets: PlainSets, is_moved: bool) -> int:
     """The steps past the goal that no hand lasts, however played, but with a tiny chance."""
-    if rules.end.exact or (rules.end.rule == "first" and not rules.turn.must_roll_hot_dice):
+    if rules.end.exact or (rules.end.rule == "first" and sets.may_bank.all() and not is_moved):
         return 0
     rows = 64
     while True:
@@ -155,28 +164,40 @@ def plain_margin(rules: Rules, sets: PlainSets) -> int:
 
 
 def plain_sets(rules: Rules, seat: int | None = None) -> PlainSets:
-    by_hand = [score_sets(rules, hand, seat) for hand in DiceSet.of(rules, seat).numbers]
+    dice, again = DiceSet.of(rules, seat), _free_pairs(rules, seat)
+    by_hand = [score_sets(rules, hand, seat) for hand in dice.numbers]
     scoring = [[each for each in sets if each.options[0][0] != WON] for sets in by_hand]
-    shares = np.array(
-        [[sum(s.chance for s in sets) for sets in each] for each in (by_hand, scoring)]
-    )
+    wins = [sum(each.chance for each in sets if each.options[0][0] == WON) for sets in by_hand]
+    farkle = np.array([cause_chances(rules, hand, seat) for hand in dice.numbers])
+    farkle[-1] /= 1 - again
     sets = [each for sets in scoring for each in sets]
     options = [(points // rules.step, left - 1) for each in sets for points, left in each.options]
+    free = {
+        hand: {left - 1 for each in sets for points, left in each.options if not points}
+        for hand, sets in enumerate(scoring)
+    }
+    thens = np.array([recall.then for recall in dice.recalls])
+    is_hot = np.array([len(hand) == rules.dice for hand in dice.hands])
     return PlainSets(
-        (1 - shares[0]).astype(float),
-        (shares[0] - shares[1]).astype(float),
+        farkle.astype(float),
+        np.array(wins, float),
         np.cumsum([0, *map(len, scoring)]),
         np.array([each.chance for each in sets], float),
         np.cumsum([0, *(len(each.options) for each in sets)]),
         np.array(options, np.int64).reshape(-1, 2),
-        rules.turn.must_roll_hot_dice,
-        _free_pairs(rules, seat),
+        (thens != "roll") & ~(is_hot & rules.turn.must_roll_hot_dice),
+        thens == "bank",
+        np.array([dice.handed(hand) - 1 for hand in dice.numbers]),
+        np.array([*TopologicalSorter(free).static_order()]),
+        float(again),
     )
 
 
-def _free_pairs(rules: Rules, seat: int | None) -> float:
+def _free_pairs(rules: Rules, seat: int | None) -> Fraction:
     """The chance that the full hand is a pair for no points, which the score sets leave out."""
-    dice = DiceSet.of(rules, seat)
-    pairs = rolls(rules, dice.full, seat) if rules.dice == 2 else ()
-    found = ((keeps(rules, roll, dice.named(dice.full), seat), chance) for roll, chance in pairs)
-    return float(sum(p for legal, p in found if legal and not (legal[0].points or legal[0].wins)))
+    dice, free = DiceSet.of(rules, seat), Fraction(0)
+    for roll, chance in rolls(rules, dice.full, seat) if rules.dice == 2 else ():
+        legal = keeps(rules, roll, dice.named(dice.full), seat)
+        leads = {(keep.points or keep.wins, hand_after(dice, keep)) for keep in legal}
+        free += chance * (leads == {(0, dice.full)})
+    return free

@@ -103,6 +103,7 @@ def _task_bytes(rules: Rules, layout: Layout) -> int:
     rows = grid.turns * (1 + grid.has_offers) + _past_goal(rules) * (1 + 2 / grid.players)
     if grid.has_offers:  # a line for each score before, and those that it makes
         rows = side * _hands(grid) * (rows + 2 * grid.scores)
+    rows += grid.farkles * (layout.moved_steps + side * len(rules.tables.farkles))
     lines = turns / side / grid.farkles * rows * 8 * (grid.players + 1)
     return int(lines + turns * (_BYTES_PER_SWEPT_TURN if grid.may_fall else _BYTES_PER_TURN))
 

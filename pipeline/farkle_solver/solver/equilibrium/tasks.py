@@ -19,7 +19,7 @@ from farkle_solver.solver.equilibrium.following import Following
 from farkle_solver.solver.equilibrium.order import Order, order_of, turned
 from farkle_solver.solver.layout import Layout
 from farkle_solver.solver.problem import Problem
-from farkle_solver.solver.sweeps.pace import table_pace
+from farkle_solver.solver.sweeps.pace import ring_pace, table_pace
 from farkle_solver.solver.turns.grouping import groups
 from farkle_solver.solver.turns.last_round import handed_on
 from farkle_solver.solver.turns.packing import packed_sets
@@ -101,7 +101,7 @@ class _Task:
             if before is None:
                 continue
             summary += problem.judged(cells.spans[side], new, before)
-            if not any(position):
+            if cells.grid.penalty_steps and not any(position):
                 summary += Summary(
                     pace=table_pace(np.moveaxis(new, 0, len(position))[position], problem.tol)
                 )
@@ -110,6 +110,9 @@ class _Task:
                 chunks[PLAYS, position] = holding.record(
                     last, marks, new, before, biases, self._sweep.age, problem.tuning
                 )
+        if problem.may_fall and not cells.grid.penalty_steps:
+            rotated = [chunks[CHANCES, position] for position in cells.sides]
+            summary += Summary(pace=ring_pace(problem.rules, cells.spans[0], rotated))
         return chunks, summary + stability(
             self._layout, {p: chunks[REGRETS, p] for p in cells.sides}
         )

@@ -105,7 +105,7 @@ class Metadata:
             return cls._from_attributes(attributes, location)
         except InputError:
             raise
-        except (ValueError, KeyError, TypeError, AttributeError) as error:
+        except (ValueError, LookupError, TypeError, AttributeError, MemoryError) as error:
             raise _damaged(location, f"is damaged ({error})") from None
 
     @classmethod
@@ -135,6 +135,8 @@ class Metadata:
             raise ValueError("its history is impossible")
         if rules.identity != attributes["identity"]:
             raise ValueError("its rules are not those that were solved")
+        if not _has_sound_labels(rules):
+            raise ValueError("its variant's fields do not fit its tables")
         has_regret = attributes["complete"] and not traits(rules).zero_sum
         return cls(
             rules,
@@ -172,6 +174,15 @@ class Metadata:
             f"{location} holds a game of other rules: {'; '.join(keys[:4])}. "
             "Give the same rules or another store. A store that is named alone keeps its rules."
         )
+
+
+def _has_sound_labels(rules: Rules) -> bool:
+    """Those of a variant, which the identity does not cover."""
+    if not (variant := rules.variant):
+        return True
+    last = max((node.recall.memory for node in rules.tables.nodes), default=0)
+    is_named = last < len(variant.memories) and len(variant.causes) == rules.tables.causes
+    return is_named and variant.may_win
 
 
 def _damaged(location: Location, fault: str) -> DamagedStoreError:

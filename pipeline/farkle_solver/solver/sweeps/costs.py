@@ -99,7 +99,8 @@ def _memory(layout: Layout, workers: Workers, in_store: bool) -> int:
     grid, sweeps = layout.grid, _live_sweeps(layout, workers)
     held = sweeps * 8 * limits.turn_starts(grid) * 3 // 2  # half as much again was seen
     slices = 2 * 8 * grid.seats * layout.chunk_steps * grid.farkles * grid.scores
-    task = 10_000_000 + 2 * slices + _task_offer_bytes(grid, layout.chunk_steps)
+    moved = 2 * 8 * grid.seats * layout.chunk_steps * grid.farkles**2 * layout.moved_steps
+    task = 10_000_000 + 2 * (slices + moved) + _task_offer_bytes(grid, layout.chunk_steps)
     graphs = sweeps * math.comb(layout.count + 1, 2) * _DASK_BYTES_PER_TASK
     cached = workers.processes * min(held, CACHE_BYTES)
     kept = cached if in_store else held + sweeps * offer_bytes(layout)

@@ -5,12 +5,17 @@ is near 0 the players are waiting, and wrong chances meet the equation as well a
 """
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from farkle_kernels.signed import SMALLEST
 from farkle_kernels.simd import Floats
 from farkle_kernels.sweeps.chunk import Chunk
+from farkle_solver.game import flow
+from farkle_solver.game.grid import Grid
+from farkle_solver.game.rules import Rules
 from farkle_solver.solver.convergence import BRISK
 from farkle_solver.solver.limits import DEFAULT_TOL
 from farkle_solver.solver.problem import Part, Problem
@@ -24,7 +29,11 @@ def least_pace(problem: Problem, chunk: Chunk, parts: Sequence[Part]) -> float:
     A lone part is its own mirror: its seats are alike. Players who wait at level scores then have
     even chances, so that waiting hides no error there.
     """
-    if _waiting_sinks(problem):
+    if chunk.moves_plain:
+        paces = _worth(chunk.new, chunk.moved[..., 0]).max(axis=(3, 4))
+        places = (_waiting(problem.rules, part.scores, part.opponents) for part in parts)
+        return min(float(own[at].min(initial=1.0)) for own, at in zip(paces, places, strict=True))
+    if problem.grid.penalty_steps:
         is_lowest = parts[0].scores.start == parts[0].opponents.start == 0
         return _at_floor(chunk.new[:, 0, 0], problem.tol) if is_lowest else 1.0
     paces = _paces(chunk.new)
@@ -35,14 +44,26 @@ def least_pace(problem: Problem, chunk: Chunk, parts: Sequence[Part]) -> float:
 
 def stored_pace(solved: Solved) -> float:
     """That of a solved game whose seats differ."""
-    if _waiting_sinks(solved.problem):
+    if solved.grid.penalty_steps:
         return _at_floor(solved.signed(range(1), range(1))[:, 0, 0], DEFAULT_TOL)
     return float(_paces(solved.signed(*[range(solved.grid.scores)] * 2)).min())
 
 
-def _waiting_sinks(problem: Problem) -> bool:
-    """Whether a player who keeps on farkling does not keep their score."""
-    return bool(problem.grid.penalty_steps or problem.rules.tables.moves_plain_farkle)
+def _waiting(rules: Rules, *spans: range) -> tuple[NDArray[np.intp], ...]:
+    """The places in a block with only scores that plain farkles come back to."""
+    return np.ix_(*(_is_returned_to(rules)[span] for span in spans))
+
+
+@lru_cache(maxsize=16)
+def _is_returned_to(rules: Rules) -> NDArray[np.bool_]:
+    grid = Grid.of(rules)
+    after = grid.points(scores := np.arange(grid.scores))
+    for farkles in range(grid.farkles):
+        after, _ = flow.after_farkle(rules, after, 0 * after + farkles)
+    after = grid.index(after)
+    for _ in range(grid.scores.bit_length()):
+        after = after[after]
+    return np.isin(scores, after)
 
 
 def _paces(signed: Floats) -> Floats:
@@ -74,3 +95,18 @@ def table_pace(floor: Floats, tol: float) -> float:
     pace = float(_worth(-handed_on(np.roll(floor, -1, -1)), handed_on(farkled)).max())
     is_even = len(floor) == 1 and np.ptp(floor, axis=-1).min() < tol / 4
     return max(pace, BRISK) if is_even else pace
+
+
+def ring_pace(rules: Rules, spans: Sequence[range], rotated: Sequence[Floats]) -> float:
+    """With no penalty, from the chances of a chunk's rotations. The first has these spans.
+
+    Players who all wait leave everyone's chance the same all round a ring.
+    """
+    players, ring = len(spans), list[Floats]()
+    for farkles in reversed(range(players)):
+        turned = (np.roll(np.moveaxis(each, players, 1), (-1, 1), (0, -1)) for each in ring)
+        ring = [rotated[farkles % len(rotated)], *turned]
+    chances = np.array(ring)[:, :, *_waiting(rules, *spans)]
+    size = chances.max(axis=0)
+    paces = np.where(size > SMALLEST, np.ptp(chances, axis=0) / np.maximum(size, SMALLEST), 1.0)
+    return float(paces.max(axis=-1).min(initial=1.0))

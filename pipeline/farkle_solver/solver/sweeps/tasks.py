@@ -216,7 +216,7 @@ def _empty_chunk(problem: Problem, parts: list[Part], predicts: bool, precision:
         landing=np.full_like(landing, -1) if problem.is_plain else landing,
         penalised=np.empty((count, size, size, farkles)),
         predicted=predicts * (grid.scores - rough - scores[:, 0]),
-        moved=np.empty((count, size, size, farkles, farkles, causes)),
+        moved=np.zeros((count, size, size, farkles, farkles, causes)),
         moves_plain=rules.tables.moves_plain_farkle,
         goal=grid.scores - scores if rules.tables.changes_totals else goal,
         least=flow.least_gain(rules, grid.points(scores)),

@@ -73,9 +73,14 @@ def rows_past_goal(rules: Rules, cutoff: float = QUERY_CUTOFF) -> int:
             'which is the limit. Make farkles likelier, or use end.rule = "first" without '
             "turn.must_roll_hot_dice."
         )
-    rows = max(filter(None, gains), default=0)
     # A variant's banks may add more than their totals, and so get farther.
-    return rows + (max(int(rules.tables.extras.max()), 0) if rules.tables.moves_goal else 0)
+    extra = max(int(rules.tables.extras.max()), 0) if rules.tables.moves_goal else 0
+    if extra > most_rows(rules):
+        raise InputError(
+            f"A bank of this variant adds more than {most_rows(rules):,} steps to its total, which "
+            "is the limit. Cap the score that after_bank returns."
+        )
+    return max(filter(None, gains), default=0) + extra
 
 
 def longest_gain(rules: Rules, cutoff: float) -> int | None:
