@@ -18,6 +18,7 @@ from plain_table import CHASER_SHARE
 
 NEGLIGIBLE, TOLERANCE = 1e-11, 1e-12
 MOST_ROWS, MOST_PASSES, MOST_TRIES, MIXED = 100, 80, 30, 12
+ROUNDS = 5  # within which half the games must end, from any start. Longer ones take many sweeps
 WIN, LOSE = object(), object()
 
 Hand = namedtuple("Hand", "kinds open_set memory then")
@@ -252,7 +253,7 @@ class PlainVariant:
         return score, new, next_turns(new.clip(0, count - 1), 0), np.array(farkled), past
 
     def _pass(self, offered):
-        """Play every turn once, given each seat's [total, hand, turn, player] from the last time."""
+        """Play every turn once, given each seat's last [total, hand, turn, player]."""
         self._worths, found = [], []
         for seat, (score, new, banked, farkled, past) in enumerate(self._ends):
             theirs = offered[(seat + 1) % len(offered)]
@@ -268,9 +269,13 @@ class PlainVariant:
     def _solve(self):
         """From no chances at all, so that only games which end can bring their sums to 1.
 
-        Each guess mixes the last few passes so that their changes cancel, as Anderson's method does.
+        Each guess mixes the last few passes so that their changes cancel: Anderson's method.
         """
-        guess = self._pass(np.zeros((self.keys.seats, 1, 1, math.prod(self._shape), self.players)))
+        guess = np.zeros((self.keys.seats, 1, 1, math.prod(self._shape), self.players))
+        for _ in range(ROUNDS * self.players):
+            guess = self._pass(guess)
+        if guess.sum(axis=-1).min() < 0.5:
+            raise TooSlow
         passes, changes = [], []
         for _ in range(MOST_PASSES):
             found = self._pass(guess)

@@ -137,19 +137,21 @@ def test_a_variant_agrees_with_the_plain_solver_and_is_verified(seed, client, tm
 
 
 class Consolation(fs.Variant):
-    """A farkle leaves a score of 100."""
+    """A farkle leaves a score of 100, and no bank passes the goal."""
+
+    def after_bank(self, score, total):
+        return min(score + total, self.rules.goal)
 
     def after_farkle(self, score, cause):
         return 100
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("players", [2, 3])
-def test_a_game_in_which_all_wait_away_from_the_floor_is_refused(players, tmp_path, client):
-    """Whoever banks the goal offers a chaser an all but sure win, so any chances would fit."""
-    keys = {"goal": 200, "dice": 1, "weights": [4, 1, 0, 0, 0, 0], "players": players}
-    keys |= {"scoring": {"singles": {"1": 100}}, "end": {"rule": "final_turn"}}
-    settings = {"turn.piggyback": True}
-    rules = fs.load_rules(fs.Rules.from_dict(keys), settings=settings, variant=Consolation())
-    with pytest.raises(fs.RunError, match="to wait"):
+def test_a_game_in_which_both_wait_away_from_the_floor_is_refused(tmp_path, client):
+    """The chaser is likely to draw level, and then wins. So any chances fit: nobody finishes."""
+    kinds = {"a": {"weights": [4, 1, 0, 0, 0, 0]}, "z": {"weights": [2, 1, 0, 0, 0, 0]}}
+    keys = {"goal": 200, "kinds": kinds, "dice_sets": [["a"], ["z"]]}
+    keys |= {"scoring": {"singles": {"1": 100}}, "end": {"rule": "final_turn", "tie": "chaser"}}
+    rules = fs.load_rules(fs.Rules.from_dict(keys), variant=Consolation())
+    with pytest.raises(fs.RunError, match="rounding could hide an error"):
         fs.solve(rules, tmp_path / "s", client=client)
