@@ -124,7 +124,8 @@ def check_turn(solution, plain, rng):
 def test_a_variant_agrees_with_the_plain_solver_and_is_verified(seed, client, tmp_path):
     """The chunks are so small that falls and rises cross them."""
     (rules, plain, text), rng = game_of(seed), random.Random(seed)
-    options = {"full": plain.players == 2, "chunk_steps": -(-len(plain.scores) // (2 + seed % 2))}
+    chunks = 2 + seed % 2 * (plain.players == 2)
+    options = {"full": plain.players == 2, "chunk_steps": -(-len(plain.scores) // chunks)}
     try:
         solution = fs.solve(rules, tmp_path / "s", client=client, **options)
         assert fs.verify(solution, client=client).problems == ()

@@ -155,7 +155,7 @@ class MovedLastRound:
     def _new_chases(self, seat: int, chasers: Chasers) -> Floats:
         """[top, the holder's gap to the goal before, hand - 1, player]. A gap of 0 is no offer."""
         (first, *later), count = chasers, len(self._tops)
-        reached, offers = self._reached[-first.gap], self._rules.turn.piggyback
+        reached, offers = self._reached[-first.gap], bool(self._rules.turn.piggyback)
         passed = self.chances(seat + 1, tuple(later), count, first.gap)[reached.clip(0), None]
         passed = np.insert(passed, 1, 0.0, axis=-1)
         farkle = np.insert(self.chances(seat + 1, tuple(later), count)[:, -1:], 0, 0.0, axis=-1)
