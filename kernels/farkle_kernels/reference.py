@@ -68,9 +68,9 @@ def plain_chances(
 ) -> Floats:
     """[turn, row, hand - 1, outcome] along the play that `plain_values` found from `bank`.
 
-    The outcomes' chances are banked[row, turn, hand - 1, outcome] and farkled[turn, cause, outcome],
-    which repeat along the turns and the hands. The first outcome is the player's own win. Of equal
-    plays, banking is taken, and the last of a set's options.
+    The ends give banked[row, turn, hand - 1, outcome] and farkled[turn, cause, outcome], which
+    repeat along the turns and the hands. The first outcome is the player's own win. Of equal plays,
+    banking is taken, and the last of a set's options.
     """
     rows, hands, turns = values.shape
     chances = np.empty((turns, rows, hands, farkled.shape[-1]))

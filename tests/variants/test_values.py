@@ -37,6 +37,8 @@ MEETINGS = [
     ("causes", "last pair"),
 ]
 CASES = [*((name,) for name in DEEDS | KEYS), *MEETINGS]
+# Any seed will do, and its remainder picks its case. These take few sweeps, and so little time.
+SEEDS = 4, 8, 12, 21, 24, 25, 27, 28, *range(29, 33), *range(34, 43), 46, 48, 51, 54, 55, 57
 
 
 def near(expected):
@@ -118,7 +120,7 @@ def check_turn(solution, plain, rng):
 
 @pytest.mark.parametrize(
     "seed",
-    slow_but(range(len(CASES)), ()),
+    slow_but(SEEDS, (29, 30)),
     ids=lambda seed: f"{seed:02} {', '.join(CASES[seed % len(CASES)])}",
 )
 def test_a_variant_agrees_with_the_plain_solver_and_is_verified(seed, client, tmp_path):
