@@ -150,7 +150,8 @@ class MovedLastRound:
         if not chasers:
             return np.ones((count, 1, 1))
         table = self._chases(seat % len(self._sets), chasers)
-        return table[np.arange(count).clip(max=len(table) - 1), (total or 0) * chasers[0].may_take]
+        tops = np.arange(count).clip(max=len(table) - 1)
+        return np.asarray(table[tops, (total or 0) * chasers[0].may_take])
 
     def _new_chases(self, seat: int, chasers: Chasers) -> Floats:
         """[top, the holder's gap to the goal before, hand - 1, player]. A gap of 0 is no offer."""
@@ -168,7 +169,7 @@ class MovedLastRound:
             ends = Ends(self._sets[seat], bank, farkle[tops], leads >= bool(later))
             totals = np.minimum(tops[:, None] + gaps, len(reached) - 2) * (gaps > 0)
             pieces.append(Play(ends, both_aims(len(later) + 2)[:1], rolls=offers).answers(totals))
-        return np.concatenate(pieces, axis=1)[0][..., [1, 0, *range(2, len(later) + 2)]]
+        return np.concatenate(pieces, axis=1)[0, ...][..., [1, 0, *range(2, len(later) + 2)]]
 
 
 def _ends(sets: PlainSets, bank: Floats, least: Integers | int) -> Ends:

@@ -32,14 +32,14 @@ class TurnEnds:
         self._sets = [plain_sets(rules, seat) for seat in range(len(dice_sets(rules)))]
         self._extras, self._shifts = _moves(rules)
         self._most_extra = int(np.nanmax(self._extras, initial=0))
-        scores, totals = np.indices(self._extras.shape)
+        scores, totals = np.arange(grid.scores)[:, None], np.arange(self._extras.shape[1])
         is_far = scores + totals + np.fmax(self._extras, 0) >= grid.scores
         is_moved = bool(self._extras[is_far].any() or self._extras[:, -1].any())
         self._margin = max(plain_margin(rules, sets, is_moved) for sets in self._sets)
         self._last_round: LastRound | MovedLastRound = LastRound(rules, self._sets, self._margin)
         if is_moved:
             totals = np.arange(grid.turns * (1 + grid.has_offers) + self._margin + 2)
-            reached = self._banked(scores[:, :1], totals)[0] - grid.scores
+            reached = self._banked(scores, totals)[0] - grid.scores
             self._last_round = MovedLastRound(rules, self._sets, reached)
 
     def work(self, rows: int) -> int:

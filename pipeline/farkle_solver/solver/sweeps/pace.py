@@ -106,7 +106,7 @@ def ring_pace(rules: Rules, spans: Sequence[range], rotated: Sequence[Floats]) -
     for farkles in reversed(range(players)):
         turned = (np.roll(np.moveaxis(each, players, 1), (-1, 1), (0, -1)) for each in ring)
         ring = [rotated[farkles % len(rotated)], *turned]
-    chances = np.array(ring)[:, :, *_waiting(rules, *spans)]
-    size = chances.max(axis=0)
-    paces = np.where(size > SMALLEST, np.ptp(chances, axis=0) / np.maximum(size, SMALLEST), 1.0)
+    chances = np.moveaxis(np.array(ring), (0, 1), (-2, -3))[_waiting(rules, *spans)]
+    size = chances.max(axis=-2)
+    paces = np.where(size > SMALLEST, np.ptp(chances, axis=-2) / np.maximum(size, SMALLEST), 1.0)
     return float(paces.max(axis=-1).min(initial=1.0))
