@@ -136,7 +136,7 @@ def test_a_row_holds_the_chances_of_both_solved_games(ending, solved):
 
 
 def test_the_help_gives_its_own_default_rules_and_no_option_that_is_refused():
-    shown = " ".join(run("dice", "--help").stdout.split())
+    shown = run("dice", "--help").stdout
     assert f"By default, {PRESET}." in shown
     assert not re.search("facebook|--first|--second|--dice-set|--players", shown)
 

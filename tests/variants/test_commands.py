@@ -104,3 +104,13 @@ def test_the_terminal_game_offers_every_keep_and_keeps_the_variants_score(tangle
         "This roll loses the game.",
     ):
         assert any(words in text for text in said), words
+
+
+def test_what_may_be_a_slip_gets_a_note(caplog):
+    run("score", "155", "--memory", 1, *THREE_ROLLS)
+    assert not caplog.text
+    run("score", "155", *THREE_ROLLS)
+    fs.load_rules("pig", variant="four-twos")
+    fs.expect(fs.load_rules("basic", goal=2000, variant="last-thousand"))
+    for words in ("remembers with --memory", "changes nothing", "one turn's points"):
+        assert words in caplog.text

@@ -142,3 +142,30 @@ def test_a_variant_need_not_answer_for_dice_that_no_turn_has(solved):
     assert set(solution.table()["dice"]) == {2}
     with pytest.raises(fs.InputError, match="no turn of Sums has 1 die"):
         solution.value(dice=1)
+
+
+@pytest.mark.parametrize("name", ["option", "after_banking", "afterFarkle"])
+def test_a_method_whose_name_is_a_little_off_is_refused(name):
+    with pytest.raises(fs.InputError, match=f"a method {name}, which is never called"):
+        load(type("Ours", (fs.Variant,), {name: lambda *_: None}))
+
+
+def test_a_losing_option_beside_others_is_refused_under_an_exact_finish(tmp_path):
+    variant = written(
+        tmp_path, "options", "return usual and [*usual, fs.Option((), 0, then='lose')]"
+    )
+    assert load(variant).identity == load(None).identity
+    with pytest.raises(fs.InputError, match="beside other options"):
+        load(variant, **{"end.exact": True})
+
+
+def test_rules_do_not_follow_later_changes_to_their_variant():
+    class Bonus(fs.Variant):
+        points = 50
+
+        def after_bank(self, score, total):
+            return score + total + self.points
+
+    rules = load(variant := Bonus())
+    variant.points = 200
+    assert rules.with_settings({"goal": 600}) == fs.load_rules(rules, goal=600, variant=Bonus())

@@ -27,10 +27,10 @@ from farkle_solver.game.turn_model import TurnModel
 from farkle_solver.game.validation import validated
 from farkle_solver.policies.exact.courses import walk
 from farkle_solver.policies.named.optimal import Optimal
-from farkle_solver.solution.blocks import own_values
 from farkle_solver.solution.questions import last_row_shown
 from farkle_solver.solution.solution import Solution, as_stored, solved_of
 from farkle_solver.solution.solving import open_as, open_solution
+from farkle_solver.solver.solved.tables import block_values
 from farkle_solver.store.location import StoreName
 
 if TYPE_CHECKING:
@@ -256,7 +256,7 @@ class _Pair:
         grid, rows = Grid.of(solution.rules), _rows(self.shallow.rules, spans[0].start)
         shift = grid.index(self.shallow.rules.floor)
         own = [range(span.start + shift, span.stop + shift) for span in spans]
-        values = own_values(solved_of(solution), seat, own, rows, (0.0, 1.0))
+        values = block_values(solved_of(solution), seat, own, rows, (0.0, 1.0))
         return Frames(*values.reshape(2, -1, grid.farkles**grid.players, rows * values.shape[-1]))
 
 

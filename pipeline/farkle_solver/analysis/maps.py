@@ -20,8 +20,8 @@ from farkle_solver.game.dice import DiceSet
 from farkle_solver.game.rules import Rules
 from farkle_solver.game.state import State, StateFields, check_state
 from farkle_solver.game.variant_tables import START
-from farkle_solver.solution.blocks import first_banks
 from farkle_solver.solution.solution import Solution, as_stored, questions_of
+from farkle_solver.solver.solved.tables import first_banks
 
 _MOST_SCORES_MAPPED = 200
 _INCHES_A_HAND = 0.16  # where the hands are named

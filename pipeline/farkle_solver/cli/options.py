@@ -128,9 +128,9 @@ class RuleOptions:
     variant: Annotated[
         str | None,
         typer.Option(
-            metavar="NAME|FILE.py:CLASS",
+            metavar="NAME",
             autocompletion=_variants,
-            help="A rule written in Python: one that ships, or your own.",
+            help="A rule in Python: one that ships, or FILE.py:CLASS.",
         ),
     ] = None
 

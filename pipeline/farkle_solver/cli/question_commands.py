@@ -179,7 +179,11 @@ def _turn_text(
     live = spelt_faces(dice_set.live(state.open_set, most_dice))
     rows = [row for row in rows if getattr(row, "open_set", "") == live]
     named: list[Any] = list(rows)
-    if hasattr(rows[0], "memory"):
+    if rules.variant and hasattr(rows[0], "memory"):
+        if state.recall.memory:  # one was named
+            named = [
+                row for row in named if row.memory == rules.variant.memory(state.recall.memory)
+            ]
         return _by_recall(named, state, has_hand=has_hand)
     if not dice_set.is_mixed:
         return _table_text(rows)
@@ -209,7 +213,7 @@ def _by_recall(rows: Sequence[Any], state: "State", *, has_hand: bool) -> "Rende
     }
     shown = [cell for cell in cells if (*cell.hand, cell.note) in reached]
     own = [cell for cell in shown if has_hand and cell.hand == sorted(state.hand)]
-    return hands_text.by_hand(own or shown, "chance to win", state.turn)
+    return hands_text.by_hand(own or shown or cells, "chance to win", state.turn)
 
 
 def _table_text(rows: "Sequence[TableRow]") -> "RenderableType":

@@ -14,6 +14,7 @@ from farkle_solver.game.rule_files import read_rule_file
 from farkle_solver.game.rules import Rules, changed_keys, check_no_variant, with_changes
 from farkle_solver.game.typed_input import read_kinds
 from farkle_solver.game.validation import validated
+from farkle_solver.game.variant_tables import NO_TABLES
 from farkle_solver.game.variants.finding import VariantName, find_variant
 from farkle_solver.spelling import either
 
@@ -114,6 +115,8 @@ def _note_idle_keys(rules: Rules, gave_floor: bool) -> None:
             "The floor of %d is ignored: with no penalty, no score falls below 0.",
             rules.penalty.floor,
         )
+    if rules.variant and rules.tables is NO_TABLES:
+        log.warning("The variant %s changes nothing under these rules.", rules.variant.name)
     if too_long := [group for group in rules.scoring.wins if len(group) > rules.dice]:
         log.warning(
             "scoring.wins %s is ignored: it has more dice than the %d of a full hand.",

@@ -1,7 +1,9 @@
 """One position in a game, and the check that a caller's numbers describe one."""
 
+import logging
 from collections.abc import Hashable, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any, Literal, TypedDict, Unpack, get_args
 
 from farkle_solver.errors import InputError
@@ -11,13 +13,16 @@ from farkle_solver.game.grid import Grid
 from farkle_solver.game.groups import FACES, Faces
 from farkle_solver.game.keys import MOST_POINTS
 from farkle_solver.game.names import known_kinds
+from farkle_solver.game.playable import arrivals
 from farkle_solver.game.rules import Rules
 from farkle_solver.game.scoring import Keep, cause_of, check_roll_size, keeps, within_reach
 from farkle_solver.game.typed_input import as_int, read_kinds, read_roll
-from farkle_solver.game.variant_tables import START, Node, Recall, Then, spelt_memory
+from farkle_solver.game.variant_tables import START, Node, Recall, Then
 from farkle_solver.spelling import option, setting
 
 Action = Literal["roll", "bank"]
+
+log = logging.getLogger("farkle_solver")
 
 
 @dataclass(frozen=True, slots=True)
@@ -163,7 +168,7 @@ def check_state(
             f"the open set {spelt_faces(opened)} leaves at most {rules.dice - len(opened)} dice to "
             f"roll, not {dice}. Hot dice close the set: leave it out then"
         )
-    return State(
+    state = State(
         score,
         opponent,
         turn,
@@ -176,6 +181,20 @@ def check_state(
         opened,
         _recall(rules, dice, opened, memory, then),
     )
+    if memory is ... and rules.variant and len(rules.variant.memories) > 1:
+        _note_if_unreached(rules, seat, state.hand_number(rules))
+    return state
+
+
+@lru_cache(maxsize=64)
+def _note_if_unreached(rules: Rules, seat: int, hand: int) -> None:
+    """Once for each hand, since a command checks its state several times."""
+    if hand != DiceSet.of(rules, seat).full and hand not in arrivals(rules, seat):
+        log.warning(
+            "No turn has these dice with the memory that it starts with, which is the default. "
+            "Say what it remembers with %s.",
+            option("memory"),
+        )
 
 
 def _recall(rules: Rules, dice: int, opened: Faces, memory: object, then: object) -> Recall:
@@ -186,9 +205,7 @@ def _recall(rules: Rules, dice: int, opened: Faces, memory: object, then: object
                 f"these rules have no variant, so leave out {option('memory')} and {option('then')}"
             )
         return START
-    names = ["".join(name.split()) for name in rules.variant.memories]
-    spellings = ("".join(spell(memory).split()) for spell in (spelt_memory, str))
-    wanted = 0 if memory is ... else next((names.index(s) for s in spellings if s in names), None)
+    wanted = 0 if memory is ... else rules.variant.number_of(memory)
     node = Node(dice, DiceSet.of(rules, 0).live(opened, dice))
     found = [each.recall for each in rules.tables.nodes or [node] if each[:2] == node[:2]]
     for recall in sorted(found, key=lambda each: get_args(Then).index(each.then)):

@@ -10,6 +10,7 @@ import json
 import zlib
 from collections.abc import Mapping
 from functools import cached_property, lru_cache
+from itertools import chain
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, NonNegativeInt, model_validator
@@ -175,6 +176,13 @@ class Asked(BaseModel):
     def memory(self, number: int) -> Any:
         """As the variant gave it, if that was a plain value, and otherwise as text."""
         return _literal(self.memories[number])
+
+    def number_of(self, memory: object) -> int | None:
+        """That of a memory which is given as a value, or as a user would type it."""
+        values, names = map(_literal, self.memories), ["".join(m.split()) for m in self.memories]
+        equal = (number for number, value in enumerate(values) if value == memory)
+        texts = ("".join(spell(memory).split()) for spell in (spelt_memory, str))
+        return next(chain(equal, (names.index(text) for text in texts if text in names)), None)
 
 
 @lru_cache(maxsize=32)

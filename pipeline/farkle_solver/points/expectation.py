@@ -1,5 +1,6 @@
 """`expect`: the strategy for most points in a turn, and the questions that it answers."""
 
+import logging
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
@@ -19,7 +20,7 @@ from farkle_solver.game.keys import MOST_POINTS
 from farkle_solver.game.loading import load_rules
 from farkle_solver.game.rules import Rules
 from farkle_solver.game.scoring import Keep, hand_after
-from farkle_solver.game.state import State, check_roll, check_state
+from farkle_solver.game.state import State, carried, check_roll, check_state
 from farkle_solver.game.turn_model import TurnModel
 from farkle_solver.game.typed_input import as_int, read_roll
 from farkle_solver.game.variant_tables import Then
@@ -28,7 +29,6 @@ from farkle_solver.points import risk
 from farkle_solver.points.high_totals import high_totals
 from farkle_solver.points.roll_limit import RollLimit
 from farkle_solver.points.table import PointsTable, points_table, reach_table
-from farkle_solver.solution.questions import carried
 from farkle_solver.solver.limits import most_rows
 from farkle_solver.solver.turns.ties import as_good, best_first
 from farkle_solver.spelling import either, option
@@ -44,6 +44,8 @@ FITTED_UP_TO = 400
 
 _MOST_COST_STEPS = 1_000_000  # past this, rounding in the cost would show in the points
 _MOST_ROWS_SHOWN = 200  # unless more are asked for
+
+log = logging.getLogger("farkle_solver")
 
 
 @dataclass(frozen=True)
@@ -275,6 +277,8 @@ def expect(
         (548.7, 3050)
     """
     game = load_rules(rules)
+    if game.tables.moves_scores:
+        log.warning("These are one turn's points, whatever the variant then does to a score.")
     check_command("expect", rules := for_points(game))
     held: dict[str, Any] = {"open_set": open_set, "memory": memory, "then": then}
     state = check_state(rules, score=score, turn=turn, dice=dice, hand=hand, seat=seat, **held)

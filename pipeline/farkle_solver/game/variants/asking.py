@@ -48,7 +48,10 @@ def blaming(variant: Variant, rules: StatedRules) -> Iterator[None]:
     except StuckError as error:
         (_, fault, score, totals), caller = error.args, Caller(variant, rules)
         if totals and caller.has("after_bank"):
-            call, cure = Call("after_bank", (score, *totals)), "Let some banks raise that score"
+            call, cure = (
+                Call("after_bank", (score, *totals)),
+                "Let some banks raise that score. Returning None bars a bank",
+            )
         else:
             call = Rolls(caller, rules).first_call()
             cure = "Let options gain enough points to bank, with a hand that may"
@@ -70,7 +73,7 @@ def _asked(
         answers = [(k, numbers[v] if isinstance(v, int) else v) for k, v in rolls.answers.items()]
         if is_usual:
             return Tables(step=step * (step != rules.step))
-        return Tables(step=step, nodes=tuple(rolls.nodes), rolls=tuple(answers))
+        return Tables(step=step, nodes=(*sorted(rolls.nodes),), rolls=(*sorted(answers),))
 
     so_far = held(of_rolls([0] * len(rolls.causes))).model_dump()
     scores = Scores(caller, validated(StatedRules, {**rules.to_dict(), "variant": so_far}), finer)

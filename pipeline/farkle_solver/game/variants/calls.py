@@ -119,6 +119,9 @@ class Caller:
 
     def _raised(self, error: BaseException) -> SlipError:
         raised = f"raised {type(error).__name__}{f': {error}' * bool(str(error))}"
+        is_options = self.last.method == "options"
+        if is_options and self.last.arguments[1] is None and self.variant.memory is not None:
+            raised += ". The memory is None after any Option that was not given one"
         return SlipError(self._message(self.last, raised, self._raised_at(error)))
 
     def _code(self, call: Call) -> CodeType | None:

@@ -155,6 +155,11 @@ class Rolls:
             for o in checked
             if o.then != "lose"
         )
+        if self._rules.end.exact and 0 < len(choices) < len(checked):
+            raise caller.slip(
+                'gave then="lose" beside other options. Under end.exact it is unclear whether it '
+                "must be taken when those pass the goal. Let such a roll have only one or the other"
+            )
         if choices:
             return _tidied(choices)
         return self._number(self.causes, LOSES, "cause") if checked else 0

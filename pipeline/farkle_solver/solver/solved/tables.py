@@ -1,13 +1,13 @@
 """Every state of a solved game's turns, one pass away from the chances at their starts."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 
-from farkle_kernels.signed import to_lose
+from farkle_kernels.signed import to_lose, to_win
 from farkle_kernels.simd import Floats, Integers
 from farkle_kernels.turns.batch import Turns
 from farkle_kernels.turns.tables import (
@@ -96,6 +96,8 @@ def block_values(
         turns = in_frames(ends.turns, handed_on(ends.farkled), np.full(len(own), frame))
         # Rounding can carry a sum of chances just past certainty.
         np.clip(best_tables(sets, turns, rows, VALUES)[0], -frame, 1 - frame, out=own)
+        for turn, signed, _ in _kept(solved, starts, rows):
+            own[turn] = -to_lose(signed) if frame else to_win(signed)
     return values.reshape(len(frames), *shape, rows, -1)
 
 
@@ -105,7 +107,10 @@ def block_banks(solved: Solved, seat: int, spans: Sequence[range], rows: int) ->
     ends = solved.ends(starts, last_rows(solved.rules, starts, rows))
     twice = in_both_frames(ends.turns, handed_on(ends.farkled))
     best, bank = _signed(solved.rules, starts, ends, twice, rows, VALUES, BANKS)
-    return _banks(solved.rules, starts, best, bank).reshape(*shape, rows, -1)
+    banks = _banks(solved.rules, starts, best, bank)
+    for turn, _, kept in _kept(solved, starts, rows):
+        banks[turn] = kept
+    return banks.reshape(*shape, rows, -1)
 
 
 def block_bank_at(solved: Solved, seat: int, spans: Sequence[range]) -> Floats:
@@ -119,7 +124,20 @@ def block_bank_at(solved: Solved, seat: int, spans: Sequence[range]) -> Floats:
     )
     banks = block_banks(solved, seat, spans, int(last.max()) + 1)
     banks &= np.arange(banks.shape[-2])[:, None] <= last
-    return np.where(banks.any(axis=-2), banks.argmax(axis=-2) * solved.rules.step, np.nan)
+    return first_banks(banks, solved.rules.step)
+
+
+def first_banks(banks: Flags, step: int) -> Floats:
+    """[..., hand] the lowest total to bank, in points, or NaN. `banks` are [..., row, hand]."""
+    return np.where(banks.any(axis=-2), banks.argmax(axis=-2) * step, np.nan)
+
+
+def _kept(solved: Solved, starts: Starts, rows: int) -> Iterator[tuple[int, Floats, Flags]]:
+    """Each rare turn that keeps to a play with a regret, with its `signed` and `banks`."""
+    for turn in np.flatnonzero(solved.regrets(starts)).tolist():
+        top = int(last_rows(solved.rules, start := starts.where(turn), rows))
+        table, own = turn_table(solved, start, top), np.minimum(np.arange(rows), top)
+        yield turn, table.signed[own], table.banks[own]
 
 
 def _block(solved: Solved, seat: int, spans: Sequence[range]) -> tuple[Starts, tuple[int, ...]]:
