@@ -45,14 +45,14 @@ def test_bash_completes_commands_options_and_presets(tmp_path):
     (tmp_path / "farkle").chmod(0o755)
     script = """
         eval "$(farkle --show-completion)"
-        for line in "farkle rem" "farkle study --va" "farkle solve --rules zi"; do
+        for line in "farkle rem" "farkle study --outp" "farkle solve --rules zi"; do
             COMP_WORDS=($line); COMP_CWORD=$((${#COMP_WORDS[@]} - 1))
             _farkle_completion farkle; echo "${COMPREPLY[@]}"
         done
     """
     env = os.environ | {"PATH": f"{tmp_path}:{os.environ['PATH']}"}
     printed = subprocess.check_output(["bash", "-c", script], env=env, text=True)
-    assert printed.splitlines() == ["remove", "--vary", "zilch"]
+    assert printed.splitlines() == ["remove", "--output", "zilch"]
 
 
 def test_quiet_leaves_results_and_warnings(solved, caplog):
