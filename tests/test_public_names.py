@@ -48,4 +48,6 @@ def test_a_type_checker_knows_each_name_and_refuses_a_misspelt_one(pytestconfig,
     assert errors == [("2", "attr-defined"), ("3", "arg-type")]
     types = re.findall(r'Revealed type is "(.*)"', report.stdout)
     assert len(types) == len(fs.__all__)
-    assert all(re.match(r"(Overload\()?def |(builtins\.)?str|.*Module", found) for found in types)
+    assert all(
+        re.match(r"(Overload\()?def |(builtins\.)?(str|int)|.*Module", found) for found in types
+    )

@@ -23,7 +23,7 @@ def test_a_new_key_joins_the_identity_and_stops_the_pruning(new):
     basic = fs.load_rules("basic")
     unused, used = (NewRules.from_dict(basic.to_dict() | keys) for keys in ({}, new))
     assert unused.identity == basic.identity != used.identity
-    assert traits(unused) == Traits(True, True, False, True)
+    assert traits(unused) == Traits(True, True, True, False, True)
     assert traits(used) == Traits(zero_sum=True)
 
 

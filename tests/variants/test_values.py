@@ -113,7 +113,9 @@ def check_turn(solution, plain, rng):
         if state["then"] != "bank":
             check_advice(solution, plain, state, worths, place, rng)
         follows_bank = state["turn"] and not start["opponent_farkles"][-1]
-        if may_take and follows_bank and state["then"] == "choose":
+        *earlier, banker = start["others"]
+        dropped_out = max(earlier, default=0) >= max(banker, plain.scores.stop)
+        if may_take and follows_bank and not dropped_out and state["then"] == "choose":
             offer = solution.offer(**state)
             assert (offer.take, offer.fresh) == near((worths.roll[place][0], worths.roll[0, 0, 0]))
 

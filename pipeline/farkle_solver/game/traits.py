@@ -31,6 +31,7 @@ class Traits(NamedTuple):
 
     scores_only_rise: bool = False  # so each turn start is solved once, from the goal down
     more_never_hurts: bool = False  # so poorer keeps are pruned, and a floor bounds the game
+    more_seldom_hurts: bool = False  # only through a third player, so first sweeps may prune
     bank_depends_on_hand: bool = True  # on the dice left, which the next player is offered
     zero_sum: bool = False  # so the best play is a guarantee, and always has a stable form
 
@@ -42,6 +43,7 @@ def traits(rules: StatedRules) -> Traits:
     return Traits(
         scores_only_rise=keys <= _NO_OTHER_FALL and not may_fall,
         more_never_hurts=keys <= _MORE_NEVER_HURTS and not tables.moves_scores,
+        more_seldom_hurts=keys - {"players"} <= _MORE_NEVER_HURTS and not tables.moves_scores,
         bank_depends_on_hand=not keys <= _BANK_IS_A_TOTAL,
         zero_sum=rules.players == 2,
     )

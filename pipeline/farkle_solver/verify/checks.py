@@ -181,8 +181,8 @@ class Checks:
         grid, spans = self.store.layout.grid, array.spans(job.position)
         cells = _chosen(job, grid.seats, [*map(len, spans)], [grid.farkles] * grid.players)
         if held is not None and isinstance(job.turns, int):
-            is_drawn = (held[:, : job.turns, None] == cells[:, None]).all(axis=0).any(axis=1)
-            cells = np.hstack([cells, held[:, : job.turns][:, ~is_drawn]])
+            drawn = {*map(tuple, cells.T.tolist())}
+            cells = np.hstack([cells, held[:, [tuple(c) not in drawn for c in held.T.tolist()]]])
         size = min(
             _BATCH_TURNS, math.ceil(_BATCH_STATES / _turn_ends(self.store.rules).most_states)
         )

@@ -9,6 +9,7 @@ import math
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple, Protocol
 
 from distributed import Future
@@ -16,6 +17,7 @@ from distributed import Future
 from farkle_solver.cluster.executor import Executor, WorkLostError
 from farkle_solver.cluster.progress import Progress, report
 from farkle_solver.errors import DamagedStoreError
+from farkle_solver.game.traits import traits
 from farkle_solver.solver.convergence import Summary
 from farkle_solver.solver.equilibrium import costs
 from farkle_solver.solver.equilibrium.tasks import GUESSED, Sources, Sweep, solve_rotations
@@ -131,11 +133,15 @@ class Run:
 
     @property
     def _is_rough(self) -> bool:
-        """Of the next sweep. Until chunks agree, more points seem to hurt at their every edge."""
-        problem, tuning = self._problem, self._problem.tuning
-        is_early = min(self.residuals, default=1.0) > tuning.rough_above
-        is_early &= len(self.residuals) < tuning.hold_all_from
-        return is_early and problem.may_fall and not problem.ways
+        """Of the next sweep. Until chunks agree, more points seem to hurt at their every edge.
+
+        Trust is only for rules under which they never hurt one of two, and while the run gains.
+        """
+        problem, tuning, residuals = self._problem, self._problem.tuning, self.residuals
+        is_early = all(then > now > tuning.rough_above for then, now in pairwise([2.0, *residuals]))
+        is_early &= len(residuals) < tuning.hold_all_from
+        may_trust = traits(problem.rules).more_seldom_hurts and not problem.ways
+        return is_early and problem.may_fall and may_trust
 
     def _age(self, sweep: int) -> int:
         """A slow game's plays go back and forth as it converges, and some are held for nothing.

@@ -107,8 +107,9 @@ class _Task:
                 )
             if not problem.ways:
                 marks, last = cells.by_side(self._marks, side), self._sources.find(PLAYS, position)
+                watched = 0 if self._sweep.is_rough else self._sweep.age  # its flips are no swings
                 chunks[PLAYS, position] = holding.record(
-                    last, marks, new, before, biases, self._sweep.age, problem.tuning
+                    last, marks, new, before, biases, watched, problem.tuning
                 )
         if problem.may_fall and not cells.grid.penalty_steps:
             rotated = [chunks[CHANCES, position] for position in cells.sides]
