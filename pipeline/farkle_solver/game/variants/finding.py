@@ -17,12 +17,13 @@ _NEAR = 0.8  # as difflib measures it
 def find_variant(given: VariantName) -> Variant:
     found = _named(given) if isinstance(given, str | os.PathLike) else given
     if isinstance(found, type) and issubclass(found, Variant):
+        kind = found
         try:
-            found = found()
+            found = kind()
         except Exception as error:
-            source = getattr(getattr(found.__init__, "__code__", None), "co_filename", "")
+            source = getattr(getattr(kind.__init__, "__code__", None), "co_filename", "")
             raise InputError(
-                f"{found.__name__}() raised {failure(error, source)}. A class that is named must "
+                f"{kind.__name__}() raised {failure(error, source)}. A class that is named must "
                 "take no arguments: give them defaults, or in Python give an instance."
             ) from error
     if not isinstance(found, Variant):
