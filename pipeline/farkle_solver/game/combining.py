@@ -13,7 +13,6 @@ from farkle_solver.game.keys import StatedRules, apply_settings
 from farkle_solver.game.playable import check_playable
 from farkle_solver.game.traits import traits
 from farkle_solver.game.validation import validated
-from farkle_solver.game.variant_tables import START
 from farkle_solver.spelling import commands, settings
 
 
@@ -64,8 +63,7 @@ CHANGED_TOTALS = Feature(
     "a variant that changes what a bank adds", lambda rules: rules.tables.changes_totals
 )
 RECALLS = Feature(
-    "a variant's memory, forced roll or forced bank",
-    lambda rules: any(node.recall != START for node in rules.tables.nodes),
+    "a variant's memory, forced roll or forced bank", lambda rules: rules.tables.has_recalls
 )
 JOKERS = Feature("jokers", _jokers)
 

@@ -16,7 +16,7 @@ from farkle_solver.game.keys import KEYS, StatedRules, dotted
 from farkle_solver.game.odds import farkle_chance
 from farkle_solver.game.playable import arrivals
 from farkle_solver.game.rule_files import read_rule_file, toml_value
-from farkle_solver.game.rules import FAIR_DICE, Rules, changed_keys
+from farkle_solver.game.rules import FAIR_DICE, LABELS, Rules, changed_keys
 
 SIZE_KEYS = ("goal", "penalty.floor")
 
@@ -25,7 +25,6 @@ EQUILIBRIUM = (
     "It is no guarantee, since another's play can lower your chance."
 )
 
-_LABELS = ("name", "source")
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f]")
 _LARGER_SETS = {"add": "2, 3 and 4 times the triple", "double": "2, 4 and 8 times the triple"}
 _TIES = {
@@ -45,7 +44,7 @@ def label(rules: Rules, *, name: str | None = None, besides: Collection[str] = (
     values = _in_force(rules, rules)
     idle = [] if rules.penalty.points and not rules.has_no_floor else ["penalty.floor"]
     idle += ["dice"] if rules.dice_sets else ["kinds"]
-    keys = [key for key in _changes(rules) if key not in (*_LABELS, *besides, *idle, "variant")]
+    keys = [key for key in _changes(rules) if key not in (*LABELS, *besides, *idle, "variant")]
     changes = ", ".join(
         _dice_sets(rules)
         if key == "dice_sets" and rules.dice_sets
@@ -113,7 +112,7 @@ def differences(rules: StatedRules, other: StatedRules) -> dict[str, tuple[objec
     found = {
         key: (first[key], second[key])
         for key in KEYS
-        if key not in _LABELS and first[key] != second[key]
+        if key not in LABELS and first[key] != second[key]
     }
     if rules.variant and other.variant and rules.variant.name == other.variant.name:
         names = f"one {rules.variant.name}", "another, with other answers"

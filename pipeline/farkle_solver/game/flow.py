@@ -21,7 +21,7 @@ def least_row(rules: StatedRules, score: Ints) -> Ints:
     """The least turn total that may be banked, in steps. An exact goal is always enough."""
     grid = Grid.of(rules)
     least: Ints = _where(score > 0, grid.min_steps, grid.entry_steps)
-    return -_larger(-least, (score - grid.goal) // grid.step) if is_exact(rules) else least
+    return _smaller(least, -((score - grid.goal) // grid.step)) if is_exact(rules) else least
 
 
 def least_bank(rules: StatedRules, score: Ints) -> Ints:
@@ -255,14 +255,12 @@ def _extra(rules: StatedRules, score: Ints, total: Ints) -> Any:
     if not rules.tables.banks:
         return 0
     scores, rows = (extras := rules.tables.extras).shape
-    return _plain(
-        extras[_table_row(rules, score, scores), -_larger(-total // rules.step, 1 - rows)]
-    )
+    return _plain(extras[_table_row(rules, score, scores), _smaller(total // rules.step, rows - 1)])
 
 
 def _table_row(rules: StatedRules, score: Ints, rows: int) -> Ints:
     """A score's in a variant's tables, or the nearest."""
-    return -_larger(-_larger((score - rules.tables.lowest) // rules.step, 0), 1 - rows)
+    return _smaller(_larger((score - rules.tables.lowest) // rules.step, 0), rows - 1)
 
 
 def _plain(found: Any) -> Any:
@@ -276,6 +274,10 @@ def _to_reach(rules: StatedRules, score: Ints, opponent: Ints, lead: int) -> Int
 
 def _larger(a: Ints, b: Ints | int) -> Ints:
     return _where(a > b, a, b)  # type: ignore[no-any-return]
+
+
+def _smaller(a: Ints, b: Ints | int) -> Ints:
+    return _where(a < b, a, b)  # type: ignore[no-any-return]
 
 
 def _where(condition: Any, a: Any, b: Any) -> Any:

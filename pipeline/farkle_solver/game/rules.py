@@ -31,7 +31,7 @@ from farkle_solver.spelling import option
 if TYPE_CHECKING:
     from farkle_solver.game.variants.classes import Variant
 
-_LABELS = ("name", "source")
+LABELS = ("name", "source")  # keys that are no part of the game
 FAIR_DICE = ", fair dice"  # the end of a name, which weighted dice lose
 
 # Keys that an identity has by what they do, or that do nothing. Any other counts as it is stated.
@@ -96,7 +96,7 @@ class Rules(StatedRules):
         """
         data = self.to_dict()
         changed = apply_settings(data, _spelt(settings))
-        is_same = changed | dict.fromkeys(_LABELS) == data | dict.fromkeys(_LABELS)
+        is_same = changed | dict.fromkeys(LABELS) == data | dict.fromkeys(LABELS)
         if is_same or not self.variant:
             return derived(self, settings)
         return with_changes(data, settings, self._changed, _code_of(self))
@@ -175,7 +175,13 @@ def with_changes(
 
 def derived(rules: Rules, settings: Mapping[str, object]) -> Rules:
     """`with_settings`, but any variant is not asked again. Its tables must serve the new rules."""
-    changed = with_changes(rules.to_dict(), settings, rules._changed)
+    return _keeping_variant(rules, rules.to_dict(), settings)
+
+
+def _keeping_variant(
+    rules: Rules, data: Mapping[str, Any], settings: Mapping[str, object]
+) -> Rules:
+    changed = with_changes(data, settings, rules._changed)
     changed._code = rules._code
     return changed
 
@@ -243,9 +249,7 @@ def at_floor(rules: Rules, floor: int | None) -> Rules:
     data = apply_settings(rules.to_dict(), {"penalty.floor": floor})
     if floor != rules.floor and (rules._code or rules.tables.moves_scores):
         return with_changes(data, {}, rules._changed, _code_of(rules))
-    changed = with_changes(data, {}, rules._changed)
-    changed._code = rules._code
-    return changed
+    return _keeping_variant(rules, data, {})
 
 
 def at_floor_of(rules: Rules, held: Rules) -> Rules:

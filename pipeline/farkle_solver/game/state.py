@@ -95,7 +95,7 @@ class State:
 def carried(rules: Rules, open_set: Faces, recall: Recall) -> dict[str, Any]:
     """The fields for what a hand carries besides its dice, where the rules have such things."""
     found: dict[str, Any] = {"open_set": spelt_faces(open_set)} if rules.turn.add_to_sets else {}
-    if rules.variant and any(node.recall != START for node in rules.tables.nodes):
+    if rules.variant and rules.tables.has_recalls:
         found |= {"memory": rules.variant.memory(recall.memory), "then": recall.then}
     return found
 

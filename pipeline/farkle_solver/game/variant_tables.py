@@ -90,6 +90,11 @@ class Tables(BaseModel):
         }
 
     @cached_property
+    def has_recalls(self) -> bool:
+        """Whether some hand has another memory than the first, or must roll or bank."""
+        return any(node.recall != START for node in self.nodes)
+
+    @cached_property
     def can_win(self) -> bool:
         return any(not isinstance(a, int) and a[0].recall.then == "win" for _, a in self.rolls)
 

@@ -1,7 +1,7 @@
 """Asking a variant about every roll of every hand that a turn can reach."""
 
 from collections.abc import Hashable, Iterable, Iterator
-from functools import cache
+from functools import cache, cached_property
 from graphlib import CycleError, TopologicalSorter
 from operator import attrgetter
 from typing import Any, get_args
@@ -65,8 +65,9 @@ class Rolls:
         self._asked(((), 0, self._of_size(self._rules.dice)[0]))
         return self._caller.last
 
-    @property
+    @cached_property
     def is_usual(self) -> bool:
+        """Once it has been asked: whether every answer is that of the keys."""
         return all(
             found == self._usual(open_set, roll)
             for (open_set, _, roll), found in self.answers.items()
