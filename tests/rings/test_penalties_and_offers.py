@@ -48,10 +48,11 @@ def test_the_articles_game_for_three(solved, client):
 
 
 @pytest.mark.slow
-def test_a_plain_best_reply_gains_just_the_regret_of_each_held_play(solved):
-    solution = solved(HELD)
+def test_a_plain_best_reply_gains_just_the_regret_of_each_held_play(tmp_path, client):
+    rules = SMALL.with_settings({"goal": 700, "dice": 2, "penalty.points": 300})
+    solution = fs.solve(rules, tmp_path / "s", client=client, chunk_steps=16)
     chances, regrets = (stored(solution)[name].values for name in ("start_chance", "start_regret"))
-    best = PlainTable(HELD.to_dict(), unsettled=chances).every_win(0, 1)[0, -1]
+    best = PlainTable(rules.to_dict(), unsettled=chances).every_win(0, 1)[0, -1]
     np.testing.assert_allclose(best - chances[0, ..., 0], regrets[0], rtol=0, atol=1e-9)
     assert np.count_nonzero(regrets) == solution.unstable > 0
 
