@@ -8,6 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
+import llvmlite.binding as llvm
 import numba
 from numba.core import caching, codegen, compiler, event
 
@@ -36,7 +37,7 @@ def kernel(function: Function) -> Function:
     There is no fast-math, since the sign of zero carries meaning, and no `parallel`, which can
     abort under Dask's threads.
     """
-    compiled = numba.njit(nogil=True, **_OPTIONS)(function)
+    compiled = numba.njit(nogil=True, pipeline_class=_KernelCompiler, **_OPTIONS)(function)
     compiled._cache = _Cache(function)  # Numba has no public way to choose a cache
     return cast(Function, compiled)
 
@@ -47,12 +48,35 @@ def helper(function: Function) -> Function:
     return cast(Function, numba.njit(**options, **_OPTIONS)(function))
 
 
+class _KernelCompiler(compiler.Compiler):  # type: ignore[misc]
+    def __init__(self, typing: Any, target: Any, library: Any, *others: Any) -> None:
+        code = _KernelCode(target.codegen(), "kernel")
+        code.enable_object_caching()
+        super().__init__(typing, target, code, *others)
+
+
 class _HelperCompiler(compiler.Compiler):  # type: ignore[misc]
     def __init__(self, typing: Any, target: Any, library: Any, *others: Any) -> None:
         super().__init__(typing, target, _HelperCode(target.codegen(), "helper"), *others)
 
 
-class _HelperCode(codegen.JITCodeLibrary):  # type: ignore[misc]
+class _KernelCode(codegen.JITCodeLibrary):  # type: ignore[misc]
+    """Code that is optimised once, with its helpers inlined.
+
+    Its vectors are written out, so LLVM's higher levels take longer and make it no faster.
+    """
+
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
+
+    def _optimize_final_module(self) -> None:
+        options = llvm.create_pipeline_tuning_options(speed_level=1)
+        options.loop_unrolling = options.loop_vectorization = False
+        builder = llvm.create_pass_builder(self._codegen._tm, options)
+        builder.getModulePassManager().run(self._final_module, builder)
+
+
+class _HelperCode(_KernelCode):
     """Code that is only ever inlined. It is optimised and made machine code there, and not here."""
 
     def _optimize_final_module(self) -> None:
@@ -81,7 +105,8 @@ class _Cache(caching.NullCache):  # type: ignore[misc]
         with contextlib.suppress(OSError, RuntimeError):  # no folder is writable
             files = self._files(signature, context.codegen())
             try:
-                return files.load_overload(signature, context)
+                # Its public twin first imports all that Numba can compile, for a quarter second.
+                return files._load_overload(signature, context)
             except Exception:  # a file that is cut short can fail in any way
                 files.flush()
         return None

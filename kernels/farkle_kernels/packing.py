@@ -10,11 +10,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from farkle_kernels.score_sets import BANK, BEST, CEILING, FARKLE, UNPRUNED, ScoreSets
+from farkle_kernels.score_sets import BANK, BEST, FARKLE, NEVER, UNPRUNED, ScoreSets
 from farkle_kernels.simd import LANES, Floats, Integers
 
 # A ceiling rounds each roll's points up to one of these quantiles.
 _CEILING_QUANTILES = (0.6, 0.9, 0.99)
+# Partial prunings drop these shares of the keeps that a whole one does, up to so many steps.
+_GRADE_QUANTILES, _HIGHEST_GRADE = (0.55, 0.75, 0.86), 200
 
 
 class Graph(NamedTuple):
@@ -60,8 +62,12 @@ def pack(
     is_exact: bool,
     remembers: bool,
     banks_by_hand: bool,
+    may_hurt: bool,
 ) -> ScoreSets:
-    """`reachable` [row, hand] says which of the first states a turn can have."""
+    """`reachable` [row, hand] says which of the first states a turn can have.
+
+    Where more points `may_hurt`, it pays to have prunings that spare the richer keeps.
+    """
     full = len(graph.dice)
     banks, offers = banks_by_hand * (full + FARKLE), banks_by_hand * (2 * full + FARKLE)
     lost, farkle = max(offers, FARKLE) + full + 1, graph.causes[:, 0]
@@ -76,12 +82,19 @@ def pack(
     hands = np.arange(1, full + 1).repeat(np.diff(graph.first_set))
     options = graph.steps * columns + graph.next_hand + 1
     every = _Sets(hands, graph.chances, _rows(graph, options))
-    prunings = {UNPRUNED: every, CEILING: _ceilings(graph, columns, is_nested)}
-    richest = _rows(graph, options * _is_richest(graph, trusts_hot_dice))
-    for banking in range(dice[-1] * is_regular):
-        richest = _banked(richest, columns, dice <= banking, must_roll)
-        prunings[UNPRUNED + 1 + banking] = every._replace(options=richest)
-    grouped = [_groups(prunings[k], columns, k > UNPRUNED) for k in sorted(prunings)]
+    grouped = [
+        _groups(each, columns, False) for each in (_ceilings(graph, columns, is_nested), every)
+    ]
+    is_richest = _is_richest(graph, trusts_hot_dice)
+    grades = _grades(graph.steps[~is_richest]) if may_hurt and not is_exact else []
+    prunings = np.full((max(grades, default=1) + 1, full), UNPRUNED)
+    for unsafe in [NEVER, *grades] * is_regular:
+        places = slice(1) if unsafe == NEVER else slice(unsafe, None)
+        prunings[places] = len(grouped) + graph.dice - 1
+        kept = _rows(graph, options * (is_richest | (graph.steps >= unsafe)))
+        for banking in range(dice[-1]):
+            kept = _banked(kept, columns, dice <= banking, must_roll, unsafe)
+            grouped.append(_groups(every._replace(options=kept), columns, unsafe == NEVER))
     spans, groups = _joined(grouped, full)
     reach = np.zeros(full + 1, np.int64)
     np.maximum.at(reach, graph.next_hand + 1, graph.steps)
@@ -100,6 +113,7 @@ def pack(
         offers,
         lost,
         graph.again,
+        float(farkle.min()),
         np.append(0.0, farkle),
         np.pad(graph.causes, [(1, 0), (0, 0)])[:, 1:].copy(),
         np.append(False, graph.may_bank),
@@ -108,7 +122,7 @@ def pack(
         graph.handed * banks_by_hand,
         reach,
         np.insert(reachable[:gaps], BANK, False, axis=1),
-        UNPRUNED + graph.dice,
+        prunings,
         spans,
         np.column_stack([groups.bounds, groups.gains * LANES]),
         groups.rest,
@@ -147,15 +161,30 @@ def _is_richest(graph: Graph, full_is_best: bool) -> NDArray[np.bool_]:
     return np.asarray(beats_hot_dice & (graph.steps == richest[sets, graph.next_hand]))
 
 
-def _banked(options: Integers, columns: int, banks: NDArray[np.bool_], must_roll: int) -> Integers:
-    """Of the keeps into columns that bank, only the richest counts, and only if none is as rich."""
+def _grades(dropped: Integers) -> list[int]:
+    """The steps from which on each partial pruning spares a keep, given those of the poor keeps."""
+    cuts = np.quantile(np.append(dropped, 1), _GRADE_QUANTILES, method="inverted_cdf")
+    return sorted({int(cut) + 1 for cut in cuts if cut < _HIGHEST_GRADE})
+
+
+def _banked(
+    options: Integers, columns: int, banks: NDArray[np.bool_], must_roll: int, spared: int
+) -> Integers:
+    """Of the keeps into columns that bank, only the richest counts, and only if none is as rich.
+
+    So does any of `spared` steps or more.
+    """
     sets, places = np.nonzero(options)
     steps, column = np.divmod(options[sets, places], columns)
     banked, rolled = np.zeros((2, len(options)), np.int64)
     np.maximum.at(banked, sets, steps * banks[column])
     np.maximum.at(rolled, sets, steps * (~banks[column] & (column != must_roll)))
     left = np.column_stack([options, (banked > rolled) * (banked * columns + BANK)])
-    left[sets, places] *= ~banks[column]
+    left[sets, places] = np.where(
+        banks[column], (steps >= spared) * (steps * columns + BANK), options[sets, places]
+    )
+    left.sort()
+    left[:, :-1] *= left[:, :-1] != left[:, 1:]
     return _tidied(left)
 
 

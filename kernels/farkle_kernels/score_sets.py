@@ -21,6 +21,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from farkle_kernels.records import record
 from farkle_kernels.simd import Floats, Integers
 
 # A row holds the worth of banking, and then the hands. So many columns after the full hand come
@@ -28,10 +29,12 @@ from farkle_kernels.simd import Floats, Integers
 # hand has two more columns after those: see `banks` and `offers`.
 BANK, BEST, FARKLE = 0, 1, 2
 
-# Each later pruning holds where the hands of one more size bank.
+# The later prunings are listed in `ScoreSets.prunings`.
 CEILING, UNPRUNED = 0, 1
+NEVER = 1 << 61  # a row
 
 
+@record
 class ScoreSets(NamedTuple):
     full: int  # the last hand, which starts a turn
     row: int  # the floats in a row of the table
@@ -45,6 +48,7 @@ class ScoreSets(NamedTuple):
     offers: int  # plus a hand, the column with the worth of taking it as an offer
     lost: int  # the first of the columns in which a forward pass gathers the other `causes`
     again: float  # the chance that the full hand is a pair for no points, which is in no set
+    safest: float  # the least of the next
     farkle: Floats  # [hand] the chance of a plain farkle
     causes: Floats  # [hand, cause] that of each other sort, which has a worth of its own
     may_bank: NDArray[np.bool_]  # [hand]
@@ -55,7 +59,9 @@ class ScoreSets(NamedTuple):
         Integers  # [hand] the most steps that a keep which leaves this hand can gain; at BANK, any
     )
     reachable: NDArray[np.bool_]  # [row, hand] whether a turn can be there; past its end, it can
-    prunings: Integers  # [n] the one that holds where the first n hands bank
+    # [steps, n] the one that holds where the first n hands bank, and a keep of so many steps or
+    # more may be better than a richer one. At 0 steps, none may.
+    prunings: Integers
     spans: Integers  # [pruning, hand, 3] the first group, the end, and the first that may roll on
     groups: Integers  # [group, 4] the first shared option, the first set, the end, and its gain
     rest: Floats  # [group] the chance of its sets, and of those of its hand's later groups

@@ -21,6 +21,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from farkle_kernels.compiling import helper, kernel
+from farkle_kernels.records import record
 from farkle_kernels.score_sets import BANK, ScoreSets
 from farkle_kernels.signed import SMALLEST, difference
 from farkle_kernels.simd import (
@@ -67,6 +68,7 @@ _RISK = -3  # the chance of a farkle
 _MARK, _MADE_FOR = -2, -1  # its mark, and the signed cell after a farkle that it was made for
 
 
+@record
 class Rings(NamedTuple):
     """Rings in stages, none of which reads a later one's cells for anything but a penalty.
 
@@ -84,6 +86,7 @@ class Rings(NamedTuple):
     is_rough: bool  # whether replies prune on trust that more points never hurt
 
 
+@record
 class Given(NamedTuple):
     """How the seats play, unless all play their best."""
 
@@ -91,6 +94,7 @@ class Given(NamedTuple):
     turns: Integers  # [turn] which of its seat's
 
 
+@record
 class Settled(NamedTuple):
     """By turn. The last two are 0 but in a ring with no stable play."""
 
@@ -99,6 +103,7 @@ class Settled(NamedTuple):
     biases: Floats  # how much more a farkle was worth when the play was made
 
 
+@record
 class _Room(NamedTuple):
     rings: Rings
     replies: Floats  # [turn, outcome]

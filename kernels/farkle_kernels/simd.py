@@ -26,6 +26,7 @@ Lanes = Any
 
 _VECTOR = ir.VectorType(ir.DoubleType(), LANES)
 _INTEGERS = ir.VectorType(ir.IntType(64), LANES)
+_POSITIVE = (1 << 63) - 1
 _INDEX = ir.IntType(32)
 
 
@@ -171,6 +172,12 @@ def any_above(builder: Any, a: Any, b: Any) -> Any:
 
 
 @helper
+def index(number: int) -> int:
+    """The same, but plainly not negative, so that Numba need not test it for wrapping around."""
+    return number & _POSITIVE
+
+
+@helper
 def span(first: int, end: int) -> range:
-    """A range of unsigned indices, which Numba need not test for wrapping around."""
+    """A range of unsigned indices, for the same reason."""
     return range(np.uint64(first), np.uint64(end))

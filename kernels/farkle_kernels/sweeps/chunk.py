@@ -14,6 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from farkle_kernels.compiling import helper
+from farkle_kernels.records import record
 from farkle_kernels.score_sets import ScoreSets
 from farkle_kernels.signed import (
     frame_of,
@@ -28,6 +29,7 @@ from farkle_kernels.sweeps.order import Order
 from farkle_kernels.turns.batch import Batch, cell_of
 
 
+@record
 class Chunk(NamedTuple):
     old: Floats  # [part, b, d, f, e] the last sweep's chances
     new: Floats  # the same for this sweep; it starts as a copy

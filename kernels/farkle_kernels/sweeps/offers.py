@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from farkle_kernels.compiling import helper
+from farkle_kernels.records import record
 from farkle_kernels.score_sets import ScoreSets
 from farkle_kernels.signed import from_frame
 from farkle_kernels.simd import Floats, Integers
@@ -23,6 +24,7 @@ from farkle_kernels.turns.batch import Batch, Turns
 from farkle_kernels.turns.follow import offered
 
 
+@record
 class Offers(NamedTuple):
     """Signed chances of the player who is offered dice. `before` is the banker's earlier score."""
 

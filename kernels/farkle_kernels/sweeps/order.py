@@ -11,9 +11,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from farkle_kernels.records import record
 from farkle_kernels.simd import LANES, Integers
 
 
+@record
 class Order(NamedTuple):
     turns: NDArray[np.int32]  # [turn, 5] part, score, opponent, farkles, opponent_farkles
     batches: Integers  # [batch + 1] where each batch starts among the turns

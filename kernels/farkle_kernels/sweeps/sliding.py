@@ -11,7 +11,7 @@ only that much weakened, and two savings follow while it stays within the chunk'
 from typing import NamedTuple
 
 from farkle_kernels.compiling import helper
-from farkle_kernels.score_sets import BANK, FARKLE, UNPRUNED, ScoreSets
+from farkle_kernels.score_sets import BANK, FARKLE, NEVER, UNPRUNED, ScoreSets
 from farkle_kernels.simd import (
     LANES,
     Floats,
@@ -73,7 +73,7 @@ def play_best(
     else:
         origin, unpruned_from, lowest = chunk.new.shape[1], -1, goal
         table = batch.table[origin * sets.row :]
-    load_banks(sets, lines, batch, table, lowest)
+    load_banks(sets, lines, batch, table, lowest, NEVER)
     if not may_slide:
         lowest = rows = top = _last_row(sets, chunk, batch, table, goal, least, allowed)
     states = origin * sets.full

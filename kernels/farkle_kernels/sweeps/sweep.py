@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from farkle_kernels.compiling import helper, kernel
+from farkle_kernels.records import record
 from farkle_kernels.score_sets import ScoreSets
 from farkle_kernels.simd import LANES, Floats, Integers
 from farkle_kernels.sweeps.chunk import Chunk, accept, load_farkles, load_slices, read_starts
@@ -25,6 +26,7 @@ _ROUNDING = 4e-15
 _SMALL = 1e-3
 
 
+@record
 class Seats(NamedTuple):
     """The dice of a chunk's parts."""
 
@@ -32,6 +34,7 @@ class Seats(NamedTuple):
     of_part: Integers  # [part] 0 or 1
 
 
+@record
 class Given(NamedTuple):
     """How the seats play, unless both play their best."""
 
@@ -39,6 +42,7 @@ class Given(NamedTuple):
     turns: Integers  # [turn of the order] which of its seat's
 
 
+@record
 class _Room(NamedTuple):
     lines: Lines
     batch: Batch

@@ -15,6 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from farkle_kernels.compiling import helper
+from farkle_kernels.records import record
 from farkle_kernels.score_sets import BANK, ScoreSets
 from farkle_kernels.signed import worth
 from farkle_kernels.simd import (
@@ -42,6 +43,7 @@ from farkle_kernels.simd import (
 _HALF_WEIGHT = 10.0  # the row whose bank weighs a half
 
 
+@record
 class Lines(NamedTuple):
     """What follows the banks of some turns, which may share these cells."""
 
@@ -52,6 +54,7 @@ class Lines(NamedTuple):
     gains: Integers = np.empty((0, 0), np.int64)
 
 
+@record
 class Turns(NamedTuple):
     """A bank leads to the cell `origin + gain * stride`, plus the hand where that matters."""
 
@@ -70,6 +73,7 @@ class Turns(NamedTuple):
     tilts: Floats  # [turn] each bank is taken to be worth so many times its `weights` more
 
 
+@record
 class Batch(NamedTuple):
     """Room for one turn in each lane. The first fields are those of `Turns`, by lane."""
 
@@ -88,27 +92,35 @@ class Batch(NamedTuple):
     turns: Integers  # [lane] which one it holds
     cursors: Integers  # [lane] the cells of one row
     lost: Floats  # [cause, lane], flat: the worths of the other farkles
+    lowest: Floats  # [hand, lane], flat: its least value in the rows above, near one that fell
+    ceilings: Floats  # the same: the last upper bound on rolling it
     table: Floats
     rolls: Floats  # laid out as the table: 1 where the play rolls on, and 0 where the turn ends
     prunings: Integers  # [row] the one that holds for the play
     rolled: Integers  # [hand] the lowest row so far in which it rolls in some lane
-    filled: Integers  # [hand] where its lowest value so far is
 
 
 def new_table(sets: ScoreSets, top: int) -> Floats:
-    """A flat table for rows 0 to `top`, on a cache line so that no load straddles two."""
-    space = np.empty((top + 1) * sets.row + 8)
+    """A flat table for rows 0 to `top`."""
+    return _aligned((top + 1) * sets.row)
+
+
+def _aligned(size: int) -> Floats:
+    """On a cache line, so that no load straddles two."""
+    space = np.empty(size + 8)
     start = -space.ctypes.data % 64 // 8
-    return space[start : start + (top + 1) * sets.row]
+    return space[start : start + size]
 
 
 def new_batch(top: int, *seats: ScoreSets) -> Batch:
     """With room for the turns of any of these seats, up to the row `top`."""
     sets = max(seats, key=lambda sets: sets.full)
-    numbers, floats = np.zeros((10, LANES), np.int64), np.zeros((4, LANES))
+    numbers, floats = np.zeros((10, LANES), np.int64), _aligned(4 * LANES).reshape(4, LANES)
+    floats[:] = 0.0
     by_lane = *numbers[:8], *floats, *numbers[8:], np.zeros(sets.causes.shape[1] * LANES)
+    by_hand = _aligned(2 * (sets.full + 1) * LANES).reshape(2, -1)
     by_row = new_table(sets, top), new_table(sets, top), np.empty(top + 1, np.int64)
-    return Batch._make([*by_lane, *by_row, *np.empty((2, sets.full + 1), np.int64)])
+    return Batch._make([*by_lane, *by_hand, *by_row, np.empty(sets.full + 1, np.int64)])
 
 
 @helper
@@ -229,9 +241,19 @@ def by_goal(
 
 
 @helper
-def load_banks(sets: ScoreSets, lines: Lines, batch: Batch, table: Floats, last: int) -> None:
-    """Set the worth of banking in rows 0 to `last`, which is -inf where that is not allowed."""
-    first, end = rows_in_step(sets, lines, batch)
+def load_banks(
+    sets: ScoreSets, lines: Lines, batch: Batch, table: Floats, last: int, banks_from: int
+) -> tuple[int, int]:
+    """Set the worth of banking in rows 0 to `last`, which is -inf where that is not allowed.
+
+    Unless `banks_from` is `NEVER`, look from there on for rows in which banking beats the safest
+    roll, even if all but its farkles won. The table ends once no keep can pass over them.
+    Returns the first such row, and the last of the table.
+    """
+    (first, end), farkle = rows_in_step(sets, lines, batch), load(batch.farkle, 0)
+    sure = multiply_add(
+        splat(sets.safest), farkle, multiply(splat(1 - sets.safest), load(batch.won, 0))
+    )
     is_tilted = any_above(copy_sign(load(batch.tilts, 0), splat(1.0)), splat(0.0))
     for row in range(last + 1):
         gains = gains_of_row(lines, batch, row)
@@ -247,10 +269,16 @@ def load_banks(sets: ScoreSets, lines: Lines, batch: Batch, table: Floats, last:
                 weight = weights(sets, batch, row, hand, gains)
                 bank = multiply_add(load(batch.tilts, 0), weight, bank)
             store(table, cell_of(sets, row, bank_of(sets, hand + 1), 0), bank)
+        if row >= banks_from and any_above(sure, load(table, cell_of(sets, row, BANK, 0))):
+            banks_from = row + 1
+        if row >= banks_from + sets.reach[BANK]:
+            last = row
+            break
     final = load(batch.won, 0) if sets.can_win else splat(-np.inf)
     for hand in range(0 if sets.can_win else hands_banked(sets)):
         final = maximum(final, load(table, cell_of(sets, last, bank_of(sets, hand + 1), 0)))
     store(table, cell_of(sets, last, BANK, 0), final)
+    return banks_from, last
 
 
 @helper

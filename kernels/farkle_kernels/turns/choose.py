@@ -18,16 +18,20 @@ from typing import NamedTuple
 import numpy as np
 
 from farkle_kernels.compiling import helper
-from farkle_kernels.score_sets import BANK, BEST, CEILING, FARKLE, UNPRUNED, ScoreSets
+from farkle_kernels.score_sets import BANK, BEST, CEILING, FARKLE, NEVER, UNPRUNED, ScoreSets
 from farkle_kernels.simd import (
     LANES,
     Floats,
     Integers,
     Lanes,
+    add,
     any_above,
     copy_sign,
+    index,
     load,
     maximum,
+    minimum,
+    multiply,
     multiply_add,
     span,
     splat,
@@ -37,7 +41,6 @@ from farkle_kernels.simd import (
 from farkle_kernels.turns.batch import (
     Batch,
     Lines,
-    after_bank,
     bank_of,
     by_goal,
     end_table,
@@ -47,7 +50,6 @@ from farkle_kernels.turns.batch import (
 )
 
 _ROUNDING = 1e-14  # of the worth of a roll, which is a sum of some hundred terms
-_NEVER = 1 << 62  # a row
 
 
 class Banked(NamedTuple):
@@ -66,9 +68,9 @@ def choose(
     It is right for every hand in the first `rows` rows or, if that is 0, for all that the turn's
     start can reach. `never_hurt` is as for `pass_rows`.
     """
-    banks_from = _banks_from(sets, lines, batch, rows)
-    last = min(top, banks_from + sets.reach[BANK])
-    load_banks(sets, lines, batch, batch.table, last)
+    may_end = sets.is_regular and lines.is_signed
+    may_end = may_end and not (sets.must_roll or sets.is_exact or sets.banks)
+    banks_from, last = load_banks(sets, lines, batch, batch.table, top, rows if may_end else NEVER)
     sparse = sparse_rows(sets, rows)
     pass_rows(sets, batch, batch.table, None, last, last, banks_from, sparse, never_hurt, True)
     return int(last)
@@ -78,25 +80,6 @@ def choose(
 def sparse_rows(sets: ScoreSets, rows: int) -> int:
     """The first ones, in which the states that the turn's start cannot reach are passed over."""
     return 0 if rows or sets.banks else len(sets.reachable)
-
-
-@helper
-def _banks_from(sets: ScoreSets, lines: Lines, batch: Batch, lowest: int) -> int:
-    """A row from which on banking beats the safest roll, even if all but its farkles won."""
-    if sets.must_roll or sets.is_exact or sets.banks or not (sets.is_regular and lines.is_signed):
-        return _NEVER >> 1
-    safest = 1.0
-    for hand in range(1, sets.full + 1):
-        safest = min(safest, sets.farkle[hand])
-    for lane in range(LANES):
-        bound = safest * batch.farkle[lane] + (1 - safest) * batch.won[lane]
-        lowest, row = max(lowest, batch.least[lane]), batch.top[lane]
-        if after_bank(sets, lines, batch, lane, row, 0) < bound:
-            return _NEVER >> 1
-        while row >= lowest and after_bank(sets, lines, batch, lane, row, 0) >= bound:
-            row -= 1
-        lowest = max(lowest, row + 1)
-    return lowest
 
 
 @helper
@@ -116,57 +99,118 @@ def pass_rows(
 
     The shortcuts need that within one keep's reach, more points never hurt and no hand beats hot
     dice. `is_orderly` says so of the rows that are filled, and `never_hurt` is the caller's word
-    for the first, which is otherwise checked. Returns the highest row passed without them, or -1.
+    for the first, which is otherwise checked. Near a row of `disorder`, a keep is still pruned if
+    it stays below every state that is `unsafe`: worth more than one that should beat it.
+    Returns the highest row passed without all the shortcuts, or -1.
     """
-    last, best_at = top * sets.row + BANK * LANES, (sets.full + BEST) * LANES
-    rolled, filled, farkle = batch.rolled, batch.filled, load(batch.farkle, 0)
+    last, rolled = top * sets.row + BANK * LANES, batch.rolled
     end_table(sets, table, top, sets.full + BEST)
     if sets.banks or not sets.is_regular:
         _pass_every_state(sets, batch, table, rows, last)
         return rows - 1
     for hand in range(1, sets.full + 1):
         rolled[hand] = _first_roll(sets, table, hand, rows, min(rows + sets.reach[hand] + 1, top))
-        filled[hand] = rows * sets.row + hand * LANES
-    bank, best = load(table, rows * sets.row + BANK * LANES), load(table, rows * sets.row + best_at)
+        store(batch.ceilings, hand * LANES, splat(np.inf))
+        store(batch.lowest, hand * LANES, splat(np.inf if is_orderly else -np.inf))
     # Until a bank's worth has fallen with more points, no other can, but for rounding.
-    has_fallen = not never_hurt and (not is_orderly or any_above(farkle, load(table, last)))
-    disorder, unpruned_from = _NEVER if is_orderly else rows, -1  # the lowest such row so far
-    for row in range(rows - 1, -1, -1):
+    has_fallen = not is_orderly or any_above(load(batch.farkle, 0), load(table, last))
+    disorder = unsafe = NEVER if is_orderly else rows  # the lowest such rows so far
+    unpruned_from = -1
+    for count in range(rows, 0, -1):
+        row = index(count - 1)
         start, orderly = row * sets.row, disorder > row + sets.reach[BANK]
         unpruned_from = unpruned_from if orderly else max(unpruned_from, row)
-        batch.prunings[row] = pruning = _pruning_at(sets, rolled, row) if orderly else UNPRUNED
-        bank_above, best_above = bank, best
-        bank = best = load(table, start + BANK * LANES)
-        if not never_hurt and any_above(bank, bank_above):
-            disorder, has_fallen = row, True
-        may_skip, banks = orderly and not any_above(farkle, bank), False
-        for hand in range(sets.full, 0, -1):
-            if row < sparse and not sets.reachable[row, hand]:
-                continue
-            # A hand that has just banked gets a cheap upper bound first.
-            banks = row >= banks_from or (banks and sets.is_nested)
-            if may_skip and not banks and rolled[hand] > row + 1 and hand != sets.must_roll:
-                ceiling = _roll(sets, CEILING, hand, table, start, last, farkle)
-                banks = not any_above(ceiling, bank)
-            value = bank
-            if not banks:
-                roll = _roll_again(sets, pruning, hand, table, banked, row, last, farkle)
-                if any_above(roll, bank):
-                    rolled[hand] = row
-                value = roll if hand == sets.must_roll else maximum(roll, bank)
-                value = by_goal(sets, batch, row, value, bank, bank)
-                best = maximum(best, value)
-            if has_fallen and any_above(value, load(table, filled[hand])):
-                disorder = row
-            filled[hand] = start + hand * LANES
-            store(table, start + hand * LANES, value)
-        if _beats_hot_dice(sets, best, load(table, filled[sets.full])):
-            disorder = row
-        if row < sparse:  # the row above bounds the hands that were passed over
-            best = maximum(best, best_above)
-        store(table, start + best_at, best)
-        store(table, start + (sets.full + FARKLE) * LANES, farkle)
+        batch.prunings[row] = _pruning_at(sets, rolled, row, 0 if orderly else unsafe - row)
+        is_sparse, may_roll = row < sparse, row < banks_from
+        if _pass_row(sets, batch, table, banked, row, last, may_roll, is_sparse, orderly):
+            disorder = unsafe = row
+        for hand in range(1, 0 if orderly else sets.full + 1):
+            store(batch.ceilings, hand * LANES, splat(np.inf))
+        if never_hurt:
+            continue
+        if any_above(load(table, start + BANK * LANES), load(table, start + sets.row)):
+            disorder, unsafe, has_fallen = row, row, True
+        if is_sparse and not orderly:  # the hands that were passed over go unchecked
+            unsafe = row
+        for hand in range(1, sets.full + 1 if has_fallen else 0):
+            value = load(table, start + hand * LANES)
+            lowest = above = load(table, start + sets.row + hand * LANES)
+            if not orderly:
+                lowest = minimum(above, load(batch.lowest, hand * LANES))
+            store(batch.lowest, hand * LANES, lowest)
+            if any_above(value, lowest):
+                disorder, unsafe = row if any_above(value, above) else disorder, row
     return unpruned_from
+
+
+@helper
+def _pass_row(
+    sets: ScoreSets,
+    batch: Batch,
+    table: Floats,
+    banked: Banked | None,
+    row: int,
+    last: int,
+    may_roll: bool,
+    is_sparse: bool,
+    is_orderly: bool,
+) -> bool:
+    """Fill a row, from the full hand down. Returns whether a smaller one beats that.
+
+    A hand that the turn cannot have in this row takes its value from the row above.
+    """
+    start = row * sets.row
+    bank_at, best_at = start + BANK * LANES, start + (sets.full + BEST) * LANES
+    may_skip = is_orderly and not any_above(load(batch.farkle, 0), load(table, bank_at))
+    best = load(table, bank_at)
+    store(table, start + (sets.full + FARKLE) * LANES, load(batch.farkle, 0))
+    hands, has_rolled = sets.full, False
+    while hands and may_roll:
+        hand, cell = index(hands), start + hands * LANES
+        if is_sparse and not sets.reachable[row, hand]:
+            store(table, cell, load(table, cell + sets.row))
+        elif may_skip and _must_bank(sets, batch, table, row, hand, last):
+            if sets.is_nested:
+                break
+            store(table, cell, load(table, bank_at))
+        else:
+            roll, bank = _roll(sets, batch, table, banked, row, hand, last), load(table, bank_at)
+            if any_above(roll, bank):
+                batch.rolled[hand] = row
+            if hand != sets.must_roll:
+                roll = maximum(roll, bank)
+            if sets.is_exact:
+                roll = by_goal(sets, batch, row, roll, bank, bank)
+            store(table, cell, roll)
+            best, has_rolled = maximum(roll, best), hand < sets.full
+        hands -= 1
+    for hand in range(1, hands + 1):
+        store(table, start + hand * LANES, load(table, bank_at))
+    beats = has_rolled and _beats_hot_dice(sets, best, load(table, start + sets.full * LANES))
+    if is_sparse:  # the row above bounds the hands that were passed over
+        best = maximum(best, load(table, best_at + sets.row))
+    store(table, best_at, best)
+    return beats
+
+
+@helper
+def _must_bank(
+    sets: ScoreSets, batch: Batch, table: Floats, row: int, hand: int, last: int
+) -> bool:
+    """By a cheap upper bound on its roll, which also holds in the orderly rows below.
+
+    That is tried only if the hand banks in the row above.
+    """
+    if batch.rolled[hand] <= row + 1 or hand == sets.must_roll:
+        return False
+    start, group = row * sets.row, index(sets.spans[CEILING, hand, 0])
+    if not any_above(load(batch.ceilings, hand * LANES), load(table, start + BANK * LANES)):
+        return True
+    ceiling = multiply(splat(sets.farkle[hand]), load(batch.farkle, 0))
+    if group < sets.spans[CEILING, hand, 1]:
+        ceiling = add_sets(sets, group, table, start, last, ceiling)
+    store(batch.ceilings, hand * LANES, ceiling)
+    return not any_above(ceiling, load(table, start + BANK * LANES))
 
 
 @helper
@@ -229,7 +273,7 @@ def _first_roll(sets: ScoreSets, table: Floats, hand: int, first: int, end: int)
         start = row * sets.row
         if any_above(load(table, start + hand * LANES), load(table, start + BANK * LANES)):
             return row
-    return _NEVER
+    return NEVER
 
 
 @helper
@@ -244,45 +288,34 @@ def _beats_hot_dice(sets: ScoreSets, best: Lanes, full: Lanes) -> bool:
 
 
 @helper
-def _pruning_at(sets: ScoreSets, rolled: Integers, row: int) -> int:
+def _pruning_at(sets: ScoreSets, rolled: Integers, row: int, to_unsafe: int) -> int:
     """By how many of the first hands bank after every keep that leaves them from this row."""
-    hands = 0
-    while hands + 1 < sets.full and rolled[hands + 1] > row + sets.reach[hands + 1]:
-        hands += 1
-    return int(sets.prunings[hands])
+    hand = 1
+    while hand < sets.full and rolled[index(hand)] > row + sets.reach[index(hand)]:
+        hand += 1
+    return index(sets.prunings[index(min(to_unsafe, len(sets.prunings) - 1)), index(hand - 1)])
 
 
 @helper
 def _roll(
-    sets: ScoreSets, pruning: int, hand: int, table: Floats, start: int, last: int, farkle: Lanes
-) -> Lanes:
-    """The worth of rolling a hand, in the row that begins at `start`."""
-    first, end = sets.spans[pruning, hand, 0], sets.spans[pruning, hand, 1]
-    total = multiply_add(splat(sets.farkle[hand]), farkle, splat(0.0))
-    return _add_groups(sets, first, end, table, start, last, total)
-
-
-@helper
-def _roll_again(
     sets: ScoreSets,
-    pruning: int,
-    hand: int,
+    batch: Batch,
     table: Floats,
     banked: Banked | None,
     row: int,
+    hand: int,
     last: int,
-    farkle: Lanes,
 ) -> Lanes:
-    """`_roll`, with what an earlier pass has added up already."""
-    first, end = sets.spans[pruning, hand, 0], sets.spans[pruning, hand, 1]
-    start, total = row * sets.row, splat(0.0)
+    """The worth of rolling a hand, with what an earlier pass has added up already."""
+    start, pruning = row * sets.row, index(batch.prunings[row])
+    first, end = index(sets.spans[pruning, hand, 0]), sets.spans[pruning, hand, 1]
+    total = multiply(splat(sets.farkle[hand]), load(batch.farkle, 0))
     if banked is not None and sets.spans[pruning, hand, 2] > first:
-        state = row * sets.full + hand - 1
+        state = index(row * sets.full + hand - 1)
         if banked.prunings[state] != pruning:
             banked.prunings[state] = pruning
-            store(banked.sums, state * LANES, add_sets(sets, first, table, start, last, total))
-        total, first = load(banked.sums, state * LANES), first + 1
-    total = multiply_add(splat(sets.farkle[hand]), farkle, total)
+            store(banked.sums, state * LANES, add_sets(sets, first, table, start, last, splat(0.0)))
+        total, first = add(total, load(banked.sums, state * LANES)), first + 1
     return _add_groups(sets, first, end, table, start, last, total)
 
 
@@ -296,14 +329,15 @@ def _add_groups(
     last: int,
     total: Lanes,
 ) -> Lanes:
-    for group in span(first_group, groups):
+    for place in range(first_group, groups):
+        group = index(place)
         if start + sets.groups[group, 3] >= last:
             return multiply_add(splat(sets.rest[group]), load(table, last), total)
         first, middle, end = sets.groups[group, 0], sets.groups[group, 1], sets.groups[group, 2]
         if first == middle:
             total = add_sets(sets, group, table, start, last, total)
             continue
-        shared = load(table, min(start + sets.offsets[first], last))
+        shared = load(table, min(start + sets.offsets[index(first)], last))
         for term in span(first + 1, middle):
             shared = maximum(shared, load(table, min(start + sets.offsets[term], last)))
         for term in span(middle, end):

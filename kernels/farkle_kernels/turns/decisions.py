@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from farkle_kernels.compiling import helper, kernel
+from farkle_kernels.records import record
 from farkle_kernels.score_sets import BANK, ScoreSets
 from farkle_kernels.simd import LANES, Floats, Integers
 from farkle_kernels.turns.batch import Batch, Turns, cell_of, load_turns, new_batch, pick
@@ -17,6 +18,7 @@ from farkle_kernels.turns.thresholds import Thresholds, best_option
 from farkle_kernels.turns.throw import GAME, SET, TOTAL, Rolls
 
 
+@record
 class Decisions(NamedTuple):
     met: Integers  # a log of `throw_turns`, with one game for each turn
     firsts: Integers  # [decision + 1] where the costs of each one's options start

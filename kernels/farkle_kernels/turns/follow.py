@@ -12,7 +12,8 @@ from typing import NamedTuple
 import numpy as np
 
 from farkle_kernels.compiling import helper
-from farkle_kernels.score_sets import BANK, ScoreSets
+from farkle_kernels.records import record
+from farkle_kernels.score_sets import BANK, NEVER, ScoreSets
 from farkle_kernels.signed import worth
 from farkle_kernels.simd import (
     LANES,
@@ -43,6 +44,7 @@ from farkle_kernels.turns.choose import add_sets
 from farkle_kernels.turns.plays import ENDS, MOVES, WIN_PLACE, Lists, Play, takes
 
 
+@record
 class Follower(NamedTuple):
     """Room for a play, beside the batch that it is valued in."""
 
@@ -77,7 +79,7 @@ def follow(
                 )
             table[cell_of(sets, 0, sets.full, lane)] = batch.farkle[lane] + gain
         return
-    load_banks(sets, lines, batch, table, last)
+    load_banks(sets, lines, batch, table, last, NEVER)
     end_table(sets, table, last, sets.full)
     end, never = cell_of(sets, last, BANK, 0), splat(0.0)
     for row in range(last - 1, -1, -1):

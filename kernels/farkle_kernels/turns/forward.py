@@ -21,6 +21,7 @@ from farkle_kernels.simd import (
     add,
     any_above,
     load,
+    maximum,
     multiply,
     multiply_add,
     span,
@@ -148,19 +149,20 @@ def _roll(
                     reached, min(start + sets.offsets[term], last), sets.chances[term], rolling
                 )
             continue
-        bar, best, shared = splat(-np.inf), none, none
-        for term in span(first, middle):
-            key = load(keys, min(start + sets.offsets[term], last))
-            best = where_above(bar, key, best, splat(float(term)))
-            bar = where_above(bar, key, bar, lowered(key, tie))
+        bar, shared = load(keys, min(start + sets.offsets[first], last)), none
+        for term in span(first + 1, middle):
+            bar = maximum(bar, load(keys, min(start + sets.offsets[term], last)))
+        bar = lowered(bar, tie)
         for term in span(middle, end):
             cell = min(start + sets.offsets[term], last)
             taken = where_above(bar, load(keys, cell), none, rolling)
             _add_share(reached, cell, sets.chances[term], taken)
             shared = multiply_add(splat(sets.chances[term]), subtract(rolling, taken), shared)
-        for term in span(first, middle if any_above(shared, none) else first):
-            taken = where_above(best, splat(float(term)), none, shared)
-            _add(reached, min(start + sets.offsets[term], last), taken)
+        while middle > first and any_above(shared, none):
+            middle -= 1
+            cell = min(start + sets.offsets[np.uint64(middle)], last)
+            taken = where_above(bar, load(keys, cell), none, shared)
+            _add(reached, cell, taken)
             shared = subtract(shared, taken)
 
 

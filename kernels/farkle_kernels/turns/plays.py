@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from farkle_kernels.compiling import helper
+from farkle_kernels.records import record
 from farkle_kernels.score_sets import BANK, UNPRUNED, ScoreSets
 from farkle_kernels.simd import LANES, Floats, Integers, load, splat, store, where_above
 from farkle_kernels.ties import BARRED, SURE, TIE, beats, lowered, raised
@@ -29,6 +30,7 @@ REPLY = 4  # no given play: the best by the worths that it is valued by
 WIN_PLACE = 1
 
 
+@record
 class Lists(NamedTuple):
     """For each infoset, its ends or its moves. What their chances leave over is a plain farkle.
 
@@ -57,6 +59,7 @@ _NO_THRESHOLDS = Thresholds(
 )
 
 
+@record
 class Play(NamedTuple):
     way: int
     turns: Turns  # only the best play reads their worths

@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from farkle_kernels.compiling import helper, kernel
+from farkle_kernels.records import record
 from farkle_kernels.simd import Floats, Integers
 from farkle_kernels.ties import BARRED, SURE, TIE, beats
 
@@ -22,6 +23,7 @@ NEVER = 1 << 50
 _LEAST_GAIN = -(1 << 39)  # that of a bank which is not allowed lies below it
 
 
+@record
 class Thresholds(NamedTuple):
     """For some infosets. Hands count from 0, and totals past an array's end are its last."""
 

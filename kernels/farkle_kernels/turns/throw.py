@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from farkle_kernels.compiling import helper, kernel
+from farkle_kernels.records import record
 from farkle_kernels.score_sets import BANK, ScoreSets
 from farkle_kernels.simd import LANES, Floats, Integers
 from farkle_kernels.ties import BARRED, beats
@@ -19,6 +20,7 @@ AGAIN = -2
 GAME, TOTAL, SET = range(3)  # the columns of a log
 
 
+@record
 class Rolls(NamedTuple):
     """The arrays of a `TurnModel`, and the dice that give each score set.
 

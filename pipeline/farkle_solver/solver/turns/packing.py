@@ -30,7 +30,8 @@ def packed_sets(rules: Rules, seat: int | None = None, in_game: bool = False) ->
     """
     by_hand = in_game and traits(rules).bank_depends_on_hand
     remembers = len((dice_set := DiceSet.of(rules, seat)).closed) < dice_set.full
-    return _packed(TurnModel.of(rules, seat), flow.is_exact(rules), remembers, by_hand)
+    may_hurt = in_game and not traits(rules).more_never_hurts
+    return _packed(TurnModel.of(rules, seat), flow.is_exact(rules), remembers, by_hand, may_hurt)
 
 
 @lru_cache(maxsize=32)
@@ -64,7 +65,9 @@ def row_cost(rules: Rules) -> float:
 
 
 @lru_cache(maxsize=16)
-def _packed(model: TurnModel, is_exact: bool, remembers: bool, by_hand: bool) -> ScoreSets:
+def _packed(
+    model: TurnModel, is_exact: bool, remembers: bool, by_hand: bool, may_hurt: bool
+) -> ScoreSets:
     graph = Graph(*(getattr(model, name) for name in Graph._fields))
     return pack(
         graph._replace(steps=np.minimum(model.steps, MOST_STEPS)),
@@ -73,4 +76,5 @@ def _packed(model: TurnModel, is_exact: bool, remembers: bool, by_hand: bool) ->
         is_exact=is_exact,
         remembers=remembers,
         banks_by_hand=by_hand,
+        may_hurt=may_hurt and not by_hand,
     )
