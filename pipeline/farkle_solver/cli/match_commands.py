@@ -33,8 +33,8 @@ if TYPE_CHECKING:
     from farkle_solver.policies.simulated.simulation import SeatedSimulation, Simulation
 
 POLICIES = (
-    "optimal, easy, medium, hard, against-leader, estimate, points, sheet, bank-at:N, "
-    "exploit:POLICY, FILE.py:FUNCTION or MODULE:FUNCTION."
+    "optimal, easy, medium, hard, against-leader, estimate, points, sheet, card, bank-at:N, "
+    "optimal:GAME, exploit:POLICY, FILE.py:FUNCTION or MODULE:FUNCTION."
 )
 PoliciesArgument = Annotated[
     list[str],
@@ -150,7 +150,10 @@ def sheet(
     store: StoreOption = None,
     format: FormatOption = Format.TEXT,
 ) -> None:
-    """Fit a one-page strategy to the rules, and print it."""
+    """Fit a one-page strategy to the rules, and print it.
+
+    With --output card.html it is a card in large type, which takes no sums.
+    """
     with stopping_promptly(), progress_bar():
         from farkle_solver.policies.sheet import sheets
 

@@ -1,5 +1,6 @@
 """A one-page strategy for a rule set, with its exact result against perfect play."""
 
+import html
 import os
 import re
 from dataclasses import dataclass, field
@@ -11,13 +12,15 @@ from farkle_solver.display import Shown
 from farkle_solver.files import FileName, check_output, write_output
 from farkle_solver.policies.exact.matches import Match, exact_match
 from farkle_solver.policies.policy import GameName, Policy, checked_game, policies_of
-from farkle_solver.policies.sheet.policy import SheetPolicy
+from farkle_solver.policies.sheet.card import card_html
+from farkle_solver.policies.sheet.policy import CardPolicy, SheetPolicy
 from farkle_solver.policies.sheet.text import MARK, name_of, page_text
 
 if TYPE_CHECKING:
     from distributed import Client
 
 _NUMERAL = re.compile(r"\d+(?:[,.]\d+)*")
+_MARKUP = re.compile(r"<head>.*</head>|<.*?>", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -32,7 +35,9 @@ class Sheet(Shown):
     @property
     def numbers(self) -> int:
         """Every numeral after the rules' name, in headings and labels too."""
-        return len(_NUMERAL.findall(self.text)) - len(_NUMERAL.findall(name_of(self.policy.rules)))
+        is_card = isinstance(self.policy, CardPolicy)
+        words = html.unescape(_MARKUP.sub(" ", self.text)) if is_card else self.text
+        return len(_NUMERAL.findall(words)) - len(_NUMERAL.findall(name_of(self.policy.rules)))
 
     def _shown(self) -> dict[str, object]:
         return {"text": self.text, "match": self.match, "path": self.path}
@@ -56,7 +61,8 @@ def sheet(
 
     Args:
         game: A `Solution`, a `Rules`, a preset's name or a rule file's path.
-        output: A file to write the page to.
+        output: A file to write the page to. One that ends in `.html` gets a card to print, whose
+            strategy is simpler and takes no sums.
         force: Whether to replace a file that is not an earlier sheet.
         client, workers, memory_limit, scheduler, cluster: Where the work runs, as for `solve`.
 
@@ -72,9 +78,10 @@ def sheet(
     game = checked_game("sheet", game)
     if output is not None:
         check_output(output, MARK, force=force)
-    fitted, optimal = policies_of(["sheet", "optimal"], game, choice)
+    is_card = output is not None and Path(output).suffix.lower() in (".html", ".htm")
+    fitted, optimal = policies_of(["card" if is_card else "sheet", "optimal"], game, choice)
     assert isinstance(fitted, SheetPolicy)
     result = exact_match([fitted, optimal], choice)
-    text = page_text(fitted, result.win)
+    text = (card_html if is_card else page_text)(fitted, result.win)
     path = None if output is None else write_output(output, text, MARK, force=force)
     return Sheet(text, fitted, result, path)
