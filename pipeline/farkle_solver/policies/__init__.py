@@ -2,6 +2,7 @@
 
 # Each of these files makes its policies known to `Policy.of`.
 import farkle_solver.policies.exact.replies
+import farkle_solver.policies.named.borrowed
 import farkle_solver.policies.named.functions
 import farkle_solver.policies.named.graded
 import farkle_solver.policies.named.optimal

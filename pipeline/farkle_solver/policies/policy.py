@@ -72,7 +72,8 @@ class Policy(Shown, ABC):
 
         Args:
             policy: A name such as `"optimal"`, `"points"` or `"bank-at:350"`, a function of your
-                own, or a `Policy`.
+                own, or a `Policy`. An `optimal` one may be of another game with the same dice,
+                scoring, goal and players.
             game: A `Solution`, a `Rules`, a preset's name or a rule file's path. Without a
                 `Solution`, a policy that needs one uses that in the user's own folder, and solves
                 the game if it is missing.

@@ -13,7 +13,7 @@ from farkle_solver.game import floors
 from farkle_solver.game.dice import seats_with_a_set
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.loading import DEFAULT_PRESET
-from farkle_solver.game.rules import at_floor, at_floor_of
+from farkle_solver.game.rules import Rules, at_floor, at_floor_of
 from farkle_solver.game.starts import Starts
 from farkle_solver.policies.named.optimal import BestPlay
 from farkle_solver.policies.policy import (
@@ -63,12 +63,15 @@ def opposed(policies: Sequence[PolicyName], game: GameName, choice: ClusterChoic
     made for one floor keeps the game there.
     """
     rules = rules_of(game)
-    fixed = [each for each in policies if isinstance(each, Policy) and not each.recipe]
-    if rules.has_no_floor and fixed and fixed[0].rules.floor < rules.floor:
-        game = at_floor_of(rules, fixed[0].rules)
-        return policies_of(list(map(_unmade, policies)), game, choice)
+    if not rules.has_no_floor:
+        return policies_of(policies, game, choice)
+    own = [each for each in policies if isinstance(each, Policy) and _is_for(each, rules)]
+    fixed = [each for each in own if not each.recipe]
+    unmade = [_unmade(each) if each in own else each for each in policies]
+    if fixed and fixed[0].rules.floor < rules.floor:
+        return policies_of(unmade, at_floor_of(rules, fixed[0].rules), choice)
     found = policies_of(policies, game, choice)
-    if fixed or not rules.has_no_floor or all(isinstance(each, BestPlay) for each in found):
+    if fixed or all(isinstance(each, BestPlay) for each in found):
         return found
     walks = [*map(_walks, found), floors.walks_for_points(rules)][: max(len(found), 2)]
     meetings = [each for pair in permutations(walks, 2) for each in product(*pair)]
@@ -76,7 +79,12 @@ def opposed(policies: Sequence[PolicyName], game: GameName, choice: ClusterChoic
     if deeper.floor >= rules.floor:
         return found
     log.info("This game has no floor. For these policies, %s stands in.", f"{deeper.floor:,}")
-    return policies_of(list(map(_unmade, policies)), deeper, choice)
+    return policies_of(unmade, deeper, choice)
+
+
+def _is_for(policy: Policy, rules: Rules) -> bool:
+    """Whether it was made for these rules at some floor, and not for another game."""
+    return at_floor_of(rules, policy.rules).identity == policy.rules.identity
 
 
 def _unmade(policy: PolicyName) -> PolicyName:

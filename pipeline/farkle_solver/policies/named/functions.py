@@ -10,6 +10,7 @@ import numpy as np
 from farkle_kernels.simd import Integers
 from farkle_solver.errors import InputError
 from farkle_solver.game import flow
+from farkle_solver.game.describing import label
 from farkle_solver.game.dice import DiceSet, Hand, dice_sets, spelt_faces
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.groups import Faces
@@ -20,7 +21,8 @@ from farkle_solver.game.starts import Starts
 from farkle_solver.game.state import State
 from farkle_solver.game.typed_input import read_roll
 from farkle_solver.game.variant_tables import Recall
-from farkle_solver.policies.named.optimal import BestPlay
+from farkle_solver.policies.named.borrowed import borrowed
+from farkle_solver.policies.named.optimal import BestPlay, Optimal
 from farkle_solver.policies.named.thresholds import ThresholdPolicy
 from farkle_solver.policies.policy import OWN, Policy, PolicyName, maker
 from farkle_solver.user_code import failure, named
@@ -47,6 +49,9 @@ def _own_policy(rules: Rules, policy: PolicyName) -> Policy:
     if not isinstance(policy, Policy):
         return FunctionPolicy(getattr(policy, "__name__", "function"), rules, policy)
     if policy.rules.identity != rules.identity:
+        if isinstance(policy, Optimal):
+            own = label(policy.rules, besides=("goal", "players"))
+            return borrowed(f"optimal:{own}", rules, policy.solution)
         raise InputError(f"{policy!r} was made for other rules. Make it for this game.")
     if isinstance(policy, BestPlay | ThresholdPolicy | FunctionPolicy):
         return policy

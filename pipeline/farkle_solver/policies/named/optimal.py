@@ -8,7 +8,7 @@ from farkle_solver.game.groups import Faces
 from farkle_solver.game.referee import Move
 from farkle_solver.game.rules import Rules
 from farkle_solver.game.starts import Starts
-from farkle_solver.game.state import State
+from farkle_solver.game.state import State, other_streaks
 from farkle_solver.policies.policy import FindSolution, Policy, maker
 from farkle_solver.solution.questions import Questions
 from farkle_solver.solution.solution import Solution, solved_of
@@ -40,9 +40,17 @@ class BestPlay(Policy):
         chooser, start = self.choosers[state.seat], Starts.of(state)
         if chooser.chasing and chooser.is_chasing(start):
             chooser = chooser.chasing
-        seat, (_, *others), (_, *farkles) = chooser.seen(start)
-        counts = state.opponent_farkles if len(others) > 1 else int(farkles[0])
-        seen = replace(state, seat=int(seat), others=tuple(others), opponent_farkles=counts)
+        seat, scores, streaks = chooser.seen(start)
+        (score, *others), (farkles, *counts) = map(int, scores), map(int, streaks)
+        seen = replace(
+            state,
+            seat=int(seat),
+            score=score,
+            opponent=max(others),
+            others=tuple(others),
+            farkles=farkles,
+            opponent_farkles=other_streaks(chooser.solved.grid, counts),
+        )
         return self._questions(chooser.solved), seen
 
 
