@@ -188,7 +188,7 @@ def test_a_study_has_the_plain_solvers_chances(client, tmp_path, series):
             (stated[table] if table else stated)[last] = value
         expected.append(PlainTable(stated).win())
     assert found.games["win"].tolist() == pytest.approx(expected, abs=1e-8)
-    assert len(found.files) == 6
+    assert found.chances["chance_0"].tolist() == pytest.approx(expected, abs=1e-8)
 
 
 @pytest.mark.slow

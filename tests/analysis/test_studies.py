@@ -10,7 +10,7 @@ import pytest
 import farkle_solver as fs
 from farkle_solver.analysis import decay
 from farkle_solver.analysis.comparison import agreement
-from farkle_solver.analysis.series import floor_games, read_series, read_varied
+from farkle_solver.analysis.series import read_series, read_varied, series_games
 from farkle_solver.cluster.connect import ClusterChoice
 from in_process import as_csv, as_json, run
 
@@ -77,8 +77,8 @@ def test_values_to_vary_as_people_type_them(typed, values):
 
 
 def test_default_and_lone_floors():
-    assert [game.floor for game in floor_games(SMALL, None)] == [-2500, -3000]
-    assert [game.floor for game in floor_games(SMALL, "-10k")] == [-2500, -10_000]
+    assert [game.floor for game in series_games(SMALL).rules] == [-2500, -3000]
+    assert [game.floor for game in series_games(SMALL, "-10k").rules] == [-2500, -10_000]
 
 
 @pytest.mark.parametrize(
@@ -90,7 +90,16 @@ def test_default_and_lone_floors():
         (SMALL, {"floors": "500, 1000"}, "penalty.floor"),
         (SMALL, {"goals": ""}, "empty"),
         (SMALL, {"goals": [1000.5]}, "whole numbers"),
-        (SMALL, {"goals": "1k, 9000k"}, "the limit is"),
+        (SMALL, {"goals": "8000k, 9000k"}, "the limit is"),
+        (SMALL, {"floors": "-500, -9000k"}, "the limit is"),
+        (SMALL, {"states": "score=-5000"}, "below the lowest"),
+        (SMALL, {"states": "scor=0"}, "has no 'scor'"),
+        (SMALL, {"states": "0,500"}, "Cannot read the state"),
+        (SMALL, {"states": "score=0 score=50"}, "each keyword once"),
+        (SMALL, {"states": []}, "empty"),
+        (SMALL, {"record": "floors_record.json"}, "give none of them"),
+        ("facebook", {"record": "no_record.json"}, "No such file"),
+        ("facebook", {"record": __file__}, "Invalid JSON"),
         (SMALL, {"goals": range(50, 5000, 50)}, "the limit is 50"),
         (SMALL, {"memory_limit": "10MB"}, "memory"),
         (SMALL, {"floors": "-500", "vary": {"dice": [5]}}, "give one list"),

@@ -68,7 +68,7 @@ def test_floors_are_compared_as_by_compare(name, client, tmp_path):
     direct = fs.compare(*found.solutions, client=client)
     assert direct["max_relative_deviation"].max() > 0.01
     pd.testing.assert_frame_equal(found.deviation.iloc[:, 2:], direct)
-    assert len(list(tmp_path.glob("floors_*"))) == 6
+    assert len(list(tmp_path.glob("floors_*"))) == 12
 
 
 def test_the_plot_names_each_seats_hands(client):
@@ -98,4 +98,4 @@ def test_the_command_prints_every_state_and_writes_every_file(options, heading, 
     cells = [cell for line in lines[1:] for cell in line[1:]]
     ranks = pd.read_csv(tmp_path / "goals_ranking.csv")["win_rank"]
     assert sorted(int(cell.strip("b*")) for cell in cells) == sorted(ranks)
-    assert heading in text and len(list(tmp_path.glob("goals_*"))) == 6
+    assert heading in text and len(list(tmp_path.glob("goals_*"))) == 12

@@ -4,10 +4,14 @@ import pandas as pd
 import pytest
 
 import farkle_solver as fs
-from farkle_solver.analysis.series import value_of, varied_games
+from farkle_solver.analysis.series import series_games, value_of
 from in_process import as_json, run
 
 TINY = fs.load_rules("basic", goal=500)
+
+
+def varied_games(rules, vary):
+    return series_games(rules, vary=vary).rules
 
 
 def test_each_combination_is_its_own_game(client, solved):
@@ -69,7 +73,7 @@ def test_an_exact_finish_has_a_note_and_leaves_no_stale_ranking(client, tmp_path
     assert caplog.text.count("no ranking, only its chance: an exact finish") == 1
     exact = fs.study(both.solutions[1].rules, vary={"dice": 6}, output=tmp_path, client=client)
     assert exact.games["win"].tolist() == [both.games["win"][1]]
-    assert exact.ranking is None and len(exact.files) == 4
+    assert exact.ranking is None and len(exact.files) == 6
     assert set(tmp_path.iterdir()) == set(exact.files)
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import farkle_solver as fs
-from farkle_solver.analysis.series import floor_games, goal_games
+from farkle_solver.analysis.series import series_games
 from farkle_solver.game.typed_input import read_points
 
 KINDS = [np.int64, np.int16, float, np.float32]
@@ -16,8 +16,9 @@ def test_in_rules(kind):
     def games(n):
         settings = {"turn.entry": n(250), "scoring.triples": [n(300)] * 6}
         rules = fs.load_rules(TINY, goal=n(1000), floor=n(-250), settings=settings)
-        floors = floor_games(rules, np.array([n(-100), n(-200)]))
-        return [rules, *floors, *goal_games(rules, [n(500), n(750)]), *goal_games(rules, n(500))]
+        floors = series_games(rules, np.array([n(-100), n(-200)])).rules
+        goals = [series_games(rules, goals=each).rules for each in ([n(500), n(750)], n(500))]
+        return [rules, *floors, *goals]
 
     assert games(kind) == games(int)
 

@@ -3,12 +3,14 @@
 import logging
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, ClassVar, Unpack
+from dataclasses import asdict, dataclass
+from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
+from typing import TYPE_CHECKING, Any, ClassVar, Unpack, overload
 
 import numpy as np
 
 from farkle_kernels.simd import Floats
+from farkle_solver.analysis.states import Fields, States, labels, read_states
 from farkle_solver.cluster.connect import ClusterChoice
 from farkle_solver.cluster.executor import Executor
 from farkle_solver.cluster.session import session
@@ -33,6 +35,7 @@ from farkle_solver.solver.problem import Part, Problem
 from farkle_solver.solver.turns import endings
 
 if TYPE_CHECKING:
+    import pandas as pd
     from distributed import Client
 
 # A digit past the solver's own, so that the iteration leaves well under 1e-9 between the bounds.
@@ -56,9 +59,18 @@ class Bounds(Shown):
     rounding: float  # by which each bound has been moved outward
 
 
-def bounds(
+@overload
+def bounds(rules: RulesName, *, states: None = None, **options: Any) -> Bounds: ...
+
+
+@overload
+def bounds(rules: RulesName, *, states: States, **options: Any) -> "pd.DataFrame": ...
+
+
+def bounds(  # type: ignore[misc]
     rules: RulesName,
     *,
+    states: States | None = None,
     floor: int | None = None,
     tol: float = BOUNDS_TOL,
     client: "Client | None" = None,
@@ -67,21 +79,22 @@ def bounds(
     scheduler: str | None = None,
     cluster: str | os.PathLike[str] | None = None,
     **state: Unpack[StateFields],
-) -> Bounds:
+) -> "Bounds | pd.DataFrame":
     """Prove bounds on a state's chance of winning under these rules with their floor taken away.
 
     They hold for any `floor` and `tol`, and a deeper and a smaller one bring them closer.
 
     Args:
         rules: A `Rules`, a preset's name or a rule file's path.
+        states: Many states, as for `study`, which one computation bounds together.
         floor: The score at which the computation is cut off, in points. By default the rules' own,
-            lowered by as much as either score is below 0.
+            lowered by as much as any score is below 0.
         tol: How near each bound comes to the closest that this floor allows, as a share of itself.
         client, workers, memory_limit, scheduler, cluster: Where the work runs, as for `solve`.
-        **state: The state, by the keywords that `Solution` lists.
+        **state: The state, by the keywords that `Solution` lists. With `states`, what they share.
 
     Returns:
-        The chances `lower` and `upper`.
+        The chances `lower` and `upper`. With `states`, a DataFrame with a row for each.
 
     Example:
         >>> found = fs.bounds(fs.load_rules("facebook", goal=500), floor=-500)
@@ -89,24 +102,49 @@ def bounds(
         (0.698154, 0.698177)
     """
     choice = ClusterChoice(client, workers, memory_limit, scheduler, cluster)
-    rules = load_rules(rules, floor=floor)
+    listed = [{}] if states is None else read_states(states)
+    asked = [{**state, **each} for each in listed]
+    found = bounds_of(load_rules(rules, floor=floor), asked, choice, tol, is_cut=floor is not None)
+    if states is None:
+        return found[0]
+    import pandas as pd  # late, since one state needs none
+
+    rows = zip(labels(listed, state), map(asdict, found), strict=True)
+    return pd.DataFrame([label | row for label, row in rows])
+
+
+def bounds_of(
+    rules: Rules,
+    states: list[Fields],
+    where: ClusterChoice | Executor,
+    tol: float = BOUNDS_TOL,
+    *,
+    is_cut: bool = False,
+) -> list[Bounds]:
+    """If the rules' floor is where it `is_cut`, that is lowered only for a score below it."""
     check_command("bounds", rules)
-    deepest = (-MOST_POINTS // rules.step + 1) * rules.step
-    asked = check_state(derived(rules, {"penalty.floor": deepest}), **state)
-    lowest = min(0, asked.score, asked.opponent)
-    if floor is None or lowest < rules.floor:
+    deepest = derived(rules, {"penalty.floor": (-MOST_POINTS // rules.step + 1) * rules.step})
+    asked = [check_state(deepest, **state) for state in states]
+    lowest = min(0, *(state.lowest_score for state in asked))
+    if not is_cut or lowest < rules.floor:
         rules = at_floor(rules, rules.floor + lowest)
         check_command("bounds", rules)  # a variant may move only the deeper scores
     limits.check_tol(tol)
     limits.check_size(rules)
     check_banks_often_enough(rules)
-    with session(choice) as executor:
-        found = Enclosure(rules, tol, executor).bounds(asked)
+    with session(where) as executor:
+        found = [*map(Enclosure(rules, tol, executor).bounds, asked)]
     if not flow.penalty(rules):
         log.info("With no penalty the game has no floor: these bounds cover only the iteration.")
-    elif found.upper - found.lower > _CLOSE:
+    elif any(each.upper - each.lower > _CLOSE for each in found):
         log.info("A floor below %s would bring these bounds closer.", f"{rules.floor:,}")
     return found
+
+
+def outward(side: str, bound: float, decimals: int) -> str:
+    """The `"lower"` or `"upper"` bound as text, rounded so that it is still one."""
+    rounding = ROUND_FLOOR if side == "lower" else ROUND_CEILING
+    return f"{Decimal(bound).quantize(Decimal(10) ** -decimals, rounding):f}"
 
 
 @dataclass(frozen=True)

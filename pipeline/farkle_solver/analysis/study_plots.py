@@ -13,7 +13,7 @@ from farkle_solver.analysis.bounding import Bounds
 from farkle_solver.analysis.decay import agreeing_rows
 from farkle_solver.analysis.drawing import SIZE, axes_for, log_axes, name_hands, names_height, plain
 from farkle_solver.analysis.ranking import Ranking
-from farkle_solver.analysis.study_results import Study, game_name, rankings
+from farkle_solver.analysis.study_results import Study, game_names, rankings
 from farkle_solver.errors import InputError
 from farkle_solver.game import flow
 from farkle_solver.solver.limits import DEFAULT_TOL
@@ -257,7 +257,7 @@ def _axes(ax: Axes | None, study: Study, *size: tuple[float, float]) -> Axes:
 
 
 def _names(study: Study, width: int) -> list[str]:
-    return [plain(game_name(study, game), width) for game in range(len(study.solutions))]
+    return [plain(name, width) for name in game_names(study)]
 
 
 def _deviations(study: Study) -> pd.DataFrame:

@@ -3,15 +3,18 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 from farkle_solver.analysis import decay
+from farkle_solver.analysis.bounding import outward
 from farkle_solver.analysis.ranking import USUAL, Ranking
-from farkle_solver.analysis.series import column_of
+from farkle_solver.analysis.series import column_of, game_name
 from farkle_solver.display import NO_MATH, Shown
-from farkle_solver.game.describing import one_line
 from farkle_solver.solution.solution import Solution
+
+_DECIMALS = 9  # of a chance, as the solver's tolerance has
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +24,8 @@ class Study(Shown):
     solutions: tuple[Solution, ...]
     games: pd.DataFrame  # a row for each, with its findings
     residuals: pd.DataFrame  # by sweep
+    chances: pd.DataFrame  # by game and state: each seat's, and among floors any bounds
+    refused: pd.DataFrame  # the games that were left out, by their varied keys alone
     deviation: pd.DataFrame | None = None  # of floors: `compare` of each with the deepest
     ranking: pd.DataFrame | None = None  # otherwise: the opening turn, to win and for points
     files: tuple[Path, ...] = ()
@@ -48,14 +53,26 @@ class Study(Shown):
         return super()._shown() | {"solutions": len(self.solutions), "games": None}
 
 
-def game_name(study: Study, game: int) -> str:
-    """What sets one of the games apart, such as "floor -2,500"."""
-    values = {key: study.games[column_of(key)].tolist()[game] for key in study.varied}
-    words = (
-        f"{key.replace('penalty.floor', 'floor')} {value:{',' * (type(value) is int)}}"
-        for key, value in values.items()
+def game_names(study: Study) -> list[str]:
+    columns = [column_of(key) for key in study.varied]
+    return [game_name(row) for row in study.games[columns].to_dict("records")]  # type: ignore[arg-type]
+
+
+def as_text(table: pd.DataFrame, decimals: int = _DECIMALS) -> pd.DataFrame:
+    """A table's cells for a reader. Bounds are rounded outward, so that they still hold."""
+
+    def cell(name: str, value: Any) -> str:
+        if pd.isna(value):
+            return ""
+        if name in ("lower", "upper"):
+            return outward(name, value, decimals)
+        if name == "win" or name.startswith("chance_"):
+            return f"{value:.{decimals}f}"
+        return f"{value:.6g}" if isinstance(value, float) else str(value)
+
+    return pd.DataFrame(
+        {name: [cell(name, value) for value in table[name]] for name in table.columns}
     )
-    return one_line(", ".join(words))
 
 
 def rankings(study: Study) -> dict[tuple[int, int], Ranking]:
@@ -64,10 +81,8 @@ def rankings(study: Study) -> dict[tuple[int, int], Ranking]:
         return {}
     table = study.ranking.assign(**{n: v for n, v in USUAL.items() if n not in study.ranking})
     keys, found = study.games[[column_of(key) for key in study.varied]], {}
-    for game in range(len(keys)):
+    for game, name in enumerate(game_names(study)):
         seats = keys.iloc[[game]].merge(table).groupby("seat")
         for seat, (_, rows) in enumerate(seats):
-            found[game, seat] = Ranking(
-                game_name(study, game), seat if len(seats) > 1 else None, rows
-            )
+            found[game, seat] = Ranking(name, seat if len(seats) > 1 else None, rows)
     return found

@@ -5,7 +5,6 @@ import itertools
 import logging
 import math
 import re
-from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -28,9 +27,18 @@ if TYPE_CHECKING:
 
 log = logging.getLogger("farkle_solver")
 
+_BOUND_DECIMALS = 12
 _GRID_WIDTH = 46  # in letters, of each aim's ranks
 
 StoreArgument = Annotated[str, typer.Argument(metavar="STORE", help="A path or an s3:// URL.")]
+StatesOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--state",
+        metavar="KEY=V1,V2",
+        help="The states wanted: each combination, as in 'score=-500,0 farkles=2'. Repeatable.",
+    ),
+]
 
 
 def compare(
@@ -67,6 +75,10 @@ def study(
         list[str] | None,
         typer.Option(metavar="KEY=V1,V2", help="Instead, the values of any key. Repeatable."),
     ] = None,
+    states: StatesOption = None,
+    record: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Run the study of this record again.")
+    ] = None,
     folder: Annotated[
         str, typer.Option("--output", metavar="FOLDER", help="Where tables and plots go.")
     ] = "study",
@@ -77,13 +89,15 @@ def study(
     format: FormatOption = Format.TEXT,
 ) -> None:
     """Solve a series of floors, goals or other rules, and plot them."""
+    from farkle_solver.game.loading import DEFAULT_PRESET
+
     values = _read_vary(vary) if vary else None
     keys = values or ["goal" if goals else "penalty.floor"]
     for key, name in {"goal": "goal", "penalty.floor": "floor", "players": "players"}.items():
         if key in keys and getattr(rules, name) is not None:
             option = "--vary" if vary else f"--{name}s"
             raise InputError(f"This study varies the {name}: list them all in {option} instead.")
-    loaded = rules.load()
+    loaded = rules.load() if rules.given else DEFAULT_PRESET
     with stopping_promptly(RESUME), progress_bar():
         from farkle_solver.analysis import studies
 
@@ -92,13 +106,17 @@ def study(
             floors=floors or None,
             goals=goals or None,
             vary=values,
+            states=states or None,
+            record=record,
             output=folder,
             plot_format=plot_format,
             force=force,
             **dataclasses.asdict(cluster),
         )
     games = found.games.assign(store=[solution.store for solution in found.solutions])
-    output.print_dataframe(games, format, lambda: _study_text(found))
+    has_states = found.chances.loc[:, "floor":].columns[1] != "chance_0"
+    df = found.chances if has_states else games.join(found.chances.loc[:, "chance_0":])
+    output.print_dataframe(df, format, lambda: _study_text(found))
     log.info("Wrote %s in %s.", ", ".join(file.name for file in found.files), folder)
 
 
@@ -106,12 +124,13 @@ def bounds(
     rules: RuleOptions,
     state: StateOptions,
     cluster: ClusterOptions,
+    states: StatesOption = None,
     tol: Annotated[
         float, typer.Option(metavar="X", help="Stop once no chance changes by this share.")
     ] = 1e-10,
     format: FormatOption = Format.TEXT,
 ) -> None:
-    """Prove bounds on a state's chance in the game with no floor.
+    """Prove bounds on the chances of states in the game with no floor.
 
     --floor only sets where the computation is cut off: a deeper one brings the bounds closer.
     """
@@ -119,10 +138,22 @@ def bounds(
     with stopping_promptly(), progress_bar():
         from farkle_solver.analysis import bounding
 
-        found = bounding.bounds(
-            loaded, floor=rules.floor, tol=tol, **dataclasses.asdict(cluster), **state.fields()
+        options = {
+            "floor": rules.floor,
+            "tol": tol,
+            **dataclasses.asdict(cluster),
+            **state.fields(),
+        }
+        if not states:
+            found = bounding.bounds(loaded, **options)
+        else:
+            df = bounding.bounds(loaded, states=states, **options)
+    if states:
+        output.print_dataframe(
+            df, format, lambda: _text_table(df.loc[:, :"floor"], _BOUND_DECIMALS)
         )
-    output.print_record(dataclasses.asdict(found), format, lambda: _bounds_text(found))
+    else:
+        output.print_record(dataclasses.asdict(found), format, lambda: _bounds_text(found))
 
 
 def _read_vary(typed: list[str]) -> dict[str, str]:
@@ -137,16 +168,23 @@ def _read_vary(typed: list[str]) -> dict[str, str]:
 
 
 def _bounds_text(found: "Bounds") -> str:
-    """Rounded outward, so that the printed numbers are bounds too."""
-    digits = Decimal("1e-12")
+    from farkle_solver.analysis.bounding import outward
+
     lines = {
-        "lower": f"{Decimal(found.lower).quantize(digits, ROUND_FLOOR):f}",
-        "upper": f"{Decimal(found.upper).quantize(digits, ROUND_CEILING):f}",
+        "lower": outward("lower", found.lower, _BOUND_DECIMALS),
+        "upper": outward("upper", found.upper, _BOUND_DECIMALS),
         "apart": f"{found.upper - found.lower:.1e}, with {found.rounding:.1e} a side for rounding",
         "sweeps": f"{found.sweeps}"
         + ("" if found.floor is None else f", at floor {found.floor:,}"),
     }
     return output.labelled(lines)
+
+
+def _text_table(df: "pd.DataFrame", *decimals: int) -> "RenderableType":
+    from farkle_solver.analysis.study_results import as_text
+
+    headings = [name.replace("chance_", "seat ") for name in df.columns]
+    return output.table(headings, as_text(df, *decimals).to_numpy().tolist(), right=headings)
 
 
 def _paragraphs(*parts: "RenderableType") -> "RenderableType":
@@ -185,6 +223,7 @@ def _deviation_text(df: "pd.DataFrame", rules: "Rules", *floors: int) -> "Render
 
 
 def _study_text(found: "Study") -> "RenderableType":
+    from farkle_solver.analysis.series import changes_turn
     from farkle_solver.analysis.study_results import rankings
 
     keys = found.games.loc[:, :"floor"]
@@ -194,17 +233,23 @@ def _study_text(found: "Study") -> "RenderableType":
     ]
     headings = *keys.columns, "states", "sweeps", "first player wins"
     parts: list[RenderableType] = [output.table(headings, games, right=headings)]
+    if len(found.chances.columns) > len(keys.columns) + 2:  # more than the opening of two
+        parts.append(_text_table(found.chances))
+    if "lower" in found.chances:
+        parts.append("With no floor, the player with the dice has a chance from lower to upper.")
     deepest = found.solutions[-1].rules
     if found.deviation is not None:
         parts += [
             _deviation_text(rows, deepest, rows["floor"].iloc[0], deepest.floor)
             for _, rows in found.deviation.groupby("floor", sort=False)
         ]
-    if found.ranking is not None:
+    if found.ranking is not None and changes_turn(found.varied):
         parts += map(_ranking_text, rankings(found).values())
         parts.append(
             "1 is the worst state; b bank, otherwise roll; * in a pair that is ranked otherwise"
         )
+    if len(found.refused):
+        parts.append(output.table([*found.refused], found.refused.to_numpy(object).tolist()))
     return _paragraphs(*parts)
 
 
