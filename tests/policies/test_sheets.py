@@ -174,6 +174,7 @@ def any_card(rules, spare=3):
     return CardPolicy(rules, numbers | {(Column.LEAD, 0): 8 * (rules.end.rule != "first")})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("rules", "spare"), [*zip(GAMES, (4, 1, 6, 3), strict=True), (fs.load_rules("pig"), 1)]
 )
@@ -182,6 +183,7 @@ def test_the_policy_plays_what_any_card_says(rules, spare):
     check_reading(card_html(card, 0.5), card, 500)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("left_out", [["Bonus", "Yours"], ["Behind", "Theirs", "Lead"], [*Column]])
 def test_a_page_says_nothing_of_columns_that_it_leaves_out(left_out):
     policy, left_out = any_sheet(GAMES[2]), {*left_out} - {"Level"}
@@ -258,6 +260,11 @@ def test_the_policy_plays_what_any_page_says(rules):
     assert max(map(len, text.splitlines())) < 80
     assert text.count("\n") < 55
     check_reading(text, policy)
+
+
+def test_the_policy_plays_what_a_card_with_every_step_says():
+    card = any_card(GAMES[2])
+    check_reading(card_html(card, 0.5), card, 300)
 
 
 def test_a_name_stays_one_line_of_text():

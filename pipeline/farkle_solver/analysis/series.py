@@ -172,7 +172,7 @@ def column_of(key: str) -> str:
     return _COLUMNS.get(key, key)
 
 
-def columns_of(rules: Rules, varied: tuple[str, ...]) -> dict[str, object]:
+def columns_of(rules: Rules, varied: tuple[str, ...]) -> dict[str, Any]:
     """Those with which a table's rows about this game begin."""
     keys = [key for key in varied if key not in SIZE_KEYS]
     return {column_of(key): value_of(rules, key) for key in (*keys, *SIZE_KEYS)}

@@ -1,19 +1,15 @@
 """The command `course`."""
 
-import contextlib
 import dataclasses
-import sys
 from typing import Annotated
 
 import typer
 
 from farkle_solver.cli import output
-from farkle_solver.cli.match_commands import PoliciesArgument, seat_all
+from farkle_solver.cli.match_commands import PoliciesArgument, playing, seat_all
 from farkle_solver.cli.options import ClusterOptions, FormatOption, RuleOptions, StoreOption
 from farkle_solver.cli.output import Format
-from farkle_solver.cli.progress import progress_bar
 from farkle_solver.cli.solutions import game_for
-from farkle_solver.cli.stopping import stopping_promptly
 
 _SHARES = {"low": 0.05, "median": 0.5, "high": 0.95}
 
@@ -29,7 +25,7 @@ def course(
     format: FormatOption = Format.TEXT,
 ) -> None:
     """Give the exact length of a game between policies."""
-    with stopping_promptly(), contextlib.redirect_stdout(sys.stderr), progress_bar():
+    with playing():
         from farkle_solver.game.describing import title
         from farkle_solver.policies.exact import courses
 

@@ -3,7 +3,7 @@
 import contextlib
 import dataclasses
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
@@ -42,6 +42,7 @@ PoliciesArgument = Annotated[
         metavar="POLICY...", help=f"One for each seat in playing order, or for all: {POLICIES}"
     ),
 ]
+SeedOption = Annotated[int | None, typer.Option(metavar="S", help="Repeats the dice.")]
 Found = TypeVar("Found")
 _SEATS = ("moving_first", "moving_second")
 
@@ -56,7 +57,7 @@ def match(
             "--simulate", metavar="N", help="Also play N games. Two players swap seats halfway."
         ),
     ] = None,
-    seed: Annotated[int | None, typer.Option(metavar="S", help="Repeats the dice.")] = None,
+    seed: SeedOption = None,
     no_exact: Annotated[bool, typer.Option("--no-exact", help="Only simulate.")] = False,
     store: StoreOption = None,
     format: FormatOption = Format.TEXT,
@@ -64,8 +65,7 @@ def match(
     """Give the exact chances of policies against each other."""
     if games is None and (seed is not None or no_exact):
         raise InputError("--seed and --no-exact are for simulated games: add --simulate N.")
-    # Whatever a user's function prints must not get among the results.
-    with stopping_promptly(), contextlib.redirect_stdout(sys.stderr), progress_bar():
+    with playing():
         from farkle_solver.policies.exact import matches
         from farkle_solver.policies.simulated.simulation import check_games, simulate
 
@@ -98,7 +98,7 @@ def exploit(
     format: FormatOption = Format.TEXT,
 ) -> None:
     """Give the exact chances of the best reply to a policy."""
-    with stopping_promptly(), contextlib.redirect_stdout(sys.stderr), progress_bar():
+    with playing():
         from farkle_solver.policies.exact import replies
         from farkle_solver.policies.exact.matches import Match
 
@@ -117,7 +117,7 @@ def simulate(
     rules: RuleOptions,
     cluster: ClusterOptions,
     games: Annotated[int, points_option("The games to play.", metavar="N")] = 100_000,
-    seed: Annotated[int | None, typer.Option(metavar="S", help="Repeats the dice.")] = None,
+    seed: SeedOption = None,
     each_game: Annotated[
         bool, typer.Option("--each-game", help="Give a row for each game instead.")
     ] = False,
@@ -125,7 +125,7 @@ def simulate(
     format: FormatOption = Format.TEXT,
 ) -> None:
     """Play games with dice, and give each seat's share of the wins."""
-    with stopping_promptly(), contextlib.redirect_stdout(sys.stderr), progress_bar():
+    with playing():
         from farkle_solver.policies.simulated import simulation
 
         game = game_for(rules, store)
@@ -168,6 +168,13 @@ def sheet(
     }
     summary = f"Wrote {made.path}. It wins {made.match.win:.2%} of games against perfect play."
     output.print_record(record, format, lambda: summary if file else made.text.rstrip())
+
+
+@contextlib.contextmanager
+def playing() -> Iterator[None]:
+    """Whatever a user's function prints must not get among the results."""
+    with stopping_promptly(), contextlib.redirect_stdout(sys.stderr), progress_bar():
+        yield
 
 
 def seat_all(

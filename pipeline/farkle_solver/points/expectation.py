@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache, partial
 from itertools import islice
 from numbers import Real
 from typing import TYPE_CHECKING, Any
@@ -15,22 +14,19 @@ from farkle_solver.errors import InputError
 from farkle_solver.game import flow
 from farkle_solver.game.combining import check_command
 from farkle_solver.game.dice import DiceSet, at_seat
-from farkle_solver.game.jokers import as_data
 from farkle_solver.game.keys import MOST_POINTS
 from farkle_solver.game.loading import load_rules
 from farkle_solver.game.rules import Rules
-from farkle_solver.game.scoring import Keep, hand_after
-from farkle_solver.game.state import State, carried, check_roll, check_state
+from farkle_solver.game.state import State, check_state
 from farkle_solver.game.turn_model import TurnModel
-from farkle_solver.game.typed_input import as_int, read_roll
+from farkle_solver.game.typed_input import as_int
 from farkle_solver.game.variant_tables import Then
 from farkle_solver.game.winning import for_points
-from farkle_solver.points import risk
+from farkle_solver.points import frames, risk
 from farkle_solver.points.high_totals import high_totals
 from farkle_solver.points.roll_limit import RollLimit
 from farkle_solver.points.table import PointsTable, points_table, reach_table
 from farkle_solver.solver.limits import most_rows
-from farkle_solver.solver.turns.ties import as_good, best_first
 from farkle_solver.spelling import either, option
 
 if TYPE_CHECKING:
@@ -69,7 +65,7 @@ class Reach(Shown):
             ['turn', 'dice', 'chance', 'action', 'reachable']
         """
         rows = _rows(self._rules, up_to, self._table.steady)
-        return _states(self._rules, self._table, rows, "chance")
+        return frames.states(self._rules, self._table, rows, "chance")
 
     def advise(self, roll: str | Sequence[int | str]) -> "pd.DataFrame":
         """Each keep of a roll with its `chance`, the safest first.
@@ -81,7 +77,7 @@ class Reach(Shown):
             >>> fs.expect("basic").reach(350).advise("653332")["keep"][0]
             [3, 3, 3, 5]
         """
-        return _advice(self._rules, self._table, self._state, roll, "chance", 0.0)
+        return frames.advice(self._rules, self._table, self._state, roll, "chance", 0.0)
 
 
 @dataclass(frozen=True)
@@ -126,7 +122,7 @@ class Expectation(Shown):
         rows = _rows(rules, up_to, max(last // rules.step, self._least) + 1)
         rolled = TurnModel.of(rules).roll_worths(np.arange(rows), self._table.at, -self.farkle_cost)
         gain = rolled - rules.step * np.arange(rows)[:, None]
-        return _states(rules, self._table, rows, "expected", gain=gain)
+        return frames.states(rules, self._table, rows, "expected", gain=gain)
 
     def advise(self, roll: str | Sequence[int | str]) -> "pd.DataFrame":
         """Each keep of a roll with its `expected` total in points, best first.
@@ -139,7 +135,7 @@ class Expectation(Shown):
             [350, 50, 300]
         """
         farkle = 0.0 - self.farkle_cost
-        return _advice(self._rules, self._table, self._state, roll, "expected", farkle)
+        return frames.advice(self._rules, self._table, self._state, roll, "expected", farkle)
 
     def sweep(self, costs: Iterable[float]) -> "pd.DataFrame":
         """The expected totals and the chance of a farkle at each of these farkle costs.
@@ -207,7 +203,7 @@ class Expectation(Shown):
         """
         limit = self._limit(max_rolls)
         rows = _rows(limit.rules, FITTED_UP_TO if up_to is None else up_to, 0)
-        return _grid(limit.rules, rows, expected=limit.exact(rows))
+        return frames.grid(limit.rules, rows, expected=limit.exact(rows))
 
     def lines(self, max_rolls: int, *, up_to: int | None = None) -> "pd.DataFrame":
         """Straight lines through `limited` for each dice count, and their worst errors in points.
@@ -225,7 +221,7 @@ class Expectation(Shown):
         rows = _rows(limit.rules, max(FITTED_UP_TO, step) if up_to is None else up_to, 0)
         if rows < 2:
             raise InputError(f"A line needs two totals: give {option('up_to', step)} or more.")
-        return _with_hands(limit.rules, _dataframe(limit.lines(rows)))
+        return frames.with_hands(limit.rules, frames.dataframe(limit.lines(rows)))
 
     @property
     def _alone(self) -> int:
@@ -311,14 +307,14 @@ def _outlook(rules: Rules, state: State, costs: Sequence[float]) -> risk.Outlook
 
 
 def _outlooks(found: risk.Outlook) -> "pd.DataFrame":
-    return _dataframe(found._asdict() | {"corrected_expected": found.corrected_expected})
+    return frames.dataframe(found._asdict() | {"corrected_expected": found.corrected_expected})
 
 
 def _bank_at(rules: Rules, table: PointsTable) -> dict[Any, int | None]:
     return {
         DiceSet.of(rules).name(hand): int(banks.argmax()) * rules.step if banks.any() else None
         for hand, banks in enumerate(table.banks.T, start=1)
-        if hand in _listed_hands(rules)
+        if hand in frames.listed_hands(rules)
     }
 
 
@@ -327,87 +323,6 @@ def hands_that_occur(found: Expectation) -> set[int | str]:
     rules, dice_set = found._rules, DiceSet.of(found._rules)
     numbers = np.flatnonzero(TurnModel.of(rules).occurs) + 1
     return set(map(dice_set.name, [*numbers.tolist(), found._state.hand_number(rules)]))
-
-
-@lru_cache(maxsize=8)
-def _listed_hands(rules: Rules) -> set[int]:
-    """Their numbers: those that a turn can have, and all that are known and carry nothing."""
-    dice_set, occurring = DiceSet.of(rules), np.flatnonzero(TurnModel.of(rules).occurs) + 1
-    return {*filter(dice_set.is_known, dice_set.closed), *occurring.tolist()}
-
-
-def _states(rules: Rules, table: PointsTable, rows: int, name: str, **more: Any) -> "pd.DataFrame":
-    model = TurnModel.of(rules)
-    cells = np.arange(rows)[:, None], model.hands
-    plays = {"action": table.actions(model, *cells), "reachable": model.reachable(rows)}
-    return _grid(rules, rows, **{name: table.at(*cells), **more, **plays})
-
-
-def _grid(rules: Rules, rows: int, **columns: Any) -> "pd.DataFrame":
-    """Arrays of [row, hand] as a table, by total and then by falling dice."""
-    turns, hands = np.indices((rows, DiceSet.of(rules).full))
-    columns = {"turn": turns * rules.step, "dice": hands + 1} | columns
-    shown = _dataframe({name: column[:, ::-1].ravel() for name, column in columns.items()})
-    return _with_hands(rules, shown)
-
-
-def _with_hands(rules: Rules, shown: "pd.DataFrame") -> "pd.DataFrame":
-    """`dice` comes as each hand's number. That becomes a size, and any other fields of a hand."""
-    dice_set, numbers = DiceSet.of(rules), shown["dice"]
-    shown = shown.assign(dice=TurnModel.of(rules).dice[numbers - 1])
-    if rules.dice_sets:
-        shown["hand"] = numbers.map(lambda number: list(dice_set.named(number)))
-    fields = [*map(partial(carried, rules), dice_set.open_sets, dice_set.recalls)]
-    shown = _with_carried(shown, [fields[number - 1] for number in numbers])
-    return shown[numbers.isin(_listed_hands(rules))].reset_index(drop=True)
-
-
-def _with_carried(shown: "pd.DataFrame", fields: Sequence[dict[str, Any]]) -> "pd.DataFrame":
-    """From each row's. Memories stay as they are: pandas would turn None into NaN."""
-    import pandas as pd
-
-    for name in fields[0]:
-        kind = object if name == "memory" else None
-        shown[name] = pd.Series([each[name] for each in fields], dtype=kind)
-    return shown
-
-
-def _advice(
-    rules: Rules,
-    table: PointsTable,
-    state: State,
-    roll: str | Sequence[int | str],
-    name: str,
-    farkle: float,
-) -> "pd.DataFrame":
-    faces = read_roll(roll)
-    # Only where the dice differ does the roll have to be of the state's own hand.
-    hand = state.hand if DiceSet.of(rules).is_mixed else None
-    memory = carried(rules, (), state.recall).get("memory", ...)
-    rolled = check_roll(rules, faces, hand=hand, open_set=state.open_set, memory=memory)
-
-    plays: list[tuple[Keep, Any, float]] = []
-    for keep in rolled.keeps(rules, faces):
-        cell = (state.turn + keep.points) // rules.step, hand_after(DiceSet.of(rules), keep) - 1
-        plays.append(
-            (keep, table.actions(TurnModel.of(rules), *cell).item(), float(table.at(*cell)))
-        )
-    worths = np.array([worth for _, _, worth in plays])
-    levels = [worths[as_good(worth, worths)].max() for worth in worths]
-    ranked = [plays[i] for i in best_first(levels, [action for _, action, _ in plays])]
-    ranked = ranked or [(Keep((), 0, 0), None, farkle)]
-    rows = [(as_data(k.faces), k.points, k.dice_left or None, *outcome) for k, *outcome in ranked]
-    shown = _dataframe(rows, ["keep", "points", "dice_left", "action", name])
-    if rules.dice_sets:
-        shown["kinds"] = [list(keep.kinds) for keep, _, _ in ranked]
-        shown["hand_left"] = [list(keep.hand_left) for keep, _, _ in ranked]
-    return _with_carried(shown, [carried(rules, k.open_set, k.recall) for k, _, _ in ranked])
-
-
-def _dataframe(data: Any, columns: list[str] | None = None) -> "pd.DataFrame":
-    import pandas as pd
-
-    return pd.DataFrame(data, columns=columns)
 
 
 def _rows(rules: Rules, up_to: int | None, last_row: int) -> int:

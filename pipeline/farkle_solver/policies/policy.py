@@ -201,10 +201,6 @@ def rules_of(game: GameName) -> Rules:
     return game.rules if isinstance(game, Answers) else load_rules(game)
 
 
-def loaded(game: GameName) -> Rules | Solution:
-    return game if isinstance(game, Solution) else rules_of(game)
-
-
 def policies_of(
     policies: Sequence[PolicyName], game: GameName, where: "ClusterChoice | Executor | None" = None
 ) -> list[Policy]:
@@ -248,7 +244,7 @@ def solution_or_else(
 
 def checked_game(command: str, game: GameName) -> Rules | Solution:
     """The game, loaded, if this command takes its rules."""
-    game = loaded(game)
+    game = game if isinstance(game, Solution) else rules_of(game)
     check_command(command, rules_of(game))
     return game
 

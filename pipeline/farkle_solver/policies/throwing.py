@@ -131,6 +131,6 @@ def _play_turn(
         if keep.wins:
             return WON, number - 1
         if action == "bank":
-            is_allowed = policy.may_bank(fields, turn, keep)
-            return (turn // rules.step, dice_set.handed(number) - 1) if is_allowed else (0, 0)
+            is_barred = policy.bar(fields, turn, keep)
+            return (0, 0) if is_barred else (turn // rules.step, dice_set.handed(number) - 1)
     raise policy.endless(turn)

@@ -139,7 +139,7 @@ class Asking:
                     rolling[state] = rolling.get(state, 0.0) + here * chance
                 elif keep.wins:
                     yield source, WIN_PLACE, here, chance
-                elif keep.recall.then != "bank" or policy.may_bank(turn[0], after * step, keep):
+                elif keep.recall.then != "bank" or not policy.bar(turn[0], after * step, keep):
                     yield source, target + 1, here, chance
         self._consistency.check_turn(answers)
 

@@ -96,9 +96,8 @@ class FunctionPolicy(Policy):
         self.reads_seat = "seat" in self.reads
         # How many counts `opponent_farkles` has. Several come as a tuple, as in a `State`.
         self.other_counts = rules.players - 1 if Grid.of(rules).penalty_steps else 1
-        self._forced = {dice for dice in range(1, rules.dice + 1) if flow.must_roll(rules, dice)}
         self._hands = [self._read_of_hands(each) for each in dice_sets(rules)] * rules.players
-        self.banks_by_score = len(flow.gains(rules)) > 0  # whether `may_bank` needs the score
+        self.banks_by_score = len(flow.gains(rules)) > 0  # whether `bar` needs the score
 
     def choose(self, state: State, roll: Faces) -> Move:
         ask = self.asker(state.seat, *next(self.turns(Starts.of(state).listed())))
@@ -109,11 +108,23 @@ class FunctionPolicy(Policy):
         (turn,) = self.turns(Starts.of(state).listed())
         return self.offer_asker(state.seat, *turn)(state.turn, state.hand_number(self.rules))
 
-    def may_bank(self, fields: Mapping[str, int], total: int, keep: Keep) -> bool:
-        """After a keep that leaves this total. A forced bank that is not allowed is a farkle."""
-        if total < fields["least"] or keep.dice_left in self._forced or keep.recall.then == "roll":
-            return False
-        return not self.banks_by_score or bool(flow.may_bank(self.rules, fields["score"], total))
+    def bar(self, fields: Mapping[str, int], total: int, keep: Keep) -> tuple[str, str] | None:
+        """Why it may not bank after a keep that leaves this total, if so, and what to do instead.
+
+        A forced bank that is not allowed is a farkle.
+        """
+        if total < (least := fields["least"]):
+            remedy = f"At least {least} is needed here: read `least`, and roll on below it."
+            return f"banked {total}", remedy
+        if flow.must_roll(self.rules, keep.dice_left):
+            remedy = "Under these rules, roll on when dice_left is the full hand."
+            return "banked with hot dice", remedy
+        if keep.recall.then == "roll":
+            return "banked where it must roll", 'Roll on when the keep\'s recall.then is "roll".'
+        if self.banks_by_score and not flow.may_bank(self.rules, fields["score"], total):
+            remedy = "The variant bars that bank: read `score`, and roll on there."
+            return f"banked {total} at a score of {fields['score']}", remedy
+        return None
 
     def endless(self, turn: int) -> InputError:
         return InputError(
@@ -147,7 +158,7 @@ class FunctionPolicy(Policy):
     def asker(self, seat: int, fields: Mapping[str, int], others: tuple[int, ...] = ()) -> Ask:
         """Asks for moves in one turn. A keep that ends it is banked, whatever the function says.
 
-        `fields` holds what `may_bank` needs, and whichever of the `TURN_FIELDS` the function reads.
+        `fields` holds what `bar` needs, and whichever of the `TURN_FIELDS` the function reads.
         With two players, `others` may be left out.
         """
         reads, function, given = self._parameters, self.function, self._given(fields, others)
@@ -169,8 +180,8 @@ class FunctionPolicy(Policy):
                 keep, action = _understood(answer, legal)
                 if keep.wins or keep.recall.then == "bank":
                     return keep, "bank"
-                if action == "bank" and not self.may_bank(fields, turn + keep.points, keep):
-                    raise _IllegalError(*self._why_not_bank(fields, turn + keep.points, keep))
+                if action == "bank" and (bar := self.bar(fields, turn + keep.points, keep)):
+                    raise _IllegalError(*bar)
             except _IllegalError as fault:
                 raise self._refusal(fault.args[0], given, roll, fault.args[1]) from None
             return keep, action
@@ -207,18 +218,6 @@ class FunctionPolicy(Policy):
             pairs = zip(_HAND_FIELDS, values, strict=True)
             found.append({name: value for name, value in pairs if name in self._parameters})
         return found
-
-    def _why_not_bank(self, fields: Mapping[str, int], total: int, keep: Keep) -> tuple[str, str]:
-        if total < (least := fields["least"]):
-            remedy = f"At least {least} is needed here: read `least`, and roll on below it."
-            return f"banked {total}", remedy
-        if keep.dice_left in self._forced:
-            remedy = "Under these rules, roll on when dice_left is the full hand."
-            return "banked with hot dice", remedy
-        if keep.recall.then == "roll":
-            return "banked where it must roll", 'Roll on when the keep\'s recall.then is "roll".'
-        remedy = "The variant bars that bank: read `score`, and roll on there."
-        return f"banked {total} at a score of {fields['score']}", remedy
 
     def _given(self, fields: Mapping[str, int], others: tuple[int, ...]) -> dict[str, Any]:
         """Those of its arguments that hold for a whole turn."""

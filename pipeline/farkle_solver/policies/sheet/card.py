@@ -14,7 +14,9 @@ def card_html(card: SheetPolicy, win: float) -> str:
 
     rules, model = card.rules, TurnModel.of(card.rules)
     source = (files(__package__) / "card.html").read_text(encoding="utf-8")
-    template = jinja2.Template(source, autoescape=True, trim_blocks=True, lstrip_blocks=True)
+    template: jinja2.Template = jinja2.Template(
+        source, autoescape=True, trim_blocks=True, lstrip_blocks=True
+    )
     return template.render(
         mark=MARK,
         name=name_of(rules),

@@ -19,11 +19,7 @@ from farkle_solver.game import flow
 from farkle_solver.game.rules import Rules
 from farkle_solver.game.starts import Starts, step
 from farkle_solver.game.winning import WON
-from farkle_solver.policies.policy import (
-    GameName,
-    Policy,
-    PolicyName,
-)
+from farkle_solver.policies.policy import GameName, Policy, PolicyName
 from farkle_solver.policies.seating import seat_policies
 from farkle_solver.policies.simulated.finished_games import FinishedGames, game_rows
 from farkle_solver.policies.throwing import TurnPlayer, turn_player
