@@ -94,8 +94,9 @@ def test_the_plot_names_each_seats_hands(client):
 )
 def test_the_command_prints_every_state_and_writes_every_file(options, heading, tmp_path):
     text = run("study", *options, "--goals", 500, "--output", tmp_path).stdout
-    lines = [line.split("|")[0].split() for line in text.splitlines() if line[:6].strip().isdigit()]
-    cells = [cell for line in lines[1:] for cell in line[1:]]
+    grids = text.partition("ranked otherwise")[2].splitlines()
+    lines = [line.split("|")[0].split() for line in grids if line[:6].strip().isdigit()]
+    cells = [cell for line in lines for cell in line[1:]]
     ranks = pd.read_csv(tmp_path / "goals_ranking.csv")["win_rank"]
     assert sorted(int(cell.strip("b*")) for cell in cells) == sorted(ranks)
     assert heading in text and len(list(tmp_path.glob("goals_*"))) == 12
