@@ -72,7 +72,8 @@ class Policy(Shown, ABC):
 
         Args:
             policy: A name such as `"optimal"`, `"points"` or `"bank-at:350"`, a function of your
-                own, or a `Policy`.
+                own, or a `Policy`. An `optimal` one may be of another game with the same dice,
+                scoring, goal and players.
             game: A `Solution`, a `Rules`, a preset's name or a rule file's path. Without a
                 `Solution`, a policy that needs one uses that in the user's own folder, and solves
                 the game if it is missing.
@@ -200,10 +201,6 @@ def rules_of(game: GameName) -> Rules:
     return game.rules if isinstance(game, Answers) else load_rules(game)
 
 
-def loaded(game: GameName) -> Rules | Solution:
-    return game if isinstance(game, Solution) else rules_of(game)
-
-
 def policies_of(
     policies: Sequence[PolicyName], game: GameName, where: "ClusterChoice | Executor | None" = None
 ) -> list[Policy]:
@@ -247,7 +244,7 @@ def solution_or_else(
 
 def checked_game(command: str, game: GameName) -> Rules | Solution:
     """The game, loaded, if this command takes its rules."""
-    game = loaded(game)
+    game = game if isinstance(game, Solution) else rules_of(game)
     check_command(command, rules_of(game))
     return game
 
