@@ -1,5 +1,6 @@
 """What a worker must show before it takes part in a run."""
 
+import time
 import uuid
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -31,7 +32,17 @@ class WorkerCheck:
     build: str = field(default_factory=build)
 
     def check(self) -> None:
-        """Also called before each write, so that a task of a dead run cannot touch the next."""
+        """Also called before each write, so that a task of a dead run cannot touch the next.
+
+        Where a look costs a request, one serves for the rest of a lease, which the next writer
+        waits out. Leases go by the wall clock, since that also runs while a machine sleeps.
+        """
+        if self.store and self.store.lease:
+            _look_once(self, time.time() // self.store.lease)
+        else:
+            self._look()
+
+    def _look(self) -> None:
         if build() != self.build:
             raise RunError(
                 f"{_this_worker()} has farkle-solver {build()}, and the run has {self.build}. "
@@ -51,13 +62,14 @@ class WorkerCheck:
 
     def admit(self, task: Callable[..., Result], *arguments: Any) -> Result:
         """Run a task, once this process has passed the check. Late joiners come this way too."""
-        _check_once(self)
+        _look_once(self)
         return task(*arguments)
 
 
 @lru_cache(maxsize=16)
-def _check_once(worker_check: WorkerCheck) -> None:
-    worker_check.check()
+def _look_once(worker_check: WorkerCheck, lease: float | None = None) -> None:
+    """In this process: in the lease of this number, or at all."""
+    worker_check._look()
 
 
 def _this_worker() -> str:

@@ -4,7 +4,7 @@ from farkle_solver.errors import InputError
 from farkle_solver.solver.stores.game_store import GameStore
 from farkle_solver.solver.stores.metadata import Metadata
 from farkle_solver.spelling import either
-from farkle_solver.store.group import CHECKPOINT
+from farkle_solver.store.group import CHECKPOINT, Group
 from farkle_solver.store.location import Location, StoreName
 from farkle_solver.store.lock import Lock
 from farkle_solver.store.ownership import is_own
@@ -32,6 +32,7 @@ def remove_store(store: StoreName) -> int:
         raise InputError(f"There is no store at {location}. `{listing}` shows your own.")
     with Lock(location):
         folders, size = _own_folders(location), location.size()
+        Group(location).end_run()
         # The root's zarr.json goes last, so that what a kill leaves is still known as a store.
         for name in (*folders, ""):
             location.remove(name)

@@ -57,6 +57,7 @@ class _Expansion:
             values = every_win(solved, win.spans(position))
             self.worker_check.check()
             win.write(position, values)
+        win.sync(positions)  # also those that a killed run wrote
         return wanted
 
 

@@ -58,9 +58,9 @@ def write_solution(
             GameStore.of(location, metadata).write_metadata(metadata)
         metadata.check_rules(rules, location)
         store = GameStore.of(location, metadata)
-        if metadata.complete:
-            location.remove(CHECKPOINT)  # one that a kill left is older than the arrays
-        location.remove(f"{CHECKPOINT}/sweeps")
+        store.group.end_run()
+        # A checkpoint that a kill left in a complete store is older than the arrays.
+        location.remove(CHECKPOINT if metadata.complete else f"{CHECKPOINT}/sweeps")
         store.group.begin_run(lock.run)
         try:
             guarded = executor.guarded(WorkerCheck(store.group, lock.run), lock.check)

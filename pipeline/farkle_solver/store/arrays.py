@@ -1,13 +1,16 @@
 """Zarr arrays that are read and written a chunk at a time. Every read is checked.
 
-Zarr writes and parses an array's description. A whole chunk goes straight through its two codecs,
-which gives the same bytes as Zarr's indexing, several times sooner and in the caller's own thread.
+Zarr writes and parses an array's description, in memory. A whole chunk goes straight through its
+two codecs, which gives the same bytes as Zarr's indexing, several times sooner and in the caller's
+own thread. So each file is one request, wherever the store lies.
 """
 
+import contextlib
 import io
 import itertools
+import json
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -15,15 +18,16 @@ import zarr
 from numcodecs import CRC32C, Blosc  # type: ignore[import-untyped]
 from numpy.typing import NDArray
 from zarr.codecs import BloscCodec, BytesCodec, Crc32cCodec
+from zarr.storage import MemoryStore, StorePath
 
 from farkle_solver.errors import DamagedStoreError
 from farkle_solver.store.chunks import Axis, Position
 from farkle_solver.store.copies import rewritten
-from farkle_solver.store.location import Location, is_access_error
-from farkle_solver.threads import check_threads
+from farkle_solver.store.location import Location
 
 _NO_COORDINATE = -(2**63)
 _BLOSC, _CHECKSUM = Blosc(cname="lz4", shuffle=Blosc.SHUFFLE), CRC32C(location="end")
+_UNSOUND = (RuntimeError, ValueError, IndexError)  # from unpacking damaged bytes
 
 
 @dataclass(frozen=True)
@@ -58,75 +62,64 @@ class _Array:
     location: Location
     name: str
     repair_options: tuple[str, ...] = field(default=(), kw_only=True)  # keywords, each set to true
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {key: value for key, value in vars(self).items() if key != "_is_checked"}
+    # Whether its description is known to be sound. A task's copy knows what the driver has found.
+    is_checked: bool = field(default=False, kw_only=True, compare=False)
 
     @property
     def _form(self) -> _Form:
         raise NotImplementedError
 
     def _create(self) -> None:
-        self.location.remove(self.name)  # Zarr's own overwriting can leave old chunks on S3
-        with self.location.explained("write"):
-            zarr.create_array(
-                self.location.for_zarr(self.name),
-                **vars(self._form),
-                serializer=BytesCodec(endian="little"),
-                compressors=[BloscCodec(cname="lz4", shuffle="shuffle"), Crc32cCodec()],
-            )
+        files: dict[str, Any] = {}
+        zarr.create_array(
+            MemoryStore(files),
+            **vars(self._form),
+            serializer=BytesCodec(endian="little"),
+            compressors=[BloscCodec(cname="lz4", shuffle="shuffle"), Crc32cCodec()],
+        )
+        self.location.remove(self.name)
+        self.location.write(f"{self.name}/zarr.json", files["zarr.json"].to_bytes(), sync=False)
+        vars(self)["is_checked"] = True
 
     def _check_description(self) -> None:
-        vars(self)["_is_checked"] = False
-        description = self.location.read(f"{self.name}/zarr.json")
-        if description is None:
-            raise self._damaged("zarr.json", "is missing or unreadable")
-        _parse(self, description)
-        vars(self)["_is_checked"] = True
+        vars(self)["is_checked"] = False
+        text = self.location.read(f"{self.name}/zarr.json")
+        try:
+            found = zarr.Array.from_dict(StorePath(MemoryStore()), json.loads(text or b""))
+        except MemoryError:
+            raise
+        except Exception:  # text that makes no sense can fail in any way
+            raise self._damaged("zarr.json", "is missing or unreadable") from None
+        if not self._form.describes(found):
+            if "_FillValue" in found.attrs:  # xarray's mark. A repair would overwrite the copy.
+                raise rewritten(self.location)
+            raise self._damaged("zarr.json", "does not describe this array")
+        vars(self)["is_checked"] = True
 
     def _read(self, key: str) -> NDArray[Any]:
         """A chunk, with the padding that it has past the array's end. It is read-only."""
-        if not vars(self).get("_is_checked"):
+        if not self.is_checked:
             self._check_description()
         form, stored = self._form, self.location.read(f"{self.name}/{key}")
         if stored is None:
             raise self._damaged(key, "is missing")
         try:
-            cells = _BLOSC.decode(_CHECKSUM.decode(stored))
+            cells = _unpacked(stored)
             return np.frombuffer(cells, form.stored_type).reshape(form.chunks)
-        except (RuntimeError, ValueError, IndexError):
+        except _UNSOUND:
             raise self._damaged(key, "is cut short or fails its checksum") from None
 
     def _write(self, key: str, chunk: NDArray[Any]) -> None:
-        if not vars(self).get("_is_checked"):
+        if not self.is_checked:
             self._check_description()
         cells = np.ascontiguousarray(chunk, self._form.stored_type)
-        stored = bytes(_CHECKSUM.encode(_BLOSC.encode(cells)))
-        self.location.write(f"{self.name}/{key}", stored, sync=False)
+        self.location.write(f"{self.name}/{key}", _packed(cells), sync=False)
 
     def _damaged(self, key: str, fault: str) -> DamagedStoreError:
         command = self.location.command(**dict.fromkeys(self.repair_options, True))
         return DamagedStoreError(
             f"{self.name}/{key} in {self.location} {fault}. {command} repairs the damage."
         )
-
-
-@lru_cache(maxsize=64)
-def _parse(array: _Array, description: bytes) -> None:
-    """Once for each text in a process, though each task brings its own copy of the array."""
-    with array.location.explained():
-        try:
-            found = zarr.open_array(array.location.for_zarr(array.name), mode="r", zarr_format=3)
-        except Exception as error:  # text that makes no sense can fail in any way
-            is_absent = isinstance(error, FileNotFoundError)
-            if (is_access_error(error) and not is_absent) or isinstance(error, MemoryError):
-                raise
-            check_threads(2)  # Zarr needs so many, and their want is no damage
-            raise array._damaged("zarr.json", "is missing or unreadable") from None
-    if not array._form.describes(found):
-        if "_FillValue" in found.attrs:  # xarray's mark. A repair would overwrite the user's copy.
-            raise rewritten(array.location)
-        raise array._damaged("zarr.json", "does not describe this array")
 
 
 @dataclass(frozen=True)
@@ -201,6 +194,10 @@ class ChunkedArray(_Array):
         chunk[self._cells(position)] = values
         self._write(self.key(position), chunk)
 
+    def sync(self, positions: Iterable[Position]) -> None:
+        """Wait until these chunks are on the disk. Whoever writes a final one calls this."""
+        self.location.sync(*(f"{self.name}/{self.key(position)}" for position in positions))
+
     def _cells(self, position: Position) -> tuple[slice, ...]:
         """Those of a chunk that lie within the array."""
         return slice(None), *(slice(len(span)) for span in self.spans(position))
@@ -224,6 +221,7 @@ class Coordinate(_Array):
         except DamagedStoreError:
             self._create()
             self._write("c/0", np.array(self.labels))
+        self.location.sync(f"{self.name}/c/0")
 
     def check(self) -> None:
         self._check_description()
@@ -238,14 +236,30 @@ class Scratch:
     location: Location
     folder: str
 
-    def read(self, name: str) -> NDArray[np.float64] | None:
-        try:
-            stored = self.location.read(f"{self.folder}/{name}.npy.blosc") or b""
-            return np.load(io.BytesIO(_BLOSC.decode(_CHECKSUM.decode(stored))))  # type: ignore[no-any-return]
-        except (RuntimeError, ValueError, IndexError):
-            return None
+    def read(self, name: str) -> list[NDArray[np.float64]]:
+        """The arrays of one file, or none."""
+        stored, arrays = self.location.read(f"{self.folder}/{name}.npy.blosc"), []
+        with contextlib.suppress(*_UNSOUND, EOFError):  # the last is from past the last array
+            data = io.BytesIO(_unpacked(stored or b""))
+            while True:
+                arrays.append(np.load(data))
+        return arrays
 
-    def write(self, name: str, values: NDArray[np.float64]) -> None:
-        np.save(data := io.BytesIO(), values)
-        stored = _CHECKSUM.encode(_BLOSC.encode(np.frombuffer(data.getbuffer(), np.float64)))
-        self.location.write(f"{self.folder}/{name}.npy.blosc", bytes(stored), sync=False)
+    def write(self, name: str, *arrays: NDArray[np.float64]) -> None:
+        data = io.BytesIO()
+        for array in arrays:
+            np.save(data, array)
+        stored = _packed(np.frombuffer(data.getbuffer(), np.float64))
+        self.location.write(f"{self.folder}/{name}.npy.blosc", stored, sync=False)
+
+
+def checksum(values: NDArray[np.float64]) -> int:
+    return int(_CHECKSUM.checksum(values.ravel().view(np.uint8)))
+
+
+def _packed(cells: NDArray[Any]) -> bytes:
+    return bytes(_CHECKSUM.encode(_BLOSC.encode(cells)))
+
+
+def _unpacked(stored: bytes) -> Any:
+    return _BLOSC.decode(_CHECKSUM.decode(stored))

@@ -40,7 +40,23 @@ def create(path: Path, data: bytes) -> bool:
     return False
 
 
-def refresh(path: Path) -> None:
+def read(path: str) -> bytes:
+    """A file as it is now, whichever machine wrote it."""
+    try:
+        return _read(path)
+    except OSError as error:
+        if error.errno not in (errno.ENOENT, errno.ESTALE):
+            raise
+    _refresh(Path(path))
+    return _read(path)
+
+
+def _read(path: str) -> bytes:
+    with open(path, "rb") as file:  # noqa: PTH123
+        return file.read()
+
+
+def _refresh(path: Path) -> None:
     """Have NFS forget what it knows of a path, such as that there is no such file.
 
     A client trusts that for up to a minute, until it sees that the folder has changed. Opening a

@@ -1,6 +1,7 @@
 """A Zarr group's own metadata, and the id of the run that is writing it."""
 
 import json
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -10,6 +11,9 @@ from farkle_solver.store.location import Location
 
 CHECKPOINT = "checkpoint"  # the folder of all that only a run needs
 
+_RUN = f"{CHECKPOINT}/zarr.json"
+_S3_LEASE_SECONDS = 1.0
+
 
 @dataclass(frozen=True)
 class Group:
@@ -18,12 +22,13 @@ class Group:
     def write(self, attributes: dict[str, Any], finished: Sequence[str] = ()) -> None:
         """Replace the root's metadata, in one write.
 
-        Consolidated metadata goes stale, so it lists only the `finished` arrays. They reach the
-        disk before the attributes that vouch for them.
+        Consolidated metadata goes stale, so it lists only the `finished` arrays. Their writers have
+        synced their chunks, and their descriptions too reach the disk before the attributes that
+        vouch for them.
         """
         group: dict[str, Any] = {"attributes": attributes}
         if finished:
-            self.location.sync(*finished)
+            self.location.sync(*(f"{name}/zarr.json" for name in finished))
             group["consolidated_metadata"] = self._consolidated(finished)
         self._write_group("zarr.json", group)
         self.location.sync("zarr.json")
@@ -33,18 +38,29 @@ class Group:
         listed = self._read_json("zarr.json").get("consolidated_metadata")
         return bool(listed == self._consolidated(arrays))
 
+    @property
+    def lease(self) -> float:
+        """The seconds for which a worker may trust a look at the run's id. On a disk it is none."""
+        return 0.0 if self.location.is_local else _S3_LEASE_SECONDS
+
     def begin_run(self, run: str) -> None:
         """Leave the run's id where each worker must be able to see it."""
-        self._write_group(f"{CHECKPOINT}/zarr.json", {"attributes": {"run": run}})
+        self._write_group(_RUN, {"attributes": {"run": run}})
+
+    def end_run(self) -> None:
+        """Take away any run's id, and wait until none of its workers can still trust it."""
+        self.location.remove(_RUN)
+        time.sleep(self.lease)
 
     def current_run(self) -> str | None:
         try:
-            return str(self._read_json(f"{CHECKPOINT}/zarr.json")["attributes"]["run"])
+            return str(self._read_json(_RUN)["attributes"]["run"])
         except (DamagedStoreError, KeyError):
             return None
 
     def tidy(self) -> None:
         """Remove what only a run needs. The checkpoint goes last: it shows that there is some."""
+        self.end_run()
         self.location.remove_partial_files()
         self.location.remove(CHECKPOINT)
 

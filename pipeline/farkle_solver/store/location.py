@@ -11,8 +11,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
-import fsspec
-
 from farkle_solver.errors import FarkleError, InputError, RunError
 from farkle_solver.spelling import as_flags, is_for_command, option
 from farkle_solver.store import disk, s3
@@ -62,6 +60,8 @@ class Location:
     @property
     def files(self) -> Any:
         """The fsspec file system. Use it within `explained`."""
+        import fsspec
+
         return fsspec.filesystem("file") if self.is_local else s3.Files()
 
     def command(self, **options: object) -> str:
@@ -73,17 +73,6 @@ class Location:
             flags = [option(*each) for each in (options | {"store": self.url}).items()]
         return f"`farkle solve {' '.join(flags)}`"
 
-    def for_zarr(self, name: str) -> Any:
-        """A node, as Zarr should be given it. It would read some folders' names as URLs."""
-        if self.is_local:
-            return Path(self.url, name)
-        from fsspec.implementations.asyn_wrapper import AsyncFileSystemWrapper
-        from zarr.storage import FsspecStore
-
-        # From a URL, Zarr would open a second session, which nothing closes and which says so.
-        files = AsyncFileSystemWrapper(s3.connection(), asynchronous=True, skip_instance_cache=True)
-        return FsspecStore(files, path=f"{self.url.removeprefix('s3://')}/{name}")
-
     @contextlib.contextmanager
     def explained(self, verb: str = "read") -> Iterator[None]:
         """Turn a failure of the disk, or of the way to S3, into a message."""
@@ -93,7 +82,7 @@ class Location:
             raise
         except Exception as error:
             # botocore gives a plain ValueError for a malformed endpoint.
-            if not (is_access_error(error) or (type(error) is ValueError and not self.is_local)):
+            if not (_is_access_error(error) or (type(error) is ValueError and not self.is_local)):
                 raise
             cause = str(getattr(error, "strerror", None) or error).rstrip(".")
             advice = "Check its path, its permissions and the free space."
@@ -118,9 +107,14 @@ class Location:
             )
 
     def names(self, within: str = "") -> list[str]:
-        """Of every file, at any depth."""
+        """Of every file that has this name or lies in this folder, at any depth."""
         with self.explained():
-            return list(map(self._name, self.files.find(f"{self.url}/{within}")))
+            if self.is_local:
+                paths = self.files.find(f"{self.url}/{within}")
+            else:  # one request, where a path with nothing under it would take three
+                paths = self.files.find(self.url, prefix=within)
+        names = map(self._name, paths)
+        return [name for name in names if not within or f"{name}/".startswith(f"{within}/")]
 
     def read(self, name: str) -> bytes | None:
         """A file, or None where there is none."""
@@ -131,13 +125,7 @@ class Location:
 
     def fetch(self, path: str) -> bytes:
         """A file in or beside the store as it is now, whichever machine wrote it."""
-        try:
-            return bytes(self.files.cat_file(path))
-        except OSError as error:
-            if not (self.is_local and error.errno in (errno.ENOENT, errno.ESTALE)):
-                raise
-        disk.refresh(Path(path))
-        return bytes(self.files.cat_file(path))
+        return disk.read(path) if self.is_local else bytes(self.files.cat_file(path))
 
     def write(self, name: str, data: bytes, sync: bool = True) -> None:
         """A reader sees the whole of the old file or of the new. With `sync`, after a crash too."""
@@ -163,11 +151,13 @@ class Location:
                     f"{name} in {self} lies behind a link, and nothing outside a store is deleted. "
                     "Put a copy in the link's place."
                 )
-            if not self.is_local and (paths := self._own_paths(name)):
+            paths = self._own_paths(name)
+            if paths and not self.is_local:
                 s3.writable().rm(paths)
-            # S3 puts each key's failure inside a successful reply, and s3fs drops it. Asked to
-            # delete one key alone, S3 does it or gives the reason.
-            for left in self._own_paths(name):
+                # S3 puts each key's failure inside a successful reply, and s3fs drops it. Asked to
+                # delete one key alone, S3 does it or gives the reason.
+                paths = self._own_paths(name)
+            for left in paths:
                 with contextlib.suppress(FileNotFoundError):
                     self.files.rm_file(left)
             if self.is_local:
@@ -214,14 +204,13 @@ class Location:
             )
 
     def sync(self, *names: str) -> None:
-        """Wait until these files or folders are on the disk. S3 writes already are."""
+        """Wait until these files are on the disk, with their folders. S3 writes already are."""
         if not self.is_local or os.name != "posix":
             return
-        root = Path(self.url)
+        folders = {folder for name in names for folder in Path(name).parents}
         with self.explained("write"):
-            for path in [*(p for n in names for p in (*(root / n).rglob("*"), root / n)), root]:
-                if path.suffix != ".partial":
-                    disk.sync(path)
+            for path in (*names, *folders):
+                disk.sync(Path(self.url, path))
 
     def _own_paths(self, within: str) -> list[str]:
         return [f"{self.url}/{name}" for name in self.names(within) if is_own(name)]
@@ -232,7 +221,7 @@ class Location:
         return path.removeprefix(f"{root}/")
 
 
-def is_access_error(error: Exception) -> bool:
+def _is_access_error(error: Exception) -> bool:
     """Whether bytes could not be fetched or stored, as against bytes that make no sense."""
     library = type(error).__module__.partition(".")[0]
     return isinstance(error, OSError) or library in ("botocore", "aiobotocore", "aiohttp")

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 
 from farkle_solver.store.disk import PARTIAL
 
-_RUN_NODES = r"checkpoint(/signed|/scratch|/sweeps(/[^/]+)?)?"
+_RUN_NODES = r"checkpoint(/signed|/scratch|/sweeps(/[^/]+(/offered)?)?)?"
 # What file browsers put in any folder that they show. S3 may list a folder with an empty last part.
 _BROWSERS = r"(.*/)?(\.DS_Store|Thumbs\.db|desktop\.ini|\.directory|)"
 

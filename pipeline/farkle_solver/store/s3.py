@@ -4,8 +4,6 @@ import os
 from functools import cache, partial
 from typing import Any
 
-import fsspec
-
 from farkle_solver.errors import InputError
 
 
@@ -35,8 +33,18 @@ def connection() -> Any:
 @cache
 def _connection(pid: int) -> Any:
     """One for each process, since it does not survive a fork."""
-    # Others write too, and an instance that fsspec has kept would have the old credentials.
-    new = partial(fsspec.filesystem, "s3", use_listings_cache=False, skip_instance_cache=True)
+    import fsspec
+
+    configured = fsspec.config.conf.get("s3", {}).get("config_kwargs", {})
+    new = partial(
+        fsspec.filesystem,
+        "s3",
+        use_listings_cache=False,  # others write too
+        skip_instance_cache=True,  # an instance that fsspec has kept would have the old credentials
+        max_concurrency=1,  # or s3fs asks for each object's size before it gets the object
+        # With no limit each thread gets a connection, since it makes one request at a time.
+        config_kwargs={"max_pool_connections": 0, **configured},
+    )
     try:
         signed = new()
     except ImportError:

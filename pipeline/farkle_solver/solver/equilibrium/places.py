@@ -34,6 +34,7 @@ from farkle_solver.solver.stores.game_store import GameStore
 from farkle_solver.solver.sweeps.neighbour import Neighbour
 from farkle_solver.solver.turns.last_round import keeping
 from farkle_solver.solver.turns.ways import Slab
+from farkle_solver.store.arrays import ChunkedArray, checksum
 from farkle_solver.store.chunks import Position
 
 
@@ -41,22 +42,32 @@ class InStore:
     """Tasks share nothing but the store, so a lost worker takes no result with it."""
 
     def __init__(
-        self, executor: Executor, problem: Problem, store: GameStore, neighbour: Neighbour | None
+        self,
+        executor: Executor,
+        problem: Problem,
+        store: GameStore,
+        neighbour: Neighbour | None,
+        is_new: bool,
     ) -> None:
-        self._executor, self._tasks = (
-            executor,
-            _Tasks(problem, store, executor.worker_check, neighbour),
-        )
+        self._executor = executor
+        self._tasks = _Tasks(problem, store, executor.worker_check, neighbour)
+        self._untried = set(store.layout.tasks() if is_new else ())
 
     def submit(self, task: Position, sweep: Sweep, priority: int) -> Future[Done]:
-        return self._executor.submit(self._tasks.settle, task, sweep, priority=priority)
+        is_new = task in self._untried
+        self._untried.discard(task)
+        return self._executor.submit(self._tasks.settle, task, sweep, is_new, priority=priority)
 
 
 class _Note(NamedTuple):
-    """What a task leaves beside its chunks, which each sweep writes over."""
+    """What a task leaves beside its chunks, which each sweep writes over.
+
+    It is written first, so that a task which is cut off still tells how much it changes them: it
+    will seem to change them less when it runs again. The task's plays are in the same file.
+    """
 
     sweep: float = 0  # the last that passed it
-    is_written: float = False
+    checksum: float = -1  # of that sweep's chunks, which shows whether they were all written
     is_whole: float = False  # that sweep
     pace: float = 1.0
     change: float = 1.0
@@ -74,40 +85,55 @@ class _Tasks:
     worker_check: WorkerCheck
     neighbour: Neighbour | None
 
-    def settle(self, task: Position, sweep: Sweep) -> Done:
-        """Solve a chunk and its rotations, unless they are sound, and are done or may rest."""
-        problem, note = self.problem, self._note(task)
-        is_done = not problem.may_fall or (note.sweep == sweep.number and bool(note.is_written))
-        may_rest = note.is_written and not (sweep.is_whole or problem.sweeps_to_rest(note.trend))
-        if is_done or may_rest:
-            with contextlib.suppress(DamagedStoreError):
-                summary = self._noted(note) if is_done else Summary(is_whole=False)
-                return Done(self._check(task) + summary, is_done, is_done and bool(note.is_whole))
-        sources = Sources(self._read, self._find, self._guess, _slabs(self))
+    def settle(self, task: Position, sweep: Sweep, is_new: bool) -> Done:
+        """Solve a chunk and its rotations, unless they are sound, and are done or may rest.
+
+        One that `is_new` has left nothing yet, nor have those behind it, so it does not look.
+        """
+        problem, (note, plays) = self.problem, (_Note(), {}) if is_new else self._note(task)
+        is_done = not problem.may_fall or note.sweep == sweep.number
+        may_rest = not (sweep.is_whole or problem.sweeps_to_rest(note.trend))
+        if not is_new and (is_done or may_rest) and (found := self._check(task, note)):
+            if not is_done:
+                return Done(found + Summary(is_whole=False))
+            self._sync(task, note)  # the try that wrote them may have been cut off before this
+            return Done(found + self._noted(note), True, bool(note.is_whole))
+
+        def find(name: str, position: Position) -> Floats | None:
+            if name == PLAYS:
+                return plays.get(position)
+            return None if is_new and sum(position) <= sum(task) else self._find(name, position)
+
+        sources = Sources(self._read, find, self._guess, _slabs(self))
         chunks, summary = solve_rotations(problem, self.store.layout, task, sources, sweep)
         self.worker_check.check()
         return Done(summary + self._write(task, sweep, chunks, summary))
 
     def _write(self, task: Position, sweep: Sweep, chunks: Chunks, summary: Summary) -> Summary:
-        """Note how much a task changes its chunks, and only then write them.
-
-        If it is cut off after that, it will seem to change them less when it runs again.
-        """
-        note, arrays = self._note(task), {array.name: array for array in self.store.arrays()}
+        (note, _), own = self._note(task), self._own(task)
         if note.sweep > sweep.number:  # this worker was taken for dead, and the run has gone on
             return summary
-        trend = note.trend.after(summary.residual)
-        if note.sweep == sweep.number:
-            trend = Trend(max(note.change, summary.residual), note.rate)
-        note = _Note(sweep.number, False, sweep.is_whole, summary.pace, trend.change, trend.rate)
-        self._leave(task, note)
-        for (name, position), values in chunks.items():
-            if name == PLAYS:
-                self.store.scratch.write(_name(PLAYS, position), values)
-            elif name in arrays:
-                arrays[name].write(position, values.reshape(arrays[name].shape_at(position)))
-        self._leave(task, note._replace(is_written=True))
+        if self.problem.may_fall:
+            trend = note.trend.after(summary.residual)
+            if note.sweep == sweep.number:
+                trend = Trend(max(note.change, summary.residual), note.rate)
+            total = sum(checksum(chunks[array.name, p]) for array in own for p in own[array])
+            note = _Note(
+                sweep.number, total, sweep.is_whole, summary.pace, trend.change, trend.rate
+            )
+            plays = (chunks[PLAYS, side] for side in rotations(task))
+            self.store.scratch.write(_name(task), np.array(note, float), *plays)
+        for array, positions in own.items():
+            for p in positions:
+                array.write(p, chunks[array.name, p].reshape(array.shape_at(p)))
+        self._sync(task, note)
         return self._noted(note)
+
+    def _sync(self, task: Position, note: _Note) -> None:
+        """Only chunks that can be the last: no sweep ends a run if it changes one by more."""
+        if not self.problem.may_fall or note.change <= self.problem.tol:
+            for array, positions in self._own(task).items():
+                array.sync(positions)
 
     def _noted(self, note: _Note) -> Summary:
         if not self.problem.may_fall:
@@ -115,34 +141,36 @@ class _Tasks:
         rest = self.problem.sweeps_to_rest(note.trend)
         return Summary(note.change, sweeps_to_rest=rest, pace=note.pace)
 
-    def _check(self, task: Position) -> Summary:
-        """Read all of a task's chunks."""
-        for array in self.store.arrays():
-            for side in rotations(task) if array.name != REGRETS else ():
-                befores = (
-                    [(chunk,) for chunk in range(side[-1] + 1)] if array.name == OFFERS else [()]
-                )
-                for before in befores:
-                    array.read((*side, *before))
-        return stability(
-            self.store.layout, {side: self._read(REGRETS, side) for side in rotations(task)}
-        )
+    def _own(self, task: Position) -> dict[ChunkedArray, list[Position]]:
+        """The chunks that a task writes."""
+        sides = rotations(task)
+        offers = [(*side, before) for side in sides for before in range(side[-1] + 1)]
+        return {array: offers if array.name == OFFERS else sides for array in self.store.arrays()}
 
-    def _note(self, task: Position) -> _Note:
-        found = self.store.scratch.read(_name("task", task)) if self.problem.may_fall else None
-        return _Note() if found is None else _Note(*found.tolist())
+    def _check(self, task: Position, note: _Note) -> Summary | None:
+        """The stability of a task's chunks, if all are sound and are those of any note."""
+        total, regrets = 0, {}
+        for array, positions in self._own(task).items():
+            for position in positions:
+                if (chunk := self._find(array.name, position)) is None:
+                    return None
+                total += checksum(chunk)
+                if array.name == REGRETS:
+                    regrets[position] = chunk
+        is_noted = total == note.checksum or not self.problem.may_fall
+        return stability(self.store.layout, regrets) if is_noted else None
 
-    def _leave(self, task: Position, note: _Note) -> None:
-        if self.problem.may_fall:
-            self.store.scratch.write(_name("task", task), np.array(note, float))
+    def _note(self, task: Position) -> tuple[_Note, dict[Position, Floats]]:
+        """With the plays of each rotation."""
+        if not (self.problem.may_fall and (found := self.store.scratch.read(_name(task)))):
+            return _Note(), {}
+        return _Note(*found[0].tolist()), dict(zip(rotations(task), found[1:], strict=True))
 
     def _read(self, name: str, position: Position) -> Floats:
         return next(array for array in self.store.arrays() if array.name == name).read(position)
 
     def _find(self, name: str, position: Position) -> Floats | None:
         """Sweeps converge from any start, so a damaged chunk costs only time."""
-        if name == PLAYS:
-            return self.store.scratch.read(_name(PLAYS, position))
         with contextlib.suppress(DamagedStoreError):
             return self._read(name, position)
         return None
@@ -160,17 +188,18 @@ def _slabs(tasks: _Tasks) -> Callable[[Slab], Floats]:
 
     def read(slab: Slab) -> Floats:
         name = f"last-round-{hashlib.sha256(repr(slab).encode()).hexdigest()[:24]}"
-        if (found := tasks.store.scratch.read(name)) is None:
-            found = np.ascontiguousarray(tasks.problem.last_round.build(slab))
-            tasks.worker_check.check()
-            tasks.store.scratch.write(name, found)
-        return found
+        if found := tasks.store.scratch.read(name):
+            return found[0]
+        built = np.ascontiguousarray(tasks.problem.last_round.build(slab))
+        tasks.worker_check.check()
+        tasks.store.scratch.write(name, built)
+        return built
 
     return keeping(read)
 
 
-def _name(kind: str, position: Position) -> str:
-    return "-".join(map(str, (kind, *position)))
+def _name(task: Position) -> str:
+    return "-".join(map(str, ("note", *task)))
 
 
 class InResults:

@@ -140,12 +140,16 @@ class GameStore:
         return self._starts(f"{CHECKPOINT}/signed")
 
     def sweep_arrays(self, sweep: str) -> list[ChunkedArray]:
-        """The signed chances of one sweep, and any offers, where the memory cannot hold them."""
+        """The signed chances of one sweep, and any offers, where the memory cannot hold them.
+
+        Only the run that names them reads them, so they have no description to write or check.
+        """
         name = f"{CHECKPOINT}/sweeps/{sweep}"
-        return [
-            self._starts(name),
-            *[self._offers(f"{name}-offered")] * self.layout.grid.has_offers,
-        ]
+        offers = [self._offers(f"{name}/offered")] * self.layout.grid.has_offers
+        return [replace(array, is_checked=True) for array in (self._starts(name), *offers)]
+
+    def remove_sweep(self, sweep: str) -> None:
+        self.location.remove(f"{CHECKPOINT}/sweeps/{sweep}")
 
     def arrays(self, full: bool = False) -> list[ChunkedArray]:
         """Those of the turn starts and then, with `full`, that of every state."""

@@ -56,6 +56,7 @@ class StoreCheckpoints(Checkpoints):
     worker_check: WorkerCheck
     holds_buffers: bool
     neighbour: Neighbour | None
+    is_new: bool  # if so, the store has no turn starts to go on from
 
     def save(self, saved: frozenset[str], values: Values) -> None:
         if values.source not in saved:
@@ -70,20 +71,19 @@ class StoreCheckpoints(Checkpoints):
         for position, held in values.offers.items():
             self.worker_check.check()
             self.store.offered.write(position, fetch(held))
+        for array in self.store.arrays():
+            array.sync(values.offers if array == self.store.offered else values.chunks)
 
     def new_arrays(self, sweep: str) -> list[ChunkedArray]:
-        arrays = self.store.sweep_arrays(sweep) if self.holds_buffers else []
-        for array in arrays:
-            array.ensure()
-        return arrays
+        return self.store.sweep_arrays(sweep) if self.holds_buffers else []
 
     def remove_arrays(self, sweep: str) -> None:
-        for array in self.store.sweep_arrays(sweep) if self.holds_buffers else []:
-            self.store.location.remove(array.name)
+        if self.holds_buffers:
+            self.store.remove_sweep(sweep)
 
     def _start(self, problem: Problem, position: Position) -> Start:
         """Sweeps converge from any start, so a damaged chunk costs only time."""
-        for read in (self.store.checkpoint.read, self.store.read_starts):
+        for read in (self.store.checkpoint.read, *[self.store.read_starts] * (not self.is_new)):
             with contextlib.suppress(DamagedStoreError):
                 return read(position), True
         if self.neighbour:
