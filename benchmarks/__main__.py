@@ -26,6 +26,7 @@ USUAL = [
     "house_rules",
     "piggyback",
     "variants",
+    "s3_requests",
 ]
 LONG = ["growth", "largest", "scaling", "full_table", "players", "penalties", "tuning", "estimate"]
 COMPARED = ["solves", "growth", "players"]  # those that also time another commit
