@@ -20,12 +20,7 @@ def opened(solution):
     return xr.open_zarr(solution.store, chunks=None)
 
 
-def zipped(solution, path):
-    shutil.move(shutil.make_archive(path, "zip", solution.store), path)
-
-
 COPIES = {
-    "zipped": (zipped, "zip file.*Unzip it"),
     "unzipped": (lambda s, path: shutil.copytree(s.store, path / "in"), "Give .*game.zarr/in"),
     "lazy": (lambda s, path: s.to_xarray().compute().to_zarr(path), "to_zarr.*cp -r"),
     "plain": (lambda s, path: opened(s).drop_encoding().to_zarr(path), "to_zarr.*cp -r"),

@@ -84,8 +84,9 @@ def test_all_damage_is_named_at_once(store, client):
     found = fs.verify(store, client=client)
     assert [problem.split()[0] for problem in found.problems] == chunks
     assert found.residual is None
-    assert "`solve(rules, store, full=True)` repairs it" in found.problems[-1]
-    assert "`farkle solve --full --store`" in run("verify", "--store", store, status=1).stdout
+    assert f"`solve(rules, '{store}', full=True)` repairs it" in found.problems[-1]
+    printed = run("verify", "--store", store, status=1).stdout
+    assert f"`farkle solve --full --store {store}`" in printed
 
 
 def test_one_altered_chance_is_found_under_valid_checksums(store, client):

@@ -1,8 +1,8 @@
-"""The commands about stores: `solve`, `plan`, `info`, `list` and `remove`."""
+"""The commands that make a store, or say what that takes: `solve` and `plan`."""
 
 import dataclasses
 import time
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -10,13 +10,10 @@ from farkle_solver.cli import output
 from farkle_solver.cli.options import ClusterOptions, FormatOption, RuleOptions, StoreOption
 from farkle_solver.cli.output import Format
 from farkle_solver.cli.progress import progress_bar
-from farkle_solver.cli.solutions import solution_for, store_for
 from farkle_solver.cli.stopping import RESUME, stopping_promptly
 from farkle_solver.errors import InputError
 
 if TYPE_CHECKING:
-    from rich.console import RenderableType
-
     from farkle_solver.game.rules import Rules
     from farkle_solver.solution.solution import Solution
     from farkle_solver.solution.stores import StoreInfo
@@ -90,7 +87,7 @@ def solve(
         lines["win"] = f"{', '.join(map(output.chance, chances))} from the first seat to the last"
     if solution.residuals == (0.0,):
         lines["sweeps"] = "1, which is all that such a game needs"
-    output.print_record(record, format, lambda: _with_regret(lines, solution))
+    output.print_record(record, format, lambda: with_regret(lines, solution))
 
 
 def plan(
@@ -123,67 +120,6 @@ def plan(
     output.print_record(dataclasses.asdict(made), format, lambda: output.labelled(lines))
 
 
-def info(
-    rules: RuleOptions,
-    cluster: ClusterOptions,
-    store: StoreOption = None,
-    format: FormatOption = Format.TEXT,
-) -> None:
-    """Show a store's rules, state and history."""
-    from farkle_solver.solution.stores import store_info
-    from farkle_solver.solver.stores.metadata import Metadata
-    from farkle_solver.store.location import Location
-
-    path = store_for(rules, store)
-    if store is None and Metadata.find(Location.of(path)) is None:
-        solution_for(rules, None, cluster=cluster)
-    found = store_info(path)
-    history = {"residuals": found.residuals, "rules": found.rules.to_dict()}
-    record = _info_record(found) | history
-    output.print_record(record, format, lambda: _info_text(found))
-
-
-def list_(format: FormatOption = Format.TEXT) -> None:
-    """List the stores in your own folder."""
-    from farkle_solver.solution.stores import list_stores
-
-    stores = list_stores()
-    output.print_rows(map(_info_record, stores), _INFO_FIELDS, format, lambda: _list_text(stores))
-
-
-def remove(
-    rules: RuleOptions,
-    named: Annotated[
-        str | None, typer.Argument(metavar="STORE", help="A path or an s3:// URL.")
-    ] = None,
-    store: StoreOption = None,
-    format: FormatOption = Format.TEXT,
-) -> None:
-    """Delete a store, given by its place or by its rules.
-
-    Nothing is deleted if the place holds anything else, or if a solve is writing there.
-    """
-    from farkle_solver.solution.removing import remove_store
-    from farkle_solver.store.sizes import size_text
-
-    if named is not None and store is not None:
-        raise InputError("The store is named twice: give STORE or --store, not both.")
-    store = store if named is None else named
-    if store is None and not rules.given:
-        raise InputError("Name the store to remove, or its --rules. `farkle list` shows your own.")
-    path = store_for(rules, store)
-    size = remove_store(path)
-    record = {"store": path, "size": size}
-    output.print_record(record, format, lambda: f"Removed {path} ({size_text(size)}).")
-
-
-_INFO_FIELDS = (
-    *("store", "name", "label", "goal", "floor", "complete", "full", "states", "sweeps"),
-    *("residual", "error", "tol", "regret", "unstable", "chunk_steps", "size"),
-    *("format_version", "solver_version"),
-)
-
-
 def stability_text(regret: float, unstable: int) -> str:
     """A position is a ring or, under a penalty, one turn start."""
     if not unstable:
@@ -192,7 +128,7 @@ def stability_text(regret: float, unstable: int) -> str:
     return f"{regret:.1e} at most: {places} no stable play"
 
 
-def _with_regret(lines: dict[str, str], found: "Solution | StoreInfo") -> str:
+def with_regret(lines: dict[str, str], found: "Solution | StoreInfo") -> str:
     """Unless the game is zero-sum, its chances are only those of an equilibrium."""
     from farkle_solver.game.describing import EQUILIBRIUM
     from farkle_solver.game.traits import traits
@@ -211,48 +147,3 @@ def _rules_to_solve(rules: RuleOptions, store: str | None) -> "Rules":
 
     record = None if rules.given or store is None else Metadata.find(Location.of(store))
     return record.rules if record else rules.load()
-
-
-def _list_text(stores: "list[StoreInfo]") -> "RenderableType":
-    from farkle_solver.game.describing import title
-    from farkle_solver.solver.stores.home import home
-    from farkle_solver.store.sizes import size_text
-
-    if not stores:
-        return f"No stores in {home()} yet."
-    rows = [
-        (title(found.rules), _state(found), found.sweeps, size_text(found.size), found.store)
-        for found in stores
-    ]
-    return output.table(("game", "state", "sweeps", "size", "store"), rows, ["size"])
-
-
-def _info_record(found: "StoreInfo") -> dict[str, Any]:
-    from farkle_solver.game.describing import label
-
-    rules = found.rules
-    game = {"name": rules.name, "label": label(rules), "goal": rules.goal, "floor": rules.floor}
-    return {field: (vars(found) | game)[field] for field in _INFO_FIELDS}
-
-
-def _state(found: "StoreInfo") -> str:
-    return "unfinished" if not found.complete else "complete, full" if found.full else "complete"
-
-
-def _info_text(found: "StoreInfo") -> str:
-    from farkle_solver.game.describing import describe
-    from farkle_solver.store.sizes import size_text
-
-    recent = [f"{residual:.1e}" for residual in found.residuals[-20:]]
-    lines = {
-        "store": found.store,
-        "state": _state(found),
-        "states": f"{found.states:,}",
-        "sweeps": f"{found.sweeps} saved, toward a tolerance of {found.tol:g}",
-        "residuals": "... " * (found.sweeps > len(recent)) + (" ".join(recent)),
-        "size": f"{size_text(found.size)}, in chunks of {found.chunk_steps} steps a side",
-        "written by": f"version {found.solver_version}, in format {found.format_version}",
-    }
-    if not any(found.residuals):
-        del lines["sweeps"], lines["residuals"]
-    return f"{_with_regret(lines, found)}\n\n{describe(found.rules)}"

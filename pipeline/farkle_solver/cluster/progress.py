@@ -62,3 +62,14 @@ def listening(listener: Callable[[Progress], None]) -> Iterator[None]:
         yield
     finally:
         _listener.reset(token)
+
+
+def overhearing(listener: Callable[[Progress], None]) -> contextlib.AbstractContextManager[None]:
+    """`listening`, while the present listener goes on hearing too."""
+    present = _listener.get()
+
+    def both(progress: Progress) -> None:
+        listener(progress)
+        present(progress)
+
+    return listening(both)

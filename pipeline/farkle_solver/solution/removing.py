@@ -27,6 +27,7 @@ def remove_store(store: StoreName) -> int:
         True
     """
     location = Location.of(store)
+    location.check_writable()
     if Metadata.find(location) is None:
         listing = either(command="farkle list", python="list_stores()")
         raise InputError(f"There is no store at {location}. `{listing}` shows your own.")

@@ -16,6 +16,8 @@ from farkle_solver.solver.stores.metadata import Metadata
 from farkle_solver.store.chunks import Position
 from farkle_solver.store.location import Location
 
+CHECKING, WRITING = WIN_STAGES = "checking win", "writing win"
+
 _CHUNKS_A_TASK = 4
 
 
@@ -37,9 +39,9 @@ def write_win(executor: Executor, store: GameStore, metadata: Metadata, is_new: 
         for first in firsts
     )
     task = _Expansion(executor.worker_check, store, metadata, is_new)
-    stage = "checking win" if metadata.full else "writing win"
+    stage = CHECKING if metadata.full else WRITING
     written = executor.map(task.expand, batches, count * len(firsts), stage)
-    return [f"win/{store.win.key(position)}" for batch in written for position in batch]
+    return [store.win.file(position) for batch in written for position in batch]
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,7 @@ class _Expansion:
             values = every_win(solved, win.spans(position))
             self.worker_check.check()
             win.write(position, values)
-        win.sync(positions)  # also those that a killed run wrote
+        win.location.sync(*map(win.file, positions))  # also those that a killed run wrote
         return wanted
 
 

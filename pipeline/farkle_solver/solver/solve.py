@@ -3,14 +3,17 @@
 import contextlib
 import logging
 from collections.abc import Iterator
+from functools import partial
 
 from farkle_solver.cluster.connect import ClusterChoice
 from farkle_solver.cluster.executor import Executor
+from farkle_solver.cluster.progress import Progress, overhearing
 from farkle_solver.cluster.session import session
 from farkle_solver.cluster.worker_check import WorkerCheck
 from farkle_solver.errors import InputError, RunError
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.rules import Rules
+from farkle_solver.solver.full_table import WIN_STAGES
 from farkle_solver.solver.layout import Layout
 from farkle_solver.solver.plan import check_fit, make_plan, time_text
 from farkle_solver.solver.stores.game_store import GameStore
@@ -48,7 +51,11 @@ def write_solution(
             "A whole solve of this game takes %s. It can be stopped and resumed.", time_text(plan)
         )
     fitted = where if isinstance(where, Executor) else choice.with_threads(plan.workers)
-    with Lock(location) as lock, _saying_how_to_resume(location), session(fitted) as executor:
+    starts = make_plan(rules, choice, False, plan.chunk_steps) if has_win else plan
+    lock = Lock(location)
+    tell = partial(_tell, lock, starts.seconds, max(plan.seconds - starts.seconds, 0.0))
+    tell(Progress("starting", 0.0, 0.0))
+    with lock, overhearing(tell), _saying_how_to_resume(location), session(fitted) as executor:
         # Another writer may have come and gone since the look above.
         metadata = Metadata.find(location)
         if metadata is None:
@@ -70,6 +77,15 @@ def write_solution(
         except RunError:
             lock.confirm()  # to the workers, a store that was taken over looks like another disk
             raise
+
+
+def _tell(lock: Lock, for_starts: float, for_win: float, progress: Progress) -> None:
+    """Say in the lock how far the whole solve is. The planned seconds stand for what is to come."""
+    before, own, after = (0.0, for_starts, for_win)
+    if progress.stage in WIN_STAGES:
+        before, own, after = for_starts, for_win, 0.0
+    left = own if progress.seconds_left is None else progress.seconds_left
+    lock.progress = (before + own * progress.fraction) / (for_starts + for_win), left + after
 
 
 def _kept(metadata: Metadata | None, chunk_steps: int | None) -> int | None:

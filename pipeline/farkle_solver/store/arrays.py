@@ -9,7 +9,6 @@ import contextlib
 import io
 import itertools
 import json
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -135,6 +134,10 @@ class ChunkedArray(_Array):
     def positions(self) -> list[Position]:
         return list(itertools.product(range(self.axis.count), repeat=self.cut))
 
+    def positions_at(self, place: Position) -> list[Position]:
+        """Those of its chunks that go with a place along the axes which all arrays share."""
+        return [place]
+
     def spans(self, position: Position) -> list[range]:
         return [self.axis.span(chunk) for chunk in position]
 
@@ -145,6 +148,10 @@ class ChunkedArray(_Array):
     def key(self, position: Position) -> str:
         """A chunk's file, within the array's folder."""
         return "/".join(map(str, ("c", 0, *position, *[0] * (len(self.shape) - 1 - self.cut))))
+
+    def file(self, position: Position) -> str:
+        """The same, within the store."""
+        return f"{self.name}/{self.key(position)}"
 
     @property
     def chunks(self) -> tuple[int, ...]:
@@ -193,10 +200,6 @@ class ChunkedArray(_Array):
         chunk = np.full(self.chunks, np.nan)
         chunk[self._cells(position)] = values
         self._write(self.key(position), chunk)
-
-    def sync(self, positions: Iterable[Position]) -> None:
-        """Wait until these chunks are on the disk. Whoever writes a final one calls this."""
-        self.location.sync(*(f"{self.name}/{self.key(position)}" for position in positions))
 
     def _cells(self, position: Position) -> tuple[slice, ...]:
         """Those of a chunk that lie within the array."""

@@ -1,6 +1,5 @@
-"""Copies of a store that cannot be opened as one: zipped, nested, or written by another program."""
+"""Copies of a store that cannot be opened as one: nested, or written by another program."""
 
-import zipfile
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -10,16 +9,10 @@ from farkle_solver.store.location import Location
 
 def refuse_unusable_copy(location: Location, arrays: Sequence[str]) -> None:
     """For a place whose root is no store's. `arrays` are names that a store may have."""
-    path = Path(location.url)
-    if location.is_local and path.is_file() and zipfile.is_zipfile(path):
-        raise InputError(
-            f"{location} is a zip file, and a store is read as a folder. Unzip it, and give the "
-            "folder that holds zarr.json."
-        )
     if any(location.has(f"{name}/{file}") for name in arrays for file in ("zarr.json", ".zarray")):
         raise rewritten(location)
     for name in arrays if location.is_local else ():
-        for inner in path.glob(f"*/{name}/zarr.json"):
+        for inner in Path(location.url).glob(f"*/{name}/zarr.json"):
             raise InputError(f"{location} is a folder around a store. Give {inner.parents[1]}.")
 
 

@@ -1,5 +1,6 @@
 """A Zarr group's own metadata, and the id of the run that is writing it."""
 
+import contextlib
 import json
 import time
 from collections.abc import Sequence
@@ -29,14 +30,20 @@ class Group:
         group: dict[str, Any] = {"attributes": attributes}
         if finished:
             self.location.sync(*(f"{name}/zarr.json" for name in finished))
-            group["consolidated_metadata"] = self._consolidated(finished)
+            listed = {name: self._read_json(f"{name}/zarr.json") for name in finished}
+            inline = {"kind": "inline", "must_understand": False, "metadata": listed}
+            group["consolidated_metadata"] = inline
         self._write_group("zarr.json", group)
         self.location.sync("zarr.json")
 
-    def lists(self, arrays: Sequence[str]) -> bool:
-        """Whether the root lists just these arrays, each as it describes itself."""
-        listed = self._read_json("zarr.json").get("consolidated_metadata")
-        return bool(listed == self._consolidated(arrays))
+    def misdescribed(self, arrays: Sequence[str]) -> list[str]:
+        """Those whose description is not the root's copy of it, which is what xarray reads."""
+        root, own = self._read_json("zarr.json"), {}
+        listed = (root.get("consolidated_metadata") or {}).get("metadata") or {}
+        for name in arrays:
+            with contextlib.suppress(DamagedStoreError):
+                own[name] = self._read_json(f"{name}/zarr.json")
+        return [name for name in arrays if name not in own or own[name] != listed.get(name)]
 
     @property
     def lease(self) -> float:
@@ -63,10 +70,6 @@ class Group:
         self.end_run()
         self.location.remove_partial_files()
         self.location.remove(CHECKPOINT)
-
-    def _consolidated(self, arrays: Sequence[str]) -> dict[str, Any]:
-        metadata = {name: self._read_json(f"{name}/zarr.json") for name in arrays}
-        return {"kind": "inline", "must_understand": False, "metadata": metadata}
 
     def _read_json(self, name: str) -> Any:
         try:

@@ -1,4 +1,4 @@
-"""Where a store lives: a folder on a disk, or a prefix on S3."""
+"""Where a store lives: a folder on a disk or a prefix on S3, or else where it was published."""
 
 import contextlib
 import errno
@@ -7,16 +7,18 @@ import os
 import re
 import uuid
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 
 from farkle_solver.errors import FarkleError, InputError, RunError
 from farkle_solver.spelling import as_flags, is_for_command, option
-from farkle_solver.store import disk, s3
+from farkle_solver.store import disk, published, s3
 from farkle_solver.store.ownership import is_litter, is_own
 
 StoreName = str | os.PathLike[str]
+
+_ADDRESS = r"s3://[\w.-]+(/[^/*?\[#]+)+/*|https?://[^/?#\s][^?#]*"
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,7 @@ class Location:
     """Always absolute, so that it means the same to a worker in another folder."""
 
     url: str
+    is_zip: bool = False
     # Noted where the user named the store, since it is often a worker that words its errors.
     in_command: bool = field(default_factory=is_for_command, compare=False, repr=False)
 
@@ -31,11 +34,14 @@ class Location:
     def of(cls, store: StoreName) -> Self:
         name = os.fspath(store)
         if not name.strip():
-            raise InputError("The store's name is empty: give a folder or an s3:// URL.")
-        if "://" not in name and not name.startswith("s3:/"):
-            return cls(os.path.realpath(os.path.expanduser(name)))  # noqa: PTH111
-        if not re.fullmatch(r"s3://[\w.-]+(/[^/*?\[#]+)+/*", name):
-            raise InputError(f"{name} is neither a folder nor of the form s3://bucket/name.")
+            raise InputError("The store's name is empty: give a folder, a zip file or a URL.")
+        if "://" not in name and not name.startswith(("s3:/", "http:/", "https:/")):
+            path = os.path.realpath(os.path.expanduser(name))  # noqa: PTH111
+            return cls(path, published.is_zip(Path(path)))
+        if not re.fullmatch(_ADDRESS, name):
+            raise InputError(
+                f"{name} is neither a path nor of the form s3://bucket/name or https://host/name."
+            )
         return cls(name.rstrip("/"))
 
     def __str__(self) -> str:
@@ -43,7 +49,25 @@ class Location:
 
     @property
     def is_local(self) -> bool:
-        return not self.url.startswith("s3://")
+        """Whether it is a folder."""
+        return not (self.is_published or self.url.startswith("s3://"))
+
+    @property
+    def is_web(self) -> bool:
+        return self.url.startswith(("http://", "https://"))
+
+    @property
+    def is_published(self) -> bool:
+        """If so, its files can be read by name, and nothing more."""
+        return self.is_zip or self.is_web
+
+    def check_writable(self) -> None:
+        if self.is_published:
+            kind, step = ("a zip file", "Unzip") if self.is_zip else ("on the web", "Download")
+            raise InputError(
+                f"{self} is {kind}, where a store is only read: it cannot be solved into or "
+                f"removed. {step} it to work on a copy, or give a folder or an s3:// URL."
+            )
 
     @property
     def is_read_only(self) -> bool:
@@ -59,13 +83,16 @@ class Location:
 
     @property
     def files(self) -> Any:
-        """The fsspec file system. Use it within `explained`."""
+        """The fsspec file system of a place that can be written. Use it within `explained`."""
         import fsspec
 
         return fsspec.filesystem("file") if self.is_local else s3.Files()
 
     def command(self, **options: object) -> str:
         """The command or the call that resumes, repairs or expands this store."""
+        if self.is_published:
+            folder = replace(self, url="FOLDER", is_zip=False)
+            return f"{folder.command(**options)} on the folder that it was made from"
         if not self.in_command:
             keywords = (f"{name}={value!r}" for name, value in options.items())
             return f"`{', '.join([f'solve(rules, {self.url!r}', *keywords])})`"
@@ -75,7 +102,9 @@ class Location:
 
     @contextlib.contextmanager
     def explained(self, verb: str = "read") -> Iterator[None]:
-        """Turn a failure of the disk, or of the way to S3, into a message."""
+        """Turn a failure of the disk, or of the way to a server, into a message."""
+        if verb == "write":
+            self.check_writable()
         try:
             yield
         except FarkleError:
@@ -84,20 +113,35 @@ class Location:
             # botocore gives a plain ValueError for a malformed endpoint.
             if not (_is_access_error(error) or (type(error) is ValueError and not self.is_local)):
                 raise
-            cause = str(getattr(error, "strerror", None) or error).rstrip(".")
-            advice = "Check its path, its permissions and the free space."
-            if not self.is_local:
-                advice = s3.advice(error)
-            elif getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT):
-                advice = "Its disk, or your quota there, is out of bytes or of inodes: free some."
-            raise RunError(f"Cannot {verb} {self}: {cause}. {advice}") from None
+            silence = "it gives no answer" * isinstance(error, TimeoutError)
+            cause = str(silence or getattr(error, "strerror", None) or error).rstrip(".")
+            try:
+                raise RunError(f"Cannot {verb} {self}: {cause}. {self._advice(error)}")
+            except RunError as explained:
+                explained.__context__ = None  # a worker could not send back one that holds a reply
+                raise
+
+    def _advice(self, error: Exception) -> str:
+        if self.is_zip:
+            return "Fetch it again, or unzip it and give the folder."
+        if self.is_web:
+            return "Check the address and the connection, and try again."
+        if not self.is_local:
+            return s3.advice(error)
+        if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT):
+            return "Its disk, or your quota there, is out of bytes or of inodes: free some."
+        return "Check its path, its permissions and the free space."
 
     def has(self, name: str) -> bool:
+        if self.is_published:
+            return self.read(name) is not None
         with self.explained():
             return bool(self.files.exists(f"{self.url}/{name}"))
 
     def is_empty(self) -> bool:
-        """Whether nothing is here but litter."""
+        """Whether nothing is here but litter, as far as can be seen. The web lists nothing."""
+        if self.is_published:
+            return self.is_web
         with self.explained():
             if not self.files.isdir(self.url):
                 return not self.files.exists(self.url)
@@ -120,11 +164,15 @@ class Location:
         """A file, or None where there is none."""
         absent = (FileNotFoundError, NotADirectoryError, IsADirectoryError)
         with self.explained(), contextlib.suppress(*absent):
+            if self.is_zip:
+                return published.unzip(Path(self.url), name)
             return self.fetch(f"{self.url}/{name}")
         return None
 
     def fetch(self, path: str) -> bytes:
         """A file in or beside the store as it is now, whichever machine wrote it."""
+        if self.is_web:
+            return published.download(path)
         return disk.read(path) if self.is_local else bytes(self.files.cat_file(path))
 
     def write(self, name: str, data: bytes, sync: bool = True) -> None:
@@ -171,8 +219,10 @@ class Location:
                     path.unlink(missing_ok=True)
 
     def size(self) -> int:
-        """In bytes. Files may come and go meanwhile."""
+        """In bytes. Files may come and go meanwhile. It is not known on the web."""
         with self.explained():
+            if self.is_zip:
+                return Path(self.url).stat().st_size
             if not self.is_local:
                 return sum(file["size"] for file in self.files.find(self.url, detail=True).values())
             total = 0
@@ -207,7 +257,7 @@ class Location:
         """Wait until these files are on the disk, with their folders. S3 writes already are."""
         if not self.is_local or os.name != "posix":
             return
-        folders = {folder for name in names for folder in Path(name).parents}
+        folders = {str(folder) for name in names for folder in Path(name).parents}
         with self.explained("write"):
             for path in (*names, *folders):
                 disk.sync(Path(self.url, path))

@@ -1,4 +1,7 @@
-"""One writer at a time: a file beside the store that names its writer and has a heartbeat."""
+"""One writer at a time: a file beside the store that names its writer and has a heartbeat.
+
+Each beat also says how far the writer is, for anyone who asks.
+"""
 
 import contextlib
 import errno
@@ -25,6 +28,7 @@ from farkle_solver.threads import start_thread
 
 HEARTBEAT_SECONDS = 2.0
 LAPSE_SECONDS = 30.0
+_BEATS_AWAITED = 3  # by one who only asks whether a writer elsewhere is alive
 _WRITE_SECONDS = 2.0  # far longer than a lock takes to write
 _MOST_TRIES = 10
 
@@ -43,14 +47,18 @@ class Holder:
     machine: str
     started: int | None
     beat: int
+    fraction: float = 0.0  # of its work that is done
+    seconds_left: float | None = None
 
     def __str__(self) -> str:
         return f"process {self.pid} on {self.host}"
 
     @classmethod
-    def me(cls, run: str) -> Self:
-        pid = os.getpid()
-        return cls(run, socket.gethostname(), pid, _machine(), _started(pid), time.time_ns())
+    def me(cls, run: str, fraction: float = 0.0, seconds_left: float | None = None) -> Self:
+        host, pid = socket.gethostname(), os.getpid()
+        return cls(
+            run, host, pid, _machine(), _started(pid), time.time_ns(), fraction, seconds_left
+        )
 
     @property
     def is_here(self) -> bool:
@@ -73,6 +81,7 @@ class Lock:
 
     def __init__(self, location: Location, patient: bool = True) -> None:
         self.run = uuid.uuid4().hex
+        self.progress: tuple[float, float | None] = 0.0, None  # the fraction, and the seconds left
         self._location, self._path, self._patient = location, f"{location}.lock", patient
         self._released, self._lost = threading.Event(), threading.Event()
 
@@ -97,6 +106,18 @@ class Lock:
     def exists(self) -> bool:
         with self._location.explained():
             return bool(self._location.files.exists(self._path))
+
+    def writer(self) -> Holder | None:
+        """Whoever is writing now. One on another machine must be seen to beat, which takes time."""
+        if self._location.is_published:
+            return None
+        # A reader may have rights to the store alone, and a file that is no lock names no writer.
+        with self._location.explained(), contextlib.suppress(PermissionError, InputError):
+            if holder := self._holder():
+                if holder.is_here:
+                    return holder if holder.is_alive else None
+                return self._next_beat(holder, _BEATS_AWAITED * HEARTBEAT_SECONDS)
+        return None
 
     def check(self) -> None:
         """Stop the run if the last heartbeat found the lock gone."""
@@ -135,7 +156,7 @@ class Lock:
     def _read(self) -> bytes | None:
         try:
             return self._location.fetch(self._path)
-        except FileNotFoundError:
+        except (FileNotFoundError, NotADirectoryError):
             return None
         except IsADirectoryError:
             return b""
@@ -160,7 +181,7 @@ class Lock:
         )
 
     def _create(self) -> bool:
-        holder = Holder.me(self.run).encode()
+        holder = Holder.me(self.run, *self.progress).encode()
         if not self._location.is_local:
             return s3.create(self._path, holder)
         try:
@@ -181,22 +202,24 @@ class Lock:
         if holder.is_alive if holder.is_here else not self._patient:
             raise self._refusal(holder)
         if not holder.is_here:
-            self._watch(holder)
+            log.info(
+                "%s is locked by %s. Waiting up to %d s for that lock to lapse.",
+                *(self._location, holder, LAPSE_SECONDS),
+            )
+            if alive := self._next_beat(holder, LAPSE_SECONDS):
+                raise self._refusal(alive)
         if self._holder() == holder:
             with contextlib.suppress(FileNotFoundError):
                 self._location.files.rm_file(self._path)
 
-    def _watch(self, holder: Holder) -> None:
+    def _next_beat(self, holder: Holder, seconds: float) -> Holder | None:
         """Clocks differ between machines, so only a change in the file shows life."""
-        log.info(
-            "%s is locked by %s. Waiting up to %d s for that lock to lapse.",
-            *(self._location, holder, LAPSE_SECONDS),
-        )
-        deadline = time.monotonic() + LAPSE_SECONDS
+        deadline = time.monotonic() + seconds
         while time.monotonic() < deadline and (now := self._holder()):
             if now != holder:
-                raise self._refusal(now)
-            time.sleep(0.5)
+                return now
+            time.sleep(0.25)
+        return None
 
     def _refusal(self, holder: Holder) -> InputError:
         return InputError(
@@ -209,7 +232,7 @@ class Lock:
             # A failing disk or a dropped connection is reported by the run's own writes.
             with contextlib.suppress(Exception):
                 self.confirm()
-                holder = Holder.me(self.run).encode()
+                holder = Holder.me(self.run, *self.progress).encode()
                 if not self._released.is_set():
                     self._location.put(self._path, holder)
 

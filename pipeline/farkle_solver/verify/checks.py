@@ -73,11 +73,11 @@ class Checks:
         stored = _stored(self)
         starts = [array for array in self.store.arrays() if array.name != "offered"]
         chunks = {a.name: chunk for a in starts if (chunk := stored.read(a, position)) is not None}
-        damaged = [chunk_name(array, position) for array in starts if array.name not in chunks]
+        damaged = [array.file(position) for array in starts if array.name not in chunks]
         disagree = not (damaged or stored.are_chances(position, chunks))
         for place in self._offer_chunks(position):
             if stored.read(self.store.offered, place) is None:
-                damaged.append(chunk_name(self.store.offered, place))
+                damaged.append(self.store.offered.file(place))
         return damaged, disagree
 
     def start_values(self, job: Job) -> Finding:
@@ -88,7 +88,7 @@ class Checks:
         """
         store, stored, ends_of = self.store, _stored(self), _turn_ends(self.store.rules)
         array, places = store.arrays()[0], self._offer_chunks(job.position)
-        name, block = chunk_name(array, job.position), stored.block(*array.spans(job.position))
+        name, block = array.file(job.position), stored.block(*array.spans(job.position))
         regrets, biases = (
             held.read(job.position).reshape(block.shape[:-1]) if self.has(held.name) else None
             for held in (store.start_regret, store.start_bias)
@@ -114,14 +114,14 @@ class Checks:
             yield name, float(by_case[0])
             for place in places:
                 befores = store.layout.span(place[-1])
-                yield chunk_name(store.offered, place), float(by_case[1:][befores].max())
+                yield store.offered.file(place), float(by_case[1:][befores].max())
 
         held = None if regrets is None else np.argwhere(regrets).T
         return self._finding(array, job, gaps, held)
 
     def win_values(self, job: Job) -> Finding:
         array, rules = self.store.win, self.store.rules
-        name, chunk = chunk_name(array, job.position), _stored(self).read(array, job.position)
+        name, chunk = array.file(job.position), _stored(self).read(array, job.position)
         if chunk is None:
             return Finding(name, 0, None)
         rows, columns = chunk.shape[-2:]
@@ -149,8 +149,7 @@ class Checks:
 
     def _offer_chunks(self, position: Position) -> list[Position]:
         """Those with the offers that the turns of this chunk can be made."""
-        count = position[-1] + 1 if self.has("offered") else 0
-        return [(*position, before) for before in range(count)]
+        return self.store.offered.positions_at(position) if self.has("offered") else []
 
     def _cases(
         self, turns: StoredTurns, starts: Floats, places: list[Position]
@@ -186,7 +185,7 @@ class Checks:
         size = min(
             _BATCH_TURNS, math.ceil(_BATCH_STATES / _turn_ends(self.store.rules).most_states)
         )
-        corner, found = [[span.start] for span in spans], [(chunk_name(array, job.position), 0.0)]
+        corner, found = [[span.start] for span in spans], [(array.file(job.position), 0.0)]
         for seat in range(grid.seats):
             own = cells[:, cells[0] == seat]
             own = own[:, np.argsort(own[1] // _BATCH_SCORES, kind="stable")]
@@ -196,10 +195,6 @@ class Checks:
                 found += gaps(StoredTurns(seat, scores + corner, farkles), tuple(batch))
         name, gap = max(found, key=itemgetter(1))
         return Finding(name, cells.shape[1], gap)
-
-
-def chunk_name(array: ChunkedArray, position: Position) -> str:
-    return f"{array.name}/{array.key(position)}"
 
 
 _turn_ends = lru_cache(maxsize=2)(TurnEnds)

@@ -1,12 +1,11 @@
 """Checking a store: first its bytes, then its numbers, with no trust in the fast kernel."""
 
-import json
 import math
 import os
 import uuid
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from farkle_solver.cluster.connect import ClusterChoice
 from farkle_solver.cluster.executor import Executor
@@ -17,11 +16,10 @@ from farkle_solver.solution.solution import Solution
 from farkle_solver.solver.limits import turn_starts
 from farkle_solver.solver.stores.game_store import GameStore
 from farkle_solver.solver.stores.metadata import Metadata
-from farkle_solver.spelling import either
 from farkle_solver.store.arrays import ChunkedArray
 from farkle_solver.store.chunks import Position
 from farkle_solver.store.location import Location, StoreName
-from farkle_solver.verify.checks import TOLERANCES_ALLOWED, Checks, Finding, Job, chunk_name
+from farkle_solver.verify.checks import TOLERANCES_ALLOWED, Checks, Finding, Job
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -63,7 +61,7 @@ def verify(
     """Read every chunk of a store, then recompute every turn with a plain turn pass.
 
     Args:
-        store: A folder, an `s3://` URL or a `Solution`. It is not changed.
+        store: A folder, a zip file, a URL or a `Solution`. It is not changed.
         sample: Whether to recompute only some turns of each chunk, which can miss a wrong cell.
         client, workers, memory_limit, scheduler, cluster: Where the work runs, as for `solve`.
 
@@ -81,7 +79,7 @@ def verify(
     except DamagedStoreError as error:
         return Verification(location.url, problems=(str(error),))
     if not metadata.complete:
-        return Verification(location.url, problems=(_unfinished(metadata),))
+        return Verification(location.url, problems=(_unfinished(location, metadata),))
     checks = Checks(GameStore.of(location, metadata), metadata, uuid.uuid4().hex)
     with session(choice) as executor:
         return _Verifier(executor, checks, bool(sample)).run()
@@ -102,20 +100,11 @@ class _Verifier:
             turns=self._turns,
             residual_allowed=TOLERANCES_ALLOWED * self._metadata.tol + ROUNDING,
         )
-        if self._check_descriptions():
+        for name in self._store.misdescribed(self._metadata):
+            self._problems.append(f"{name}/zarr.json, or its copy in zarr.json, is damaged.")
+        if not self._problems:
             result = self._check_chunks(result)
         return replace(result, ok=not self._problems, problems=tuple(self._problems))
-
-    def _check_descriptions(self) -> bool:
-        """Say whether each array's metadata equals the root's copy, which is what xarray reads."""
-        location, coordinates = self._store.location, self._store.coordinates(self._metadata.full)
-        root = _read_json(location, "zarr.json") or {}
-        copies = (root.get("consolidated_metadata") or {}).get("metadata") or {}
-        for name in (array.name for array in (*self._arrays, *coordinates)):
-            own = _read_json(location, f"{name}/zarr.json")
-            if own is None or own != copies.get(name):
-                self._problems.append(f"{name}/zarr.json, or its copy in zarr.json, is damaged.")
-        return not self._problems
 
     def _check_chunks(self, result: Verification) -> Verification:
         checks = self._checks
@@ -157,7 +146,7 @@ class _Verifier:
             try:
                 coordinate.check()
             except DamagedStoreError:
-                self._problems.append(_damaged(f"{coordinate.name}/c/0"))
+                self._problems.append(self._damaged(f"{coordinate.name}/c/0"))
         return len(coordinates)
 
     def _check_start_bytes(self) -> bool:
@@ -165,11 +154,10 @@ class _Verifier:
         positions = array.positions()
         found = self._executor.map(self._checks.start_bytes, positions, len(positions), "reading")
         for (damaged, disagree), position in zip(found, positions, strict=True):
-            self._problems += map(_damaged, damaged)
+            self._problems += map(self._damaged, damaged)
             if disagree:
                 self._problems.append(
-                    f"{chunk_name(array, position)} and its {other.name} are not chances that "
-                    "sum to 1."
+                    f"{array.file(position)} and its {other.name} are not chances that sum to 1."
                 )
         return len(self._problems) == before
 
@@ -193,7 +181,7 @@ class _Verifier:
                 damaged[finding.chunk] = None
             else:
                 gaps[finding.chunk] = max(gaps.get(finding.chunk, 0.0), finding.gap)
-        self._problems += map(_damaged, damaged)
+        self._problems += map(self._damaged, damaged)
         self._problems += [
             f"{chunk} differs from the plain pass by {gap:.2e}, where {allowed:.2e} is allowed. "
             "No solve repairs that: remove the store, and solve it again."
@@ -214,28 +202,14 @@ class _Verifier:
         for first in range(0, turns, size):
             yield Job(position, range(first, min(first + size, turns)))
 
-
-def _read_json(location: Location, name: str) -> Any:
-    try:
-        return json.loads(location.files.cat_file(f"{location}/{name}"))
-    except (FileNotFoundError, ValueError):
-        return None
+    def _damaged(self, chunk: str) -> str:
+        options = {"full": True} if chunk.startswith("win/") else {}
+        solve = self._store.location.command(**options)
+        return f"{chunk} is missing, cut short or fails its checksum: {solve} repairs it."
 
 
-def _damaged(chunk: str) -> str:
-    solve = _solve(full=chunk.startswith("win/"))
-    return f"{chunk} is missing, cut short or fails its checksum: {solve} repairs it."
-
-
-def _unfinished(metadata: Metadata) -> str:
+def _unfinished(location: Location, metadata: Metadata) -> str:
     return (
         f"The store is unfinished, with {metadata.saved_text} saved. If no solve is "
-        f"running, {_solve()} resumes it."
-    )
-
-
-def _solve(full: bool = False) -> str:
-    return either(
-        command=f"`farkle solve{' --full' * full} --store`",
-        python=f"`solve(rules, store{', full=True' * full})`",
+        f"running, {location.command()} resumes it."
     )

@@ -34,7 +34,7 @@ from farkle_solver.solver.stores.game_store import GameStore
 from farkle_solver.solver.sweeps.neighbour import Neighbour
 from farkle_solver.solver.turns.last_round import keeping
 from farkle_solver.solver.turns.ways import Slab
-from farkle_solver.store.arrays import ChunkedArray, checksum
+from farkle_solver.store.arrays import checksum
 from farkle_solver.store.chunks import Position
 
 
@@ -110,7 +110,7 @@ class _Tasks:
         return Done(summary + self._write(task, sweep, chunks, summary))
 
     def _write(self, task: Position, sweep: Sweep, chunks: Chunks, summary: Summary) -> Summary:
-        (note, _), own = self._note(task), self._own(task)
+        (note, _), own = self._note(task), self.store.chunks_at(rotations(task))
         if note.sweep > sweep.number:  # this worker was taken for dead, and the run has gone on
             return summary
         if self.problem.may_fall:
@@ -132,8 +132,7 @@ class _Tasks:
     def _sync(self, task: Position, note: _Note) -> None:
         """Only chunks that can be the last: no sweep ends a run if it changes one by more."""
         if not self.problem.may_fall or note.change <= self.problem.tol:
-            for array, positions in self._own(task).items():
-                array.sync(positions)
+            self.store.sync(rotations(task))
 
     def _noted(self, note: _Note) -> Summary:
         if not self.problem.may_fall:
@@ -141,16 +140,10 @@ class _Tasks:
         rest = self.problem.sweeps_to_rest(note.trend)
         return Summary(note.change, sweeps_to_rest=rest, pace=note.pace)
 
-    def _own(self, task: Position) -> dict[ChunkedArray, list[Position]]:
-        """The chunks that a task writes."""
-        sides = rotations(task)
-        offers = [(*side, before) for side in sides for before in range(side[-1] + 1)]
-        return {array: offers if array.name == OFFERS else sides for array in self.store.arrays()}
-
     def _check(self, task: Position, note: _Note) -> Summary | None:
         """The stability of a task's chunks, if all are sound and are those of any note."""
         total, regrets = 0, {}
-        for array, positions in self._own(task).items():
+        for array, positions in self.store.chunks_at(rotations(task)).items():
             for position in positions:
                 if (chunk := self._find(array.name, position)) is None:
                     return None

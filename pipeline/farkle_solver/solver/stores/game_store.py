@@ -1,7 +1,7 @@
 """The arrays of a game's store: their names, dimensions and chunks."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -45,6 +45,9 @@ class OfferArray(ChunkedArray):
 
     def positions(self) -> list[Position]:
         return list(filter(self.has, super().positions()))
+
+    def positions_at(self, place: Position) -> list[Position]:
+        return [(*place, before) for before in range(place[-1] + 1)]
 
 
 @dataclass(frozen=True)
@@ -177,12 +180,21 @@ class GameStore:
         self.start_win.write(position, to_win(signed))
         self.start_lose.write(position, to_lose(signed))
 
+    def chunks_at(self, places: Collection[Position]) -> dict[ChunkedArray, list[Position]]:
+        """Of each array but `win`, those that go with these chunks of turn starts."""
+        return {a: [p for place in places for p in a.positions_at(place)] for a in self.arrays()}
+
+    def sync(self, places: Collection[Position]) -> None:
+        """Wait until those chunks are on the disk. Whoever writes final ones calls this."""
+        chunks = self.chunks_at(places)
+        self.location.sync(*(array.file(p) for array in chunks for p in chunks[array]))
+
     def damage(self) -> Iterator[str]:
         """Read every turn-start chunk, and name those that are damaged."""
         for array in self.arrays():
             for position in array.positions():
                 if not array.is_sound(position):
-                    yield f"{array.name}/{array.key(position)}"
+                    yield array.file(position)
 
     def is_sound(self, metadata: Metadata) -> bool:
         """Whether the store is complete, with nothing damaged. The chunks of `win` are not read."""
@@ -192,9 +204,12 @@ class GameStore:
         try:
             for coordinate in self.coordinates(metadata.full):
                 coordinate.check()
-            return self.group.lists(self._finished(metadata)) and not any(self.damage())
+            return not (self.misdescribed(metadata) or any(self.damage()))
         except DamagedStoreError:
             return False
+
+    def misdescribed(self, metadata: Metadata) -> list[str]:
+        return self.group.misdescribed(self._finished(metadata))
 
     def write_metadata(self, metadata: Metadata) -> None:
         self.group.write(metadata.attributes(), self._finished(metadata))

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any, Self
 
 from farkle_solver.errors import DamagedStoreError, InputError, RunError
@@ -101,6 +102,12 @@ class Metadata:
             if any(all(location.has(f"{a}/zarr.json") for a in pair) for pair in _START_ARRAYS):
                 raise _damaged(location, "is missing")
             raise _something_else(location)
+        return cls._parse(text, location)
+
+    @classmethod
+    @lru_cache(maxsize=16)
+    def _parse(cls, text: bytes, location: Location) -> Self:
+        """Once for each text, since a reader looks again before every chunk."""
         try:
             attributes = json.loads(text).get("attributes") or {}
             if attributes.get("format") != FORMAT:
@@ -115,10 +122,10 @@ class Metadata:
     def read(cls, location: Location) -> Self:
         metadata = cls.find(location)
         if metadata is None:
-            raise InputError(
-                f"There is no store at {location}. Check the path, or make one with "
-                f"{location.command()} and your rules."
-            )
+            advice = f"Check the path, or make one with {location.command()} and your rules."
+            if location.is_web:
+                advice = "Give the address of the folder with zarr.json. Download a zip file first."
+            raise InputError(f"There is no store at {location}. {advice}")
         return metadata
 
     @classmethod

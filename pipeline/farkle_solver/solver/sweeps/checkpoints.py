@@ -71,8 +71,7 @@ class StoreCheckpoints(Checkpoints):
         for position, held in values.offers.items():
             self.worker_check.check()
             self.store.offered.write(position, fetch(held))
-        for array in self.store.arrays():
-            array.sync(values.offers if array == self.store.offered else values.chunks)
+        self.store.sync(values.chunks)
 
     def new_arrays(self, sweep: str) -> list[ChunkedArray]:
         return self.store.sweep_arrays(sweep) if self.holds_buffers else []
