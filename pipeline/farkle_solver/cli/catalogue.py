@@ -14,6 +14,7 @@ from farkle_solver.cli import (
     points_commands,
     question_commands,
     solve_commands,
+    store_commands,
     study_commands,
 )
 
@@ -65,10 +66,10 @@ GROUPS = {
     "Solving and stores": [
         Command(solve_commands.plan, "--floor -10,000"),
         Command(solve_commands.solve, "--rules basic --store basic.zarr"),
-        Command(solve_commands.info, "--store basic.zarr"),
-        Command(solve_commands.list_, ""),
+        Command(store_commands.info, "--store basic.zarr"),
+        Command(store_commands.list_, ""),
         Command(check_commands.verify, "--store basic.zarr --sample"),
-        Command(solve_commands.remove, "basic.zarr"),
+        Command(store_commands.remove, "basic.zarr"),
     ],
     "Files to share": [
         Command(export_commands.page, "--rules basic --output basic.html"),
