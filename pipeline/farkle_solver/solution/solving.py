@@ -96,6 +96,8 @@ def solve_on(
     if tol != DEFAULT_TOL:
         check_command("solve --tol", rules)
     location = None if store is None else Location.of(store)
+    if location:
+        location.check_writable()
     held = location and Metadata.find(location)
     game = with_floor(at_floor_of(rules, held.rules) if held else rules)
     location = location or home_location(game)
@@ -156,7 +158,7 @@ def open_solution(store: StoreName) -> "Solution":
     """Open a finished store, read-only.
 
     Args:
-        store: A folder or an `s3://` URL.
+        store: A folder, a zip file, or an `s3://` or `https://` URL.
 
     Example:
         >>> solution = fs.solve(fs.load_rules("basic", goal=1000))
