@@ -22,7 +22,7 @@ from faults.test_s3 import bucket, endpoint, keys, s3  # noqa: F401
 RULES, CHUNK_STEPS = fs.load_rules("basic", goal=1000, players=3), 4
 GAME = ("--rules", "basic", "--goal", 1000, "--players", 3, "--chunk-steps", CHUNK_STEPS)
 CHUNKS = 5**3
-HALF, FILES_A_SWEEP = 5, 41  # TABLES in chunks of so many steps have four tasks
+HALF, FILES_A_SWEEP = 5, 29  # TABLES in chunks of so many steps have four tasks
 
 
 @pytest.fixture

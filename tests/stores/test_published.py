@@ -128,7 +128,7 @@ def test_pythons_own_server_and_the_real_command(store, client, farkle, tmp_path
         url = rig.start("sh", "-c", command).says(r"\((http://\S+)\)")[1] + "game.zarr/"
         assert_answers_as(url, store, client)
         done = farkle("value", "--store", url)
-    expected = run("value", "--store", store)
+    expected = farkle("value", "--store", store)
     assert (done.stdout, done.stderr) == (expected.stdout, expected.stderr)
 
 

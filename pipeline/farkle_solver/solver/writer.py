@@ -41,6 +41,7 @@ class Writer:
     ) -> None:
         self._executor, self._store, self._metadata = executor, store, metadata
         self._lock, self._neighbour = lock, neighbour
+        self._is_new = False  # whether the arrays are, so that no task need look for its chunks
 
     def complete(self, tol: float, full: bool) -> None:
         metadata, fill = self._metadata, self._warmed_method()
@@ -60,11 +61,8 @@ class Writer:
                 raise
         self._finish(full)
 
-    def _warmed_method(self) -> Callable[[bool], None]:
-        """What fills the turn starts. This may have to compile, so it comes after every refusal.
-
-        It is told whether their arrays are new, so that it need not look for finished chunks.
-        """
+    def _warmed_method(self) -> Callable[[], None]:
+        """What fills the turn starts. This may have to compile, so it comes after every refusal."""
         problem = Problem(self._metadata.rules, self._metadata.tol)
         if needs_equilibrium(problem.rules):
             run.warm_up(problem)
@@ -79,22 +77,23 @@ class Writer:
         else:
             self._mark(metadata.full)
 
-    def _solve(self, fill: Callable[[bool], None], tol: float) -> None:
+    def _solve(self, fill: Callable[[], None], tol: float) -> None:
         self._lock.confirm()
         are_new = [array.ensure() for array in self._store.arrays()]
+        self._is_new = all(are_new)
         # An unfinished store has no list of its arrays, and xarray then serves all that it finds.
         # So `win` is struck off the list, and deleted, before the completion mark goes.
         if self._metadata.full:
             self._mark(full=False, wants_full=True)
         self._store.remove_win()
         self._update(tol=tol, complete=False, judged_error=None, solver_version=__version__)
-        fill(all(are_new))
+        fill()
 
-    def _settle(self, is_new: bool) -> None:
+    def _settle(self) -> None:
         if takes_one_pass(self._metadata.rules) and self._metadata.residuals:  # under repair
             self._update(residuals=())
         problem, earlier = self._problem(), self._metadata.residuals
-        place = InStore(self._executor, problem, self._store, self._neighbour, is_new)
+        place = InStore(self._executor, problem, self._store, self._neighbour, self._is_new)
         settling = run.Run(self._executor, problem, self._store.layout, place, earlier, self._save)
         with self._within_reach():
             last = settling.finish()
@@ -106,13 +105,13 @@ class Writer:
             unstable=last.unstable,
         )
 
-    def _sweep(self, is_new: bool) -> None:
+    def _sweep(self) -> None:
         executor, store, layout = self._executor, self._store, self._store.layout
         problem, earlier = self._problem(), self._metadata.residuals
         store.checkpoint.ensure()
         in_store = buffers_in_store(layout, Workers.of(executor.choice))
         checkpoints = StoreCheckpoints(
-            layout, store, executor.worker_check, in_store, self._neighbour, is_new
+            layout, store, executor.worker_check, in_store, self._neighbour
         )
         sweeps = Sweeps(executor, problem, layout, checkpoints, earlier, self._save)
         with self._within_reach():

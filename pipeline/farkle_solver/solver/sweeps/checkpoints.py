@@ -27,8 +27,12 @@ class Checkpoints:
 
     layout: Layout
 
-    def load(self, buffer: Buffer, problem: Problem, pair: Position) -> Values:
-        starts = {position: self._start(problem, position) for position in rotations(pair)}
+    def load(self, buffer: Buffer, is_saved: bool, problem: Problem, pair: Position) -> Values:
+        """Unless a sweep `is_saved`, there is none to look for."""
+        starts = {
+            position: (is_saved and self._saved(position)) or self._guess(problem, position)
+            for position in rotations(pair)
+        }
         chunks = {position: buffer.put(position, start[0]) for position, start in starts.items()}
         are_close = all(is_close for _, is_close in starts.values())
         return Values(chunks, Trend(0.0 if are_close else 1.0), buffer.sweep)
@@ -46,7 +50,10 @@ class Checkpoints:
     def remove_arrays(self, sweep: str) -> None:
         """Once no task needs them."""
 
-    def _start(self, problem: Problem, position: Position) -> Start:
+    def _saved(self, position: Position) -> Start | None:
+        return None
+
+    def _guess(self, problem: Problem, position: Position) -> Start:
         return first_guess(problem, self.layout, position), False
 
 
@@ -56,7 +63,6 @@ class StoreCheckpoints(Checkpoints):
     worker_check: WorkerCheck
     holds_buffers: bool
     neighbour: Neighbour | None
-    is_new: bool  # if so, the store has no turn starts to go on from
 
     def save(self, saved: frozenset[str], values: Values) -> None:
         if values.source not in saved:
@@ -80,12 +86,15 @@ class StoreCheckpoints(Checkpoints):
         if self.holds_buffers:
             self.store.remove_sweep(sweep)
 
-    def _start(self, problem: Problem, position: Position) -> Start:
+    def _saved(self, position: Position) -> Start | None:
         """Sweeps converge from any start, so a damaged chunk costs only time."""
-        for read in (self.store.checkpoint.read, *[self.store.read_starts] * (not self.is_new)):
+        for read in (self.store.checkpoint.read, self.store.read_starts):
             with contextlib.suppress(DamagedStoreError):
                 return read(position), True
+        return None
+
+    def _guess(self, problem: Problem, position: Position) -> Start:
         if self.neighbour:
             chances, is_close = self.neighbour.guess(problem, self.layout.spans(position))
             return from_chances(chances[..., 0], chances[..., 1]), is_close
-        return super()._start(problem, position)
+        return super()._guess(problem, position)

@@ -95,7 +95,7 @@ class Sweeps:
 
     def _load(self) -> None:
         self._losses, self._has_written = self._executor.losses(afresh=True), False
-        load = partial(self._checkpoints.load, self._new_buffer())
+        load = partial(self._checkpoints.load, self._new_buffer(), self._saved > 0)
         self._finished = self._each_pair(load, lambda pair: (self._shipped, pair))
         work = costs.solve_work(self._layout)
         self._last = Summary(sweeps_to_rest=math.inf, work_left=work)
