@@ -41,6 +41,7 @@ class Writer:
     ) -> None:
         self._executor, self._store, self._metadata = executor, store, metadata
         self._lock, self._neighbour = lock, neighbour
+        self._is_new = False  # whether the arrays are, so that no task need look for its chunks
 
     def complete(self, tol: float, full: bool) -> None:
         metadata, fill = self._metadata, self._warmed_method()
@@ -78,8 +79,8 @@ class Writer:
 
     def _solve(self, fill: Callable[[], None], tol: float) -> None:
         self._lock.confirm()
-        for array in self._store.arrays():
-            array.ensure()
+        are_new = [array.ensure() for array in self._store.arrays()]
+        self._is_new = all(are_new)
         # An unfinished store has no list of its arrays, and xarray then serves all that it finds.
         # So `win` is struck off the list, and deleted, before the completion mark goes.
         if self._metadata.full:
@@ -92,7 +93,7 @@ class Writer:
         if takes_one_pass(self._metadata.rules) and self._metadata.residuals:  # under repair
             self._update(residuals=())
         problem, earlier = self._problem(), self._metadata.residuals
-        place = InStore(self._executor, problem, self._store, self._neighbour)
+        place = InStore(self._executor, problem, self._store, self._neighbour, self._is_new)
         settling = run.Run(self._executor, problem, self._store.layout, place, earlier, self._save)
         with self._within_reach():
             last = settling.finish()
