@@ -42,7 +42,7 @@ def main() -> None:
     log.propagate = False
     collect_garbage_rarely()
     try:
-        build_app()(prog_name="farkle")
+        build_app(*sys.argv[1:2])(prog_name="farkle")
     finally:
         gc.freeze()  # and not at all on the way out
 
@@ -52,7 +52,8 @@ def collect_garbage_rarely() -> None:
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
 
 
-def build_app() -> typer.Typer:
+def build_app(named: str = "") -> typer.Typer:
+    """With only the command that is `named`, if there is one: each takes a while to build."""
     app = typer.Typer(
         no_args_is_help=True,
         cls=_Groups,
@@ -65,7 +66,7 @@ def build_app() -> typer.Typer:
         },
     )
     app.callback()(_farkle)
-    for name, command in COMMANDS.items():
+    for name, command in ({named: COMMANDS[named]} if named in COMMANDS else COMMANDS).items():
         function = _with_exit_status(_with_quiet(expand_options(command.function)))
         # A paragraph that begins with \b is not wrapped.
         app.command(name, cls=_Command, epilog=f"\b\nExample:\n  {command.example}")(function)
