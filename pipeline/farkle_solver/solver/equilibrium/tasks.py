@@ -192,7 +192,8 @@ class _Task:
                 own if cells.hands else own[:1],
             ]
             axes += [*[counts] * chasers, *[range(1)] * (players - 1 - chasers)]
-            places = np.array(np.meshgrid(*axes, indexing="ij")).reshape(len(axes), -1)
+            places = np.indices([*map(len, axes)]).reshape(len(axes), -1)
+            places += [[axis.start] for axis in axes]
             found = last_round.lines(
                 seat + 1,
                 places[:chasers],
