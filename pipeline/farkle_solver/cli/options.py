@@ -236,18 +236,24 @@ class StateOptions(TurnOptions):
 
 
 @dataclass(frozen=True)
-class ClusterOptions:
+class WorkerOptions:
+    """The cluster options that are known before a cluster is asked."""
+
     workers: Annotated[
         int | None, typer.Option(metavar="N", min=1, help="Local threads, or jobs with --cluster.")
     ] = None
     memory_limit: Annotated[
         str | None, typer.Option(metavar="SIZE", help="Memory for the whole run, such as 2GB.")
     ] = None
-    scheduler: Annotated[
-        str | None, typer.Option(metavar="ADDRESS", help="Use a running Dask scheduler.")
-    ] = None
     cluster: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Start the cluster that a file describes.")
+    ] = None
+
+
+@dataclass(frozen=True)
+class ClusterOptions(WorkerOptions):
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Use a running Dask scheduler.")
     ] = None
 
     def choice(self) -> "ClusterChoice":
