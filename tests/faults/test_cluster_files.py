@@ -123,8 +123,9 @@ def sized(cores, memory, jobs=1, processes=1):
 def test_each_job_must_hold_its_running_tasks(write, store, monkeypatch, size):
     monkeypatch.setenv("PATH", "")
     rules = fs.load_rules("facebook", settings={"turn.piggyback": True})
-    with pytest.raises(fs.InputError, match=r"of memory in each job.*Raise memory"):
-        fs.solve(rules, store, cluster=write(sized(*size)), chunk_steps=32)
+    for call in (fs.plan, fs.solve):
+        with pytest.raises(fs.InputError, match=r"of memory in each job.*Raise memory"):
+            call(rules, store, cluster=write(sized(*size)), chunk_steps=32)
 
 
 def test_chunks_that_the_jobs_cannot_hold_wait_in_the_store(write):

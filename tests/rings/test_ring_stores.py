@@ -15,6 +15,7 @@ from farkle_solver.solver.layout import rotations
 from farkle_solver.solver.stores.game_store import GameStore
 from farkle_solver.solver.stores.metadata import Metadata
 from farkle_solver.solver.turns import last_round
+from farkle_solver.store import disk
 from farkle_solver.store.location import Location
 from farkle_solver.verify import verifying
 from in_process import as_json, files_in, run
@@ -197,10 +198,10 @@ def test_a_small_game_is_not_cut_into_many_last_rounds(players):
 
 
 @pytest.mark.parametrize("players", [5, 7])
-def test_a_game_too_large_is_told_the_largest_goal_that_fits(tmp_path, players):
+def test_a_game_too_large_is_told_the_largest_goal_that_fits(tmp_path, monkeypatch, players):
+    monkeypatch.setattr(disk, "room", lambda _: (50_000_000, 10**9))
     with pytest.raises(fs.InputError, match=r"takes about [\d.]+ [TP]B|10\^") as refusal:
         fs.solve(fs.load_rules("basic", players=players), tmp_path / "game.zarr")
     steps = int(re.search(r"fits is ([\d,]+)\.", str(refusal.value))[1].replace(",", "")) // 50
-    room = min(shutil.disk_usage(tmp_path).free, 2e12)
-    assert 8 * players * (steps - 1) ** players < room < 8 * players * (steps + 2) ** players
+    assert 8 * players * steps**players < 50_000_000 < 8 * players * (steps + 1) ** players
     assert not [*tmp_path.iterdir()]

@@ -1,5 +1,6 @@
 """One plan for every kind of game: its counts, its refusals and the goals that they suggest."""
 
+import json
 import math
 import re
 import shutil
@@ -16,6 +17,7 @@ from farkle_solver.solver.stores.game_store import GameStore
 from farkle_solver.solver.sweeps.costs import offer_bytes
 from farkle_solver.store import disk
 from farkle_solver.store.location import Location
+from in_process import run
 
 PIGGYBACK = {"turn.piggyback": True}
 OPEN_SETS = {"turn.add_to_sets": True, "scoring.larger_sets": "double"}
@@ -39,13 +41,95 @@ def suggested_goal(refusal):
         (basic(10_000, players=5), "2.0 TB"),
     ],
 )
-def test_a_game_past_a_limit_is_told_the_largest_goal_within_them(rules, limit):
+def test_a_game_past_a_limit_is_told_the_largest_goal_that_takes_ten_minutes(rules, limit):
     with pytest.raises(fs.InputError, match=limit) as refusal:
         fs.plan(rules)
     goal = suggested_goal(refusal)
-    assert fs.plan(rules.with_settings({"goal": goal}), workers=2).states
-    with pytest.raises(fs.InputError, match=limit):
-        fs.plan(rules.with_settings({"goal": goal + rules.step}))
+    assert fs.plan(rules.with_settings({"goal": goal})).seconds <= 600
+    above = rules.with_settings({"goal": goal + rules.step})
+    assert limits.excess(above) or fs.plan(above).seconds >= 600
+
+
+@pytest.mark.parametrize(
+    ("preset", "players", "told"),
+    [
+        ("basic", 20, "fits is 100. With the goal of 10,000, [34] players do"),
+        ("playmonster", 20, "fits is 50. With the goal of 10,000, [34] players do"),
+        ("facebook", 8, "at most, [23] players fit"),
+    ],
+)
+def test_a_large_table_is_told_how_many_players_fit(preset, players, told):
+    with pytest.raises(fs.InputError, match=told):
+        fs.plan(fs.load_rules(preset, players=players))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("preset", ["basic", "playmonster"])
+def test_the_goal_that_twenty_players_are_told_is_solved(preset, tmp_path):
+    with pytest.raises(fs.InputError) as refusal:
+        fs.solve(rules := fs.load_rules(preset, players=20), tmp_path / "game.zarr")
+    rules = rules.with_settings({"goal": suggested_goal(refusal)})
+    assert 0 < fs.solve(rules, tmp_path / "game.zarr", workers=1).opening < 1
+
+
+def test_a_game_past_the_memory_is_told_the_largest_goal_that_fits():
+    options = {"workers": 2, "memory_limit": "400MB"}
+    with pytest.raises(fs.InputError, match="of memory") as refusal:
+        fs.plan(rules := fs.load_rules(goal=50_000), **options)
+    goal = suggested_goal(refusal)
+    assert fs.plan(rules.with_settings({"goal": goal}), **options).memory <= 400e6
+    with pytest.raises(fs.InputError, match="of memory"):
+        fs.plan(rules.with_settings({"goal": goal + rules.step}), **options)
+
+
+@pytest.mark.parametrize("game", [{"goal": 200_000}, {"players": 3}])
+def test_more_workers_help_only_up_to_the_useful_number(game, monkeypatch):
+    monkeypatch.setattr("farkle_solver.cluster.machine.cores", lambda: 2)
+    rules = fs.load_rules(**game)
+    one, vast = (fs.plan(rules, workers=n) for n in (1, 10_000))
+    useful = vast.useful_workers
+    half, enough, twice = (fs.plan(rules, workers=n) for n in (useful // 2, useful, 2 * useful))
+    assert 8 < useful == one.useful_workers < 100
+    assert half.seconds / enough.seconds > 1.2 > enough.seconds / twice.seconds
+    assert 10 < one.seconds / vast.seconds < 100
+    assert one.limited_by == "work" != vast.limited_by
+    assert vast.core_hours == pytest.approx(10_000 * vast.seconds / 3600)
+    assert one.core_hours == pytest.approx(one.busy_core_hours, rel=0.01)
+    assert vast.worker_memory == pytest.approx(vast.memory / 10_000)
+
+
+def test_s3_takes_longer_than_a_disk_for_the_same_chunks():
+    rules = fs.load_rules(players=3)
+    local, s3 = (fs.plan(rules, store, workers=32) for store in ("game.zarr", "s3://absent/game"))
+    assert s3.seconds > 1.5 * local.seconds
+    assert (s3.limited_by, s3.folders) == ("store", 0)
+    assert (s3.chunk_steps, s3.files) == (local.chunk_steps, local.files)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "rules", [basic(400), basic(400, settings=PIGGYBACK), basic(400, players=3)]
+)
+def test_the_files_and_folders_are_those_of_a_store_with_its_checkpoint(rules, client, tmp_path):
+    made = fs.plan(rules, chunk_steps=2)
+    fs.solve(rules, tmp_path / "game.zarr", chunk_steps=2, client=client)
+    found = [path.is_file() for path in (tmp_path / "game.zarr").rglob("*")]
+    checkpoint = (made.chunks + 1) * (rules.players == 2)
+    assert made.files == sum(found) + checkpoint
+    assert made.folders == pytest.approx(found.count(False) + 2.5 * checkpoint, rel=0.1)
+
+
+def test_the_plan_says_why_the_disk_grows():
+    game = "plan", "--goal", 100_000, "--workers", 2, "--memory-limit"
+    roomy, tight = (run(*game, limit).stdout for limit in ("2GB", "600MB"))
+    assert re.search(r"would otherwise take [\d.]+ GB of memory", tight)
+    assert "a checkpoint" in roomy and "otherwise" not in roomy
+    made = json.loads(run(*game, "600MB", "--format", "json").stdout)
+    assert sum(made["disk_parts"].values()) == made["disk"]
+
+
+def test_plan_lists_no_option_that_it_refuses():
+    assert "--scheduler" not in run("plan", "--help").stdout
 
 
 def test_no_goal_is_suggested_where_none_would_help():

@@ -7,7 +7,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from farkle_solver.cli import output
-from farkle_solver.cli.options import ClusterOptions, FormatOption, RuleOptions, StoreOption
+from farkle_solver.cli.options import (
+    ClusterOptions,
+    FormatOption,
+    RuleOptions,
+    StoreOption,
+    WorkerOptions,
+)
 from farkle_solver.cli.output import Format
 from farkle_solver.cli.progress import progress_bar
 from farkle_solver.cli.solutions import solution_for, store_for
@@ -20,6 +26,7 @@ if TYPE_CHECKING:
     from farkle_solver.game.rules import Rules
     from farkle_solver.solution.solution import Solution
     from farkle_solver.solution.stores import StoreInfo
+    from farkle_solver.solver.plan import Plan
 
 FullOption = Annotated[
     bool, typer.Option("--full", help="Store every state, not only turn starts.")
@@ -95,32 +102,49 @@ def solve(
 
 def plan(
     rules: RuleOptions,
-    cluster: ClusterOptions,
+    cluster: WorkerOptions,
+    store: StoreOption = None,
     full: FullOption = False,
     chunk_steps: ChunkOption = None,
     format: FormatOption = Format.TEXT,
 ) -> None:
-    """Show what a solve needs, without running it."""
+    """Show what a solve needs, without running it.
+
+    For a running scheduler, or a cluster that you have yet to ask for, give its threads as
+    --workers.
+    """
+    from farkle_solver.cluster.connect import ClusterChoice
     from farkle_solver.game.describing import title
     from farkle_solver.solution import solving
+
+    options, game = dataclasses.asdict(cluster), rules.load()
+    made = solving.plan(game, store, full=full, chunk_steps=chunk_steps, **options)
+    file = ClusterChoice(**options).file()
+    lines = {"game": title(game), **_plan_lines(made, file.jobs if file else None)}
+    output.print_record(dataclasses.asdict(made), format, lambda: output.labelled(lines))
+
+
+def _plan_lines(made: "Plan", jobs: int | None) -> dict[str, str]:
     from farkle_solver.solver.plan import time_text
     from farkle_solver.store.sizes import size_text
 
-    options = dataclasses.asdict(cluster)
-    if options.pop("scheduler"):
-        raise InputError("plan asks no scheduler: give the number of its threads as --workers")
-    loaded = rules.load()
-    made = solving.plan(loaded, full=full, chunk_steps=chunk_steps, **options)
-    lines = {
-        "game": title(loaded),
+    hours, busy = (
+        f"{n:,.0f}" if n >= 10 else f"{n:.2g}" for n in (made.core_hours, made.busy_core_hours)
+    )
+    in_a_job = f", and {size_text(made.memory / jobs)} for each job" if jobs else ""
+    parts = "".join(f"\n{size_text(size):>18}  {what}" for what, size in made.disk_parts.items())
+    return {
         "states": f"{made.states:,}, of which {made.turn_starts:,} are turn starts",
         "chunks": f"{made.chunks:,} of {made.chunk_steps} steps a side"
-        + f", and {made.win_chunks:,} of win" * full,
-        "memory": f"about {size_text(made.memory)}",
-        "disk": f"about {size_text(made.disk)}",
-        "time": time_text(made),
+        + f", and {made.win_chunks:,} of win" * bool(made.win_chunks),
+        "time": f"{time_text(made)}, limited by the {made.limited_by}",
+        "workers": f"up to {made.useful_workers:,} are useful: twice as many gain under a fifth",
+        "cost": f"about {hours} core-hours, of which {busy} are busy",
+        "memory": f"about {size_text(made.memory)}: {size_text(made.worker_memory)} for each worker"
+        + in_a_job,
+        "files": f"about {made.files:,}" + f", in {made.folders:,} folders" * bool(made.folders),
+        "disk": f"about {size_text(made.disk)}{parts}",
     }
-    output.print_record(dataclasses.asdict(made), format, lambda: output.labelled(lines))
 
 
 def info(

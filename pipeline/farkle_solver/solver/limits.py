@@ -1,17 +1,13 @@
 """The largest game that the solver takes, checked before anything is allocated."""
 
-import bisect
-import contextlib
 import math
-from collections.abc import Callable, Iterator
 
 from farkle_solver.errors import InputError
-from farkle_solver.game.dice import at_seat, dice_sets
+from farkle_solver.game.dice import dice_sets
 from farkle_solver.game.grid import Grid
-from farkle_solver.game.rules import Rules, derived
+from farkle_solver.game.rules import Rules
 from farkle_solver.solver.method import needs_equilibrium
-from farkle_solver.spelling import either, option
-from farkle_solver.store.location import Location
+from farkle_solver.spelling import option
 from farkle_solver.store.sizes import size_text
 
 MOST_SCORES = 25_000
@@ -56,47 +52,6 @@ def least_chunk_steps(grid: Grid) -> int:
     return math.ceil(grid.scores / int((MOST_CHUNKS + 0.5) ** (1 / grid.players)))
 
 
-def check_size(rules: Rules, location: Location | None = None) -> None:
-    """The goal that a refusal suggests also fits the free disk at the `location`."""
-    if excess := _excess(rules):
-        fault, remedy = excess
-        room = location.room(math.inf) if location else math.inf
-        goal = largest_goal_text(
-            rules, lambda game: not _excess(game) and stored_bytes(Grid.of(game)) <= room
-        )
-        with offering_estimate(rules):
-            raise InputError(f"This game {fault}. {goal}{remedy}")
-
-
-@contextlib.contextmanager
-def offering_estimate(rules: Rules) -> Iterator[None]:
-    """A table that is refused within this is told of the estimate, if two can solve its rules."""
-    try:
-        yield
-    except InputError as error:
-        if rules.players == 2 or _excess(derived(at_seat(rules, 0), {"players": 2})):
-            raise
-        how = either(
-            command="add --estimate to value, table, advise, offer or play",
-            python="ask estimate(rules)",
-        )
-        raise InputError(f"{error} For an estimate from the game of two, {how}.") from None
-
-
-def largest_goal_text(rules: Rules, fits: Callable[[Rules], bool]) -> str:
-    """A sentence and a space, if these rules fit with some lower goal."""
-
-    def fails(goal: int) -> bool:
-        try:
-            return not fits(rules.with_settings({"goal": goal}))
-        except InputError:
-            return True
-
-    goals = range(rules.step, min(rules.goal, (MOST_SCORES + 1) * rules.step), rules.step)
-    fitting = bisect.bisect(goals, False, key=fails)
-    return f"The largest goal that fits is {goals[fitting - 1]:,}. " if fitting else ""
-
-
 def check_chunk_steps(grid: Grid, chunk_steps: object) -> None:
     if chunk_steps is None:
         return
@@ -113,7 +68,7 @@ def check_tol(tol: float) -> None:
         raise InputError(f"The tolerance must be at least {LEAST_TOL:g} and below 1, not {tol:g}.")
 
 
-def _excess(rules: Rules) -> tuple[str, str] | None:
+def excess(rules: Rules) -> tuple[str, str] | None:
     """The first limit that a game passes, and the remedy."""
     grid = Grid.of(rules)
     floor = " raise the floor," * (grid.floor < 0)

@@ -2,12 +2,21 @@
 
 import math
 from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
 
 from farkle_solver.game import flow
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.rules import Rules
 from farkle_solver.solver import limits
-from farkle_solver.solver.costs import FEW_THREADS, Needs, Workers
+from farkle_solver.solver.costs import (
+    FEW_THREADS,
+    OFFER_ROWS_PAST_GOAL,
+    Effort,
+    Needs,
+    Workers,
+    quickest,
+)
 from farkle_solver.solver.layout import Layout, rotations
 from farkle_solver.solver.turns import last_round
 from farkle_solver.solver.turns.packing import row_cost
@@ -15,13 +24,17 @@ from farkle_solver.store.chunks import Position
 
 CERTAIN_DISK, CHECKPOINT_ARRAYS = 1.0, 0  # chances hardly compress, and regrets almost to nothing
 
-# Round figures from the machine of docs/performance.md. A turn of a ring is passed several times.
-_SECONDS_PER_TURN, _SECONDS_PER_ROW, _SECONDS_PER_TASK = 2.5e-6, 6e-8, 5e-3
-_SHARE_OF_ONE_PASS, _TIMES_WITH_OFFERS = 0.6, 20.0
-_SECONDS_PER_CHASED_ROW = 5e-8  # for each outcome
-_ROWS_PAST_GOAL, _ROWS_PAST_GOAL_WITH_OFFERS, _ROWS_ROLLED_PAST_GOAL = 330, 570, 300
-# Under a penalty: how many there are, and the share of their tasks that do not rest.
-_USUAL_SWEEPS, _SHARE_AT_WORK = 18, 0.8
+# Each rate, and the solves of `make bench` that it is fitted to.
+_SECONDS_PER_TURN, _SECONDS_PER_ROW = 5e-7, 1.1e-8  # for each player: `facebook` for three
+_PASSES_OF_A_RING = 4  # with no penalty: `basic` for three and for four
+_TIMES_WITH_CHASERS, _ROWS_ROLLED_PAST_GOAL = 5, 20  # nothing is pruned: `playmonster` for three
+_SECONDS_PER_CHASED_ROW = 9e-8  # for each outcome: `playmonster` for five or more, to a low goal
+_SECONDS_PER_OFFERED_TURN, _TIMES_WITH_OFFERS = 1.5e-5, 10  # `basic` for three, with piggybacking
+_SECONDS_PER_CHUNK = 3e-3  # beside its turns and its files: any game, in small chunks and in large
+# Under a penalty: the sweeps of `facebook` for three. Each chunk that a penalty crosses adds some.
+_FIRST_SWEEPS, _SCORES_PER_SWEEP, _SWEEPS_PER_CROSSING = 9, 13, 2
+
+_ROWS_PAST_GOAL = 330
 _BYTES_PER_TURN, _BYTES_PER_SWEPT_TURN = 100, 280  # of a task, beside its lines
 _SCRATCH_PER_SWEPT_TURN = 12
 
@@ -35,34 +48,32 @@ def choose_chunk_steps(rules: Rules, workers: Workers) -> int:
     But they must be many enough to keep the threads busy. A penalty that leaves its chunk waits for
     the next sweep, so there it pays to let them idle a little.
     """
-    grid, threads = Grid.of(rules), workers.threads
+    grid, threads, fitting = Grid.of(rules), workers.threads, []
     room = (workers.room - _cache_bytes(rules) * workers.processes) / threads
     most_bytes = min(max(room, _LEAST_TASK_BYTES), _MOST_TASK_BYTES)
-    width = max(threads, FEW_THREADS) / (2 if grid.may_fall else 1)
-    for count in range(1, grid.scores):
-        layout = Layout(grid, math.ceil(grid.scores / count))
+    width = FEW_THREADS / (2 if grid.may_fall else 1)
+    for steps in dict.fromkeys(math.ceil(grid.scores / n) for n in range(1, grid.scores + 1)):
+        layout = Layout(grid, steps)
         seconds = _turns(layout) * _turn_seconds(rules, grid.scores)
-        fits = seconds <= _LONGEST_TASK_SECONDS and _task_bytes(rules, layout) <= most_bytes
-        if fits and (
-            _tasks(layout) / _stages(layout) >= width or seconds <= _SHORTEST_TASK_SECONDS
-        ):
-            return layout.chunk_steps
-    return 1
+        if seconds <= _LONGEST_TASK_SECONDS and _task_bytes(rules, layout) <= most_bytes:
+            is_wide = _tasks(layout) / _stages(layout) >= width
+            if threads <= FEW_THREADS and (is_wide or seconds <= _SHORTEST_TASK_SECONDS):
+                return steps
+            fitting.append(steps)
+    return quickest(fitting or [1], lambda steps: _effort(rules, Layout(grid, steps)), threads)
 
 
 def needs(rules: Rules, layout: Layout, workers: Workers) -> Needs:
-    """A stage of tasks lasts at least as long as one of them, however many the threads are."""
-    grid, threads, is_swept = layout.grid, workers.threads, layout.grid.may_fall
-    work = limits.turn_starts(grid) * _turn_seconds(rules, grid.scores / 2)
-    work = (work + layout.chunks * _SECONDS_PER_TASK) * (_USUAL_SWEEPS * _SHARE_AT_WORK) ** is_swept
-    slab_seconds, slab_bytes = _last_round(rules)
-    work += slab_seconds
-    chain = work / _tasks(layout) * _stages(layout)
-    seconds = math.hypot(work / threads, chain) if threads > 1 else work
-    memory = threads * _task_bytes(rules, layout) + workers.processes * _cache_bytes(rules)
-    chances = limits.stored_bytes(grid)
-    scratch = slab_bytes + is_swept * limits.turn_starts(grid) * _SCRATCH_PER_SWEPT_TURN
-    return Needs(memory, chances + scratch, seconds, held=memory + chances * (1 + is_swept))
+    grid, slabs = layout.grid, _last_round(rules)
+    memory = workers.threads * _task_bytes(rules, layout) + workers.processes * _cache_bytes(rules)
+    plays = grid.may_fall * limits.turn_starts(grid) * _SCRATCH_PER_SWEPT_TURN
+    return Needs(
+        _effort(rules, layout),
+        memory,
+        held=memory + limits.stored_bytes(grid) * (1 + grid.may_fall),
+        scratch={"the last round": slabs.size, "the plays of the last sweep": plays},
+        scratch_files=slabs.files + grid.may_fall * (layout.chunks + round(_tasks(layout))),
+    )
 
 
 def task_seconds(rules: Rules, layout: Layout, position: Position) -> float:
@@ -70,31 +81,64 @@ def task_seconds(rules: Rules, layout: Layout, position: Position) -> float:
     grid, spans, sides = layout.grid, layout.spans(position), len(rotations(position))
     to_goal = grid.scores - sum(span.start + span.stop for span in spans) / len(spans) / 2
     turns = grid.seats * math.prod(map(len, spans)) * grid.farkles**grid.players
-    return float(sides * (turns * _turn_seconds(rules, to_goal) + _SECONDS_PER_TASK))
+    return float(sides * (turns * _turn_seconds(rules, to_goal) + _SECONDS_PER_CHUNK))
 
 
-def sweeps_left(residuals: Sequence[float], tol: float) -> float:
-    """Under a penalty, as whole ones. The largest change says little while plays still change."""
-    digits = math.log10(max(residuals[-1] / tol, 1.0)) if residuals else math.inf
-    return max(_USUAL_SWEEPS * _SHARE_AT_WORK - len(residuals), 1 + min(digits, _USUAL_SWEEPS) / 2)
+def sweeps_left(layout: Layout, residuals: Sequence[float], tol: float) -> float:
+    """Under a penalty. The largest change says little while plays still change."""
+    digits, sweeps = math.log10(max(residuals[-1] / tol, 1.0)) if residuals else 0, _sweeps(layout)
+    return max(sweeps - len(residuals), 1 + min(digits, sweeps) / 2)
 
 
-def _last_round(rules: Rules) -> tuple[float, int]:
-    """The seconds and the bytes of its slabs. All but the first score have one for each gap."""
-    grid, seconds, size = Grid.of(rules), 0.0, 0
+def _effort(rules: Rules, layout: Layout) -> Effort:
+    """A sweep ends before the next begins, and a task is submitted once those before it end."""
+    grid, sweeps, turns = layout.grid, _sweeps(layout), limits.turn_starts(layout.grid)
+    sweep = turns * _turn_seconds(rules, grid.scores / 2) + layout.chunks * _SECONDS_PER_CHUNK
+    # A chunk is written, and read by all behind it in its line. Each chunk of offers is read once.
+    chances = (layout.count + 1) / 2 + 2 * grid.may_fall
+    others = 1 + 5 * grid.may_fall + grid.has_offers * (layout.count + 1) / 2
+    return Effort(
+        computing=sweeps * sweep + _last_round(rules).seconds,
+        tasks=sweeps * _tasks(layout),
+        path_share=_stages(layout) / _tasks(layout),
+        hops=2 * sweeps * _stages(layout),
+        requests=sweeps * layout.chunks * (chances + others),
+        traffic=sweeps * (chances * 8 * grid.players * turns + 2 * limits.offer_bytes(grid)),
+    )
+
+
+def _sweeps(layout: Layout) -> float:
+    grid = layout.grid
+    crossings = min(grid.penalty_steps, grid.scores - layout.chunk_steps) / layout.chunk_steps
+    sweeps = _FIRST_SWEEPS + grid.scores / _SCORES_PER_SWEEP + _SWEEPS_PER_CROSSING * crossings
+    return sweeps if grid.may_fall else 1
+
+
+class _Slabs(NamedTuple):
+    files: int
+    seconds: float
+    size: int
+
+
+@lru_cache(maxsize=16)
+def _last_round(rules: Rules) -> _Slabs:
+    """All but the first score have a slab for each gap, or each value if the entry is too high."""
+    grid, count, seconds, size = Grid.of(rules), 0, 0.0, 0
     tops, blocks = grid.scores + _past_goal(rules), 2 * grid.scores // last_round.SLAB_STEPS + 1
+    by_gaps = flow.least_bank(rules, 0) <= rules.goal
     for seat in range(grid.seats):
         if chasers := flow.chasers(rules, seat):
             fixed = chasers - (not grid.has_offers)
-            slabs = blocks * max(fixed, 1) * grid.scores ** max(fixed - 1, 0)
+            slabs = blocks * max(grid.scores**fixed - by_gaps * (grid.scores - 1) ** fixed, 1)
             rows = tops * tops * (4 if grid.has_offers else 0.75) * row_cost(rules)
+            count += slabs
             seconds += slabs * rows * sum(range(4, chasers + 3)) * _SECONDS_PER_CHASED_ROW
             size += slabs * last_round.SLAB_STEPS * tops * _hands(grid) * (chasers + 1) * 8
-    return seconds, size
+    return _Slabs(count, seconds, size)
 
 
 def _cache_bytes(rules: Rules) -> int:
-    return min(_last_round(rules)[1], last_round.CACHE_BYTES)
+    return min(_last_round(rules).size, last_round.CACHE_BYTES)
 
 
 def _task_bytes(rules: Rules, layout: Layout) -> int:
@@ -121,7 +165,8 @@ def _turns(layout: Layout) -> int:
 
 
 def _tasks(layout: Layout) -> float:
-    return float(max(layout.chunks / layout.grid.players, _stages(layout)))
+    """A chunk on the diagonal has no other rotations."""
+    return (layout.chunks - layout.count) / layout.grid.players + layout.count
 
 
 def _stages(layout: Layout) -> int:
@@ -130,15 +175,17 @@ def _stages(layout: Layout) -> int:
 
 
 def _past_goal(rules: Rules) -> int:
-    rows = _ROWS_PAST_GOAL_WITH_OFFERS if Grid.of(rules).has_offers else _ROWS_PAST_GOAL
+    rows = OFFER_ROWS_PAST_GOAL if Grid.of(rules).has_offers else _ROWS_PAST_GOAL
     return rows * bool(flow.goes_past_goal(rules))
 
 
 def _turn_seconds(rules: Rules, to_goal: float) -> float:
     """In one sweep."""
-    grid = Grid.of(rules)
+    grid, chasers = Grid.of(rules), flow.chasers(rules, 0)
     rolled = _past_goal(rules) if grid.has_offers else _ROWS_ROLLED_PAST_GOAL
-    rolled *= max(flow.chasers(rules, 0) - 1, 1)  # the more chasers, the longer a leader rolls on
-    rows = to_goal + rolled * bool(flow.goes_past_goal(rules))
-    seconds = _SECONDS_PER_TURN + rows * row_cost(rules) * _SECONDS_PER_ROW
-    return seconds * _SHARE_OF_ONE_PASS**grid.may_fall * _TIMES_WITH_OFFERS**grid.has_offers
+    rolled *= max(chasers - 1, 1)  # the more chasers, the longer a leader rolls on
+    rows = (to_goal + rolled * bool(flow.goes_past_goal(rules))) * row_cost(rules)
+    rows *= 1 if grid.may_fall else _PASSES_OF_A_RING
+    rows *= _TIMES_WITH_OFFERS if grid.has_offers else _TIMES_WITH_CHASERS if chasers else 1
+    turn = _SECONDS_PER_OFFERED_TURN if grid.has_offers else _SECONDS_PER_TURN
+    return grid.players * (turn + rows * _SECONDS_PER_ROW)
