@@ -30,6 +30,7 @@ from farkle_solver.solver import limits
 from farkle_solver.solver.convergence import BRISK, Summary, Trend
 from farkle_solver.solver.in_memory import solve_in_memory
 from farkle_solver.solver.problem import Part, Problem
+from farkle_solver.solver.too_large import check_size
 from farkle_solver.solver.turns import endings
 
 if TYPE_CHECKING:
@@ -98,7 +99,7 @@ def bounds(
         rules = at_floor(rules, rules.floor + lowest)
         check_command("bounds", rules)  # a variant may move only the deeper scores
     limits.check_tol(tol)
-    limits.check_size(rules)
+    check_size(rules)
     check_banks_often_enough(rules)
     with session(choice) as executor:
         found = Enclosure(rules, tol, executor).bounds(asked)

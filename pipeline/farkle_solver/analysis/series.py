@@ -12,7 +12,7 @@ from farkle_solver.game.keys import spelt_key
 from farkle_solver.game.rule_files import toml_value
 from farkle_solver.game.rules import Rules, with_floor
 from farkle_solver.game.typed_input import as_int, read_points, read_setting
-from farkle_solver.solver import limits
+from farkle_solver.solver.too_large import check_size
 from farkle_solver.spelling import option, setting
 
 Series = str | float | Iterable[float | str]
@@ -141,7 +141,7 @@ def _games(rules: Rules, values: Mapping[str, list[Any]]) -> list[Rules]:
         for combination in itertools.product(*values.values())
     ]
     for game in games:
-        limits.check_size(with_floor(game))
+        check_size(with_floor(game))
     return games
 
 

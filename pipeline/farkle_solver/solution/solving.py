@@ -17,6 +17,7 @@ from farkle_solver.solver.accuracy import meets
 from farkle_solver.solver.limits import DEFAULT_TOL
 from farkle_solver.solver.stores.home import home_location
 from farkle_solver.solver.stores.metadata import Metadata
+from farkle_solver.solver.too_large import check_size
 from farkle_solver.store.location import Location, StoreName
 
 if TYPE_CHECKING:
@@ -99,7 +100,7 @@ def solve_on(
     held = location and Metadata.find(location)
     game = with_floor(at_floor_of(rules, held.rules) if held else rules)
     location = location or home_location(game)
-    limits.check_size(game, location)
+    check_size(game, location)
     metadata = Metadata.find(location)
     if metadata:
         metadata.check_rules(game, location)
@@ -119,6 +120,7 @@ def solve_on(
 
 def plan(
     rules: RulesName,
+    store: StoreName | None = None,
     *,
     full: bool = False,
     workers: int | None = None,
@@ -130,26 +132,25 @@ def plan(
 
     Args:
         rules: A `Rules`, a preset's name or a rule file's path.
-        full, workers, memory_limit, cluster, chunk_steps: As for `solve`.
+        store: Where it would go, which is not looked at. S3 takes longer than a disk.
+        full, workers, memory_limit, cluster, chunk_steps: As for `solve`. More `workers` than
+            there are cores here are taken for a cluster's.
 
     Returns:
         The counts of `states`, `turn_starts` and `chunks`, and estimates: `memory` and `disk` in
-        bytes, and `seconds`.
+        bytes, `seconds`, `core_hours`, `files` and `useful_workers`.
 
     Example:
         >>> fs.plan("facebook").states
         423765000
     """
-    from farkle_solver.solver.plan import check_fit, make_plan
+    from farkle_solver.solver.plan import plan_ahead
 
     rules = load_rules(rules)
     _check_options(rules, full, None)
     choice = ClusterChoice(None, workers, memory_limit, None, cluster)
-    made = make_plan(with_floor(rules), choice, full, chunk_steps)
-    if memory_limit is not None or cluster is not None:  # else it may be for another machine
-        with limits.offering_estimate(rules):
-            check_fit(made, choice)
-    return made
+    location = None if store is None else Location.of(store)
+    return plan_ahead(with_floor(rules), choice, full, chunk_steps, location)
 
 
 def open_solution(store: StoreName) -> "Solution":
@@ -186,7 +187,7 @@ def solution_of(
     where, game = where or ClusterChoice(), with_floor(rules, lowest)
     location = home_location(game)
     try:
-        limits.check_size(game, location)
+        check_size(game, location)
     except InputError as error:
         if game.floor >= rules.floor:
             raise

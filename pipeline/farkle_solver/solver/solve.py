@@ -40,7 +40,7 @@ def write_solution(
     choice = where.choice if isinstance(where, Executor) else where
     found = Metadata.find(location)
     has_win = full or bool(found and (found.full or found.wants_full) and tol < found.tol)
-    plan = make_plan(rules, choice, has_win, _kept(found, chunk_steps))
+    plan = make_plan(rules, choice, has_win, _kept(found, chunk_steps), location)
     planned = GameStore(location, rules, Layout(Grid.of(rules), plan.chunk_steps))
     check_fit(plan, choice, planned, is_complete=bool(found and found.complete))
     if plan.seconds > _LONG_SECONDS:

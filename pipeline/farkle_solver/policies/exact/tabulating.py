@@ -19,8 +19,8 @@ from farkle_solver.policies.named.functions import FunctionPolicy
 from farkle_solver.policies.named.optimal import BestPlay
 from farkle_solver.policies.named.thresholds import ThresholdPolicy
 from farkle_solver.policies.policy import Policy
-from farkle_solver.solver.limits import check_size
 from farkle_solver.solver.problem import Problem
+from farkle_solver.solver.too_large import check_size
 from farkle_solver.solver.turns.endings import rows_past_goal
 from farkle_solver.solver.turns.grouping import distinct
 from farkle_solver.solver.turns.packing import packed_sets

@@ -31,7 +31,8 @@ from farkle_solver.game.typed_input import read_points
 from farkle_solver.game.winning import for_points
 from farkle_solver.points.table import points_table
 from farkle_solver.policies.policy import Policy, maker
-from farkle_solver.solver.limits import MOST_ROWS, check_size
+from farkle_solver.solver.limits import MOST_ROWS
+from farkle_solver.solver.too_large import check_size
 from farkle_solver.solver.turns import endings
 
 

@@ -176,7 +176,8 @@ class Run:
     def _work_after(self, sweep: int) -> float:
         if not self._problem.may_fall:
             return 0.0
-        left = costs.sweeps_left(self.residuals, self._problem.tol) + len(self.residuals) - sweep
+        left = costs.sweeps_left(self._layout, self.residuals, self._problem.tol)
+        left += len(self.residuals) - sweep
         return max(left, sweep == len(self.residuals)) * sum(self._work.values())
 
     def _report(self, sweep: int, milestone: bool) -> None:
