@@ -40,6 +40,7 @@ class Figure:
 
 @dataclass(frozen=True)
 class Timing:
+    arguments: tuple[object, ...]  # of the command
     seconds: float
     peak_bytes: int  # the process and its children together
     stdout: str
@@ -80,7 +81,7 @@ def time_farkle(
     seconds = time.perf_counter() - began
     if process.returncode:
         raise RuntimeError(f"{' '.join(command)} failed:\n{stderr}")
-    return Timing(seconds, max(sizes), stdout, stderr)
+    return Timing(arguments, seconds, max(sizes), stdout, stderr)
 
 
 @contextlib.contextmanager

@@ -7,7 +7,8 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.harness import Figure, Timing, empty_home, time_farkle, watching_memory
+from benchmarks.harness import Figure, Timing, empty_home, watching_memory
+from benchmarks.solves import machine_factor, plan_figures, planned_seconds
 from benchmarks.yardstick import Yardstick
 from farkle_solver.solver.equilibrium.costs import task_seconds
 from farkle_solver.solver.stores.game_store import GameStore
@@ -23,19 +24,16 @@ def whole(
     found = timing.json
     yield Figure(f"{game}: {found['sweeps']} sweeps", timing.seconds, "s")
     yield Figure("  against the yardstick", yardstick.seconds / timing.seconds, "x", times)
-    yield planned(game, timing.seconds)
+    yield from plan_figures(timing)
     yield Figure("  peak memory", timing.peak_bytes / 1e6, "MB", at_most=megabytes)
     opening = " ".join(f"{chance:.6f}" for chance in found["chances"])
     yield Figure(f"  {opening}, regret {found['regret']:.1e}", found["unstable"], "unstable")
 
 
-def planned(game: str, seconds: float) -> Figure:
-    return Figure("  time taken against the plan's", seconds / _plan(game), "x", 1 / 1.5, 1.5)
-
-
 def killed_and_resumed(game: str, hours: float) -> Iterator[Figure]:
     """The whole is projected by the plan, scaled by how the part that ran kept to it."""
-    yield Figure(f"{game}, planned at", _plan(game) / 3600, "h", at_most=hours)
+    planned = planned_seconds(*game.split(), "--workers=2")
+    yield Figure(f"{game}, planned at", planned / 3600, "h", at_most=hours)
     with empty_home() as home:
         store = home / "game.zarr"
         _, first_peak = _solve_and_kill(game, store)
@@ -46,13 +44,9 @@ def killed_and_resumed(game: str, hours: float) -> Iterator[Figure]:
         raise RuntimeError(f"The solve did not resume:\n{log}")
     yield Figure(f"  killed with {len(kept):,} chunks, of which solved again", again, "chunks")
     yield Figure("  peak memory", max(first_peak, second_peak) / 1e6, "MB", at_most=2000)
-    pace = 2 * 2 * _SECONDS_TO_KILL / done  # two runs of two workers
+    pace = 2 * 2 * _SECONDS_TO_KILL / (done * machine_factor())  # two runs of two workers
     yield Figure("  time taken against the plan's", pace, "x")
-    yield Figure("  PROJECTED", _plan(game) * pace / 3600, "h")
-
-
-def _plan(game: str) -> float:
-    return float(time_farkle("plan", *game.split(), "--workers=2", "--format=json").json["seconds"])
+    yield Figure("  PROJECTED", planned * pace / 3600, "h")
 
 
 def _solve_and_kill(game: str, store: Path) -> tuple[str, int]:

@@ -5,7 +5,8 @@ from operator import attrgetter
 
 from benchmarks.harness import Figure, Timing, empty_home, time_farkle
 from benchmarks.other_commit import OtherCommit
-from benchmarks.yardstick import Yardstick
+from benchmarks.yardstick import Yardstick, measure
+from farkle_kernels.simd import LANES
 
 # Computed independently. A fast wrong answer is no result.
 OPENINGS = {
@@ -15,6 +16,10 @@ OPENINGS = {
     "--rules basic": 0.536953031813,
     "--rules cardgames": 0.532518924529,
 }
+
+_PLANNED_YARDSTICK = 1830  # seconds, on the machine that the plan's rates are fitted to
+_WITH_WIDE_VECTORS = 0.65  # of a solve's time, beside the yardstick's, which uses none
+_PLANNED_FROM_SECONDS, _WITHIN = 10, 1.5
 
 
 def time_solve(
@@ -67,7 +72,29 @@ def solve_figures(name: str, timing: Timing, megabytes: int = 1000) -> list[Figu
     return [
         Figure(f"{name}: {found['sweeps']} sweeps, {found['win']:.12f}", timing.seconds, "s"),
         Figure("  peak memory", timing.peak_bytes / 1e6, "MB", at_most=megabytes),
+        *plan_figures(timing),
     ]
+
+
+def plan_figures(solve: Timing) -> list[Figure]:
+    """For a solve that took long enough to be worth a plan."""
+    if solve.seconds <= _PLANNED_FROM_SECONDS:
+        return []
+    return [against_the_plan(solve.seconds, planned_seconds(*solve.arguments[1:]))]
+
+
+def planned_seconds(*options: object) -> float:
+    return time_farkle("plan", *options, "--format=json").json["seconds"] * machine_factor()
+
+
+def machine_factor() -> float:
+    """How many times as long this machine should take as the plan's, by no solve of its own."""
+    return measure().seconds / _PLANNED_YARDSTICK * (_WITH_WIDE_VECTORS if LANES > 16 else 1)
+
+
+def against_the_plan(seconds: float, planned: float) -> Figure:
+    name = "  time taken against the plan's, scaled to this machine"
+    return Figure(name, seconds / planned, "x", round(1 / _WITHIN, 3), _WITHIN)
 
 
 def _median(timings: list[Timing]) -> Timing:

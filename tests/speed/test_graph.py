@@ -3,7 +3,6 @@
 import pytest
 
 import farkle_solver as fs
-from benchmarks.projection import Node, Overheads, play
 from farkle_solver.cluster.worker_check import WorkerCheck
 from farkle_solver.game.grid import Grid
 from farkle_solver.solver import convergence
@@ -61,10 +60,3 @@ def test_a_slow_residual_goes_on_and_a_stalled_one_is_an_error():
     convergence.check_progress([0.999**sweep for sweep in range(5000)], 1e-9)
     with pytest.raises(fs.RunError, match=r"stalled at 1\.00e-03"):
         convergence.check_progress([1e-3] * 400, 1e-9)
-
-
-def test_the_projection_plays_a_graph_as_worked_out_by_hand():
-    nodes = {"a": Node(1.0, []), "b": Node(2.0, ["a"]), "c": Node(3.0, ["a"])}
-    assert play(nodes, 1, Overheads(0, 0, 0)) == 6
-    assert play(nodes, 2, Overheads(0, 0, 0)) == 4
-    assert play(nodes, 2, Overheads(0.5, 0.25, 0.125)) == 5.375

@@ -20,7 +20,7 @@ class SchedulerWithoutWeb(_WithoutWeb, Scheduler):
     pass
 
 
-class _WorkerWithoutWeb(_WithoutWeb, Worker):
+class WorkerWithoutWeb(_WithoutWeb, Worker):
     pass
 
 
@@ -35,5 +35,5 @@ def in_process(threads: int) -> SpecCluster:
     worker = {"protocol": "inproc", "nthreads": threads, "memory_limit": 0}
     return SpecCluster(
         scheduler={"cls": SchedulerWithoutWeb, "options": {"protocol": "inproc"}},
-        workers={0: {"cls": _WorkerWithoutWeb, "options": worker}},
+        workers={0: {"cls": WorkerWithoutWeb, "options": worker}},
     )
