@@ -4,7 +4,7 @@ import statistics
 from collections.abc import Iterator
 
 from benchmarks.harness import Figure, empty_home, time_farkle
-from benchmarks.solves import time_solve
+from benchmarks.solves import plan_figures, time_solve
 from benchmarks.yardstick import Yardstick
 
 RULES = "--rules kingdom-come-2"
@@ -27,6 +27,7 @@ def run(yardstick: Yardstick) -> Iterator[Figure]:
     for name, (game, times) in SOLVES.items():
         timing = time_solve(game)
         yield Figure(f"solve, {name}", timing.seconds, "s")
+        yield from plan_figures(timing)
         yield Figure("  against the yardstick", yardstick.seconds / timing.seconds, "x", times)
         yield Figure("  peak memory", timing.peak_bytes / 1e6, "MB")
     with empty_home():

@@ -8,6 +8,7 @@ import pandas as pd
 import xarray as xr
 
 from benchmarks.harness import Figure, empty_home, time_farkle
+from benchmarks.solves import plan_figures
 from benchmarks.yardstick import Yardstick
 
 
@@ -25,6 +26,7 @@ def measure(game: str, cells: pd.DataFrame) -> Iterator[Figure]:
         size = sum(path.stat().st_size for path in store.rglob("*") if path.is_file())
         error = _largest_error(store, cells)
     yield Figure(f"{game} --full", timing.seconds, "s", at_most=180)
+    yield from plan_figures(timing)
     yield Figure("its peak memory", timing.peak_bytes / 1e6, "MB", at_most=2000)
     yield Figure("its size on disk", size / 1e9, "GB")
     name = f"largest error of {len(cells):,} cells, by bare xarray"

@@ -5,9 +5,10 @@ from pathlib import Path
 
 from benchmarks.harness import Figure, empty_home, time_farkle
 from benchmarks.listened import Listened, listen_to_solve
-from benchmarks.scaling import measure_overheads, projected
+from benchmarks.scaling import keep
 from benchmarks.solves import solve_figures
 from benchmarks.yardstick import Yardstick
+from farkle_solver import store_info
 
 GAME = ("--goal", 100_000, "--workers", 2)
 
@@ -18,13 +19,14 @@ def run(yardstick: Yardstick) -> Iterator[Figure]:
         seconds = free.timing.seconds
         plan = time_farkle("plan", *GAME, "--format", "json").json
         yield from solve_figures("goal 100,000", free.timing, plan["memory"] // 10**6)
-        yield from _forecasts(free, plan["seconds"])
+        yield from _forecasts(free)
+        found = store_info(home / "free")
+        keep(found.rules, found.chunk_steps, free.sweeps)  # which spares `scaling` the same solve
         checked = time_farkle("verify", "--sample", "--store", home / "free", "--format", "json")
         turns, residual = checked.json["turns_checked"], checked.json["residual"]
         yield Figure(f"  verify: {turns:,} turns, residual {residual:.1e}", checked.seconds, "s")
         share = (seconds + checked.seconds) / yardstick.seconds
         yield Figure("  solved and verified", share, "yardsticks", at_most=1)
-        yield from projected(100_000, free.sweeps, {32: None, 128: None}, measure_overheads())
         limit = ("--memory-limit", "600MB")
         limited = listen_to_solve(*GAME, *limit, "--store", home / "limited").timing
         yield from solve_figures("with --memory-limit 600MB", limited, 600)
@@ -33,11 +35,10 @@ def run(yardstick: Yardstick) -> Iterator[Figure]:
             raise RuntimeError("The memory limit changed the result.")
 
 
-def _forecasts(solve: Listened, planned: float) -> Iterator[Figure]:
-    """The time that `plan` foretold, and that the progress did from the end of the second sweep."""
-    yield Figure("  the plan's time", planned / solve.timing.seconds, "x the true one", 0.5, 2)
-    told = zip(solve.spent[1:-1], solve.left[1:-1], strict=True)
-    ratios = [left / (solve.spent[-1] - spent) for spent, left in told]
+def _forecasts(solve: Listened) -> Iterator[Figure]:
+    """The time that the progress foretold, from the end of the second sweep."""
+    _, *told, last = solve.told
+    ratios = [each.seconds_left / (last.seconds - each.seconds) for each in told]
     yield Figure("  the time left as told, at its lowest", min(ratios), "x the true one", 0.5)
     yield Figure("  and at its highest", max(ratios), "x the true one", at_most=2)
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from benchmarks.harness import Figure
-from benchmarks.large_games import killed_and_resumed, planned, whole
+from benchmarks.large_games import killed_and_resumed, whole
 from benchmarks.other_commit import OtherCommit
-from benchmarks.solves import time_solve
+from benchmarks.solves import plan_figures, time_solve
 from benchmarks.yardstick import Yardstick
 
 # Each game's share of the yardstick, and its megabytes.
@@ -22,7 +22,7 @@ def run(yardstick: Yardstick, other: OtherCommit | None) -> Iterator[Figure]:
         time_solve("--rules playmonster --players 3 --goal 100", env=env)  # compiles the kernels
     game = f"{LAST_ROUND} --goal 1500"
     timing = time_solve(game)
-    yield from (Figure(game, timing.seconds, "s"), planned(game, timing.seconds))
+    yield from (Figure(game, timing.seconds, "s"), *plan_figures(timing))
     if other:
         then = time_solve(game, env=other.env).seconds
         yield Figure(f"  against {other.name}", then / timing.seconds, "x")

@@ -10,6 +10,7 @@ minutes, so `measure` times a sample of the turns and scales it. Scores count st
 
 import time
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -144,6 +145,7 @@ def update(game: Game, turns: Turns, states: Floats, starts: Floats) -> float:
     return change
 
 
+@cache
 def measure() -> Yardstick:
     """Time the loop on turns drawn evenly from the article's game, and keep the best sample."""
     game = flatten(load_rules("facebook"))
