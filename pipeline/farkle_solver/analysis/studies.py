@@ -45,8 +45,8 @@ from farkle_solver.game.rules import Rules, with_floor
 from farkle_solver.game.traits import traits
 from farkle_solver.solution.solution import Solution
 from farkle_solver.solution.solving import RulesName, solve_on
-from farkle_solver.solver.limits import check_size
 from farkle_solver.solver.plan import check_fit, make_plan
+from farkle_solver.solver.too_large import check_size
 from farkle_solver.spelling import is_for_command, option
 
 if TYPE_CHECKING:
