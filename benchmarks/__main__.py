@@ -29,7 +29,7 @@ USUAL = [
     "s3_requests",
 ]
 LONG = ["growth", "largest", "scaling", "full_table", "players", "penalties", "tuning", "estimate"]
-COMPARED = ["solves", "growth", "players"]  # those that also time another commit
+COMPARED = ["solves", "starting", "growth", "players"]  # those that also time another commit
 
 
 def main() -> int:

@@ -20,12 +20,13 @@ LAST_ROUND = "--rules playmonster --players 4"
 def run(yardstick: Yardstick, other: OtherCommit | None) -> Iterator[Figure]:
     for env in [None, *([other.env] if other else [])]:
         time_solve("--rules playmonster --players 3 --goal 100", env=env)  # compiles the kernels
-    game = f"{LAST_ROUND} --goal 1500"
-    timing = time_solve(game)
-    yield from (Figure(game, timing.seconds, "s"), *plan_figures(timing))
-    if other:
-        then = time_solve(game, env=other.env).seconds
-        yield Figure(f"  against {other.name}", then / timing.seconds, "x")
-    for game, (times, megabytes) in TARGETS.items():
-        yield from whole(game, time_solve(game), yardstick, times, megabytes)
+    for game in (f"{LAST_ROUND} --goal 1500", *TARGETS):
+        timing = time_solve(game)
+        if game in TARGETS:
+            yield from whole(game, timing, yardstick, *TARGETS[game])
+        else:
+            yield from (Figure(game, timing.seconds, "s"), *plan_figures(timing))
+        if other and "playmonster" in game:
+            then = time_solve(game, env=other.env).seconds
+            yield Figure(f"  against {other.name}", then / timing.seconds, "x")
     yield from killed_and_resumed(LAST_ROUND, hours=6)

@@ -1,23 +1,46 @@
-"""How long a user waits for small things: the first compile, one value, and the help."""
+"""How long a user waits for small things: the first solve, one question, and the help."""
 
 import statistics
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 
 from benchmarks.harness import Figure, empty_home, time_farkle
+from benchmarks.other_commit import OtherCommit
 from benchmarks.solves import time_solve
 from benchmarks.yardstick import Yardstick
 
+_COMMANDS = {"value --turn 300 --dice 3": 1.5, "advise 123455": 1.5, "--help": 0.5}
 
-def run(_: Yardstick) -> Iterator[Figure]:
-    for preset in ("basic", "playmonster"):  # a last turn needs a second kernel
-        with tempfile.TemporaryDirectory() as cache:
-            game, env = f"--rules {preset}", {"NUMBA_CACHE_DIR": cache}
-            first, later = time_solve(game, env=env), time_solve(game, env=env)
-        extra = first.seconds - later.seconds
-        yield Figure(f"the first solve of {preset}, which compiles", extra, "s more", at_most=8)
+
+def run(_: Yardstick, other: OtherCommit | None) -> Iterator[Figure]:
+    yield from _in_turns("the first solve, which compiles", _first_solve, other, runs=1)
     with empty_home():
         time_farkle("solve")
-        for command, target in (("value", 1.5), ("--help", 0.5)):
-            seconds = statistics.median(time_farkle(command).seconds for _ in range(5))
-            yield Figure(f"farkle {command}", seconds, "s", at_most=target)
+        for command, target in _COMMANDS.items():
+
+            def ask(env: Mapping[str, str], command: str = command) -> float:
+                return time_farkle(*command.split(), env=env).seconds
+
+            yield from _in_turns(f"farkle {command}", ask, other, runs=7, at_most=target)
+
+
+def _first_solve(env: Mapping[str, str]) -> float:
+    with tempfile.TemporaryDirectory() as cache:
+        return time_solve("", env={**env, "NUMBA_CACHE_DIR": cache}).seconds
+
+
+def _in_turns(
+    name: str,
+    timed: Callable[[Mapping[str, str]], float],
+    other: OtherCommit | None,
+    runs: int,
+    at_most: float | None = None,
+) -> Iterator[Figure]:
+    """Medians, of the working tree and of any other commit."""
+    envs = [{}, other.env] if other else [{}]
+    now, *then = map(
+        statistics.median, zip(*([*map(timed, envs)] for _ in range(runs)), strict=True)
+    )
+    yield Figure(name, now, "s", at_most=at_most)
+    if other:
+        yield Figure(f"  against {other.name}", then[0] / now, "x")

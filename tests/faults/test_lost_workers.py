@@ -14,7 +14,7 @@ import xarray as xr
 from distributed import Client
 
 import farkle_solver as fs
-from farkle_solver.cluster.progress import listening
+from farkle_solver.cluster.progress import listening, overhearing
 from faults.processes import until
 from faults.rig import TABLES, assert_tidy, bare
 
@@ -136,3 +136,26 @@ def test_a_run_with_no_store_goes_on(ask, losing_a_worker, client):
     with losing_a_worker(after("sweep 3")) as losing:
         found = ask(losing)
     assert found == ask(client)
+
+
+@pytest.mark.parametrize("frees_slices", [False, True])
+def test_a_cluster_forgets_old_sweeps_and_still_survives_a_loss(
+    frees_slices, losing_a_worker, assert_undisturbed, store, caplog, monkeypatch
+):
+    def count(progress):
+        if progress.milestone:
+            keys = client.run_on_scheduler(lambda dask_scheduler: [*dask_scheduler.tasks])
+            for known in client.run(lambda dask_worker: [*dask_worker.state.tasks]).values():
+                keys += known
+            sweeps.append(len({key[0] for key in keys if key[0].startswith("sweep-")}))
+
+    monkeypatch.setattr("farkle_solver.solver.sweeps.run._MOST_REMEMBERED", 0)
+    monkeypatch.setattr("farkle_solver.solver.sweeps.run.CHECKPOINT_SECONDS", math.inf)
+    monkeypatch.setattr("farkle_solver.solver.sweeps.costs.frees_slices", lambda *_: frees_slices)
+    sweeps = []
+    caplog.set_level(logging.INFO)
+    with losing_a_worker(after("sweep 8")) as client, overhearing(count):
+        fs.solve(PENALTY, store, client=client, chunk_steps=CHUNK_STEPS)
+    assert "Going back to sweep 0" in caplog.text
+    assert max(sweeps) <= 6 < 2 * 8 < len(sweeps)
+    assert_undisturbed(store, PENALTY)

@@ -1,4 +1,4 @@
-"""Dask's scheduler and worker, with no more sockets than a run needs.
+"""Dask's scheduler and worker, with no more sockets and memories than a run needs.
 
 All that leans on the ways of their servers is in this file.
 """
@@ -37,3 +37,19 @@ def in_process(threads: int) -> SpecCluster:
         scheduler={"cls": SchedulerWithoutWeb, "options": {"protocol": "inproc"}},
         workers={0: {"cls": WorkerWithoutWeb, "options": worker}},
     )
+
+
+def forget_history(keys: list[Any], dask_scheduler: Scheduler) -> None:
+    """Make plain data of those results that are in memory, as if they had been scattered.
+
+    Dask has no call for that, and it keeps every task that a wanted result came from.
+    """
+    sources = set[Any]()
+    for task in filter(None, map(dask_scheduler.tasks.get, keys)):
+        if task.state == "memory":
+            for source in task.dependencies:
+                source.dependents.discard(task)
+            sources |= task.dependencies
+            task.dependencies, task.run_spec = set(), None
+    unused = (source.key for source in sources if not (source.dependents or source.who_wants))
+    dask_scheduler.transitions(dict.fromkeys(unused, "forgotten"), "forget-history")

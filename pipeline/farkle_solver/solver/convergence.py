@@ -70,7 +70,6 @@ class Summary:
     work_left: float = 0.0  # a guess, for all later sweeps
     gap: float = 0.0  # between two bounds of the opening's chance, where a problem has those
     sources: frozenset[str] = frozenset()  # the sweeps whose values are still the latest somewhere
-    held: int = 0  # the bytes of the latest values, but for those in the store
     pace: float = 1.0  # the least share of a chance that a turn is worth, in a whole sweep
     regret: float = 0.0  # the most that a player could gain at a turn start with no stable play
     unstable: int = 0  # how many such there are, with each ring counted once
@@ -88,7 +87,6 @@ class Summary:
             self.work_left + other.work_left,
             max(self.gap, other.gap),
             self.sources | other.sources,
-            self.held + other.held,
             min(self.pace, other.pace),
             max(self.regret, other.regret),
             self.unstable + other.unstable,

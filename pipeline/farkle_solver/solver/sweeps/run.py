@@ -30,9 +30,7 @@ from farkle_solver.store.chunks import Position
 
 CHECKPOINT_SECONDS = 2.0
 _MOST_SETBACKS = 20  # lost workers in a row, with no sweep finished between them
-# Dask remembers every task that a result came from. Past so many, a local solve starts a new graph,
-# if its values are few enough bytes to send. Those in the store always are.
-_MOST_REMEMBERED, _MOST_SENT_BYTES = 1500, 8_000_000
+_MOST_REMEMBERED = 1000  # tasks. Dask remembers all that a result came from, at 17 kB each
 
 log = logging.getLogger("farkle_solver")
 
@@ -78,7 +76,7 @@ class Sweeps:
             try:
                 self._load()
                 self._converge()
-                self._has_written = bool(self._on_save)
+                self._must_go_back |= bool(self._on_save)
                 finished = self._keep(self._checkpoints.finish)
                 self._check_losses(afresh=True)
                 return finished
@@ -94,7 +92,7 @@ class Sweeps:
                 buffers.clear_cache()
 
     def _load(self) -> None:
-        self._losses, self._has_written = self._executor.losses(afresh=True), False
+        self._losses, self._must_go_back = self._executor.losses(afresh=True), False
         load = partial(self._checkpoints.load, self._new_buffer(), self._saved > 0)
         self._finished = self._each_pair(load, lambda pair: (self._shipped, pair))
         work = costs.solve_work(self._layout)
@@ -111,7 +109,7 @@ class Sweeps:
             self._finished, self._setbacks = self._flight.popleft().values, 0
             self.residuals.append(self._last.residual)
             self._work += self._last.work
-            self._remembered += len(self._finished)
+            self._forget_old_sweeps()
             is_solved = self._problem.is_solved(self._last, self.residuals)
             self._last = replace(self._last, work_left=0.0) if is_solved else self._last
             self._report(0.0, milestone=True)
@@ -126,7 +124,7 @@ class Sweeps:
                 self._keep(partial(self._checkpoints.save, self._in_checkpoint))
                 self._on_save(tuple(self.residuals))
                 self._saved, self._saved_at = len(self.residuals), time.monotonic()
-                self._in_checkpoint, self._has_written = self._last.sources, True
+                self._in_checkpoint, self._must_go_back = self._last.sources, True
 
     def _refine(self) -> None:
         problem = self._problem.refined(self._last, self.residuals)
@@ -144,11 +142,6 @@ class Sweeps:
             if (flying.sweep.predicts, flying.sweep.is_whole) != (predicts, is_whole):
                 self._ground(keep=index)
                 break
-        is_due = self._remembered > _MOST_REMEMBERED and self._last.held < _MOST_SENT_BYTES
-        if is_due and executor.choice.is_local:
-            if self._flight:
-                return
-            self._start_new_graph()
         frees = not executor.choice.is_local and costs.frees_slices(layout, executor.threads)
         for is_whole in are_whole[len(self._flight) :]:
             last = self._flight[-1].values if self._flight else self._finished
@@ -159,12 +152,11 @@ class Sweeps:
             summary, *values = executor.submit_graph(graph, [total, *keys.values()], -number)
             self._flight.append(_InFlight(sweep, dict(zip(keys, values, strict=True)), summary))
 
-    def _start_new_graph(self) -> None:
-        """With the last sweep's values as its data, so that Dask can forget how they were made."""
-        values = dict(zip(self._layout.tasks(), self._keep(tasks.values_of), strict=True))
-        self._executor.cancel(self._finished.values())
-        self._finished = self._each_pair(tasks.values_of, lambda pair: (values[pair],))
-        self._remembered = 0
+    def _forget_old_sweeps(self) -> None:
+        self._remembered += len(self._finished)
+        if self._remembered > _MOST_REMEMBERED:
+            self._executor.forget_history(self._finished.values())
+            self._remembered, self._must_go_back = 0, True
 
     def _ground(self, keep: int = 0) -> None:
         """Drop the sweeps in flight, but for the first few."""
@@ -210,9 +202,9 @@ class Sweeps:
         """Dask replaces lost values by running every sweep again, from what the store holds now.
 
         Once the run has written to it, that is slower than going back, and gives other values than
-        those that were judged.
+        those that were judged. Once old sweeps are forgotten, it cannot be done at all.
         """
-        if self._has_written and self._executor.losses(afresh) > self._losses:
+        if self._must_go_back and self._executor.losses(afresh) > self._losses:
             raise WorkLostError
 
     def _tick(self) -> None:

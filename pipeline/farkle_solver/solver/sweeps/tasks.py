@@ -128,7 +128,6 @@ def sweep_pair(
         sweeps_to_rest=problem.sweeps_to_rest(values.trend),
         work_left=problem.sweeps_left(values.trend) * problem.work(layout, pair, finest),
         sources=frozenset([values.source]),
-        held=values.__sizeof__(),
     )
     reports = (swept.summary for swept in toward_goal if layout.reports_to(swept.pair) == pair)
     slices = {p: (slice_part(values.chunks[p[::-1]]), *lines.get(p, ())) for p in rotations(pair)}
