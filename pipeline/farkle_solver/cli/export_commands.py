@@ -1,7 +1,7 @@
 """The commands `export` and `page`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -13,7 +13,11 @@ from farkle_solver.cli.options import (
     StoreOption,
 )
 from farkle_solver.cli.output import Format, print_record
-from farkle_solver.cli.solutions import solution_for
+from farkle_solver.cli.solutions import answers_for, solution_for
+
+if TYPE_CHECKING:
+    from farkle_solver.game.rules import Rules
+    from farkle_solver.game.state import State
 
 ForceOption = Annotated[
     bool, typer.Option("--force", help="Replace a file that this command did not write.")
@@ -50,12 +54,17 @@ def page(
     format: FormatOption = Format.TEXT,
 ) -> None:
     """Write a web page that works offline, by default farkle.html."""
+    from farkle_solver.game.state import check_state
     from farkle_solver.play import pages
 
     path = output or Path("farkle.html")
-    solution = solution_for(
-        rules, store, lambda loaded: pages.check_page(loaded, path, force=force), cluster=cluster
-    )
+
+    def check(loaded: "Rules") -> "State":
+        pages.check_page(loaded, path, force=force)
+        return check_state(loaded)
+
+    is_table = store is None and rules.load().players > 2
+    solution = answers_for(rules, store, check, cluster, estimate=is_table)
     _report(pages.page(solution, path, force=force), format)
 
 

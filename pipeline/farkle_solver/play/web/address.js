@@ -12,7 +12,7 @@ const TURN_START = ["score", "opponent", "farkles", "opponent_farkles", "seat"];
 const HAND = ["dice", "hand", "open_set", "memory", "then"];
 const IN_A_TURN = [...TURN_START, "mover", "turn", ...HAND, "roll"];
 const FIELDS = {
-  explore: TURN_START,
+  explore: [...TURN_START, "turn", ...HAND],
   advise: [...IN_A_TURN, "others", "name"],
   play: [...IN_A_TURN, "held", "way", "level", "seed", "thrown"],
 };
@@ -65,7 +65,7 @@ export function readAddress(game, view, address) {
   for (const [field] of given) {
     need(FIELDS[view].includes(field), `“${field}” is not one of ${FIELDS[view].join(", ")}.`);
   }
-  const players = readPlayers(game, given);
+  const players = readPlayers(game, given, view === "advise" ? game.players : 2);
   const mover = numberIn(given, "mover", below(players.length));
   const isChaser =
     game.endsWithTheRound && players.slice(1).some((p) => p.score >= game.rules.goal);
@@ -75,7 +75,7 @@ export function readAddress(game, view, address) {
   const start = Position.start(game, { players, seat, mover, match });
   if (start.isOver) return start;
   const turn = numberIn(given, "turn", limits(game).turn);
-  return checked(readDice(start.with({ turn }), given));
+  return checked(readDice(start.with({ turn }), given, view));
 }
 
 /**
@@ -91,11 +91,14 @@ function numberIn(given, field, range, otherwise = 0) {
 /**
  * @param {Game} game
  * @param {URLSearchParams} given
+ * @param {number} usual the number of players, if no opponent is given
  * @returns {Player[]}
  */
-function readPlayers(game, given) {
+function readPlayers(game, given, usual) {
   need(!(given.has("others") && given.has("opponent")), "Give opponent or others, not both.");
-  const others = given.get("others")?.split(",") ?? [given.get("opponent") ?? "0"];
+  const opponent = given.get("opponent");
+  const alone = opponent === null ? Array(usual - 1).fill("0") : [opponent];
+  const others = given.get("others")?.split(",") ?? alone;
   const scores = [given.get("score") ?? "0", ...others];
   const streaks = [given.get("farkles"), ...(given.get("opponent_farkles")?.split(",") ?? [])];
   const names = given.getAll("name").map((name) => name.trim());
@@ -125,7 +128,7 @@ export function mostPlayers(game) {
  * @returns {Match}
  */
 function readMatch(given) {
-  const level = given.get("level") ?? "perfect";
+  const level = given.get("level") ?? LEVELS[0];
   need(LEVELS.includes(level), `The levels are ${LEVELS.join(", ")}.`);
   const seed = numberIn(given, "seed", below(2 ** 32), anySeed());
   return { seed, level, thrown: numberIn(given, "thrown", below(MOST_THROWN)) };
@@ -138,8 +141,9 @@ export function anySeed() {
 /**
  * @param {Position} start with the full hand
  * @param {URLSearchParams} given
+ * @param {ViewName} view
  */
-function readDice(start, given) {
+function readDice(start, given, view) {
   const all = start.dice.map((die) => die.kind.name);
   const named = given.get("hand")?.split(",");
   const count = numberIn(
@@ -156,7 +160,9 @@ function readDice(start, given) {
     memory: readMemory(start.game, given.get("memory")),
   };
   const then = given.get("then") ?? "choose";
-  need(["choose", "roll"].includes(then), "Its then: use choose or roll.");
+  // Explore also has columns for the hands that cannot roll.
+  const thens = ["choose", "roll", ...(view === "explore" ? ["bank"] : [])];
+  need(thens.includes(then), `Its then: use ${thens.join(" or ")}.`);
   const find = (/** @type {string} */ then) => start.diceSet.find(kinds, { ...carried, then });
   const hand = find(then) ?? (given.has("then") ? undefined : find("roll"));
   need(hand !== undefined && kinds.length === count, "No such hand can be left of these dice.");
@@ -198,9 +204,8 @@ function checked(position) {
   need(!exact || turn < room, `The goal is exact, so keep the turn total under ${points(room)}.`);
   const most = game.reach - players[mover].score;
   need(turn <= most, `The variant’s banks are known for a turn total of up to ${points(most)}.`);
-  const toPlay = players.filter((_, player) => position.seatOf(player) >= position.seatOf(mover));
   need(
-    !game.endsWithTheRound || toPlay.every((player) => player.score < goal),
+    !position.isOverdue,
     `Whoever is still to play in this round has less than ${points(goal)}: change a score, or who moved first.`,
   );
   return position;

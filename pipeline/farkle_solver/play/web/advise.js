@@ -4,31 +4,22 @@
 /** @import { Solution } from "./solution.js" */
 import { askCorrection, askNewGame } from "./dialogs.js";
 import { die } from "./dice.js";
-import { button, byId, enable, html, onPress, say } from "./dom.js";
-import { choiceField, pointsField } from "./fields.js";
+import { button, byId, enable, onPress, say } from "./dom.js";
 import { showChance } from "./headline.js";
 import { Journal } from "./journal.js";
-import {
-  bankMark,
-  carried,
-  constraint,
-  does,
-  farkleMark,
-  farkleNews,
-  latestNews,
-  result,
-  target,
-} from "./news.js";
+import { bankMark, carried, does, latestNews, result, target } from "./news.js";
 import { playList } from "./play_list.js";
+import { constraint, farkleNews, risk } from "./reasons.js";
 import { scoreSheet } from "./score_sheet.js";
 import { scoreboard } from "./scoreboard.js";
-import { limits, problemWith } from "./typed_input.js";
-import { diceName, FACES, playerName, points } from "./words.js";
+import { TurnEnd } from "./turn_end.js";
+import { diceName, FACES, markedPercent, points } from "./words.js";
 
 /** @implements {View} */
 export class Advise {
   #solution;
   #keys;
+  #turnEnd;
 
   /**
    * @param {Solution} solution
@@ -38,6 +29,7 @@ export class Advise {
     this.#solution = solution;
     const journal = new Journal(solution.game, "advise", id, () => this.#draw());
     this.journal = journal;
+    this.#turnEnd = new TurnEnd(journal, id);
     const kinds = [...solution.game.kinds.values()];
     const faces = [...new Set(kinds.flatMap((kind) => kind.faces))].sort();
     this.#keys = new Map(
@@ -54,10 +46,10 @@ export class Advise {
 
   /**
    * @param {string} address
-   * @param {boolean} isOwn
+   * @param {Arrival} arrival
    */
-  open(address, isOwn) {
-    this.journal.open(address, isOwn);
+  open(address, arrival) {
+    this.journal.open(address, arrival);
   }
 
   close() {
@@ -73,22 +65,26 @@ export class Advise {
   }
 
   #draw() {
-    const { journal } = this;
+    const [{ journal }, solution] = [this, this.#solution];
     const { now } = journal;
-    const plays = this.#solution.plays(now.state, now.roll);
+    const isReady = now.isOver || solution.isReady(now.state);
+    const plays = isReady && !now.isOver ? solution.plays(now.state, now.roll) : [];
     const correct = (/** @type {number} */ player) => askCorrection(journal, player);
     byId("advise-players").replaceChildren(...scoreboard(now, correct));
+    byId("advise-answer").setAttribute("aria-busy", `${!isReady}`);
+    byId("welcome").hidden = journal.canUndo || !now.isOpening;
     say("advise-target", target(now));
-    this.#drawHeadline(now);
     enable(byId("advise-undo"), journal.canUndo);
-    const [prompt, choices] = this.#advice(now, plays);
+    const [prompt, choices] = this.#advice(now, isReady ? plays : null);
     say("advise-news", latestNews(now), prompt);
     byId("advise-news").classList.toggle("result", now.isOver);
     byId("advice").replaceChildren(choices);
     byId("advice").scrollTop = 0;
     this.#drawDock(now, plays[0]?.places ?? []);
-    byId("sheet").replaceChildren(scoreSheet(now));
-    if (!now.isOver) this.#solution.prepare(now.state);
+    if (!isReady) say("advise-chance", "Working it out…");
+    byId("sheet").replaceChildren(scoreSheet(now, isReady ? this.#drawChances(now) : [], correct));
+    if (now.isOver) solution.rest();
+    else solution.prepare(now.state, isReady ? undefined : () => this.#draw());
     // Once the roll is whole, Enter takes the best play.
     const best = now.isWhole && byId("advice").querySelector("button.primary");
     if (best instanceof HTMLElement) best.focus({ preventScroll: true });
@@ -97,17 +93,12 @@ export class Advise {
     }
   }
 
-  /** @param {Position} now */
-  #drawHeadline(now) {
-    const place = byId("advise-chance");
-    if (now.players.length === 2) {
-      const yours = now.players[0].name ? `for ${now.players[0].name}` : "for you";
-      showChance(place, this.#solution.chance(now), now.mover ? yours : "to win");
-    } else {
-      const leader = now.order.slice(1).find((at) => now.players[at].score === now.state.opponent);
-      const note = `An approximation: as if against ${playerName(now, leader ?? 0)} alone`;
-      place.replaceChildren(html("small", {}, now.isOver ? "" : note));
-    }
+  /** @param {Position} now Put your chance in the headline, and give everyone's as text. */
+  #drawChances(now) {
+    const outlook = this.#solution.outlook(now);
+    const yours = now.players[0].name ? `for ${now.players[0].name}` : "for you";
+    showChance(byId("advise-chance"), outlook, now.mover ? yours : "to win");
+    return outlook.chances.map((chance) => markedPercent(chance, outlook.isEstimated));
   }
 
   /**
@@ -130,55 +121,38 @@ export class Advise {
 
   /**
    * @param {Position} now
-   * @param {Play[]} plays
+   * @param {Play[] | null} plays null until the chances are ready
    * @returns {[string, Node | ""]} what to say, and the choices to offer
    */
   #advice(now, plays) {
     const { journal } = this;
-    if (now.isOver) return [result(now), ""];
-    if (!now.isWhole) return this.#beforeRoll(now);
-    if (!plays.length) {
+    if (now.isOver) {
+      return [result(now), button({ class: "primary" }, () => askNewGame(journal), "Play again")];
+    }
+    if (!now.isWhole) return this.#beforeRoll(now, plays !== null);
+    if (!now.keeps.length) {
       const end = button({ class: "primary wide" }, () => journal.make("farkle"), "End the turn");
       return [farkleNews(now), end];
     }
-    const list = playList(now, plays, (play, action) =>
+    if (!plays) return ["", ""];
+    const list = playList(this.#solution, now, plays, (play, action) =>
       journal.make("keep", play.places, action, play.way),
     );
-    const theirs = `Tap the play that ${does(now, now.mover, "make")}.`;
-    const whose = now.players.length === 2 ? " These chances are theirs." : "";
-    return [now.mover ? theirs + whose : "Tap the play that you make.", list];
+    const theirs = `Tap the play that ${does(now, now.mover, "make")}. These chances are theirs.`;
+    return [now.mover ? theirs : "Tap the play that you make.", list];
   }
 
   /**
    * Any turn can be followed die by die, or ended on its total.
    * @param {Position} now
+   * @param {boolean} isReady
    * @returns {[string, Node]}
    */
-  #beforeRoll(now) {
-    const { game, state, mover, roll, dice } = now;
+  #beforeRoll(now, isReady) {
+    const { game, state, mover, roll, dice, turn, rolls } = now;
     const mayBank = game.allows(state, "bank");
-    const isBest = mayBank && !roll.some(Boolean) && this.#solution.value(state).action === "bank";
-    const total = pointsField("Points banked", limits(game).turn, mayBank ? state.turn : "");
-    const causes = [...game.causes.keys()].filter((cause) => !game.causes[cause].loses);
-    const sort = choiceField(
-      "Sort of farkle",
-      causes.map((cause) => causeName(now, cause)),
-      0,
-    );
-    const problem = html("p", { class: "problem", role: "status" });
-    const form = html(
-      "form",
-      { class: "turn-end" },
-      total.label,
-      html("button", { class: isBest || mover ? "primary" : "" }, "Bank"),
-      button({}, () => this.journal.make("farkle", causes[sort.read()]), "Farkle"),
-      causes.length > 1 ? sort.label : "",
-      problem,
-    );
-    form.addEventListener("submit", (event) => {
-      event.preventDefault();
-      problem.textContent = problemWith(() => this.journal.make("bank", total.control.value));
-    });
+    const isChoice = mayBank && !roll.some(Boolean);
+    const isBest = isChoice && isReady && this.#solution.value(state).action === "bank";
     const { name } = dice[roll.indexOf(0)].kind;
     const tap = name
       ? `Tap the face of ${name}`
@@ -186,20 +160,12 @@ export class Advise {
     const mark = mayBank && bankMark(now);
     const sentences = [
       isBest ? "Banking is best." : `${does(now, mover, "roll")}.`,
-      mark ? `Bank ${points(state.turn)}: ${mark}.` : "",
-      constraint(game, state)?.sentence,
+      mark ? `Bank ${points(turn)}: ${mark}.` : "",
+      turn || rolls.length ? constraint(game, state)?.sentence : "",
+      risk(now),
       carried(now),
       `${tap}, or say how the turn ended.`,
     ];
-    return [sentences.filter(Boolean).join(" "), form];
+    return [sentences.filter(Boolean).join(" "), this.#turnEnd.form(isBest || mover > 0)];
   }
-}
-
-/**
- * @param {Position} position
- * @param {number} cause
- */
-function causeName(position, cause) {
-  const mark = farkleMark(position, cause);
-  return `${cause ? position.game.causes[cause].name : "plain"}${mark && `: ${mark}`}`;
 }

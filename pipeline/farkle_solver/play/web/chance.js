@@ -26,6 +26,25 @@ export function certain(share) {
 }
 
 /**
+ * One player's chance, from everyone's.
+ * @param {number[]} shares
+ */
+export function chanceAmong(shares, player = 0) {
+  const lose = shares.reduce((sum, share, at) => (at === player ? sum : sum + share), 0);
+  return precise(shares[player], lose);
+}
+
+/**
+ * Add an outcome to everyone's chances.
+ * @param {number[]} shares
+ * @param {number} chance of the outcome
+ * @param {number[]} outcome everyone's chances after it
+ */
+export function addShares(shares, chance, outcome) {
+  for (let at = 0; at < shares.length; at++) shares[at] += chance * outcome[at];
+}
+
+/**
  * The other player's chance.
  * @param {Chance} chance
  * @returns {Chance}

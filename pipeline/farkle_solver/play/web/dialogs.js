@@ -12,9 +12,9 @@ import {
   relist,
   streakField,
 } from "./fields.js";
-import { LEVELS } from "./opponents.js";
+import { LEVEL_WAYS, LEVELS } from "./opponents.js";
 import { Position } from "./position.js";
-import { limits } from "./typed_input.js";
+import { limits, need } from "./typed_input.js";
 import { capitalised, handName, playerName } from "./words.js";
 
 /** @param {Journal} journal */
@@ -27,6 +27,10 @@ export function askNewGame(journal) {
   const level = choiceField("Opponent", levels, LEVELS.indexOf(match?.level ?? ""));
   const names = Array.from({ length: sizes.length + 1 }, (_, player) => nameField(now, player));
   const starter = choiceField("Who starts", [], 0);
+  let mover = 0; // who may have left the table, and then the field is blank
+  starter.control.addEventListener("change", () => {
+    mover = starter.read();
+  });
   const dice = ownDiceField(now);
   const players = () =>
     names
@@ -41,20 +45,27 @@ export function askNewGame(journal) {
       label.hidden = Boolean(match) || player >= table.players.length;
     }
     const choices = table.players.map((_, player) => playerName(table, player));
-    relist(starter, choices, starter.read() % choices.length);
+    relist(starter, choices, mover);
   };
   for (const { control } of [size, level]) control.addEventListener("change", refresh);
   for (const { control } of names) control.addEventListener("input", refresh);
   refresh();
 
-  const isUnderWay = !now.isOver && journal.steps.length > 1;
-  const warning = isUnderWay ? [html("p", {}, "This ends the game. Undo brings it back.")] : [];
-  ask("New game", [...warning, fields], "Start", () => {
-    const mover = starter.read();
+  const warning = journal.isUnderWay
+    ? [html("p", {}, "This ends the game. Undo brings it back.")]
+    : [];
+  ask("New game", [...warning, fields, ...(match ? [levelList()] : [])], "Start", () => {
+    need(mover < players().length, "The player who was to start has left. Choose who starts.");
     const seat = game.endsWithTheRound ? seatAfter(mover, players().length) : dice.read();
     const start = Position.start(game, { players: players(), seat, mover, match: newMatch() });
     journal.make("begin", addressOf(start));
   });
+}
+
+function levelList() {
+  const item = (/** @type {string} */ level) =>
+    html("li", {}, html("b", {}, capitalised(level)), ` ${LEVEL_WAYS[level]}.`);
+  return html("ol", { class: "quiet" }, ...LEVELS.map(item));
 }
 
 /**
@@ -78,14 +89,13 @@ export function askCorrection(journal, focus) {
   const hand = choiceField("Dice to roll", ...handChoices(now));
   const seated = () => {
     const seat = game.endsWithTheRound ? seatAfter(starter.read(), names.length) : dice.read();
-    return now.with({ seat, mover: mover.read() });
+    return handedTo(now, seat, mover.read());
   };
-  const isSameTurn = () => seated().mover === now.mover && seated().diceSet === now.diceSet;
+  let listed = now.diceSet;
   for (const { control } of [mover, starter, dice]) {
     control.addEventListener("change", () => {
-      const shown = isSameTurn() ? now : seated().passedTo(mover.read());
-      turn.control.value = `${shown.turn}`;
-      relist(hand, ...handChoices(shown));
+      if (seated().diceSet !== listed) relist(hand, ...handChoices(seated()));
+      listed = seated().diceSet;
     });
   }
 
@@ -99,10 +109,30 @@ export function askCorrection(journal, focus) {
     }));
     const next = seated().with({ players, turn: turn.read() });
     const chosen = next.diceSet.rollable[hand.read()];
-    const keepsRoll = isSameTurn() && chosen === now.hand;
-    journal.make("correct", addressOf(keepsRoll ? next : next.withHand(chosen)));
+    const rolling = chosen === next.hand ? next : next.withHand(chosen);
+    const first = seatAfter(next.seat, players.length);
+    journal.make("correct", addressOf(next.isOverdue ? next.passedTo(first) : rolling));
   });
   rows[focus].score.control.focus();
+}
+
+/**
+ * The same turn in another's hands. With other dice, it keeps their number and what they can show.
+ * @param {Position} position
+ * @param {number} seat yours
+ * @param {number} mover
+ */
+function handedTo(position, seat, mover) {
+  const next = position.with({ seat, mover });
+  if (next.diceSet === position.diceSet) return next;
+  const { hands, rollable, full } = next.diceSet;
+  const old = position.diceSet.hands[position.hand];
+  const alike = rollable.filter((at) => hands[at].dice.length === old.dice.length);
+  const hand = alike.find((at) => handName(hands[at]) === handName(old)) ?? alike.at(-1) ?? full;
+  const faces = hands[hand].dice.map(
+    (kind, place) => kind.faces.find((face) => face === position.roll[place]) ?? 0,
+  );
+  return next.with({ hand, roll: faces });
 }
 
 /**

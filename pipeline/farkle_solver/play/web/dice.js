@@ -7,10 +7,10 @@ import { diceName, FACES } from "./words.js";
 const PIPS = [[4], [2, 6], [2, 4, 6], [0, 2, 6, 8], [0, 2, 4, 6, 8], [0, 2, 3, 5, 6, 8]];
 
 /**
- * A die in its kind's colour, with a caption under it.
+ * A die in its kind's colour, with the kind's name under it.
  * @param {Die} die
  */
-export function die({ face, kind }, caption = kind.name) {
+export function die({ face, kind }) {
   const pips = PIPS[face - 1]?.map((place) =>
     svg("circle", { cx: 11 + 9 * (place % 3), cy: 11 + 9 * Math.floor(place / 3), r: 3.5 }),
   );
@@ -22,7 +22,7 @@ export function die({ face, kind }, caption = kind.name) {
   );
   const tint = ["", "fair"].includes(kind.name) ? "" : `--tint: hsl(${kind.hue} 75% 83%)`;
   const attributes = { class: face ? "die" : "die blank", style: tint, "aria-hidden": true };
-  return html("span", attributes, picture, caption && html("small", {}, caption));
+  return html("span", attributes, picture, kind.name && html("small", {}, kind.name));
 }
 
 /**
@@ -31,6 +31,5 @@ export function die({ face, kind }, caption = kind.name) {
  */
 export function dice(shown) {
   const attributes = { class: "dice", role: "img", "aria-label": diceName(shown) };
-  const drawn = shown.map((each) => die(each, each.kind.tag));
-  return html("span", attributes, ...(shown.length ? drawn : [diceName(shown)]));
+  return html("span", attributes, ...(shown.length ? shown.map(die) : [diceName(shown)]));
 }

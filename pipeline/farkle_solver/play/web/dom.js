@@ -58,12 +58,13 @@ export function embedded(id) {
 }
 
 /**
- * A button that is off keeps the focus, which a `disabled` one would drop.
+ * A button that is off keeps the focus, which a `disabled` one would drop. Tab passes it by.
  * @param {HTMLElement} element
  * @param {boolean} on
  */
 export function enable(element, on) {
   element.setAttribute("aria-disabled", `${!on}`);
+  element.tabIndex = on ? 0 : -1;
 }
 
 /**

@@ -3,7 +3,10 @@
 const QUICK_MS = 450;
 const NEAR_PX = 32;
 
-/** Buttons of the class "repeats" are exempt: two 5s are tapped as quickly as that. */
+/**
+ * Buttons of the class "repeats" are exempt. They stay in place and do the same again, and two 5s or
+ * two Undos are tapped as quickly as that.
+ */
 export function ignoreDoubleTaps() {
   /** @type {{x: number, y: number, time: number} | null} */
   let last = null;

@@ -19,7 +19,10 @@ const MORE_ROWS = 100;
 /** @implements {View} */
 export class Explore {
   #solution;
+  /** The turn that is shown. Its hand says which group of hands, and its total which cell. */
   #state;
+  /** The one to go back to, while a field holds no valid number. */
+  #accepted;
   #fields;
   #map;
   #columns = choiceField("Hands", [], 0);
@@ -29,7 +32,7 @@ export class Explore {
   constructor(solution) {
     const { game } = solution;
     this.#solution = solution;
-    this.#state = this.#read("");
+    this.#state = this.#accepted = this.#read("");
     const below = { ...limits(game).score, max: game.rules.goal - game.rules.step };
     const seats = game.endsWithTheRound
       ? choiceField("You moved", ["first", "second"], 0)
@@ -49,17 +52,21 @@ export class Explore {
     form.append(...this.#fields.map(([, field]) => field.label));
     // Half a number is no mistake, so a problem is shown only once a field is left or accepted.
     form.addEventListener("input", () => this.#typed() || say("explore-problem"));
-    form.addEventListener("change", () => say("explore-problem", this.#typed()));
+    form.addEventListener("change", () => this.#accept());
     form.addEventListener("keydown", ({ key, target }) => {
       if (key !== "Enter" || !(target instanceof HTMLInputElement)) return;
-      say("explore-problem", this.#typed());
+      this.#accept();
       if (!byId("explore-problem").textContent) byId("explore-chance").focus();
     });
     // Browsers limit how often the address may change, so a drag writes it only at its end.
-    const move = (/** @type {State} */ state) => this.#move(state);
+    const move = (/** @type {State} */ state) => this.#move({ ...state, turn: 0 });
     this.#map = new HeatMap(solution, this.#state, move, () => this.#rest());
     byId("turn-table").before(this.#columns.label);
-    this.#columns.control.addEventListener("change", () => this.#drawTable());
+    this.#columns.control.addEventListener("change", () => {
+      const [hand] = this.#groups[this.#columns.read()].hands;
+      this.#move({ ...this.#state, turn: 0, hand });
+      this.#rest();
+    });
     onPress(byId("more-rows"), () => {
       this.#rows += MORE_ROWS;
       this.#drawTable();
@@ -67,10 +74,17 @@ export class Explore {
     });
   }
 
-  /** @param {string} address */
-  open(address) {
-    this.#move(address ? this.#read(address) : this.#state);
+  /**
+   * @param {string} address
+   * @param {Arrival} arrival
+   */
+  open(address, arrival) {
+    this.#move(address ? this.#read(address) : this.#state, Boolean(address) && arrival !== "page");
     this.#writeAddress();
+  }
+
+  get #groups() {
+    return columnGroups(this.#solution.game.diceSet(this.#state.seat));
   }
 
   /** @param {string} address */
@@ -82,21 +96,35 @@ export class Explore {
     return state;
   }
 
-  /** Show the position in the fields, or give the problem with it. */
+  /** Show the position in the fields, or else the last accepted one, and give any problem. */
   #typed() {
-    return problemWith(() => {
-      this.#draw(this.#read(this.#fields.map(([name, { read }]) => `${name}=${read()}`).join("&")));
-      this.#rest();
+    const problem = problemWith(() => {
+      const typed = this.#read(
+        this.#fields.map(([name, { read }]) => `${name}=${read()}`).join("&"),
+      );
+      const { game } = this.#solution;
+      const hasSameDice = game.diceSet(typed.seat) === game.diceSet(this.#state.seat);
+      this.#draw(hasSameDice ? { ...typed, hand: this.#state.hand } : typed);
     });
+    // On its way to 10000, a field has held 1000.
+    if (problem) this.#draw(this.#accepted);
+    this.#rest();
+    return problem;
+  }
+
+  #accept() {
+    say("explore-problem", this.#typed());
+    this.#accepted = this.#state;
   }
 
   /** @param {State} state */
-  #move(state) {
+  #move(state, goesToCell = false) {
     for (const [name, { control }] of this.#fields) {
       control.value = `${state[/** @type {keyof State} */ (name)]}`;
     }
     say("explore-problem");
-    this.#draw(state);
+    this.#accepted = state;
+    this.#draw(state, goesToCell);
   }
 
   #rest() {
@@ -105,36 +133,53 @@ export class Explore {
   }
 
   #writeAddress() {
-    const { score, opponent, farkles, opponent_farkles, seat } = this.#state;
+    const { score, opponent, farkles, opponent_farkles, seat, turn, hand } = this.#state;
     const players = [
       { name: "", score, farkles },
       { name: "", score: opponent, farkles: opponent_farkles },
     ];
     const position = Position.start(this.#solution.game, { players, seat, mover: 0, match: null });
-    showAddress("explore", addressOf(position));
+    showAddress("explore", addressOf(position.with({ turn }).withHand(hand)));
   }
 
   /** @param {State} state */
-  #draw(state) {
+  #draw(state, goesToCell = false) {
     const { game } = this.#solution;
     this.#state = state;
-    this.#rows = FIRST_ROWS;
-    showChance(byId("explore-chance"), this.#solution.start(state));
-    const names = columnGroups(game.diceSet(state.seat)).map((group) => group.name);
-    relist(this.#columns, names, this.#columns.read() % names.length);
+    this.#rows = FIRST_ROWS + state.turn / game.rules.step;
+    const chances = [this.#solution.start(state)];
+    showChance(byId("explore-chance"), { chances, isEstimated: false });
+    const names = this.#groups.map((group) => group.name);
+    relist(
+      this.#columns,
+      names,
+      this.#groups.findIndex(({ hands }) => hands.includes(state.hand)),
+    );
     this.#map.show(state);
-    this.#solution.prepare(state, () => this.#drawTable());
+    this.#solution.prepare({ ...state, turn: 0 }, () => {
+      this.#drawTable();
+      if (goesToCell) goToCell();
+    });
   }
 
   #drawTable() {
     const [solution, state] = [this.#solution, this.#state];
     const scores = `${points(state.score)} against ${points(state.opponent)}`;
     say("turn-heading", `Your ${solution.game.isLastTurn(state) ? "last " : ""}turn at ${scores}`);
-    const all = rowCount(solution, state);
-    const { hands } = columnGroups(solution.game.diceSet(state.seat))[this.#columns.read()];
+    const all = Math.max(rowCount(solution, state), state.turn / solution.game.rules.step + 1);
+    const { hands } = this.#groups[this.#columns.read()];
     byId("turn-table").replaceChildren(
       turnTable(solution, state, hands, Math.min(this.#rows, all)),
     );
     byId("more-rows").hidden = this.#rows >= all;
   }
+}
+
+/** Bring the turn's heading and its marked cell into view, if it has one. */
+function goToCell() {
+  const [cell, box] = [document.getElementById("marked"), byId("turn-table")];
+  if (!cell) return;
+  byId("turn").scrollIntoView();
+  box.scrollTo(cell.offsetLeft - box.clientWidth / 2, cell.offsetTop - box.clientHeight / 2);
+  cell.focus({ preventScroll: true });
 }

@@ -1,4 +1,4 @@
-// Labelled fields, and the dialog that asks for some.
+// Labelled fields, and the dialog that asks for some or tells something.
 
 import { button, byId, html } from "./dom.js";
 import { problemWith, readNumber } from "./typed_input.js";
@@ -94,20 +94,38 @@ export function captioned(caption, field) {
 export function ask(title, content, verb, accept) {
   const problem = html("p", { class: "problem", role: "status" });
   const buttons = [button({}, closeDialog, "Cancel"), html("button", { class: "primary" }, verb)];
-  const form = html(
-    "form",
-    { class: "card" },
-    html("h2", { id: "dialog-title", tabindex: -1, autofocus: true }, title),
-    ...content,
-    html("div", { class: "answers" }, problem, ...buttons),
-  );
-  form.addEventListener("submit", (event) => {
+  showDialog(title, content, [problem, ...buttons]).addEventListener("submit", (event) => {
     event.preventDefault();
     problem.textContent = problemWith(accept);
     if (!problem.textContent) closeDialog();
   });
+}
+
+/**
+ * Show something to read in the page's dialog.
+ * @param {string} title
+ * @param {Node[]} content
+ */
+export function tell(title, content) {
+  showDialog(title, content, [button({ class: "wide" }, closeDialog, "Close")]);
+}
+
+/**
+ * @param {string} title
+ * @param {Node[]} content
+ * @param {Node[]} answers
+ */
+function showDialog(title, content, answers) {
+  const form = html(
+    "form",
+    { class: "card", method: "dialog" },
+    html("h2", { id: "dialog-title", tabindex: -1, autofocus: true }, title),
+    ...content,
+    html("div", { class: "answers" }, ...answers),
+  );
   dialog().replaceChildren(form);
   dialog().showModal();
+  return form;
 }
 
 export function closeDialog() {

@@ -2,17 +2,22 @@
 
 import { DiceSet } from "./dice_set.js";
 
-const TAG_LETTERS = 4;
 const HUES = { from: 110, span: 270 }; // no yellows, since gold marks the dice to keep
 const PLAIN_BANKS = [0];
 
 export class Game {
   #banks;
 
-  /** @param {Export} exported */
-  constructor(exported) {
+  /**
+   * @param {Export} exported
+   * @param {PageFacts} facts
+   */
+  constructor(exported, { players, jokers }) {
     const { goal, floor, step, seats, chased } = exported.game;
     this.rules = exported.game;
+    /** How many are seated in Advise at first. */
+    this.players = players;
+    this.jokers = jokers;
     this.kinds = labelled(exported.kinds);
     this.diceSets = exported.models.map((_, model) => new DiceSet(exported, model, this.kinds));
     this.hasVariant = exported.version > 2;
@@ -54,10 +59,18 @@ export class Game {
    * @param {State} state before the roll
    * @param {number[]} roll
    */
-  keeps({ seat, hand, score, turn }, roll) {
-    const keeps = this.diceSet(seat).keeps(hand, roll);
-    const room = this.rules.exact ? this.rules.goal - score - turn : Infinity;
+  keeps(state, roll) {
+    const room = this.room(state);
+    const keeps = this.diceSet(state.seat).keeps(state.hand, roll);
     return keeps.filter((keep) => keep.points <= room);
+  }
+
+  /**
+   * The most that a keep may be worth.
+   * @param {State} state
+   */
+  room({ score, turn }) {
+    return this.rules.exact ? this.rules.goal - score - turn : Infinity;
   }
 
   /**
@@ -75,11 +88,41 @@ export class Game {
   }
 
   /**
-   * Whether the opponent has a last turn once this player banks the goal.
+   * How many last turns follow this one, if it is a last turn itself or else banks the goal.
    * @param {State} state
    */
+  chasers({ seat, opponent, others = [{ score: opponent, farkles: 0 }] }) {
+    const most = this.hasLastTurn ? others.length - (this.endsWithTheRound ? seat : 0) : 0;
+    const leader = others.findIndex(({ score }) => score >= this.rules.goal);
+    return leader < 0 ? most : Math.min(leader, most);
+  }
+
+  /** @param {State} state */
   isChased(state) {
-    return this.rules.chased[state.seat % this.rules.seats] && !this.isLastTurn(state);
+    return this.chasers(state) > 0;
+  }
+
+  /**
+   * The places of those who win, if the game ends on these scores.
+   * @param {number[]} scores in the order in which they were reached
+   */
+  winners(scores) {
+    const [{ tie }, top] = [this.rules, Math.max(...scores)];
+    const level = [...scores.keys()].filter((place) => scores[place] === top);
+    return tie === 0.5 ? level : tie ? level.slice(-1) : level.slice(0, 1);
+  }
+
+  /**
+   * A turn start in a game of two.
+   * @param {Standing} player with the dice
+   * @param {Standing} other
+   * @param {number} seat
+   * @returns {State}
+   */
+  turnStart({ score, farkles }, other, seat) {
+    const hand = this.diceSet(seat).full;
+    const opponent_farkles = other.farkles;
+    return { score, opponent: other.score, turn: 0, hand, farkles, opponent_farkles, seat };
   }
 
   /**
@@ -169,8 +212,16 @@ export class Game {
   }
 
   /**
+   * Whether one more farkle brings the penalty.
+   * @param {Standing} player
+   */
+  isAtRisk({ farkles }) {
+    return this.rules.penalty > 0 && farkles === this.rules.farkles - 1;
+  }
+
+  /**
    * A player's score and streak after a farkle.
-   * @param {{score: number, farkles: number}} player
+   * @param {Standing} player
    */
   afterFarkle({ score, farkles }, cause = 0) {
     const { penalty, floor, step } = this.rules;
@@ -195,9 +246,9 @@ export class Game {
   bank(state) {
     const score = this.afterBank(state);
     if (score === null) return null;
-    const next = this.#otherSide({ ...state, score, farkles: 0 });
-    if (this.isLastTurn(state)) return { next, result: this.finalShare(state, score) };
-    return { next, result: score >= this.rules.goal && !this.isChased(state) ? 1 : null };
+    const ended = { ...state, score, farkles: 0 };
+    if (this.isLastTurn(state)) return { ended, result: this.finalShare(state, score) };
+    return { ended, result: score >= this.rules.goal && !this.isChased(state) ? 1 : null };
   }
 
   /**
@@ -205,8 +256,17 @@ export class Game {
    * @returns {Handover}
    */
   farkle(state, cause = 0) {
-    const next = this.#otherSide({ ...state, ...this.afterFarkle(state, cause) });
-    return { next, result: this.isLastTurn(state) || this.causes[cause].loses ? 0 : null };
+    const ended = { ...state, ...this.afterFarkle(state, cause) };
+    return { ended, result: this.isLastTurn(state) || this.causes[cause].loses ? 0 : null };
+  }
+
+  /**
+   * The other player's turn start, at these scores.
+   * @param {State} state
+   */
+  otherSide(state) {
+    const other = { score: state.opponent, farkles: state.opponent_farkles };
+    return this.turnStart(other, state, (state.seat + 1) % this.seats);
   }
 
   /**
@@ -216,38 +276,14 @@ export class Game {
   #extras({ score }) {
     return this.#banks[(score - this.rules.floor) / this.rules.step] ?? PLAIN_BANKS;
   }
-
-  /**
-   * The other player's turn start, at these scores.
-   * @param {State} state
-   * @returns {State}
-   */
-  #otherSide(state) {
-    const seat = (state.seat + 1) % this.seats;
-    return {
-      score: state.opponent,
-      opponent: state.score,
-      turn: 0,
-      hand: this.diceSet(seat).full,
-      farkles: state.opponent_farkles,
-      opponent_farkles: state.farkles,
-      seat,
-    };
-  }
 }
 
 /**
- * The kinds by name, each with a tag and a hue of its own.
+ * The kinds by name, each with a hue of its own.
  * @param {Export["kinds"]} kinds
  * @returns {Map<string, Kind>}
  */
 function labelled(kinds) {
-  const starts = kinds.map(({ name }) => name.slice(0, TAG_LETTERS));
-  return new Map(
-    kinds.map((kind, at) => {
-      const isShared = starts.indexOf(starts[at]) !== starts.lastIndexOf(starts[at]);
-      const tag = isShared ? `${starts[at].slice(0, 2)}·${at + 1}` : starts[at];
-      return [kind.name, { ...kind, tag, hue: HUES.from + (HUES.span * at) / kinds.length }];
-    }),
-  );
+  const hue = (/** @type {number} */ at) => HUES.from + (HUES.span * at) / kinds.length;
+  return new Map(kinds.map((kind, at) => [kind.name, { ...kind, hue: hue(at) }]));
 }

@@ -1,17 +1,18 @@
 // The large figure at the top of a view.
 
 import { html } from "./dom.js";
-import { longOdds, percent } from "./words.js";
+import { longOdds, markedPercent } from "./words.js";
 
 /**
  * @param {HTMLElement} place
- * @param {Chance} chance
+ * @param {Outlook} outlook whose first chance is shown
  */
-export function showChance(place, chance, caption = "to win") {
-  const odds = longOdds(chance);
+export function showChance(place, { chances, isEstimated }, caption = "to win") {
+  // At a larger table, long odds have too few true digits.
+  const note = isEstimated ? "estimate" : chances.length > 2 ? "" : longOdds(chances[0]);
   place.replaceChildren(
-    html("strong", {}, percent(chance)),
+    html("strong", {}, markedPercent(chances[0], isEstimated)),
     " ",
-    html("span", {}, caption, odds && ` (${odds})`),
+    html("span", {}, caption, note && ` (${note})`),
   );
 }

@@ -5,7 +5,8 @@
 /** @import { Position } from "./position.js" */
 import { addressOf, readAddress } from "./address.js";
 import { after } from "./moves.js";
-import { notify, showAddress } from "./shell.js";
+import { SavedGame } from "./saved_game.js";
+import { notify, showAddress, showApart } from "./shell.js";
 import { need } from "./typed_input.js";
 
 const VERSION = 1; // of the saved game
@@ -16,30 +17,25 @@ const MOVES_KEPT = 2000; // past this, the games before the last two are forgott
 export class Journal {
   #game;
   #view;
-  #key;
   #draw;
+  #saved;
   /** @type {Step[]} the first is a "begin" */
   #steps = [];
-  /** Whether the steps are known to reach as far as the game has got. */
-  #isCurrent = false;
-  #isLoaded = false;
-  #isSaving = true;
+  /** @type {Step[] | null} those that were left for the saved game, until it has a move */
+  #left = null;
   #isShown = false;
 
   /**
    * @param {Game} game
    * @param {"advise" | "play"} view
-   * @param {string} id of the rules, since several pages may share one storage
+   * @param {string} id of the rules
    * @param {() => void} draw
    */
   constructor(game, view, id, draw) {
     this.#game = game;
     this.#view = view;
-    this.#key = `farkle ${view} ${id}`;
     this.#draw = draw;
-    // Another tab may have gone on with the game.
-    addEventListener("storage", ({ key }) => key === this.#key && this.#reload());
-    addEventListener("pageshow", ({ persisted }) => persisted && this.#reload());
+    this.#saved = new SavedGame(`farkle ${view} ${id}`, () => this.#isShown && this.#showApart());
   }
 
   get now() {
@@ -51,25 +47,37 @@ export class Journal {
     return this.#steps.slice(this.#steps.findLastIndex(({ move }) => move[0] === "begin"));
   }
 
+  get isUnderWay() {
+    return this.steps.length > 1 && !this.now.isOver;
+  }
+
   get canUndo() {
-    return this.#lastChoice() > 0;
+    return this.#left !== null || this.#lastChoice() > 0;
   }
 
   /**
-   * Go on with the game, unless the address came from elsewhere and holds another position.
+   * Go on with the game, unless the address came from elsewhere and holds another.
    * @param {string} address
-   * @param {boolean} isOwn
+   * @param {Arrival} arrival
    */
-  open(address, isOwn) {
-    if (!this.#isLoaded) this.#load();
-    const isWanted = address ? !(isOwn && this.#isCurrent) : !this.#steps.length;
-    if (isWanted) this.#follow(readAddress(this.#game, this.#view, address));
+  open(address, arrival) {
+    const isWhole = this.#steps.length > 0 || this.#load();
+    const isWanted = address ? !(arrival === "page" && isWhole) : !this.#steps.length;
+    const linked = isWanted && readAddress(this.#game, this.#view, address);
+    let { isApart } = this.#saved;
+    if (linked && (arrival === "share" || !this.#isAt(linked))) {
+      // A saved game that is under way does not give way to a link's.
+      isApart ||= isWhole && this.isUnderWay;
+      this.#steps.push({ move: ["begin", addressOf(linked)], position: linked });
+      this.#left = null;
+    }
     this.#isShown = true;
-    this.#show();
+    this.#saveAndShow(isApart);
   }
 
   close() {
     this.#isShown = false;
+    showApart(null);
   }
 
   /** @param {Move} move */
@@ -91,8 +99,9 @@ export class Journal {
 
   /** Take back your last move, with those that followed from it by themselves. */
   undo() {
-    if (this.canUndo) this.#steps.length = this.#lastChoice();
-    this.#changed();
+    const left = this.#left;
+    if (this.canUndo) this.#steps = left ?? this.#steps.slice(0, this.#lastChoice());
+    this.#changed(left !== null || this.#saved.isApart);
   }
 
   #lastChoice() {
@@ -102,40 +111,45 @@ export class Journal {
   }
 
   /** @param {Position} position */
-  #follow(position) {
-    const address = addressOf(position);
-    if (!this.#steps.length || address !== addressOf(this.now)) {
-      if (this.#isCurrent && this.steps.length > 1) {
-        notify("This position came from the address. Undo goes back to your own game.");
-      }
-      this.#steps.push({ move: ["begin", address], position });
-    }
-    this.#save();
+  #isAt(position) {
+    return this.#steps.length > 0 && addressOf(position) === addressOf(this.now);
   }
 
-  #changed() {
+  #goToSaved() {
+    this.#left = this.#steps;
+    this.#saved.leave();
     notify("");
-    this.#save();
-    this.#show();
+    this.#load();
+    notify("This is your saved game. Undo goes back to the other one.");
+    this.#saveAndShow(false);
   }
 
-  #show() {
+  #changed(isApart = this.#saved.isApart) {
+    notify("");
+    this.#left = null;
+    this.#saveAndShow(isApart);
+  }
+
+  /** @param {boolean} isApart */
+  #saveAndShow(isApart) {
+    const games = this.#steps.flatMap(({ move }, at) => (move[0] === "begin" ? at : []));
+    if (this.#steps.length > MOVES_KEPT) this.#steps.splice(0, games.at(-2) ?? 0);
+    const moves = this.#steps.map(({ move }) => move);
+    this.#saved.write(JSON.stringify({ version: VERSION, moves }), isApart);
+    this.#showApart();
     this.#draw();
     showAddress(this.#view, addressOf(this.now));
   }
 
-  #save() {
-    this.#isCurrent = true;
-    const games = this.#steps.flatMap(({ move }, at) => (move[0] === "begin" ? at : []));
-    if (this.#steps.length > MOVES_KEPT) this.#steps.splice(0, games.at(-2) ?? 0);
-    const saved = JSON.stringify({ version: VERSION, moves: this.#steps.map(({ move }) => move) });
-    this.#inStorage((storage) => storage.setItem(this.#key, saved));
+  #showApart() {
+    const ways = { leave: () => this.#goToSaved(), save: () => this.#changed(false) };
+    showApart(this.#saved.isApart ? ways : null);
   }
 
+  /** Make this tab's saved moves again, and say whether that gave a whole game. */
   #load() {
-    this.#isLoaded = true;
-    const saved = this.#inStorage((storage) => storage.getItem(this.#key));
-    if (!saved) return;
+    const saved = this.#saved.read();
+    if (!saved) return false;
     /** @type {Step[]} */
     const steps = [];
     try {
@@ -146,31 +160,12 @@ export class Journal {
         position = after(position, move);
         steps.push({ move, position });
       }
-      this.#isCurrent = true;
+      return true;
     } catch {
       notify("The saved game is damaged, so Undo and the record of turns may lack some of it.");
-    }
-    if (steps.length) this.#steps = steps;
-  }
-
-  #reload() {
-    if (!this.#isLoaded) return;
-    this.#load();
-    if (this.#isShown) this.#show();
-  }
-
-  /**
-   * @template T
-   * @param {(storage: Storage) => T} use
-   */
-  #inStorage(use) {
-    if (!this.#isSaving) return null;
-    try {
-      return use(localStorage);
-    } catch {
-      this.#isSaving = false;
-      notify("This browser does not let the page save. A reload keeps only the position.");
-      return null;
+      return false;
+    } finally {
+      if (steps.length) this.#steps = steps;
     }
   }
 }

@@ -5,8 +5,8 @@
 import { readAddress } from "./address.js";
 import { spelt } from "./dice_set.js";
 import { nextRoll } from "./seeded_dice.js";
-import { BadInput, farthest, need, readNumber } from "./typed_input.js";
-import { points } from "./words.js";
+import { BadInput, farthest, limits, need, readNumber } from "./typed_input.js";
+import { leastBank, points } from "./words.js";
 
 /**
  * @typedef {["begin", string] | ["correct", string] | ["tap", number] | ["clear", number]
@@ -82,7 +82,13 @@ export function banked(position, total) {
  * @param {Position} position
  */
 export function farkled(position, cause = 0) {
-  return endTurn(position, { cause: "farkle" }, position.game.afterFarkle(position.state, cause));
+  const { game, state, turn } = position;
+  const outcome = game.afterFarkle(state, cause);
+  return endTurn(
+    position,
+    { cause: "farkle", lost: turn, isPenalised: game.isAtRisk(state) },
+    outcome,
+  );
 }
 
 /**
@@ -93,16 +99,13 @@ export function farkled(position, cause = 0) {
 function correct(position, address) {
   const next = readAddress(position.game, "advise", address);
   need(!position.match && next.players.length === position.players.length, FORBIDDEN);
-  need(
-    position.isOver || !next.game.hasLastTurn || next.state.score < next.game.rules.goal,
-    "The player with the dice has not banked the goal: lower that score, or pass the dice on.",
-  );
   /** @type {Entry[]} */
   const changes = next.players.flatMap(({ score: after }, player) => {
     const before = position.players[player].score;
     return after === before ? [] : { player, cause: "correction", before, after, rolls: [] };
   });
-  const rolls = next.mover === position.mover ? position.rolls : [];
+  const isHandedOver = next.turn === position.turn && next.diceSet === position.diceSet;
+  const rolls = next.mover === position.mover || isHandedOver ? position.rolls : [];
   return next.with({ rolls, entries: [...position.entries, ...changes] });
 }
 
@@ -174,11 +177,19 @@ function keep(position, places, action, way = 0) {
 function bankTyped(position, typed) {
   const { game, state } = position;
   need(!position.match && !position.isWhole, FORBIDDEN);
-  const { step } = game.rules;
+  const { step, exact } = game.rules;
+  const total = readNumber(typed, limits(game).turn, "Points banked");
   const max = farthest(game) - state.score;
-  const least = Math.max(game.least(state), state.turn + (game.allows(state, "bank") ? 0 : step));
-  const min = Math.min(least, max); // an exact goal may be nearer than the least bank
-  return banked(position, readNumber(typed, { min, max, step }, "Points banked"));
+  const limit = exact ? "That would pass the goal" : "That is past what this page knows";
+  need(total <= max, `${limit}: bank ${points(max)} at most.`);
+  // An exact goal may be nearer than the least bank.
+  need(total >= Math.min(game.least(state), max), leastBank(game, state).sentence);
+  const least = state.turn + (game.allows(state, "bank") ? 0 : step);
+  need(
+    total >= least,
+    `With the ${points(state.turn)} kept so far, bank ${points(least)} or more.`,
+  );
+  return banked(position, total);
 }
 
 /**
@@ -194,7 +205,7 @@ function farkle(position, stated = 0) {
 
 /**
  * @param {Position} position
- * @param {Pick<Entry, "cause" | "total">} how
+ * @param {Pick<Entry, "cause" | "total" | "lost" | "isPenalised">} how
  * @param {{score: number, farkles: number}} outcome
  */
 function endTurn(position, how, outcome) {

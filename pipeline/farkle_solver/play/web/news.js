@@ -1,6 +1,5 @@
 // A position in sentences.
 
-/** @import { Game } from "./game.js" */
 /** @import { Position } from "./position.js" */
 import { banked, farkled } from "./moves.js";
 import { diceName, openSets, playerName, points } from "./words.js";
@@ -14,8 +13,8 @@ const LIST = new Intl.ListFormat("en-US");
  * @param {string} verb
  */
 export function does(position, player, verb) {
-  const ending = player === 0 && !position.players[0].name ? "" : "s";
-  return `${playerName(position, player)} ${verb}${ending}`;
+  const name = playerName(position, player);
+  return `${name} ${verb}${/^(you|i|we|they)$/i.test(name) ? "" : "s"}`;
 }
 
 /**
@@ -32,11 +31,14 @@ export function latestNews(position) {
  * @param {Position} position
  * @param {Entry} entry of a turn
  */
-export function turnNews(position, { player, total, before, after }) {
+export function turnNews(position, { player, total, lost, isPenalised, before, after }) {
   const [name, change] = [playerName(position, player), after - before];
   if (total) return `${name} banked ${points(total)}${change === total ? "" : `, ${net(change)}`}.`;
-  if (change < 0) return `${name} farkled, with a penalty of ${points(-change)}.`;
-  return `${name} farkled${change ? `, ${net(change)}` : ""}.`;
+  const farkle = `${name} farkled${lost ? ` and lost ${points(lost)}` : ""}`;
+  if (change >= 0) return `${farkle}${change ? `, ${net(change)}` : ""}.`;
+  const { farkles } = position.game.rules;
+  const streak = isPenalised && farkles > 1 ? ` for ${farkles} in a row` : "";
+  return `${farkle}, with a penalty of ${points(-change)}${streak}.`;
 }
 
 /** @param {number} change in a score */
@@ -60,42 +62,6 @@ function openSet(hand) {
   const sets = openSets(hand).map((alike) => [...alike].join(" "));
   if (sets.length > 1) return `The sets ${LIST.format(sets)} are open.`;
   return sets.length ? `The set ${sets[0]} is open.` : "";
-}
-
-/**
- * How a variant takes away the choice between rolling and banking, if it does.
- * @param {Game} game
- * @param {State} state
- * @returns {{brief: string, sentence: string} | null}
- */
-export function constraint(game, state) {
-  const [{ then }, total] = [game.hand(state), points(state.turn)];
-  if (game.hasLanded(state)) return null;
-  if (then === "bank") {
-    const end = game.mayBank(state) ? "with a bank" : `in a farkle: ${total} cannot be banked`;
-    return { brief: "The turn ends", sentence: `That ends the turn, ${end}.` };
-  }
-  if (then === "roll") {
-    return {
-      brief: "Must roll on",
-      sentence: "The next roll must be made, with no bank before it.",
-    };
-  }
-  if (state.turn < game.least(state) || game.afterBank(state) !== null) return null;
-  return { brief: "Bank is barred", sentence: `Banking ${total} is barred at this score.` };
-}
-
-/**
- * Why a roll has no keep, and what that does to the score.
- * @param {Position} position
- */
-export function farkleNews(position) {
-  const { game, diceSet, hand, roll, cause } = position;
-  const plain = game.hasVariant ? "no keep is allowed" : "nothing scores";
-  const scores = diceSet.keeps(hand, roll).length > 0;
-  const why = scores ? "every keep would pass the goal" : cause ? game.causes[cause].name : plain;
-  const mark = farkleMark(position, cause);
-  return `Farkle: ${why}.${mark && ` It ${mark}.`}`;
 }
 
 /**

@@ -7,7 +7,15 @@ import { floats } from "./floats.js";
 
 /** @type {Levels} */
 const GRADED = embedded("levels");
+/** From the gentlest up. */
 export const LEVELS = [...Object.keys(GRADED), "perfect"];
+/** @type {Record<string, string>} */
+export const LEVEL_WAYS = {
+  easy: "banks as soon as it may",
+  medium: "rolls on while the next roll is worth its risk",
+  hard: "plays each turn for the most points",
+  perfect: "watches both scores, and never makes a mistake",
+};
 
 /** @typedef {{keep: Keep, action: Action}} Choice */
 

@@ -4,22 +4,16 @@
 /** @import { Opponents } from "./opponents.js" */
 /** @import { Position } from "./position.js" */
 /** @import { Solution } from "./solution.js" */
+import { addressOf, anySeed } from "./address.js";
 import { askNewGame } from "./dialogs.js";
 import { die } from "./dice.js";
 import { button, byId, enable, html, onPress, say } from "./dom.js";
 import { showChance } from "./headline.js";
 import { Journal } from "./journal.js";
 import { keepAt, keepsAt } from "./moves.js";
-import {
-  bankMark,
-  carried,
-  constraint,
-  does,
-  farkleNews,
-  latestNews,
-  result,
-  target,
-} from "./news.js";
+import { bankMark, carried, does, latestNews, result, target } from "./news.js";
+import { LEVEL_WAYS } from "./opponents.js";
+import { constraint, farkleNews, keepReason, risk, whyNoKeep } from "./reasons.js";
 import { Review } from "./review.js";
 import { turnLog } from "./score_sheet.js";
 import { scoreboard } from "./scoreboard.js";
@@ -29,14 +23,16 @@ import {
   diceCount,
   diceName,
   FACES,
+  playerName,
   playName,
   points,
   wayName,
 } from "./words.js";
 
 const PAUSE_MS = 1400; // to see a roll that needs nothing from you
+const FARKLE_PAUSE_MS = 2600; // to read what your farkle has cost
 /** @type {Record<string, string>} */
-const SHORTCUTS = { r: "roll", b: "bank", h: "hint", backspace: "play-undo" };
+const SHORTCUTS = { r: "roll", b: "bank", h: "hint", s: "skip", backspace: "play-undo" };
 
 /** @implements {View} */
 export class PlayView {
@@ -59,16 +55,20 @@ export class PlayView {
     onPress(byId("roll"), () => this.#roll());
     onPress(byId("bank"), () => journal.make("keep", journal.now.held, "bank", journal.now.way));
     onPress(byId("hint"), () => this.#hint());
+    onPress(byId("skip"), () =>
+      journal.makeAll((at) => (at.isAutomatic ? this.#nextMove(at) : null)),
+    );
+    onPress(byId("again"), () => journal.make("begin", addressOf(rematch(journal.now))));
     onPress(byId("play-undo"), () => journal.undo());
     onPress(byId("play-restart"), () => askNewGame(journal));
   }
 
   /**
    * @param {string} address
-   * @param {boolean} isOwn
+   * @param {Arrival} arrival
    */
-  open(address, isOwn) {
-    this.journal.open(address, isOwn);
+  open(address, arrival) {
+    this.journal.open(address, arrival);
   }
 
   close() {
@@ -88,8 +88,7 @@ export class PlayView {
 
   #roll() {
     const { now } = this.journal;
-    if (now.isAutomatic) this.journal.makeAll((at) => (at.isAutomatic ? this.#nextMove(at) : null));
-    else if (now.isWhole) this.journal.make("keep", now.held, "roll", now.way);
+    if (now.isWhole) this.journal.make("keep", now.held, "roll", now.way);
     else this.journal.make("throw");
   }
 
@@ -131,7 +130,8 @@ export class PlayView {
     const { now } = journal;
     const coming = now.isAutomatic ? this.#nextMove(now) : null;
     clearTimeout(this.#timer);
-    if (coming) this.#timer = setTimeout(() => journal.make(...coming), PAUSE_MS);
+    const pause = now.mover ? PAUSE_MS : FARKLE_PAUSE_MS;
+    if (coming) this.#timer = setTimeout(() => journal.make(...coming), pause);
     byId("play-players").replaceChildren(...scoreboard(now));
     say("play-target", target(now));
     this.#drawDice(now, coming?.[0] === "keep" ? coming[1] : now.held);
@@ -139,7 +139,7 @@ export class PlayView {
     this.#drawWays(now);
     drawActions(now);
     enable(byId("play-undo"), journal.canUndo);
-    showChance(byId("play-chance"), this.#solution.chance(now));
+    showChance(byId("play-chance"), this.#solution.outlook(now));
     byId("turn-log").replaceChildren(...turnLog(now));
     this.#review.draw(journal.steps);
     if (!now.isOver) this.#solution.prepare(now.state);
@@ -188,7 +188,18 @@ function isChoosing({ isWhole, isOver, isAutomatic }) {
   return isWhole && !isOver && !isAutomatic;
 }
 
-/** @param {Position} now */
+/** @param {Position} now The opening against the same opponent, with new dice and you to start. */
+function rematch(now) {
+  const players = now.players.map((player) => ({ ...player, score: 0, farkles: 0 }));
+  const match = now.match && { ...now.match, seed: anySeed(), thrown: 0 };
+  const seat = now.game.endsWithTheRound ? 0 : now.seat;
+  return now.with({ players, match, seat }).passedTo(0);
+}
+
+/**
+ * Roll and Bank never do anything else, since a finger may be on its way to them.
+ * @param {Position} now
+ */
 function drawActions(now) {
   const keep = isChoosing(now) ? keepAt(now, now.held, now.way) : undefined;
   for (const action of /** @type {Action[]} */ (["roll", "bank"])) {
@@ -200,11 +211,23 @@ function drawActions(now) {
     );
     enable(byId(action), isAllowed);
   }
-  if (!now.isOver && !isChoosing(now)) {
-    say("roll", now.isAutomatic ? "Skip ahead" : `Roll ${diceCount(now.roll.length)}`);
+  if (!now.isOver && !now.isAutomatic && !now.isWhole) {
+    say("roll", `Roll ${diceCount(now.roll.length)}`);
     enable(byId("roll"), true);
   }
-  enable(byId("hint"), isChoosing(now));
+  const hadFocus = [byId("hint"), byId("skip"), byId("again")].find((each) =>
+    each.matches(":focus"),
+  );
+  const shown = {
+    skip: now.isAutomatic && now.mover > 0,
+    again: now.isOver,
+    hint: isChoosing(now),
+  };
+  for (const [id, isOn] of Object.entries(shown)) {
+    enable(byId(id), isOn);
+    byId(id).hidden = id === "hint" ? shown.skip : !isOn;
+  }
+  if (hadFocus?.hidden) byId("roll").focus();
 }
 
 /**
@@ -213,30 +236,23 @@ function drawActions(now) {
  */
 function prompt(now, coming) {
   if (now.isOver) return result(now);
-  if (!now.isWhole) return `${does(now, now.mover, "roll")} next.`;
+  if (now.match && now.isOpening) {
+    const opponent = `The ${playerName(now, 1).toLowerCase()} ${LEVEL_WAYS[now.match.level]}`;
+    return `A game against the computer. ${opponent}: New game has other levels. ${does(now, now.mover, "roll")} first.`;
+  }
+  if (!now.isWhole) return `${does(now, now.mover, "roll")} next. ${risk(now)}`.trim();
   if (coming?.[0] === "farkle") return farkleNews(now);
   const keep =
     coming?.[0] === "keep" ? keepAt(now, coming[1], coming[3]) : keepAt(now, now.held, now.way);
   if (!keep) return whyNoKeep(now);
-  if (coming?.[0] === "keep") return `They ${playName(now, keep, coming[2])}.`;
-  const { game } = now;
-  const next = game.afterKeep(now.state, keep);
-  const worth = `You keep ${diceName(keep.dice)} for ${points(keep.points)}.`;
-  const why = constraint(game, next);
-  if (why) return `${worth} ${why.sentence}`;
-  if (game.mayBank(next)) return worth;
-  const isShort = next.turn < game.least(next);
-  return `${worth} ${isShort ? `Banking takes ${points(game.least(next))}.` : "Hot dice must be rolled."}`;
-}
-
-/** @param {Position} now whose held dice make no keep */
-function whyNoKeep({ game, held, keeps, diceSet, hand, roll }) {
-  if (game.rules.must_take_all && !game.hasVariant) {
-    return `These rules make you keep every die that scores: ${diceName(keeps[0].dice)}.`;
-  }
-  if (!held.length) return "Pick the dice to keep.";
-  const all = { dice: diceSet.dice(hand, roll), keeps: diceSet.keeps(hand, roll) };
-  if (keepAt(all, held)) return "Those dice would pass the goal.";
-  if (game.hasVariant) return "These rules do not let you keep just those dice.";
-  return "Every die that you keep must score.";
+  const sentences =
+    coming?.[0] === "keep"
+      ? [`They ${playName(now, keep, coming[2])}.`, keepReason(now, keep)]
+      : [
+          `You keep ${diceName(keep.dice)} for ${points(keep.points)}.`,
+          keepReason(now, keep),
+          constraint(now.game, now.game.afterKeep(now.state, keep))?.sentence,
+          risk(now),
+        ];
+  return sentences.filter(Boolean).join(" ");
 }

@@ -1,37 +1,37 @@
 // A roll's plays, ranked, with a button for each action.
 
 /** @import { Position } from "./position.js" */
+/** @import { Solution } from "./solution.js" */
 import { lead } from "./chance.js";
 import { dice } from "./dice.js";
 import { button, html } from "./dom.js";
-import { bankMark, constraint } from "./news.js";
-import { actionName, capitalised, cost, percent, playName, wayName } from "./words.js";
+import { bankMark } from "./news.js";
+import { constraint, keepReason, overshoots } from "./reasons.js";
+import { actionName, capitalised, cost, markedPercent, playName, wayName } from "./words.js";
 
 /**
+ * @param {Solution} solution
  * @param {Position} position
  * @param {Play[]} plays best first
  * @param {(play: Play, action: Action) => void} choose
  */
-export function playList(position, plays, choose) {
+export function playList(solution, position, plays, choose) {
   const [{ game, state }, best] = [position, plays[0]];
-  // Against several opponents, the chances of a game of two serve only to rank the plays.
-  const hasChances = position.players.length === 2;
 
   /**
    * @param {Play} play
    * @param {Action} action
    */
   function actionButton(play, action) {
-    const chance = play[action];
+    const [chance, next] = [play[action], game.afterKeep(state, play)];
     if (!chance) {
-      const why = constraint(game, game.afterKeep(state, play));
-      return html("span", { class: "barred" }, why?.brief ?? `Cannot ${action}`);
+      return html("span", { class: "barred" }, constraint(game, next)?.brief ?? "Hits the goal");
     }
     const isBest = play === best && action === best.action;
     const gap = lead(best.best, chance);
-    const standing = isBest ? "★ best" : !gap ? "as good" : hasChances ? `−${cost(gap)}` : "";
+    const standing = isBest ? "★ best" : gap ? `−${cost(gap)}` : "as good";
     const mark = action === "bank" ? bankMark(position, play) : "";
-    const odds = hasChances ? percent(chance) : "";
+    const odds = markedPercent(chance, solution.isEstimated(next, action));
     const spoken = [playName(position, play, action), odds, standing, mark].filter(Boolean);
     return button(
       { class: isBest ? "primary" : "", "aria-label": spoken.join(", ") },
@@ -50,7 +50,9 @@ export function playList(position, plays, choose) {
       html("span", { class: "keep" }, `Keep ${wayName(position, play)}`, dice(play.dice)),
       actionButton(play, "roll"),
       actionButton(play, "bank"),
+      html("p", { class: "reason" }, keepReason(position, play)),
     ),
   );
-  return html("ol", { class: "plays", "aria-label": "Plays, best first" }, ...rows);
+  const list = html("ol", { class: "plays", "aria-label": "Plays, best first" }, ...rows);
+  return html("div", {}, list, html("p", { class: "reason" }, overshoots(position)));
 }

@@ -92,21 +92,18 @@ export class Position {
     return this.game.keeps(this.state, this.roll);
   }
 
-  /** The game of two between the mover and the leading opponent. */
+  /** @returns {State} */
   get state() {
-    const [mover, ...others] = this.order.map((player) => this.players[player]);
-    const scores = others.map((other) => other.score);
-    const place = scores.indexOf(Math.max(...scores));
-    const seat = this.seatOf(this.mover);
-    const leaderHasPlayed = seat + 1 + place >= this.players.length;
+    const [{ score, farkles }, ...others] = this.order.map((player) => this.players[player]);
     return {
-      score: mover.score,
-      opponent: scores[place],
+      score,
+      opponent: Math.max(...others.map((other) => other.score)),
       turn: this.turn,
       hand: this.hand,
-      farkles: mover.farkles,
-      opponent_farkles: others[place].farkles,
-      seat: this.game.endsWithTheRound ? Number(leaderHasPlayed) : seat % this.game.seats,
+      farkles,
+      opponent_farkles: others[0].farkles,
+      seat: this.seatOf(this.mover),
+      others: others.length > 1 ? others : undefined,
     };
   }
 
@@ -124,6 +121,12 @@ export class Position {
     return this.game.causes[this.cause].loses;
   }
 
+  /** Whether nobody has a point or has rolled a die. */
+  get isOpening() {
+    const { players, turn, roll, entries } = this;
+    return !(turn || entries.length || roll.some(Boolean) || players.some(({ score }) => score));
+  }
+
   get isGoalBanked() {
     return this.players.some((player) => player.score >= this.game.rules.goal);
   }
@@ -134,6 +137,13 @@ export class Position {
     if (!hasLastTurn) return this.isGoalBanked;
     if (endsWithTheRound) return this.isGoalBanked && this.seatOf(this.mover) === 0;
     return this.players[this.mover].score >= rules.goal;
+  }
+
+  /** Whether one who is still to play has the goal, so that the round before was the last. */
+  get isOverdue() {
+    const { game, players, mover } = this;
+    const toPlay = players.filter((_, player) => this.seatOf(player) >= this.seatOf(mover));
+    return game.endsWithTheRound && toPlay.some(({ score }) => score >= game.rules.goal);
   }
 
   get isOver() {
@@ -154,8 +164,8 @@ export class Position {
   get winners() {
     if (this.isWonByRoll) return [this.mover];
     if (this.isLostByRoll) return this.order.slice(1);
-    const { tie } = this.game.rules;
-    return tie === 0.5 ? this.leaders : tie ? this.leaders.slice(-1) : this.leaders.slice(0, 1);
+    const { game, order, players } = this;
+    return game.winners(order.map((player) => players[player].score)).map((at) => order[at]);
   }
 
   /** Whether a match goes on by itself: in the computer's turn, and after your farkle. */

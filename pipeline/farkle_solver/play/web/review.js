@@ -59,7 +59,7 @@ export class Review {
    */
   #judge(before, { move, position }) {
     const isRoll = !before || before.match?.thrown !== position.match?.thrown;
-    const chances = isRoll ? [this.#solution.chance(position)] : [];
+    const chances = isRoll ? [this.#solution.outlook(position).chances[0]] : [];
     if (move[0] !== "keep" || before?.mover !== 0) {
       return { chances, isDecision: false, mistake: null };
     }
@@ -119,7 +119,7 @@ function drawMistakes(judgements) {
 /** @param {Mistake} mistake */
 function item({ position, play, action, best, cost: gap }) {
   const { score, opponent, turn } = position.state;
-  const href = `#explore?${addressOf(position.with({ match: null }).passedTo(0))}`;
+  const href = `#explore?${addressOf(shownBy(position.with({ match: null }), best))}`;
   const link = html("a", { href }, `${points(score)} against ${points(opponent)}`);
   return html(
     "li",
@@ -129,4 +129,15 @@ function item({ position, play, action, best, cost: gap }) {
     html("p", {}, html("b", {}, `Best: ${playName(position, best, best.action)}.`)),
     html("p", { class: "quiet" }, "At ", link, `, with ${points(turn)} in the turn`),
   );
+}
+
+/**
+ * The cell of a turn's table that shows the best play: after its keep, if that leaves a choice.
+ * @param {Position} position
+ * @param {Play} best
+ */
+function shownBy(position, best) {
+  const { turn, hand, score } = position.game.afterKeep(position.state, best);
+  const hasCell = best.roll && score + turn <= position.game.reach;
+  return hasCell ? position.with({ turn }).withHand(hand) : position.withHand(position.hand);
 }

@@ -1,17 +1,18 @@
 // The turns so far: as a score sheet, and roll by roll.
 
 /** @import { Position } from "./position.js" */
-import { html } from "./dom.js";
+import { button, html } from "./dom.js";
 import { turnNews } from "./news.js";
 import { diceName, playerName, points } from "./words.js";
 
 /**
  * A column for each player and a row for each round. Corrections have rows of their own.
  * @param {Position} position
+ * @param {string[]} chances each player's, or none
+ * @param {(player: number) => void} correct
  */
-export function scoreSheet(position) {
+export function scoreSheet(position, chances, correct) {
   const { players, entries } = position;
-  if (!entries.length) return html("p", { class: "quiet" }, "No turn has ended yet.");
   /** @type {Entry[][]} */
   const rows = [];
   for (const entry of entries) {
@@ -21,21 +22,41 @@ export function scoreSheet(position) {
     else rows.push([entry]);
   }
   const columns = [...players.keys()];
-  const names = columns.map((player) => html("th", { scope: "col" }, playerName(position, player)));
-  const body = rows.map((row) =>
-    html("tr", {}, ...columns.map((player) => cell(row.find((entry) => entry.player === player)))),
+  const names = columns.map((player) =>
+    html(
+      "th",
+      { scope: "col" },
+      playerName(position, player),
+      html("small", {}, chances[player] ?? ""),
+    ),
   );
+  const body = rows.map((row) => {
+    const cells = columns.map((player) => row.find((entry) => entry.player === player));
+    return html("tr", {}, ...cells.map((entry) => cell(entry, correct)));
+  });
   return html("table", {}, html("thead", {}, html("tr", {}, ...names)), html("tbody", {}, ...body));
 }
 
-/** @param {Entry | undefined} entry */
-function cell(entry) {
+/**
+ * @param {Entry | undefined} entry
+ * @param {(player: number) => void} correct
+ */
+function cell(entry, correct) {
   if (!entry) return html("td");
-  const { cause, before, after } = entry;
+  const { player, cause, before, after } = entry;
   const change = after > before ? `+${points(after - before)}` : points(after - before);
   const isFree = cause === "farkle" && after === before;
   const note = cause === "correction" ? "edited" : isFree ? "farkle" : change;
-  return html("td", {}, html("small", {}, note), points(after));
+  // A keyboard has the scoreboard for this, and is spared a stop at every turn.
+  const attributes = { title: "Correct the scores", tabindex: -1 };
+  const score = button(
+    attributes,
+    () => correct(player),
+    html("small", {}, note),
+    " ",
+    points(after),
+  );
+  return html("td", {}, score);
 }
 
 /**

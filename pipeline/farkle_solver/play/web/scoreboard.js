@@ -15,10 +15,11 @@ export function scoreboard(position, correct) {
     const hasWon = isOver && winners.includes(player);
     const name = playerName(position, player);
     const parts = [
-      html("span", { class: "name" }, hasWon ? "★ " : isPlaying ? "▶ " : "", name),
+      html("span", { class: "name" }, html("i", {}, hasWon ? "★ " : isPlaying ? "▶ " : ""), name),
       html("strong", {}, points(score)),
-      isPlaying && turn ? html("span", { class: "turn" }, `+${points(turn)}`) : "",
-      farkles ? html("small", {}, counted(farkles, "farkle")) : "",
+      isPlaying && turn
+        ? html("small", { class: "turn" }, `+${points(turn)}`)
+        : html("small", {}, farkles ? counted(farkles, "farkle") : ""),
     ];
     const attributes = { class: "player", "aria-current": isPlaying || hasWon };
     if (!correct) return html("div", attributes, ...parts);

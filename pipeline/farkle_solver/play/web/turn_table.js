@@ -3,7 +3,17 @@
 /** @import { DiceSet } from "./dice_set.js" */
 /** @import { Solution } from "./solution.js" */
 import { html } from "./dom.js";
-import { diceCount, handName, handNotes, longOdds, openSets, percent, points } from "./words.js";
+import {
+  capitalised,
+  diceCount,
+  handExtras,
+  handName,
+  handNotes,
+  longOdds,
+  openSets,
+  percent,
+  points,
+} from "./words.js";
 
 const MOST_COLUMNS = 6; // that fit the narrowest phone
 
@@ -19,20 +29,26 @@ export function rowCount({ game }, start) {
 }
 
 /**
- * The hands from the full one down, as many to a group as a table can show.
+ * The hands from the full one down. Where there are many, a group has those that carry the same
+ * and, if the dice differ, have as many dice.
  * @param {DiceSet} diceSet
  */
-export function columnGroups({ hands, known }) {
-  const order = known.toReversed();
-  return Array.from({ length: Math.ceil(order.length / MOST_COLUMNS) }, (_, group) => {
-    const some = order.slice(group * MOST_COLUMNS, (group + 1) * MOST_COLUMNS);
-    return { hands: some, name: `From ${handName(hands[some[0]])}` };
-  });
+export function columnGroups({ hands, known, full }) {
+  const isMixed = new Set(hands[full].dice).size > 1;
+  /** @type {Map<string, number[]>} */
+  const groups = new Map();
+  for (const number of known.toReversed()) {
+    const size = isMixed ? [`${diceCount(hands[number].dice.length)} to roll`] : [];
+    const words = known.length > MOST_COLUMNS ? [...size, ...handExtras(hands[number])] : [];
+    const name = capitalised(words.join(", ") || "just the dice");
+    groups.set(name, [...(groups.get(name) ?? []), number]);
+  }
+  return [...groups].map(([name, numbers]) => ({ name, hands: numbers }));
 }
 
 /**
  * @param {Solution} solution
- * @param {State} start
+ * @param {State} start whose own cell is marked, unless its total is 0
  * @param {number[]} hands
  * @param {number} rows
  */
@@ -41,9 +57,14 @@ export function turnTable(solution, start, hands, rows) {
   const isReached = solution.pass(start.seat).reachable(rows);
   const headings = hands.map((hand) => heading(solution.game.diceSet(start.seat).hands[hand]));
   const body = Array.from({ length: rows }, (_, row) => {
-    const cells = hands.map((hand) =>
-      cell(solution.value({ ...start, turn: row * step, hand }), isReached(row, hand)),
-    );
+    const cells = hands.map((hand) => {
+      const isMarked = row > 0 && row * step === start.turn && hand === start.hand;
+      return cell(
+        solution.value({ ...start, turn: row * step, hand }),
+        isReached(row, hand),
+        isMarked,
+      );
+    });
     return html("tr", {}, html("th", { scope: "row" }, points(row * step)), ...cells);
   });
   return html(
@@ -56,7 +77,7 @@ export function turnTable(solution, start, hands, rows) {
 
 /** @param {Hand} hand */
 function heading(hand) {
-  const lines = [...hand.dice.map((kind) => kind.tag), ...openSets(hand), ...handNotes(hand)];
+  const lines = [...hand.dice.map((kind) => kind.name), ...openSets(hand), ...handNotes(hand)];
   const details = lines.filter(Boolean).map((line) => html("small", {}, line));
   return html(
     "th",
@@ -69,9 +90,15 @@ function heading(hand) {
 /**
  * @param {Value} value
  * @param {boolean} reachable
+ * @param {boolean} isMarked
  */
-function cell({ action, best }, reachable) {
+function cell({ action, best }, reachable, isMarked) {
   const title = `${action}: ${longOdds(best) || best.win.toFixed(6)}`;
   const attributes = { class: reachable ? action : `${action} unreachable`, title };
-  return html("td", attributes, percent(best).replace("%", ""));
+  const mark = { id: "marked", tabindex: -1, "aria-describedby": "turn-heading" };
+  return html(
+    "td",
+    isMarked ? { ...attributes, ...mark } : attributes,
+    percent(best).replace("%", ""),
+  );
 }

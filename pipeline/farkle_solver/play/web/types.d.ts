@@ -61,6 +61,19 @@ interface ExportedHand extends Carried {
   sets: number[][];
 }
 
+/** What a page has besides the export. */
+interface PageFacts {
+  /** Of the rules, since several pages may share one storage. */
+  id: string;
+  title: string;
+  source: string;
+  /** The rules in words: each section's heading, and then its lines. */
+  sections: string[][];
+  players: number;
+  /** By a keep's faces: its points, and then the faces that its jokers stand for. */
+  jokers: Record<string, number[]>;
+}
+
 /** By level, dice set and whether the score is above 0. play/levels.py says what they mean. */
 type Levels = Record<string, { bank_from: number[]; bonuses: string }[][]>;
 
@@ -69,8 +82,6 @@ interface Kind {
   name: string;
   faces: number[];
   chances: number[];
-  /** A few letters that stand for the name. */
-  tag: string;
   hue: number;
 }
 
@@ -97,15 +108,22 @@ interface Keep {
   ways: number;
 }
 
-/** A game of two, as the player with the dice sees it. Scores are in points. */
-interface State {
+/** A banked score in points, and the turns in a row that have ended in a farkle. */
+interface Standing {
   score: number;
+  farkles: number;
+}
+
+/** A game as the player with the dice sees it. */
+interface State extends Standing {
+  /** The highest of the others' scores. */
   opponent: number;
   turn: number;
   hand: number;
-  farkles: number;
   opponent_farkles: number;
   seat: number;
+  /** In playing order. Only a table of three or more has them. */
+  others?: Standing[];
 }
 
 type Action = "roll" | "bank";
@@ -114,6 +132,12 @@ type Action = "roll" | "bank";
 interface Chance {
   win: number;
   lose: number;
+}
+
+/** Some players' chances, in playing order. */
+interface Outlook {
+  chances: Chance[];
+  isEstimated: boolean;
 }
 
 /** A state's chances: after each action that is allowed, and after the better one. */
@@ -127,17 +151,23 @@ interface Value {
 /** A keep, and the value of the state that it leads to. */
 interface Play extends Keep, Value {}
 
-/** How a turn ended. `result` is that player's share of the win, or null if the game goes on. */
 interface Handover {
-  next: State;
+  /** The state, with the score and the farkles that its turn has ended on. */
+  ended: State;
+  /** In a game of two: that player's share of the win, or null if the game goes on. */
   result: number | null;
 }
 
-interface Player {
+/** The chance of each way for a turn to end: banks by row, farkles by cause, and a winning roll. */
+interface Endings {
+  banks: Float64Array;
+  farkles: number[];
+  won: number;
+}
+
+interface Player extends Standing {
   /** Empty for one who was not named. */
   name: string;
-  score: number;
-  farkles: number;
 }
 
 /** What a game against the computer has, and one with real dice has not. */
@@ -160,6 +190,10 @@ interface Entry {
   cause: "bank" | "farkle" | "correction";
   /** The turn total, if it was banked. */
   total?: number;
+  /** That which a farkle lost. */
+  lost?: number;
+  /** Whether a farkle ended a streak that has a penalty. */
+  isPenalised?: boolean;
   before: number;
   after: number;
   rolls: PastRoll[];
@@ -171,12 +205,12 @@ interface Limits {
   step: number;
 }
 
+/** Where an address came from. One that the page wrote for itself may be out of date. */
+type Arrival = "page" | "link" | "share";
+
 interface View {
-  /**
-   * Show the view. Throws a `BadInput` if the address holds no position of this game.
-   * `isOwn` says that the page wrote the address itself, so that it may be out of date.
-   */
-  open(address: string, isOwn: boolean): void;
+  /** Show the view. Throws a `BadInput` if the address holds no position of this game. */
+  open(address: string, arrival: Arrival): void;
   close?(): void;
   /** Act on a key pressed outside any field, and say whether it meant something. */
   press?(key: string): boolean;

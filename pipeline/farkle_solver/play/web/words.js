@@ -1,5 +1,6 @@
 // Numbers and plays as people read them.
 
+/** @import { Game } from "./game.js" */
 /** @import { Position } from "./position.js" */
 
 /** Each face as it is typed, from a die that is not known yet to the joker. */
@@ -39,6 +40,15 @@ export function percent({ win, lose }) {
 }
 
 /**
+ * `percent`, marked if it is an estimate.
+ * @param {Chance} chance
+ * @param {boolean} isEstimated
+ */
+export function markedPercent(chance, isEstimated) {
+  return (isEstimated ? "≈" : "") + percent(chance);
+}
+
+/**
  * What `percent` hides at either end, or nothing.
  * @param {Chance} chance
  */
@@ -56,6 +66,22 @@ export function longOdds({ win, lose }) {
 export function cost(gap) {
   if (gap >= 1e-3) return `${(100 * gap).toFixed(2)}%`;
   return `${gap >= 1e-7 ? TWO_DIGITS.format(100 * gap) : (100 * gap).toExponential(1)}%`;
+}
+
+/**
+ * The rule by which a turn total is too low to bank.
+ * @param {Game} game
+ * @param {State} state
+ */
+export function leastBank(game, state) {
+  const least = points(game.least(state));
+  if (game.least(state) === game.rules.min_bank) {
+    return { brief: `A bank takes ${least}`, sentence: `Banking takes ${least} in one turn.` };
+  }
+  return {
+    brief: `Getting on the board takes ${least}`,
+    sentence: `Getting on the board takes ${least} in one turn.`,
+  };
 }
 
 /** @param {string} text */
@@ -95,10 +121,17 @@ export function handNotes({ remembers, then }) {
  * @param {Hand} hand
  */
 export function handName(hand) {
-  const { dice, open_set } = hand;
+  const { dice } = hand;
   const kinds = dice[0].name && `: ${dice.map((kind) => kind.name).join(", ")}`;
-  const set = open_set.length ? `, open set ${open_set.join("")}` : "";
-  return [diceCount(dice.length) + kinds + set, ...handNotes(hand)].join(", ");
+  return [diceCount(dice.length) + kinds, ...handExtras(hand)].join(", ");
+}
+
+/**
+ * All that a hand has besides its dice.
+ * @param {Hand} hand
+ */
+export function handExtras(hand) {
+  return [...openSets(hand).map((alike) => `open set ${alike}`), ...handNotes(hand)];
 }
 
 /**
