@@ -74,8 +74,11 @@ def resize(driver: WebDriver, width: int, height: int, scale: float = 1) -> None
         driver.execute_script(_UNTIL_HEIGHT, height)
 
 
-def touch(driver: WebDriver, *path: tuple[float, float]) -> None:
-    """Put a finger down at the first point, and lift it at the last. WebKit takes it as a mouse."""
+def touch(driver: WebDriver, *path: tuple[float, float], pointer: str = "touch") -> None:
+    """Put a finger down at the first point, and lift it at the last. WebKit takes it as a mouse.
+
+    On a busy machine a finger's tap may last so long as to be a long press, and a "mouse" never.
+    """
     first, *rest = [{"type": "pointerMove", "x": round(x), "y": round(y)} for x, y in path]
     actions = [
         first | {"duration": 0},
@@ -83,7 +86,7 @@ def touch(driver: WebDriver, *path: tuple[float, float]) -> None:
         *(move | {"duration": 50} for move in rest),
         {"type": "pointerUp", "button": 0},
     ]
-    finger = {"type": "pointer", "id": "finger", "parameters": {"pointerType": "touch"}}
+    finger = {"type": "pointer", "id": pointer, "parameters": {"pointerType": pointer}}
     driver.execute("actions", {"actions": [finger | {"actions": actions}]})
 
 

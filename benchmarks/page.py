@@ -23,16 +23,23 @@ _GAMES = {
     "facebook": ("--rules facebook", -2500),
     "six different dice": (SIX, 0),
 }
+# Six players, each as near the goal as can be, which makes the last round the most work.
+_FULL_TABLE = "score=9950&others=9950,9950,9950,9950,9950"
 _DOUBLE_TAP_SECONDS = 0.5  # the page drops a quicker second tap on one spot
 
-# Each time runs until the frame that shows the result has been drawn.
+# Each time runs until the frame that shows the result, with its chances, has been drawn.
 _CLOCK = """
-const drawn = () => new Promise((done) =>
-  requestAnimationFrame(() => setTimeout(() => done(performance.now()))));
+const frame = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
+const drawn = async () => {
+  for (let isBusy = true; isBusy; await frame()) {
+    isBusy = document.querySelector("[aria-busy=true]");
+  }
+  return performance.now();
+};
 window.ready = new Promise((done) => addEventListener("load", () => done(drawn())));
 window.nextTap = () => new Promise((done) => addEventListener("pointerup", ({ timeStamp }) =>
   addEventListener("click", () => drawn().then((now) => done(now - timeStamp)),
-    { capture: true, once: true }), { capture: true, once: true }));
+    { once: true }), { capture: true, once: true }));
 """
 _AIM = """
 const [selector, across, down] = arguments;
@@ -50,14 +57,18 @@ def run(yardstick: "Yardstick") -> Iterator[Figure]:
             size = _write(command, f"--rules {rules}", home / command).stat().st_size / 1e6
             yield Figure(f"{command} of {rules}", size, "MB", at_most=limit)
         assert isinstance(browser, Chrome)
+        resize(browser, 390, 844)
+        browser.execute_cdp_cmd(
+            "Page.addScriptToEvaluateOnNewDocument", {"source": f"{{{_CLOCK}}}"}
+        )
         for game, (options, lowest) in _GAMES.items():
             yield from time_page(browser, game, _write("page", options, home / "a.html"), lowest)
+        table = _write("page", "--rules playmonster --players 6", home / "a.html")
+        yield from time_last_round(browser, table)
 
 
 def time_page(browser: Chrome, game: str, page: Path, lowest: int) -> Iterator[Figure]:
     """Each view is loaded with the game that its taps have left saved."""
-    resize(browser, 390, 844)
-    browser.execute_cdp_cmd("Page.addScriptToEvaluateOnNewDocument", {"source": f"{{{_CLOCK}}}"})
     views = {"advise": _advise(browser, lowest), "explore": _explore(browser)}
     for view, taps in (views | {"play?seed=1": _play(browser)}).items():
         name = f"page, {game}, {view.partition('?')[0]}"
@@ -66,8 +77,25 @@ def time_page(browser: Chrome, game: str, page: Path, lowest: int) -> Iterator[F
         times = list(taps)
         seconds = [_reload(browser) for _ in range(_LOADS)]
         yield Figure(f"{name}: ready, median", statistics.median(seconds), "s", at_most=1)
-        yield Figure(f"{name}: median of {len(times)} taps", statistics.median(times), "ms")
-        yield Figure(f"{name}: slowest tap", max(times), "ms", at_most=100)
+        yield from _tap_figures(name, times)
+
+
+def time_last_round(browser: Chrome, page: Path) -> Iterator[Figure]:
+    """The first player banks the goal, and each of five chasers then rolls and banks."""
+    name = "page, six players in a last round"
+    browser.get("about:blank")
+    browser.get(f"{page.as_uri()}#advise?{_FULL_TABLE}")
+    yield Figure(f"{name}: ready", _reload(browser), "s", at_most=1)
+    times = []
+    for roll in ("523346", "123346", "153346", "113346", "333246", "123456"):
+        times += [_tap(browser, f"[aria-label='Rolled a {face}']") for face in roll]
+        times.append(_tap(browser, "#advice li button:last-of-type"))
+    yield from _tap_figures(name, times)
+
+
+def _tap_figures(name: str, times: list[float]) -> Iterator[Figure]:
+    yield Figure(f"{name}: median of {len(times)} taps", statistics.median(times), "ms")
+    yield Figure(f"{name}: slowest tap", max(times), "ms", at_most=100)
 
 
 def _write(command: str, options: str, path: Path) -> Path:

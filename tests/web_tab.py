@@ -17,7 +17,7 @@ def percent(win):
 
 class Tab:
     def __init__(self, driver):
-        self.driver = driver
+        self.driver, self._first = driver, driver.current_window_handle
 
     def run(self, body, *arguments):
         """Run a function's body with `args`, once the page is at rest and if it had no fault."""
@@ -37,6 +37,26 @@ class Tab:
         self.driver.get(url)
         return self
 
+    def open_another(self, url):
+        """In a second tab, which is then the one in use."""
+        self.driver.switch_to.new_window("tab")
+        self.driver.get(url)
+
+    def switch(self):
+        """To the other of two tabs."""
+        (other,) = set(self.driver.window_handles) - {self.driver.current_window_handle}
+        self.driver.switch_to.window(other)
+
+    def close_others(self):
+        for other in set(self.driver.window_handles) - {self._first}:
+            self.driver.switch_to.window(other)
+            self.driver.close()
+        self.driver.switch_to.window(self._first)
+
+    def forget(self):
+        """As another device would have the page."""
+        self.run("localStorage.clear(); sessionStorage.clear()")
+
     def follow(self, address):
         """As an address that is pasted into the open page."""
         self.run("location.hash = args[0]", address)
@@ -55,15 +75,16 @@ class Tab:
     def aim(self, name):
         return self.run("return probe.aim(probe.named('button, a, summary', args[0]))", name)
 
-    def touch(self, point):
-        self.run("probe.clicksDue++")
-        touch(self.driver, point)
+    def touch(self, point, after_ms=0):
+        self.run("probe.clicksDue++; probe.now += args[0]", after_ms)
+        touch(self.driver, point, pointer="mouse")
 
     def tap(self, *names):
         """Each button or link whose name starts so."""
         for name in names:
             aim = "const point = probe.aim(probe.named('button, a, summary', args[0]));"
-            touch(self.driver, self.run(f"{aim} probe.clicksDue++; return point", name))
+            point = self.run(f"{aim} probe.clicksDue++; return point", name)
+            touch(self.driver, point, pointer="mouse")
 
     def roll(self, faces):
         self.tap(*(f"Rolled a {face}" for face in faces))
@@ -122,6 +143,10 @@ class Tab:
     @property
     def news(self):
         return self.text("#advise-news, #play-news")
+
+    @property
+    def scores(self):
+        return self.texts(".player strong")
 
     @property
     def notice(self):

@@ -12,6 +12,7 @@ const probe = {
     const isBusy = () =>
       probe.clicksDue > 0 ||
       !history.state ||
+      document.querySelector("section:not([hidden]) [aria-busy=true]") ||
       !location.hash.startsWith(document.querySelector("[aria-current=page]")?.hash);
     while (isBusy() && !probe.faults.length) await new Promise((done) => setTimeout(done, 5));
   },
@@ -32,6 +33,13 @@ const probe = {
     const found = all.find((element) => probe.name(element).startsWith(start));
     if (!found) throw new Error(`No “${start}” among ${all.map(probe.name).join(" | ")}`);
     return found;
+  },
+
+  /** Whether an element's middle can be seen, with no scrolling. */
+  isInView(selector) {
+    const element = document.querySelector(selector);
+    const { x, y, width, height } = element.getBoundingClientRect();
+    return element.contains(document.elementFromPoint(x + width / 2, y + height / 2));
   },
 
   /** Where to tap an element, a while after the last tap. Nothing may cover it there. */
@@ -59,17 +67,17 @@ addEventListener("click", (event) => (probe.clicksDue -= probe.clicksDue && even
 addEventListener("error", (event) => probe.faults.push(`${event.message} ${event.error?.stack}`));
 addEventListener("securitypolicyviolation", (event) => probe.faults.push(event.blockedURI));
 
-// Each test has a folder of its own, and starts with nothing saved. That is seen to only when the
-// page asks for its storage. On a busy machine, Chromium may give a file that asks in its very first
-// script an empty storage which saves nothing.
+// Each test has a folder of its own, and starts with nothing saved.
 const folder = new URL(".", location).pathname;
-const realStorage = Object.getOwnPropertyDescriptor(window, "localStorage").get.bind(window);
-Object.defineProperty(window, "localStorage", {
-  get() {
-    if (location.search === "?blocked") throw new DOMException("Access is denied.", "SecurityError");
-    const storage = realStorage();
-    if (storage.folder !== folder) storage.clear();
-    storage.folder = folder;
-    return storage;
-  },
-});
+for (const area of ["localStorage", "sessionStorage"]) {
+  const real = Object.getOwnPropertyDescriptor(window, area).get.bind(window);
+  Object.defineProperty(window, area, {
+    get() {
+      if (location.search === "?blocked") throw new DOMException("Denied.", "SecurityError");
+      const storage = real();
+      if (storage.folder !== folder) storage.clear();
+      storage.folder = folder;
+      return storage;
+    },
+  });
+}

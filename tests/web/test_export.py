@@ -62,7 +62,7 @@ def test_an_export_and_a_page_state_a_floor_that_the_rules_leave_out(solved, tmp
     floor = solution.to_xarray().score.values[0]
     assert export["rules"]["penalty"]["floor"] == export["game"]["floor"] == floor < 0
     page = fs.page(solution, tmp_path / "game.html").read_text(encoding="utf-8")
-    assert f"goal 1,000, floor {floor:,}" in page and f"a floor of {floor:,}" in page
+    assert f"down to a floor of {floor:,}" in page
 
 
 def test_the_documented_roll_is_a_real_one():

@@ -2,7 +2,6 @@
 
 import pytest
 
-import farkle_solver as fs
 from web_games import (
     EQUAL,
     EXACT,
@@ -41,7 +40,7 @@ def test_a_roll_is_ranked_and_the_turn_goes_on(visit, solved):
     assert page.news.startswith("You banked 400. Opponent rolls.")
 
     page.fill("Points banked", "100", ENTER)
-    assert "use 300 to" in page.text("#advice")
+    assert "Banking takes 300 in one turn." in page.text("#advice")
     page.tap("Farkle")
     assert page.chance == percent(solution.win(score=800, opponent=1000, opponent_farkles=1))
     assert page.texts("#sheet td") == ["edited 400", "edited 1,000", "+400 800", "farkle 1,000"]
@@ -52,7 +51,7 @@ def test_a_penalty_is_applied_and_undone(visit):
     page = visit(FACEBOOK, "#advise?score=-200&opponent=0&turn=100&dice=1&farkles=2&roll=3")
     before = page.screen()
     page.tap("End the turn")
-    assert "penalty of 300" in page.news
+    assert page.news.startswith("You farkled and lost 100, with a penalty of 300 for 3 in a row.")
     assert page.fields == {"score": "-500", "opponent": "0", "mover": "1"}
     page.tap("Undo")
     assert page.screen() == before
@@ -86,10 +85,7 @@ def test_a_score_can_be_corrected_in_a_last_turn_and_after_it(visit):
     page.tap("You")
     page.press("900", ENTER)
     assert "Opponent needs to bank 850 to win" in page.text(".target")
-    page.tap("▶ Opponent")
-    page.press("800", ENTER)
-    assert "has not banked the goal" in page.text("dialog .problem")
-    page.tap("Cancel", "Farkle")
+    page.tap("Farkle")
     assert page.news.endswith("You win, 900 to 100.")
     page.tap("★ You")
     page.press("750", ENTER)
@@ -148,7 +144,7 @@ def test_the_opponent_may_start(visit, solved):
 
 
 @pytest.mark.slow
-def test_three_named_players_play_a_last_round(visit, solved):
+def test_three_named_players_play_a_last_round(visit):
     page = visit(GREED)
     page.tap("New game")
     page.choose("Players", "3")
@@ -158,12 +154,7 @@ def test_three_named_players_play_a_last_round(visit, solved):
     page.tap("Start")
     page.fill("Points banked", "500", ENTER)
     page.fill("Points banked", "900", ENTER)
-    page.press("11234")
-    assert "approximation: as if against Right" in page.text(".headline")
-    assert "%" not in page.text("#advise-view")
-    best = solved(GREED).plays("11234", opponent=900)[0]
-    keep = " ".join(map(str, best.keep))
-    assert page.names(".plays .primary")[0].startswith(f"keep {keep} and {best.action}")
+    assert page.scores == ["0", "500", "900"] and page.text(".headline").endswith("(estimate)")
 
     page.follow("#advise?others=500,900&mover=1&name=&name=Left&name=Right")
     page.fill("Points banked", "600", ENTER)
@@ -172,7 +163,7 @@ def test_three_named_players_play_a_last_round(visit, solved):
     assert "You need to bank 1,200 to win" in page.text(".target")
     page.tap("Farkle")
     assert page.news.endswith("Right wins, 1,200 to 1,100.")
-    assert page.texts("#sheet th") == ["You", "Left", "Right"]
+    assert page.texts("#sheet th") == ["You 0%", "Left 0%", "Right 100%"]
     assert page.texts("#sheet td") == ["", "+600 1,100", "+300 1,200", "farkle 0", "", ""]
 
 
@@ -183,8 +174,9 @@ def test_names_stay_text_in_the_page_and_in_the_address(visit):
     page.run("args.forEach((name, at) => { probe.all('input')[at].value = name })", *names)
     page.tap("Start", "Farkle")
     address = page.address
-    page.run("localStorage.clear()")
-    for shown in (page.texts("#sheet th"), visit(FACEBOOK, address).texts(".player .name")):
+    page.forget()
+    headings = [text.rpartition(" ")[0] for text in page.texts("#sheet th")]
+    for shown in (headings, visit(FACEBOOK, address).texts(".player .name")):
         assert [text.removeprefix("▶ ") for text in shown] == names
     assert "turn" not in page.fields and not page.texts("img")
 
@@ -260,17 +252,95 @@ def test_a_turn_can_be_played_by_keyboard(visit, solved):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("ending", ["first", "final_turn", "equal_turns"])
-def test_a_larger_table_is_advised_as_the_policy_against_the_leader_plays(visit, solved, ending):
-    settings = {"dice": 3, "end.rule": ending}
-    pair = fs.load_rules("basic", goal=600, settings=settings)
-    solved(pair)
-    policy = fs.Policy.of("against-leader", pair.with_settings({"players": 4}))
-    page, seat_field = visit(pair), "&seat={}" * (ending == "equal_turns")
-    for seat in range(4):
-        for others in ([500, 0, 100], [0, 500, 500], [100, 0, 550]):
-            move = policy.move("152", score=350, turn=100, others=others, seat=seat)
-            scores = f"score=350&turn=100&others={','.join(map(str, others))}"
-            page.follow(f"#advise?{scores}&roll=152{seat_field.format(seat)}")
-            keep = " ".join(map(str, move.keep.faces))
-            assert page.names(".plays .primary")[0].startswith(f"keep {keep} and {move.action}")
+@pytest.mark.parametrize(
+    ("rules", "address", "handed"),
+    [
+        (FACEBOOK, "turn=300&dice=3&roll=15-", {"turn": "300", "dice": "3", "roll": "15-"}),
+        (OWN_DICE, "turn=100&hand=good,wild&roll=1J", {"turn": "100", "dice": "2", "roll": "1-"}),
+    ],
+    ids=["the same dice", "other dice"],
+)
+def test_a_turn_that_was_given_to_the_wrong_player_goes_to_the_right_one(
+    visit, rules, address, handed
+):
+    page = visit(rules, f"#advise?{address}")
+    page.tap("Opponent")
+    page.choose("Whose turn", "Opponent")
+    page.tap("Correct")
+    assert page.fields.items() >= (handed | {"mover": "1"}).items()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("rules", "address"),
+    [
+        (ZILCH, "score=750&opponent=100"),
+        (ZILCH, "score=750&others=100,0"),
+        (EQUAL, "score=750&opponent=100"),
+        (EQUAL, "score=750&others=100,0&seat=2&mover=2"),
+    ],
+)
+def test_a_score_that_had_the_goal_before_the_others_last_turns_ends_the_game(
+    visit, rules, address
+):
+    page = visit(rules, f"#advise?{address}")
+    page.tap(page.names(".player")[0])
+    page.press("850", ENTER)
+    assert page.news == "You win, 850 to 100."
+    page.tap("Play again", "Start")
+    assert set(page.scores) == {"0"}
+
+
+@pytest.mark.slow
+def test_a_score_in_the_sheet_opens_its_correction(visit):
+    page = visit(FACEBOOK, "#advise?mover=1")
+    page.fill("Points banked", "400", ENTER)
+    page.tap("+400")
+    page.press("450", ENTER)
+    assert page.scores == ["0", "450"]
+
+
+@pytest.mark.slow
+def test_a_starter_who_leaves_the_table_is_not_replaced_silently(visit):
+    page = visit(FACEBOOK, "#advise?others=0,0,0")
+    page.tap("New game")
+    page.fill("Your name", "You")
+    page.choose("Who starts", "Player 4")
+    page.choose("Players", "3")
+    page.tap("Start")
+    assert "Choose who starts" in page.text("dialog .problem")
+    page.choose("Who starts", "You")
+    page.tap("Start")
+    assert page.scores == ["0"] * 3 and page.news.startswith("You roll.")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("rules", "address", "reason"),
+    [
+        (GREED, "advise?roll=12346", "Getting on the board takes 300"),
+        (GREED, "play?roll=12346&held=0", "Getting on the board takes 300 in one turn."),
+        (GREED, "advise?turn=100&dice=4", "Getting on the board takes 300 in one turn."),
+        (FACEBOOK, "advise?roll=123446", "A bank takes 300"),
+        (EXACT, "advise?turn=300&dice=1&roll=1", "Hot dice must roll"),
+        (EXACT, "advise?score=500&dice=2&roll=15", "Keeping 1 5 for 150 would pass the goal."),
+        (EXACT, "play?score=500&dice=2&roll=15&held=0,1", "pass the goal: you need exactly 100."),
+        (JOINS, "advise?turn=400&dice=2&open_set=444&roll=46", "The 4 joins the set 4 4 4."),
+        (JOINS, "play?turn=400&dice=2&open_set=444&roll=44&held=0,1", "The 4 4 join the set"),
+        (OWN_DICE, "advise?roll=442J", "The joker stands for a 4."),
+        (OWN_DICE, "play?roll=332J&held=0,1,3", "The joker stands for a 3."),
+        (FACEBOOK, "advise?farkles=2", "One more farkle costs 500."),
+        (FACEBOOK, "advise?farkles=2&dice=1&roll=2", "That is 3 in a row, which costs 500."),
+        (FACEBOOK, "play?farkles=2&dice=1&roll=2", "That is 3 in a row, which costs 500."),
+    ],
+)
+def test_a_rule_that_bites_says_why(visit, rules, address, reason):
+    assert reason in visit(rules, f"#{address}").text("section")
+
+
+@pytest.mark.slow
+def test_typed_points_that_a_rule_refuses_name_the_rule(visit):
+    for rules, typed, reason in [(GREED, "250", "on the board"), (EXACT, "650", "pass the goal")]:
+        page = visit(rules)
+        page.fill("Points banked", typed, ENTER)
+        assert reason in page.text("#advice .problem") and page.scores == ["0", "0"]

@@ -4,8 +4,9 @@ import pytest
 from selenium.webdriver import Keys
 
 from benchmarks.browser import touch
-from web_games import EQUAL, FACEBOOK, GREED, OWN_DICE
+from web_games import EQUAL, FACEBOOK, GREED, JOINS, OWN_DICE
 from web_tab import ENTER, percent
+from web_variants import varied
 
 CELLS = """return probe.all("td").map((cell) => [cell.textContent, cell.className])"""
 MAP = (
@@ -36,12 +37,37 @@ def test_the_table_is_of_the_turn_in_the_address(visit, solved, rules, state):
 
 
 @pytest.mark.slow
-def test_many_hands_are_shown_a_few_at_a_time(visit, solved):
+def test_many_hands_are_shown_in_groups_and_the_address_says_which(visit, solved):
     page = visit(OWN_DICE, "#explore?opponent=200")
-    page.choose("Hands", "From 1 die: good")
-    assert page.texts("thead th") == ["Total", "1 die good", "1 die fair", "1 die bad"]
-    win = solved(OWN_DICE).win(opponent=200, turn=50, hand="fair")
-    assert page.run(CELLS)[4][0] == percent(win)[:-1]
+    page.choose("Hands", "1 die to roll")
+    page.fill("Opponent", "300", ENTER)
+    page.reload()
+    kinds = ("wild", "good", "fair", "bad")
+    assert page.texts("thead th") == ["Total", *(f"1 die {kind}" for kind in kinds)]
+    win = solved(OWN_DICE).win(opponent=300, turn=50, hand="fair")
+    assert page.run(CELLS)[6][0] == percent(win)[:-1]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("rules", [JOINS, "thorny"], ids=["open sets", "a variant"])
+def test_every_group_of_hands_outlasts_a_reload(visit, rules):
+    page = visit(varied(rules) if isinstance(rules, str) else rules, "#explore")
+    groups = page.run("return [...probe.named('select', 'Hands').options].map(probe.name)")
+    assert groups[0] == "Just the dice" and len(groups) > 2
+    for group in groups[-3:]:
+        page.choose("Hands", group)
+        table = page.text("#turn-table")
+        page.reload()
+        assert page.text("#turn-table") == table and not page.notice
+
+
+@pytest.mark.slow
+def test_a_number_that_is_too_high_leaves_the_last_valid_position(visit):
+    page = visit(FACEBOOK, "#explore?score=600")
+    page.fill("Your score", "10000", ENTER)
+    assert "use \N{MINUS SIGN}500 to 1,450" in page.text("#explore-problem")
+    assert page.text("#turn-heading") == "Your turn at 600 against 0"
+    assert page.fields["score"] == "600"
 
 
 @pytest.mark.slow

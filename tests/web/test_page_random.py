@@ -15,10 +15,12 @@ TAP = """
 const [picks, typed] = args;
 const { views } = await probe.load("main.js");
 const choose = (pick) => {
+  if (probe.pause && pick < 0.3) probe.pause();
   for (const field of probe.all("#advice input")) field.value = typed;
   const onward = probe.all(
     ":is(#advice, #keypad, .answers) button, #actions [aria-disabled=false]");
-  const some = pick < 0.8 && onward.length ? onward : probe.all("section button, form button");
+  const some = pick < 0.8 && onward.length ? onward : probe.all(
+    "section button:not(#notes *), form button");
   return some[Math.floor(((1000 * pick) % 1) * some.length)];
 };
 const plain = ({ face, kind }) => [face, kind.name];

@@ -1,8 +1,11 @@
 """No game is lost: to a reload, Back, a shared address, a slip of the finger or the storage."""
 
+import json
+from pathlib import Path
+
 import pytest
 
-from web_games import EQUAL, FACEBOOK, ZILCH, slow_past
+from web_games import EQUAL, FACEBOOK, GREED, ZILCH, slow_past
 from web_tab import ENTER, percent
 
 # Each has an address, and the taps that lead on from it.
@@ -35,7 +38,7 @@ def test_a_game_outlasts_a_reload_and_back_and_can_be_shared(visit, moment):
     page.tap("Undo")
     assert page.screen()[:2] == before[:2]
 
-    page.run("localStorage.clear()")
+    page.forget()
     page = visit(rules, now[0])
     assert page.address == now[0] and not page.notice
     assert (page.texts(".player"), page.names("#tapped *, #table-dice *")) == table
@@ -58,7 +61,7 @@ def test_a_shared_match_goes_on_with_the_same_dice(visit):
     shared = page.address
     page.press("hr")
     next_roll = page.address
-    page.run("localStorage.clear()")
+    page.forget()
     visit(FACEBOOK, shared).press("hr")
     assert page.address == next_roll != shared
 
@@ -74,9 +77,87 @@ def test_a_new_game_asks_first_and_can_be_undone_as_can_a_link(visit):
     page.reload()
     page.tap("Undo")
     assert page.screen() == game
-    assert "Undo goes back" in visit(FACEBOOK, "#advise?score=1000").notice
+    assert "in this tab only" in visit(FACEBOOK, "#advise?score=1000").text("#apart")
     page.tap("Undo")
-    assert page.screen() == game and not page.notice
+    assert page.screen() == game and not page.text("#notes")
+
+
+def start_a_game(page):
+    page.fill("Points banked", "400", ENTER)
+    return page.screen()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("is_shared", [False, True], ids=["another position", "by Share"])
+def test_a_links_game_is_its_own_and_one_step_returns_to_yours(visit, is_shared):
+    page = visit(FACEBOOK)
+    game = start_a_game(page)
+    page.tap("Share")
+    link = page.run("return probe.named('input', 'Link').value")
+    page.tap("Close")
+    page.open_another(link if is_shared else link.partition("#")[0] + "#advise?score=1000")
+    page.tap("Farkle", "Farkle")
+    linked = page.screen()
+    page.reload()
+    assert page.screen() == linked
+    page.switch()
+    assert page.screen() == game
+    page.reload()
+    assert page.screen() == game
+    page.switch()
+    page.tap("Go to my saved game")
+    assert page.address == game[0] and page.texts("#sheet td") == ["+400 400", ""]
+    page.tap("Undo")
+    assert page.screen() == linked
+    page.tap("Save this", "Save")
+    assert not page.text("#notes")
+    page.open(link.partition("#")[0])
+    assert page.address == linked[0]
+
+
+@pytest.mark.slow
+def test_a_tab_and_its_open_dialog_neither_follow_another_tab_nor_undo_its_moves(visit):
+    page = visit(FACEBOOK)
+    start_a_game(page)
+    page.tap("You")
+    page.open_another(page.driver.current_url.partition("#")[0])
+    page.fill("Points banked", "700", ENTER)
+    later = page.screen()
+    page.switch()
+    page.run("while (apart.hidden) await new Promise((done) => setTimeout(done, 5))")
+    page.tap("Correct")
+    page.reload()
+    assert page.scores == ["400", "0"]
+    page.switch()
+    page.reload()
+    assert page.screen() == later
+    page.switch()
+    page.tap("Go to my saved game")
+    assert page.scores == ["400", "700"]
+
+
+@pytest.mark.slow
+def test_typed_points_last_as_long_as_their_turn(visit):
+    page, typed = visit(FACEBOOK), "return probe.named('input', 'Points banked').value"
+    page.fill("Points banked", "650")
+    page.tap("Rolled a 1")
+    page.reload()
+    assert page.run(typed) == "650"
+    page.tap("Farkle")
+    assert page.run(typed) == ""
+
+
+@pytest.mark.slow
+def test_games_that_the_release_saved_still_open_as_it_showed_them(visit):
+    released = json.loads((Path(__file__).parents[1] / "data" / "page_saved.json").read_text())
+    page = visit(GREED, "#explore")
+    page.run("Object.assign(localStorage, args[0])", released["storage"])
+    for view, (address, selector, texts) in released["shown"].items():
+        page.tap(view)
+        assert (page.address, page.texts(selector), page.notice) == (address, texts, "")
+    for address, _, _ in released["shown"].values():
+        page.forget()
+        assert visit(GREED, address).address == address and not page.notice
 
 
 @pytest.mark.parametrize(
@@ -98,6 +179,19 @@ def test_a_double_tap_is_one_action(visit, address, name):
     once = page.screen(), page.text("dialog")
     page.touch(point)
     assert (page.screen(), page.text("dialog")) == once
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("view", ["advise", "play"])
+def test_undo_may_be_tapped_again_and_again(visit, view):
+    page = visit(FACEBOOK, f"#{view}?roll=111234")
+    start = page.address
+    page.tap(*(["Die 1", "Die 2", "Die 3", "Die 4"] if view == "advise" else ["Die showing"] * 4))
+    point = page.aim("Undo")
+    for _ in range(4):
+        assert not page.names("[id$=undo][aria-disabled=true]")
+        page.touch(point, after_ms=300)
+    assert page.address == start and page.names("[id$=undo][aria-disabled=true]")
 
 
 @pytest.mark.slow

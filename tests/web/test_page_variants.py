@@ -1,7 +1,5 @@
 """What the page shows and allows under a variant."""
 
-import json
-
 import pytest
 
 from web_tab import ENTER, percent
@@ -26,7 +24,7 @@ def test_the_memory_is_carried_from_keep_to_keep_until_the_turn_must_end(visit, 
         *("keep 1 and bank 200", "keep 5 and farkle"),
     }
     page.tap("keep 5 and farkle")
-    assert page.news.startswith("You farkled.") and "memory" not in page.fields
+    assert page.news.startswith("You farkled and lost 150.") and "memory" not in page.fields
 
 
 def test_a_die_that_fails_is_kept_for_nothing_and_must_be_rolled_again(visit):
@@ -50,7 +48,7 @@ def test_the_same_dice_can_be_kept_in_several_ways_and_the_review_tells_them_apa
     ]
     page.tap("Keep for 100")
     shared = page.address
-    page.run("localStorage.clear()")
+    page.forget()
     page = visit(rules, shared)
     assert page.texts("#actions button") == ["Hint", "Bank 100 costs 50", "Roll 3 dice"]
     page.tap("Bank 100")
@@ -91,7 +89,7 @@ def test_a_losing_roll_ends_the_game(visit):
     page = visit(varied("thorny"), "#advise?score=500&roll=222-")
     page.roll("2")
     assert page.news == "You lose at once, by rolling 2 2 2 2. Opponent wins."
-    assert page.chance == "0%" and not page.names("#advice button")
+    assert page.chance == "0%" and page.names("#advice button") == ["Play again"]
     page.follow("#advise?others=0,0")
     assert "seats up to 2 players" in page.notice
 
@@ -126,17 +124,8 @@ def test_the_table_has_every_hand_with_what_it_carries(visit, solved):
 
 def test_the_variants_own_words_are_shown_as_text(visit):
     page = visit(varied("thorny"))
-    page.tap("The rules of this game")
+    page.tap("Rules")
     shown = page.text("#description")
     assert "with Thorny" in page.text("#title") and "The variant Thorny" in shown
     assert varied("thorny").variant.doc.splitlines()[0] in shown
     assert not page.texts("#description :is(b, img)")
-
-
-def test_a_game_saved_by_the_release_still_opens(visit):
-    page = visit(varied("four-twos"))
-    moves = [["begin", "roll=1115"], ["keep", [0, 1], "bank"], ["farkle"]]
-    key = "Object.keys(localStorage).find((key) => key.startsWith('farkle advise'))"
-    page.run(f"localStorage[{key}] = args[0]", json.dumps({"version": 1, "moves": moves}))
-    page.reload()
-    assert page.texts("#sheet td") == ["+200 200", "farkle 0"] and not page.notice

@@ -113,13 +113,14 @@ def _turn(rules: Rules) -> Iterator[str]:
         entry = grid.entry_steps * grid.step
         yield f"Until your score is above 0, a bank takes {entry:,}. That gets you on the board."
     if rules.penalty.points:
+        cost = rules.penalty.points
         streak = f"{grid.farkles} farkles in a row take" if grid.farkles > 1 else "A farkle takes"
-        yield f"{streak} {rules.penalty.points:,} off your score, down to a floor of {grid.floor:,}."
+        yield f"{streak} {cost:,} off your score, down to a floor of {grid.floor:,}."
 
 
 def _sets(rules: Rules) -> Iterator[str]:
     if rules.dice >= 3:
-        yield "Dice that score together must come in one roll. They cannot be collected over several."
+        yield "Dice that score together, such as three alike, must come in one roll."
     if rules.turn.add_to_sets:
         yield (
             "But three or more alike stay open until hot dice: later dice of that face may join "

@@ -64,10 +64,10 @@ export class Advise {
     return Boolean(pressed);
   }
 
-  #draw() {
+  #draw(isPrepared = false) {
     const [{ journal }, solution] = [this, this.#solution];
     const { now } = journal;
-    const isReady = now.isOver || solution.isReady(now.state);
+    const isReady = isPrepared || now.isOver || solution.isReady(now.state);
     const plays = isReady && !now.isOver ? solution.plays(now.state, now.roll) : [];
     const correct = (/** @type {number} */ player) => askCorrection(journal, player);
     byId("advise-players").replaceChildren(...scoreboard(now, correct));
@@ -84,7 +84,7 @@ export class Advise {
     if (!isReady) say("advise-chance", "Working it out…");
     byId("sheet").replaceChildren(scoreSheet(now, isReady ? this.#drawChances(now) : [], correct));
     if (now.isOver) solution.rest();
-    else solution.prepare(now.state, isReady ? undefined : () => this.#draw());
+    else solution.prepare(now.state, isReady ? undefined : () => this.#draw(true));
     // Once the roll is whole, Enter takes the best play.
     const best = now.isWhole && byId("advice").querySelector("button.primary");
     if (best instanceof HTMLElement) best.focus({ preventScroll: true });

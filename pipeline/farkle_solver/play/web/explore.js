@@ -3,7 +3,7 @@
 /** @import { Solution } from "./solution.js" */
 import { addressOf, readAddress } from "./address.js";
 import { byId, onPress, say } from "./dom.js";
-import { choiceField, pointsField, relist, streakField } from "./fields.js";
+import { choiceField, pointsField, relist, show, streakField } from "./fields.js";
 import { showChance } from "./headline.js";
 import { HeatMap } from "./heat_map.js";
 import { Position } from "./position.js";
@@ -119,8 +119,8 @@ export class Explore {
 
   /** @param {State} state */
   #move(state, goesToCell = false) {
-    for (const [name, { control }] of this.#fields) {
-      control.value = `${state[/** @type {keyof State} */ (name)]}`;
+    for (const [name, field] of this.#fields) {
+      show(field, Number(state[/** @type {keyof State} */ (name)]));
     }
     say("explore-problem");
     this.#accepted = state;
@@ -180,6 +180,10 @@ function goToCell() {
   const [cell, box] = [document.getElementById("marked"), byId("turn-table")];
   if (!cell) return;
   byId("turn").scrollIntoView();
-  box.scrollTo(cell.offsetLeft - box.clientWidth / 2, cell.offsetTop - box.clientHeight / 2);
+  const above = (box.clientHeight + (box.querySelector("thead")?.offsetHeight ?? 0)) / 2;
+  box.scrollTo(
+    cell.offsetLeft - box.clientWidth / 2,
+    cell.offsetTop + cell.offsetHeight / 2 - above,
+  );
   cell.focus({ preventScroll: true });
 }

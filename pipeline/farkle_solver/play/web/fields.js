@@ -35,8 +35,22 @@ export function pointsField(name, limits, value) {
 export function choiceField(name, choices, chosen) {
   const control = html("select");
   const field = { ...labelled(name, control), read: () => Number(control.value) };
+  // A list cuts a long choice short, so there it lies over a copy that wraps.
+  control.before(html("span", { class: "chosen", "aria-hidden": true }));
+  control.addEventListener("change", () => show(field, field.read()));
   relist(field, choices, chosen);
   return field;
+}
+
+/**
+ * @param {Pick<Field, "control">} field
+ * @param {number} value
+ */
+export function show({ control }, value) {
+  control.value = `${value}`;
+  if (control instanceof HTMLSelectElement) {
+    control.previousElementSibling?.replaceChildren(control.selectedOptions[0]?.text ?? "");
+  }
 }
 
 /**
@@ -46,7 +60,7 @@ export function choiceField(name, choices, chosen) {
  */
 export function relist({ label, control }, choices, chosen) {
   control.replaceChildren(...choices.map((text, value) => html("option", { value }, text)));
-  control.value = `${chosen}`;
+  show({ control }, chosen);
   label.hidden = choices.length < 2;
   const isWide = choices.some((text) => text.length > LETTERS_IN_A_COLUMN);
   label.classList.toggle("wide", isWide);
