@@ -109,9 +109,8 @@ def test_the_map_lets_the_page_scroll_and_the_headings_stay(visit):
         touch(page.driver, *((x + width / 2, y + width * down) for down in (0.9, 0.7, 0.2)))
         page.run("while (!scrollY) await new Promise(requestAnimationFrame)")
         assert page.address == "#explore?score=0&opponent=0"
-    top = """probe.all("tbody tr")[8].scrollIntoView();
-        return probe.all("thead")[0].getBoundingClientRect().top"""
-    assert abs(page.run(top)) < 2
+    assert page.run("""probe.all("tbody tr").at(-1).scrollIntoView();
+        return ["thead", "tbody tr:last-child"].every(probe.isInView)""")
 
 
 def test_half_a_number_is_no_mistake_and_enter_accepts_a_whole_one(visit, solved):

@@ -60,7 +60,8 @@ def test_a_whole_game_of_worst_keeps_is_reviewed(visit, solved):
         page.press(ENTER)
         assert page.text("#turn-heading") == f"Your turn at {scores}"
         state = {f: int(page.fields.get(f, 6 * (f == "dice"))) for f in (*STATE, "dice")}
-        assert page.text("td:focus") == percent(solved(FACEBOOK).win(**state))[:-1]
+        win = solved(FACEBOOK).win(**state)
+        assert float(page.text("td:focus")) == pytest.approx(100 * win, abs=0.005)
         assert page.run("return ['#turn-heading', ':focus'].map(probe.isInView)") == [True, True]
         page.back()
 

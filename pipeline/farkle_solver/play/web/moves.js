@@ -5,7 +5,7 @@
 import { readAddress } from "./address.js";
 import { spelt } from "./dice_set.js";
 import { nextRoll } from "./seeded_dice.js";
-import { BadInput, farthest, limits, need, readNumber } from "./typed_input.js";
+import { BadInput, farthest, need, readNumber } from "./typed_input.js";
 import { leastBank, points } from "./words.js";
 
 /**
@@ -178,7 +178,7 @@ function bankTyped(position, typed) {
   const { game, state } = position;
   need(!position.match && !position.isWhole, FORBIDDEN);
   const { step, exact } = game.rules;
-  const total = readNumber(typed, limits(game).turn, "Points banked");
+  const total = readNumber(typed, { min: 0, max: Infinity, step }, "Points banked");
   const max = farthest(game) - state.score;
   const limit = exact ? "That would pass the goal" : "That is past what this page knows";
   need(total <= max, `${limit}: bank ${points(max)} at most.`);

@@ -58,6 +58,7 @@ export function keepReason({ game, state }, keep) {
  * @param {Position} position
  */
 export function overshoots({ game, state, diceSet, hand, roll }) {
+  if (!game.rules.exact) return "";
   const room = game.room(state);
   const over = diceSet.keeps(hand, roll).filter((keep) => keep.points > room);
   const least = over.at(-1);
