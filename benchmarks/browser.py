@@ -77,7 +77,7 @@ def resize(driver: WebDriver, width: int, height: int, scale: float = 1) -> None
 def touch(driver: WebDriver, *path: tuple[float, float], pointer: str = "touch") -> None:
     """Put a finger down at the first point, and lift it at the last. WebKit takes it as a mouse.
 
-    On a busy machine a finger's tap may last so long as to be a long press, and a "mouse" never.
+    A busy machine can stretch a finger's tap into a long press. A "mouse" has none.
     """
     first, *rest = [{"type": "pointerMove", "x": round(x), "y": round(y)} for x, y in path]
     actions = [

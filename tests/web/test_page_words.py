@@ -23,8 +23,11 @@ def embedded(path, name):
             (fs.load_rules("pig", goal=30), ["A 1 is a farkle: it ends your turn"]),
             (EQUAL, ["a bank takes 300", "the round is played out", "2 farkles in a row take 150"]),
             (JOINS, ["later dice of that face may join"]),
-            (LONG_ODDS, ["Each die shows 1 in 3.51%, 2 in 31.6%, 4 in 31.6%"]),
-            (OWN_DICE, ["The die good shows 1 in 40%", "The second set, 1 die", "J is a joker"]),
+            (LONG_ODDS, ["Each die can show a 1 (3.51%), a 2 (31.6%), a 4 (31.6%)"]),
+            (
+                OWN_DICE,
+                ["The die good can show a 1 (40%)", "The second set, 1 die", "J is a joker"],
+            ),
         ],
     ),
 )

@@ -137,8 +137,8 @@ def _dice(rules: Rules) -> Iterator[str]:
     for kind, die in {kind: each.die(kind) for each in sets for kind in each.stated}.items():
         if kind or len(set(die.weights)) > 1:
             sides = zip(die.faces, die.chances, strict=True)
-            odds = ", ".join(f"{face} in {100 * chance:.3g}%" for face, chance in sides if chance)
-            yield f"{f'The die {kind}' if kind else 'Each die'} shows {odds} of its rolls."
+            odds = ", ".join(f"a {face} ({100 * chance:.3g}%)" for face, chance in sides if chance)
+            yield f"{f'The die {kind}' if kind else 'Each die'} can show {odds}."
     if JOKER in _live_faces(rules):
         yield (
             "J is a joker. It stands for any face in a group of three or more dice, of which at "
