@@ -70,7 +70,7 @@ def run(yardstick: "Yardstick") -> Iterator[Figure]:
 def time_page(browser: Chrome, game: str, page: Path, lowest: int) -> Iterator[Figure]:
     """Each view is loaded with the game that its taps have left saved."""
     views = {"advise": _advise(browser, lowest), "explore": _explore(browser)}
-    for view, taps in (views | {"play?seed=1": _play(browser)}).items():
+    for view, taps in (views | {"play?seed=1&level=perfect": _play(browser)}).items():
         name = f"page, {game}, {view.partition('?')[0]}"
         browser.get("about:blank")
         browser.get(f"{page.as_uri()}#{view}")
@@ -133,7 +133,10 @@ def _play(browser: Chrome) -> Iterator[float]:
     def is_on(name: str) -> bool:
         return browser.find_element("id", name).get_attribute("aria-disabled") == "false"
 
-    while is_on("roll") or is_on("hint"):
+    while not is_on("again"):
         if is_on("hint"):
             yield _tap(browser, "#hint")
-        yield _tap(browser, "#bank" if is_on("bank") else "#roll")
+        if name := next(filter(is_on, ("bank", "roll", "skip")), None):
+            yield _tap(browser, f"#{name}")
+        else:
+            time.sleep(_DOUBLE_TAP_SECONDS)  # a farkle is on show

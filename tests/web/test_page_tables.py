@@ -159,7 +159,8 @@ def test_taps_are_taken_while_a_last_round_is_worked_out(visit):
     at_once = page.run("""performance.now = () => (probe.now += 1);
       (await probe.load("main.js")).views.advise.open("others=900,950,800", "link");
       probe.named("button", "Rolled a 5").click();
+      probe.named("input", "Points banked").focus();
       return [probe.all(".headline")[0].textContent, location.hash.endsWith("roll=5----")]""")
     assert at_once == ["Working it out…", True]
     win = fs.estimate(pair.with_settings({"players": 4})).win(others=[900, 950, 800])
-    assert page.chance == f"≈{percent(win)}"
+    assert page.chance == f"≈{percent(win)}" and page.names("input:focus")

@@ -78,7 +78,8 @@ export class Advise {
     const [prompt, choices] = this.#advice(now, isReady ? plays : null);
     say("advise-news", latestNews(now), prompt);
     byId("advise-news").classList.toggle("result", now.isOver);
-    byId("advice").replaceChildren(choices);
+    // By the time that the chances arrive, the form may be in use.
+    if (!isPrepared || now.isWhole) byId("advice").replaceChildren(choices);
     byId("advice").scrollTop = 0;
     this.#drawDock(now, plays[0]?.places ?? []);
     if (!isReady) say("advise-chance", "Working it out…");
