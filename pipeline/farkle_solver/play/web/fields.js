@@ -1,4 +1,4 @@
-// Labelled fields, and the dialog that asks for some.
+// Labelled fields, and the dialog that asks for some or tells something.
 
 import { button, byId, html } from "./dom.js";
 import { problemWith, readNumber } from "./typed_input.js";
@@ -35,8 +35,22 @@ export function pointsField(name, limits, value) {
 export function choiceField(name, choices, chosen) {
   const control = html("select");
   const field = { ...labelled(name, control), read: () => Number(control.value) };
+  // A list cuts a long choice short, so there it lies over a copy that wraps.
+  control.before(html("span", { class: "chosen", "aria-hidden": true }));
+  control.addEventListener("change", () => show(field, field.read()));
   relist(field, choices, chosen);
   return field;
+}
+
+/**
+ * @param {Pick<Field, "control">} field
+ * @param {number} value
+ */
+export function show({ control }, value) {
+  control.value = `${value}`;
+  if (control instanceof HTMLSelectElement) {
+    control.previousElementSibling?.replaceChildren(control.selectedOptions[0]?.text ?? "");
+  }
 }
 
 /**
@@ -46,7 +60,7 @@ export function choiceField(name, choices, chosen) {
  */
 export function relist({ label, control }, choices, chosen) {
   control.replaceChildren(...choices.map((text, value) => html("option", { value }, text)));
-  control.value = `${chosen}`;
+  show({ control }, chosen);
   label.hidden = choices.length < 2;
   const isWide = choices.some((text) => text.length > LETTERS_IN_A_COLUMN);
   label.classList.toggle("wide", isWide);
@@ -94,20 +108,38 @@ export function captioned(caption, field) {
 export function ask(title, content, verb, accept) {
   const problem = html("p", { class: "problem", role: "status" });
   const buttons = [button({}, closeDialog, "Cancel"), html("button", { class: "primary" }, verb)];
-  const form = html(
-    "form",
-    { class: "card" },
-    html("h2", { id: "dialog-title", tabindex: -1, autofocus: true }, title),
-    ...content,
-    html("div", { class: "answers" }, problem, ...buttons),
-  );
-  form.addEventListener("submit", (event) => {
+  showDialog(title, content, [problem, ...buttons]).addEventListener("submit", (event) => {
     event.preventDefault();
     problem.textContent = problemWith(accept);
     if (!problem.textContent) closeDialog();
   });
+}
+
+/**
+ * Show something to read in the page's dialog.
+ * @param {string} title
+ * @param {Node[]} content
+ */
+export function tell(title, content) {
+  showDialog(title, content, [button({ class: "wide" }, closeDialog, "Close")]);
+}
+
+/**
+ * @param {string} title
+ * @param {Node[]} content
+ * @param {Node[]} answers
+ */
+function showDialog(title, content, answers) {
+  const form = html(
+    "form",
+    { class: "card", method: "dialog" },
+    html("h2", { id: "dialog-title", tabindex: -1, autofocus: true }, title),
+    ...content,
+    html("div", { class: "answers" }, ...answers),
+  );
   dialog().replaceChildren(form);
   dialog().showModal();
+  return form;
 }
 
 export function closeDialog() {
