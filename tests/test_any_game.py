@@ -321,6 +321,11 @@ def check_export(trial, write=fs.export):
 
 
 def check_page(trial):
+    if trial.rules.players > 2:  # it holds the game of two, and tests/web has its estimate
+        page = fs.page(fs.estimate(trial.rules), trial.folder / "game.html").read_text("utf-8")
+        assert f'"players": {trial.rules.players}' in page
+        return
+
     def write(solution, path):
         page = Path(fs.page(solution, trial.folder / "game.html")).read_text("utf-8")
         path.write_text(re.search(r'id="export">(.*?)</script>', page, re.DOTALL)[1], "utf-8")

@@ -141,11 +141,12 @@ REFUSALS = (
         ("sheet",), (EXACT,), "its thresholds cannot aim at one total", "ask `table` or `advise`"
     ),
     Refusal(
-        ("export", "page"),
+        ("export",),
         (MANY_PLAYERS,),
         "its file holds a chance for each pair of scores",
         _FROM_THE_STORE,
     ),
+    Refusal(("page",), (MANY_PLAYERS, SET_FOR_EACH), "it holds one game of two", _FROM_THE_STORE),
     Refusal(
         ("export", "page"), (PIGGYBACK,), "its file has no room for the offers", _FROM_THE_STORE
     ),

@@ -70,10 +70,7 @@ def page(solution: "Answers", output: FileName, *, force: bool = False) -> Path:
 
 def check_page(rules: Rules, output: FileName, *, force: bool = False) -> None:
     """Refuse what `page` would refuse, with no need for a solution."""
-    check_command("estimate", rules)
-    check_command("page", _pair(rules))
-    if rules.players > 2 and len(dice_sets(rules)) > 1:
-        raise InputError("A page holds one game of two, so give three or more the same dice.")
+    check_command("page", rules)
     if rules.players > MOST_PLAYERS:
         ask = either(command="`farkle advise --estimate`", python="`estimate`")
         raise InputError(f"A page seats up to {MOST_PLAYERS} players. For more, ask {ask}.")
