@@ -18,7 +18,7 @@ from distributed.comm.core import CommClosedError
 
 from farkle_solver.cluster.connect import ClusterChoice
 from farkle_solver.cluster.machine import LEAST_WORKER_BYTES
-from farkle_solver.cluster.nodes import forget_history
+from farkle_solver.cluster.nodes import forget_history, forget_released
 from farkle_solver.cluster.progress import Progress, report
 from farkle_solver.cluster.worker_check import WorkerCheck
 from farkle_solver.errors import FarkleError, RunError
@@ -136,10 +136,11 @@ class Executor:
             future.release()
 
     def forget_history(self, futures: Iterable[Future[Any]]) -> None:
-        """Let the scheduler drop the tasks that made these results. A lost one then stays lost."""
+        """Let Dask drop the tasks that made these results. A lost one then stays lost."""
         keys = [future.key for future in futures]
         with self._explained(), contextlib.suppress(TimeoutError):  # the next call makes up for it
             self.client.run_on_scheduler(forget_history, keys, callback_timeout=_SILENCE_SECONDS)
+            self.client.run(forget_released, on_error="ignore", callback_timeout=_SILENCE_SECONDS)
 
     def retried(self, task: Callable[[Item], Result], item: Item, first: Future[Result]) -> Result:
         """Dask gives up on a task that saw a few workers die, though it need not be the cause."""

@@ -53,3 +53,16 @@ def forget_history(keys: list[Any], dask_scheduler: Scheduler) -> None:
             task.dependencies, task.run_spec = set(), None
     unused = (source.key for source in sources if not (source.dependents or source.who_wants))
     dask_scheduler.transitions(dict.fromkeys(unused, "forgotten"), "forget-history")
+
+
+def forget_released(dask_worker: Worker) -> None:
+    """A worker too keeps the tasks that it has let go of, for as long as any came from them."""
+    tasks = dask_worker.state.tasks
+    released = [task for task in tasks.values() if task.state == "released"]
+    for task in released:
+        for source in task.dependencies:
+            source.dependents.discard(task)
+        task.dependencies.clear()
+    for task in released:
+        if not task.dependents:
+            del tasks[task.key]
