@@ -11,6 +11,7 @@ from typing import Any, TypeVar, cast
 import llvmlite.binding as llvm
 import numba
 from numba.core import caching, codegen, compiler, event
+from numba.core.runtime import rtsys
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 # Compiled code counts no references to its arrays, and so cannot allocate any.
@@ -106,6 +107,7 @@ class _Cache(caching.NullCache):  # type: ignore[misc]
             files = self._files(signature, context.codegen())
             try:
                 # Its public twin first imports all that Numba can compile, for a quarter second.
+                rtsys.initialize(context)  # which is all of that which compiled code may call
                 return files._load_overload(signature, context)
             except Exception:  # a file that is cut short can fail in any way
                 files.flush()

@@ -61,7 +61,7 @@ class _Fields(AttributeTemplate):  # type: ignore[misc]
         return kind.fields.get(name)
 
 
-@unbox(_Record)
+@unbox(_Record)  # type: ignore[untyped-decorator]
 def _unbox(kind: _Record, value: Any, call: Any) -> Any:
     """Onto the stack of the call from Python, which outlasts the kernel."""
     builder, failed = call.builder, cgutils.false_bit
@@ -73,7 +73,7 @@ def _unbox(kind: _Record, value: Any, call: Any) -> Any:
     return NativeValue(place, is_error=failed)
 
 
-@lower_getattr_generic(_Record)
+@lower_getattr_generic(_Record)  # type: ignore[untyped-decorator]
 def _get(_: Any, builder: Any, kind: _Record, place: Any, name: str) -> Any:
     return _load(builder, cgutils.gep_inbounds(builder, place, 0, list(kind.fields).index(name)))
 

@@ -39,6 +39,15 @@ def test_other_rules_in_another_process_compile_nothing(client, tmp_path):
 
 
 @pytest.mark.slow
+def test_a_cached_kernel_throws_dice_in_a_process_that_compiles_nothing(farkle):
+    """Only a generator needs Numba's runtime, which compiling would set up unasked."""
+    command = "simulate", "bank-at:300", "bank-at:400", "--rules", "basic", "--seed", 1
+    first, second = (farkle(*command, "--games", 100) for _ in range(2))
+    assert NOTICE not in second.stderr
+    assert second.stdout == first.stdout
+
+
+@pytest.mark.slow
 def test_kernels_run_with_nowhere_to_cache_them(farkle, tmp_path):
     """A file stands where each cache folder would go, which stops the superuser too."""
     source, copy = Path(farkle_kernels.__file__).parent, tmp_path / "site/farkle_kernels"

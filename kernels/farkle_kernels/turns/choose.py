@@ -11,6 +11,9 @@ In a regular graph whose B is the same for all hands, poor keeps are pruned and 
 are not rolled. Each such shortcut is taken only where the rows above show it to be safe. Otherwise
 every keep is weighed. Where B depends on the hand, R is kept too: it is the worth of taking the
 offer (t, n).
+
+Under an exact finish the pruned pass may take a keep that passes the goal, but never gains by it:
+after a legal one, a player could roll on to a farkle or a win.
 """
 
 from typing import NamedTuple

@@ -95,11 +95,7 @@ def takes(sets: ScoreSets, keys: Floats, row: int, hand: int, lane: int, tie: fl
 
 @helper
 def mark_best(sets: ScoreSets, batch: Batch, last: int, sparse: int, tie: float) -> None:
-    """Turn the values of a batch into its keys.
-
-    In a regular graph the best play may choose a keep past an exact goal, but never gains by it:
-    after any legal keep it could roll on until it farkles or wins. So such a keep is barred here.
-    """
+    """Turn the values of a batch into its keys. A keep past an exact goal is barred here."""
     table, never, barred = batch.table, splat(0.0), splat(BARRED)
     for row in range(last):
         for hand in range(1, sets.full + 1):

@@ -105,15 +105,15 @@ def _turn(rules: Rules) -> Iterator[str]:
     roll = f"A {' or a '.join(map(str, blanks))}" if is_one_die else "A roll with nothing to keep"
     yield f"{roll} is a farkle: it ends your turn, and you lose the turn total."
     if rules.dice > 1:
-        must = "must roll them all again" if rules.turn.must_roll_hot_dice else "may roll all again"
+        is_forced = flow.must_roll(rules, rules.dice)
+        must = "must roll them all again" if is_forced else "may roll all again"
         yield f"If you have kept every die, you have hot dice: you {must}, and keep adding up."
     if grid.min_steps > 1:
         yield f"You may bank only a turn total of {grid.min_steps * grid.step:,} or more."
     if grid.entry_steps > grid.min_steps:
         entry = grid.entry_steps * grid.step
         yield f"Until your score is above 0, a bank takes {entry:,}. That gets you on the board."
-    if rules.penalty.points:
-        cost = rules.penalty.points
+    if cost := flow.penalty(rules):
         streak = f"{grid.farkles} farkles in a row take" if grid.farkles > 1 else "A farkle takes"
         yield f"{streak} {cost:,} off your score, down to a floor of {grid.floor:,}."
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from farkle_kernels.settling import Rings
+from farkle_kernels.rings import Rings
 from farkle_kernels.simd import Floats, Integers
 from farkle_kernels.turns.batch import Lines, Turns
 from farkle_kernels.turns.plays import BEST, Play

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from farkle_kernels.settling import Given, Rings, settle, sign
+from farkle_kernels.rings import Given, Rings
+from farkle_kernels.settling import settle, sign
 from farkle_kernels.simd import Floats, Integers
 from farkle_kernels.turns.batch import Lines, Turns
 from farkle_solver.game import flow
