@@ -25,11 +25,11 @@ from farkle_solver.store.chunks import Position
 CERTAIN_DISK, CHECKPOINT_ARRAYS = 1.0, 0  # chances hardly compress, and regrets almost to nothing
 
 # Each rate, and the solves of `make bench` that it is fitted to.
-_SECONDS_PER_TURN, _SECONDS_PER_ROW = 5e-7, 1.1e-8  # for each player: `facebook` for three
+_SECONDS_PER_TURN, _SECONDS_PER_ROW = 5e-7, 9e-9  # for each player: `facebook` for three
 _PASSES_OF_A_RING = 4  # with no penalty: `basic` for three and for four
-_TIMES_WITH_CHASERS, _ROWS_ROLLED_PAST_GOAL = 5, 20  # nothing is pruned: `playmonster` for three
+_ROWS_ROLLED_PAST_GOAL = 70  # with those in which less is pruned: `playmonster` for three and four
 _SECONDS_PER_CHASED_ROW = 9e-8  # for each outcome: `playmonster` for five or more, to a low goal
-_SECONDS_PER_OFFERED_TURN, _TIMES_WITH_OFFERS = 1.5e-5, 10  # `basic` for three, with piggybacking
+_SECONDS_PER_OFFERED_TURN, _TIMES_WITH_OFFERS = 1.5e-5, 12  # `basic` for three, with piggybacking
 _SECONDS_PER_CHUNK = 3e-3  # beside its turns and its files: any game, in small chunks and in large
 # Under a penalty: the sweeps of `facebook` for three. Each chunk that a penalty crosses adds some.
 _FIRST_SWEEPS, _SCORES_PER_SWEEP, _SWEEPS_PER_CROSSING = 9, 13, 2
@@ -186,6 +186,6 @@ def _turn_seconds(rules: Rules, to_goal: float) -> float:
     rolled *= max(chasers - 1, 1)  # the more chasers, the longer a leader rolls on
     rows = (to_goal + rolled * bool(flow.goes_past_goal(rules))) * row_cost(rules)
     rows *= 1 if grid.may_fall else _PASSES_OF_A_RING
-    rows *= _TIMES_WITH_OFFERS if grid.has_offers else _TIMES_WITH_CHASERS if chasers else 1
+    rows *= _TIMES_WITH_OFFERS if grid.has_offers else 1
     turn = _SECONDS_PER_OFFERED_TURN if grid.has_offers else _SECONDS_PER_TURN
     return grid.players * (turn + rows * _SECONDS_PER_ROW)
