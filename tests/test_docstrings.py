@@ -11,6 +11,7 @@ import matplotlib.pyplot as plt
 import pytest
 
 import farkle_solver as fs
+from farkle_solver.cluster.connect import Where
 from farkle_solver.points.expectation import Expectation, Reach
 from farkle_solver.solution.answers import Answers
 from marking import slow_but
@@ -38,6 +39,10 @@ PUBLIC = public_names()
 CALLED = {name: value for name, value in PUBLIC.items() if callable(value)}
 
 
+def parameters_of(name):
+    return inspect.signature(CALLED[name]).parameters if inspect.isroutine(CALLED[name]) else {}
+
+
 @pytest.mark.parametrize("name", PUBLIC)
 def test_a_name_has_a_docstring_with_just_its_parameters(name):
     text = inspect.cleandoc(PUBLIC[name].__doc__ or "")
@@ -46,7 +51,19 @@ def test_a_name_has_a_docstring_with_just_its_parameters(name):
         section = re.search(r"^Args:\n((?:    .*\n)+)", text + "\n", re.MULTILINE)
         entries = re.findall(r"^    (\S[^:]*):", section[1] if section else "", re.MULTILINE)
         explained = {word for entry in entries for word in re.findall(r"\w+", entry)}
-        assert explained == {*inspect.signature(PUBLIC[name]).parameters} - {"self"}
+        taken = {*parameters_of(name)} - {"self"}
+        if "where" in taken:
+            taken = taken - {"where"} | {*Where.__annotations__}
+        assert explained == taken
+
+
+@pytest.mark.parametrize("name", [name for name in CALLED if "where" in parameters_of(name)])
+def test_a_function_takes_the_keywords_of_a_cluster_and_refuses_a_misspelt_one(name):
+    needed = [None for p in parameters_of(name).values() if p.default is p.empty][:-1]
+    with pytest.raises(fs.InputError, match="workers and scheduler do not go together"):
+        CALLED[name](*needed, workers=2, scheduler="tcp://127.0.0.1:1")
+    with pytest.raises(TypeError, match=rf"^{name}\(\) got an unexpected keyword .* 'wokers'"):
+        CALLED[name](*needed, wokers=2)
 
 
 @pytest.mark.parametrize(

@@ -1,11 +1,10 @@
 """How much the floor matters: two solutions compared in every state that they share."""
 
 import itertools
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache, reduce
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple, Unpack
 
 import numpy as np
 import pandas as pd
@@ -13,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from farkle_kernels.comparing import Frames, compare_turns
 from farkle_kernels.simd import Floats, Integers
-from farkle_solver.cluster.connect import ClusterChoice
+from farkle_solver.cluster.connect import ClusterChoice, Where
 from farkle_solver.cluster.executor import Executor
 from farkle_solver.cluster.session import session
 from farkle_solver.errors import InputError, RunError
@@ -33,9 +32,6 @@ from farkle_solver.solution.solving import open_as, open_solution
 from farkle_solver.solver.solved.tables import block_values
 from farkle_solver.store.location import StoreName
 
-if TYPE_CHECKING:
-    from distributed import Client
-
 # The solver's own tolerance: a smaller gap may be its error, and not the floor's.
 RANKING_TIE = 1e-9
 
@@ -48,11 +44,7 @@ def compare(
     other: Solution | StoreName,
     *,
     visits: bool = False,
-    client: "Client | None" = None,
-    workers: int | None = None,
-    memory_limit: str | int | None = None,
-    scheduler: str | None = None,
-    cluster: str | os.PathLike[str] | None = None,
+    **where: Unpack[Where],
 ) -> pd.DataFrame:
     """How far two solutions deviate, whose rules differ only in the floor.
 
@@ -77,7 +69,7 @@ def compare(
         >>> print(table["max_relative_deviation"].max().round(4))
         0.2007
     """
-    choice = ClusterChoice(client, workers, memory_limit, scheduler, cluster)
+    choice = ClusterChoice.of("compare", where)
     opened = [
         as_stored(s) if isinstance(s, Solution) else open_solution(s) for s in (solution, other)
     ]

@@ -1,21 +1,20 @@
 """`rank_dice`: which of the dice that a player owns to bring to the table."""
 
 import math
-import os
 import time
 from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache, partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, Unpack
 
 import numpy as np
-from distributed import Client, Future
+from distributed import Future
 
 from farkle_kernels.signed import to_lose, to_win
 from farkle_kernels.simd import Floats
 from farkle_solver.analysis.screening import screen
-from farkle_solver.cluster.connect import ClusterChoice
+from farkle_solver.cluster.connect import ClusterChoice, Where
 from farkle_solver.cluster.executor import Executor
 from farkle_solver.cluster.progress import Progress, report
 from farkle_solver.cluster.session import session
@@ -62,16 +61,7 @@ class _Entrant(NamedTuple):
 
 
 def rank_dice(
-    rules: RulesName,
-    own: Kinds,
-    against: Kinds | None = None,
-    top: int = 5,
-    *,
-    client: Client | None = None,
-    workers: int | None = None,
-    memory_limit: str | int | None = None,
-    scheduler: str | None = None,
-    cluster: str | os.PathLike[str] | None = None,
+    rules: RulesName, own: Kinds, against: Kinds | None = None, top: int = 5, **where: Unpack[Where]
 ) -> "pd.DataFrame":
     """The best dice sets that can be made of your own dice and fair ones, best first.
 
@@ -97,8 +87,8 @@ def rank_dice(
     """
     import pandas as pd
 
+    choice = ClusterChoice.of("rank_dice", where)
     rules = load_rules(rules)
-    choice = ClusterChoice(client, workers, memory_limit, scheduler, cluster)
     check_command("dice", rules)
     if type(count := as_int(top)) is not int or not 1 <= count <= MOST_TOP:
         raise InputError(

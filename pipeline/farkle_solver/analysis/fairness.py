@@ -1,13 +1,12 @@
 """What each seat is worth and, for two players, the head start that best evens them."""
 
 import logging
-import os
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import Unpack
 
 import numpy as np
 
-from farkle_solver.cluster.connect import ClusterChoice
+from farkle_solver.cluster.connect import ClusterChoice, Where
 from farkle_solver.display import Shown
 from farkle_solver.errors import InputError
 from farkle_solver.game import flow
@@ -18,9 +17,6 @@ from farkle_solver.game.loading import load_rules
 from farkle_solver.game.rules import Rules
 from farkle_solver.solution.solution import Solution, solved_of
 from farkle_solver.solution.solving import RulesName, solution_of
-
-if TYPE_CHECKING:
-    from distributed import Client
 
 FAIR_WITHIN = 0.01  # of an even chance
 
@@ -44,15 +40,7 @@ class Fairness(Shown):
         return win is not None and abs(win - 0.5) > FAIR_WITHIN
 
 
-def fairness(
-    game: RulesName | Solution = "facebook",
-    *,
-    client: "Client | None" = None,
-    workers: int | None = None,
-    memory_limit: str | int | None = None,
-    scheduler: str | None = None,
-    cluster: str | os.PathLike[str] | None = None,
-) -> Fairness:
+def fairness(game: RulesName | Solution = "facebook", **where: Unpack[Where]) -> Fairness:
     """What each seat is worth and, for two players, the head start that best evens them.
 
     Args:
@@ -69,7 +57,7 @@ def fairness(
         >>> [round(chance, 4) for chance in found.chances]
         [0.6024, 0.3976]
     """
-    choice = ClusterChoice(client, workers, memory_limit, scheduler, cluster)
+    choice = ClusterChoice.of("fairness", where)
     solution = game if isinstance(game, Solution) else solution_of(load_rules(game), choice)
     if solution.rules.players == 2:
         return _with_head_start(solution)

@@ -1,28 +1,16 @@
 """`reproduce`: every published figure beside ours."""
 
 import math
-import os
-from typing import TYPE_CHECKING, Any
+from typing import Any, Unpack
 
 import pandas as pd
 
 from farkle_solver.analysis.published_figures import Figure, published_figures
-from farkle_solver.cluster.connect import ClusterChoice
+from farkle_solver.cluster.connect import ClusterChoice, Where
 from farkle_solver.errors import InputError
 
-if TYPE_CHECKING:
-    from distributed import Client
 
-
-def reproduce(
-    source: str = "",
-    *,
-    client: "Client | None" = None,
-    workers: int | None = None,
-    memory_limit: str | int | None = None,
-    scheduler: str | None = None,
-    cluster: str | os.PathLike[str] | None = None,
-) -> pd.DataFrame:
+def reproduce(source: str = "", **where: Unpack[Where]) -> pd.DataFrame:
     """Recompute the published figures. Their games are solved into the user's own folder.
 
     Args:
@@ -38,7 +26,7 @@ def reproduce(
         >>> len(figures), all(figures["ok"])
         (110, True)
     """
-    figures = published_figures(ClusterChoice(client, workers, memory_limit, scheduler, cluster))
+    figures = published_figures(ClusterChoice.of("reproduce", where))
     chosen = [figure for figure in figures if source.lower() in figure.source.lower()]
     if not chosen:
         sources = "; ".join(dict.fromkeys(figure.source.split(",")[0] for figure in figures))

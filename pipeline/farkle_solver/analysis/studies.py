@@ -6,7 +6,7 @@ import shlex
 import sys
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any, Unpack
 
 import pandas as pd
 
@@ -33,7 +33,7 @@ from farkle_solver.analysis.study_chances import chances_table, check_states
 from farkle_solver.analysis.study_files import StudyFiles
 from farkle_solver.analysis.study_record import read_record, record_text
 from farkle_solver.analysis.study_results import Study
-from farkle_solver.cluster.connect import ClusterChoice
+from farkle_solver.cluster.connect import ClusterChoice, Where
 from farkle_solver.cluster.executor import Executor
 from farkle_solver.cluster.session import session
 from farkle_solver.errors import InputError
@@ -49,9 +49,6 @@ from farkle_solver.solver.plan import check_fit, make_plan
 from farkle_solver.solver.too_large import check_size
 from farkle_solver.spelling import is_for_command, option
 
-if TYPE_CHECKING:
-    from distributed import Client
-
 log = logging.getLogger("farkle_solver")
 
 
@@ -66,11 +63,7 @@ def study(
     output: FileName | None = None,
     plot_format: str = "png",
     force: bool = False,
-    client: "Client | None" = None,
-    workers: int | None = None,
-    memory_limit: str | int | None = None,
-    scheduler: str | None = None,
-    cluster: str | os.PathLike[str] | None = None,
+    **where: Unpack[Where],
 ) -> Study:
     """Solve the rules at several floors, goals or values of any key, and compare the games.
 
@@ -104,6 +97,7 @@ def study(
         0                 50  0.6756
         1                100  0.7475
     """
+    choice = ClusterChoice.of("study", where)
     given = {"floors": floors, "goals": goals, "vary": vary, "states": states}
     if record is None:
         command, asked = _command(rules, given), read_states({} if states is None else states)
@@ -114,9 +108,7 @@ def study(
         )
     else:
         command, games, asked = read_record(record)
-    games, choice = _fitting(
-        games, ClusterChoice(client, workers, memory_limit, scheduler, cluster)
-    )
+    games, choice = _fitting(games, choice)
     check_states(games.rules, asked)
     varied = games.refusals.varied
     files = None if output is None else StudyFiles.prepare(output, varied, plot_format, force)

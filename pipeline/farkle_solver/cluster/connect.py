@@ -6,7 +6,7 @@ import os
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self, TypedDict
 
 from farkle_solver.cluster import machine
 from farkle_solver.errors import InputError, RunError
@@ -21,6 +21,16 @@ if TYPE_CHECKING:
 
 _CONNECT_SECONDS = 10
 _SERVICE_THREADS = 12  # of Dask and Zarr, beside those that run tasks
+
+
+class Where(TypedDict, total=False):
+    """The keywords with which a public function is told where to run, as `solve` explains them."""
+
+    client: "Client | None"
+    workers: int | None
+    memory_limit: str | int | None
+    scheduler: str | None
+    cluster: str | os.PathLike[str] | None
 
 
 @dataclass(frozen=True)
@@ -49,6 +59,13 @@ class ClusterChoice:
             raise InputError("The scheduler's address is empty: give one like tls://host:8786.")
         self.memory_bytes()
         self.file()
+
+    @classmethod
+    def of(cls, function: str, where: Where) -> Self:
+        """From the keywords that are left over in a call of this public function."""
+        if unknown := [name for name in where if name not in Where.__annotations__]:
+            raise TypeError(f"{function}() got an unexpected keyword argument {unknown[0]!r}")
+        return cls(**where)
 
     @property
     def is_local(self) -> bool:

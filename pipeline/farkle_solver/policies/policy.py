@@ -1,6 +1,5 @@
 """The one interface of every way to play, and finding a policy by its name."""
 
-import os
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
@@ -9,7 +8,7 @@ from difflib import get_close_matches
 from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, Unpack
 
-from farkle_solver.cluster.connect import ClusterChoice
+from farkle_solver.cluster.connect import ClusterChoice, Where
 from farkle_solver.display import Shown
 from farkle_solver.errors import InputError
 from farkle_solver.game.combining import check_command
@@ -28,8 +27,6 @@ from farkle_solver.solution.solving import RulesName, solution_of
 from farkle_solver.spelling import either
 
 if TYPE_CHECKING:
-    from distributed import Client
-
     from farkle_solver.cluster.executor import Executor
 
 GameName = RulesName | Answers
@@ -58,16 +55,7 @@ class Policy(Shown, ABC):
         return {"name": self.name, "rules": title(self.rules)}
 
     @staticmethod
-    def of(
-        policy: "PolicyName",
-        game: GameName = "facebook",
-        *,
-        client: "Client | None" = None,
-        workers: int | None = None,
-        memory_limit: str | int | None = None,
-        scheduler: str | None = None,
-        cluster: str | os.PathLike[str] | None = None,
-    ) -> "Policy":
+    def of(policy: "PolicyName", game: GameName = "facebook", **where: Unpack[Where]) -> "Policy":
         """The policy with this name, or that plays as this function does.
 
         Args:
@@ -83,7 +71,7 @@ class Policy(Shown, ABC):
             >>> fs.Policy.of("points", "basic").move("653332").keep.faces
             (3, 3, 3, 5)
         """
-        choice = ClusterChoice(client, workers, memory_limit, scheduler, cluster)
+        choice = ClusterChoice.of("Policy.of", where)
         made, rules = policies_of([policy], game, choice)[0], rules_of(game)
         if rules.has_no_floor and not isinstance(policy, Policy):
             made.recipe = Recipe(

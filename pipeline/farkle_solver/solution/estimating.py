@@ -1,9 +1,8 @@
 """The estimate for a table of any size, and the mark that its answers bear."""
 
-import os
-from typing import TYPE_CHECKING
+from typing import Unpack
 
-from farkle_solver.cluster.connect import ClusterChoice
+from farkle_solver.cluster.connect import ClusterChoice, Where
 from farkle_solver.game import flow
 from farkle_solver.game.combining import check_command
 from farkle_solver.game.describing import label, title
@@ -18,9 +17,6 @@ from farkle_solver.solution.solution import solved_of
 from farkle_solver.solution.solving import DeeperSolve, RulesName, floor_for, solution_of
 from farkle_solver.solver.solved.estimated import Estimated, all_pairs
 from farkle_solver.solver.solved.game import Solved
-
-if TYPE_CHECKING:
-    from distributed import Client
 
 
 class TableEstimate(Answers):
@@ -40,15 +36,7 @@ class TableEstimate(Answers):
         return TableEstimate, (self._game, self._solved, self._deeper)
 
 
-def estimate(
-    rules: RulesName,
-    *,
-    client: "Client | None" = None,
-    workers: int | None = None,
-    memory_limit: str | int | None = None,
-    scheduler: str | None = None,
-    cluster: str | os.PathLike[str] | None = None,
-) -> TableEstimate:
+def estimate(rules: RulesName, **where: Unpack[Where]) -> TableEstimate:
     """Estimate a game of any number of players, from the game of two. The last round is exact.
 
     Args:
@@ -68,7 +56,7 @@ def estimate(
         >>> round(found.win, 3), found.action, found.estimated
         (0.223, 'roll', True)
     """
-    choice = ClusterChoice(client, workers, memory_limit, scheduler, cluster)
+    choice = ClusterChoice.of("estimate", where)
     return estimate_of(load_rules(rules), choice)
 
 

@@ -1,13 +1,12 @@
 """Checking a store: first its bytes, then its numbers, with no trust in the fast kernel."""
 
 import math
-import os
 import uuid
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from typing import Unpack
 
-from farkle_solver.cluster.connect import ClusterChoice
+from farkle_solver.cluster.connect import ClusterChoice, Where
 from farkle_solver.cluster.executor import Executor
 from farkle_solver.cluster.session import session
 from farkle_solver.display import Shown
@@ -20,9 +19,6 @@ from farkle_solver.store.arrays import ChunkedArray
 from farkle_solver.store.chunks import Position
 from farkle_solver.store.location import Location, StoreName
 from farkle_solver.verify.checks import TOLERANCES_ALLOWED, Checks, Finding, Job
-
-if TYPE_CHECKING:
-    from distributed import Client
 
 ROUNDING = 1e-12
 
@@ -49,14 +45,7 @@ class Verification(Shown):
 
 
 def verify(
-    store: StoreName | Solution,
-    *,
-    sample: bool = False,
-    client: "Client | None" = None,
-    workers: int | None = None,
-    memory_limit: str | int | None = None,
-    scheduler: str | None = None,
-    cluster: str | os.PathLike[str] | None = None,
+    store: StoreName | Solution, *, sample: bool = False, **where: Unpack[Where]
 ) -> Verification:
     """Read every chunk of a store, then recompute every turn with a plain turn pass.
 
@@ -72,7 +61,7 @@ def verify(
         >>> fs.verify(fs.solve(fs.load_rules("basic", goal=1000))).ok
         True
     """
-    choice = ClusterChoice(client, workers, memory_limit, scheduler, cluster)
+    choice = ClusterChoice.of("verify", where)
     location = Location.of(store.store if isinstance(store, Solution) else store)
     try:
         metadata = Metadata.read(location)

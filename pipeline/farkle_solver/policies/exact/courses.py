@@ -4,18 +4,17 @@ The chance of each turn start is carried forward a turn at a time, until next to
 """
 
 import math
-import os
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple, Unpack
 
 import numpy as np
 import psutil
 import xarray as xr
 
 from farkle_kernels.simd import Floats, Integers
-from farkle_solver.cluster.connect import ClusterChoice
+from farkle_solver.cluster.connect import ClusterChoice, Where
 from farkle_solver.cluster.executor import Executor
 from farkle_solver.cluster.progress import Progress, report
 from farkle_solver.display import Shown
@@ -40,9 +39,6 @@ from farkle_solver.solver.problem import Problem
 from farkle_solver.solver.stores.game_store import farkle_dimensions, score_dimensions
 from farkle_solver.spelling import either
 from farkle_solver.store.sizes import size_text
-
-if TYPE_CHECKING:
-    from distributed import Client
 
 _LEFT = 1e-15  # the share of the games that is not followed to its end
 _TURNS_TO_JUDGE, _TURNS_OF_TREND = 1000, 100
@@ -80,12 +76,7 @@ def course(
     policy: PolicyName | Sequence[PolicyName],
     opponent: PolicyName | GameName | None = None,
     game: GameName = "facebook",
-    *,
-    client: "Client | None" = None,
-    workers: int | None = None,
-    memory_limit: str | int | None = None,
-    scheduler: str | None = None,
-    cluster: str | os.PathLike[str] | None = None,
+    **where: Unpack[Where],
 ) -> Course:
     """How long a game between some policies lasts, and where it goes, with no sampling.
 
@@ -111,7 +102,7 @@ def course(
         >>> round(found.turns, 6), round(float(found.visits.sum()), 6)
         (7.69275, 7.69275)
     """
-    choice = ClusterChoice(client, workers, memory_limit, scheduler, cluster)
+    choice = ClusterChoice.of("course", where)
     seated, _ = seat_policies("course", policy, opponent, game, choice)
     length, visits, last_turns = walk(seated, choice)
     grid, turns = Grid.of(seated[0].rules), np.arange(1, len(length) + 1)

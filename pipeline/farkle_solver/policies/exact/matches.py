@@ -1,14 +1,13 @@
 """The exact result of one policy against another."""
 
 import contextlib
-import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, overload
+from typing import Any, Unpack, overload
 
 import dask
 
-from farkle_solver.cluster.connect import ClusterChoice
+from farkle_solver.cluster.connect import ClusterChoice, Where
 from farkle_solver.cluster.executor import Executor
 from farkle_solver.cluster.session import session
 from farkle_solver.display import Shown
@@ -18,9 +17,6 @@ from farkle_solver.policies.policy import GameName, Policy, PolicyName
 from farkle_solver.policies.seating import seat_policies
 from farkle_solver.solver.matches import Matched, solve_match
 from farkle_solver.spelling import either
-
-if TYPE_CHECKING:
-    from distributed import Client
 
 DECIMALS = 9
 
@@ -58,26 +54,21 @@ class SeatedMatch(Shown):
 
 @overload
 def match(
-    policy: PolicyName, opponent: PolicyName, game: GameName = ..., **where: Any
+    policy: PolicyName, opponent: PolicyName, game: GameName = ..., **where: Unpack[Where]
 ) -> Match: ...
 
 
 @overload
 def match(
-    policy: list[PolicyName] | tuple[PolicyName, ...], /, game: GameName = ..., **where: Any
+    policy: list[PolicyName] | tuple[PolicyName, ...],
+    /,
+    game: GameName = ...,
+    **where: Unpack[Where],
 ) -> SeatedMatch: ...
 
 
 def match(  # type: ignore[misc]
-    policy: Any,
-    opponent: Any = None,
-    game: GameName = "facebook",
-    *,
-    client: "Client | None" = None,
-    workers: int | None = None,
-    memory_limit: str | int | None = None,
-    scheduler: str | None = None,
-    cluster: str | os.PathLike[str] | None = None,
+    policy: Any, opponent: Any = None, game: GameName = "facebook", **where: Unpack[Where]
 ) -> Match | SeatedMatch:
     """The chances of some policies against each other, with no sampling, to within 1e-8.
 
@@ -100,7 +91,7 @@ def match(  # type: ignore[misc]
         >>> round(fs.match("bank-at:350", "optimal", rules).win, 6)
         0.379615
     """
-    choice = ClusterChoice(client, workers, memory_limit, scheduler, cluster)
+    choice = ClusterChoice.of("match", where)
     seated, is_list = seat_policies("match", policy, opponent, game, choice)
     with instead(
         f"Or play games with dice: {either(command='--simulate N', python='simulate()')}."

@@ -1,11 +1,10 @@
 """The best reply to a policy: a match in which one seat plays its best."""
 
-import os
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import Unpack
 
-from farkle_solver.cluster.connect import ClusterChoice
+from farkle_solver.cluster.connect import ClusterChoice, Where
 from farkle_solver.cluster.executor import Executor
 from farkle_solver.display import Shown
 from farkle_solver.game.rules import Rules
@@ -17,9 +16,6 @@ from farkle_solver.policies.seating import opposed
 from farkle_solver.solution.solution import opening_chances
 from farkle_solver.solver.limits import DEFAULT_TOL
 from farkle_solver.solver.solved.choosers import BySolved
-
-if TYPE_CHECKING:
-    from distributed import Client
 
 
 @dataclass(frozen=True)
@@ -50,16 +46,7 @@ class Exploit(Shown):
         return super()._shown() | {"policy": self.policy.name, "win": self.win}
 
 
-def exploit(
-    policy: PolicyName,
-    game: GameName = "facebook",
-    *,
-    client: "Client | None" = None,
-    workers: int | None = None,
-    memory_limit: str | int | None = None,
-    scheduler: str | None = None,
-    cluster: str | os.PathLike[str] | None = None,
-) -> Exploit:
+def exploit(policy: PolicyName, game: GameName = "facebook", **where: Unpack[Where]) -> Exploit:
     """The best reply to a policy that has every other seat, and its chances to within 1e-8.
 
     Args:
@@ -77,7 +64,7 @@ def exploit(
         >>> round(found.win_moving_first, 6), found.policy.name
         (0.748364, 'exploit:bank-at:350')
     """
-    choice = ClusterChoice(client, workers, memory_limit, scheduler, cluster)
+    choice = ClusterChoice.of("exploit", where)
     (given,) = opposed([policy], checked_game("exploit", game), choice)
     return best_reply(given, choice)
 

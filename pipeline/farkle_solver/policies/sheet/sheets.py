@@ -1,13 +1,12 @@
 """A one-page strategy for a rule set, with its exact result against perfect play."""
 
 import html
-import os
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Unpack
 
-from farkle_solver.cluster.connect import ClusterChoice
+from farkle_solver.cluster.connect import ClusterChoice, Where
 from farkle_solver.display import Shown
 from farkle_solver.files import FileName, check_output, write_output
 from farkle_solver.policies.exact.matches import Match, exact_match
@@ -15,9 +14,6 @@ from farkle_solver.policies.policy import GameName, Policy, checked_game, polici
 from farkle_solver.policies.sheet.card import card_html
 from farkle_solver.policies.sheet.policy import CardPolicy, SheetPolicy
 from farkle_solver.policies.sheet.text import MARK, name_of, page_text
-
-if TYPE_CHECKING:
-    from distributed import Client
 
 _NUMERAL = re.compile(r"\d+(?:[,.]\d+)*")
 _MARKUP = re.compile(r"<head>.*</head>|<.*?>", re.DOTALL)
@@ -51,11 +47,7 @@ def sheet(
     output: FileName | None = None,
     *,
     force: bool = False,
-    client: "Client | None" = None,
-    workers: int | None = None,
-    memory_limit: str | int | None = None,
-    scheduler: str | None = None,
-    cluster: str | os.PathLike[str] | None = None,
+    **where: Unpack[Where],
 ) -> Sheet:
     """Fit a strategy that takes one printed page, and match it against the best play.
 
@@ -74,7 +66,7 @@ def sheet(
         >>> round(fitted.match.win, 2)
         0.5
     """
-    choice = ClusterChoice(client, workers, memory_limit, scheduler, cluster)
+    choice = ClusterChoice.of("sheet", where)
     game = checked_game("sheet", game)
     if output is not None:
         check_output(output, MARK, force=force)

@@ -1,17 +1,16 @@
 """Whole games played with dice, many at a time."""
 
 import math
-import os
 import secrets
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from numbers import Integral
-from typing import TYPE_CHECKING, Any, overload
+from typing import TYPE_CHECKING, Any, Unpack, overload
 
 import numpy as np
 
-from farkle_solver.cluster.connect import ClusterChoice
+from farkle_solver.cluster.connect import ClusterChoice, Where
 from farkle_solver.cluster.progress import Progress, report
 from farkle_solver.display import Shown
 from farkle_solver.errors import InputError
@@ -26,7 +25,6 @@ from farkle_solver.policies.throwing import TurnPlayer, turn_player
 
 if TYPE_CHECKING:
     import pandas as pd
-    from distributed import Client
 
 MOST_GAMES, MOST_ROWS = 1_000_000_000, 1_000_000
 MOST_TURNS = 20_000  # in one game
@@ -82,16 +80,15 @@ class SeatedSimulation(Shown):
         return super()._shown() | {"seed": str(self.seed), "rows": self.rows}
 
 
+class _Options(Where, total=False):
+    games: int
+    seed: int | None
+    each_game: bool
+
+
 @overload
 def simulate(
-    policy: PolicyName,
-    opponent: PolicyName,
-    game: GameName = ...,
-    *,
-    games: int = ...,
-    seed: int | None = ...,
-    each_game: bool = ...,
-    **where: Any,
+    policy: PolicyName, opponent: PolicyName, game: GameName = ..., **options: Unpack[_Options]
 ) -> Simulation: ...
 
 
@@ -100,11 +97,7 @@ def simulate(
     policy: list[PolicyName] | tuple[PolicyName, ...],
     /,
     game: GameName = ...,
-    *,
-    games: int = ...,
-    seed: int | None = ...,
-    each_game: bool = ...,
-    **where: Any,
+    **options: Unpack[_Options],
 ) -> SeatedSimulation: ...
 
 
@@ -116,11 +109,7 @@ def simulate(  # type: ignore[misc]
     games: int = 100_000,
     seed: int | None = None,
     each_game: bool = False,
-    client: "Client | None" = None,
-    workers: int | None = None,
-    memory_limit: str | int | None = None,
-    scheduler: str | None = None,
-    cluster: str | os.PathLike[str] | None = None,
+    **where: Unpack[Where],
 ) -> Simulation | SeatedSimulation:
     """Play games with dice.
 
@@ -150,7 +139,7 @@ def simulate(  # type: ignore[misc]
         >>> played.moving_first.games, played.moving_first.low > 0.5
         (1000, True)
     """
-    choice = ClusterChoice(client, workers, memory_limit, scheduler, cluster)
+    choice = ClusterChoice.of("simulate", where)
     check_games(games, seed, each_game)
     seed = secrets.randbelow(10**9) if seed is None else int(seed)
     seated, is_list = seat_policies("simulate", policy, opponent, game, choice)
