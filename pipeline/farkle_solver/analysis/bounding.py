@@ -1,6 +1,5 @@
 """Proven bounds for the game with no floor. docs/bounds.md has the argument."""
 
-import logging
 import os
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
@@ -26,6 +25,7 @@ from farkle_solver.game.rules import Rules, at_floor, derived
 from farkle_solver.game.stalling import check_banks_often_enough
 from farkle_solver.game.state import State, StateFields, check_state
 from farkle_solver.game.turn_model import TurnModel
+from farkle_solver.notes import log
 from farkle_solver.solution.questions import Questions
 from farkle_solver.solution.solving import RulesName
 from farkle_solver.solver import limits
@@ -45,8 +45,6 @@ BOUNDS_TOL = 1e-10
 _WORSE_OFF = 0  # the lower bound
 _EPSILON = float(np.finfo(np.float64).eps)
 _CLOSE = 1e-9
-
-log = logging.getLogger("farkle_solver")
 
 
 @dataclass(frozen=True)

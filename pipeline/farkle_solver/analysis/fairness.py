@@ -1,6 +1,5 @@
 """What each seat is worth and, for two players, the head start that best evens them."""
 
-import logging
 from dataclasses import dataclass
 from typing import Unpack
 
@@ -15,12 +14,11 @@ from farkle_solver.game.grid import Grid
 from farkle_solver.game.keys import ENDINGS
 from farkle_solver.game.loading import load_rules
 from farkle_solver.game.rules import Rules
+from farkle_solver.notes import log
 from farkle_solver.solution.solution import Solution, solved_of
 from farkle_solver.solution.solving import RulesName, solution_of
 
 FAIR_WITHIN = 0.01  # of an even chance
-
-log = logging.getLogger("farkle_solver")
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,6 @@
 """The games of a study, from lists of floors, goals or other values as people type them."""
 
 import itertools
-import logging
 import math
 import re
 from collections.abc import Callable, Iterable, Mapping
@@ -16,6 +15,7 @@ from farkle_solver.game.rule_files import toml_value
 from farkle_solver.game.rules import Rules
 from farkle_solver.game.typed_input import as_int, read_points, read_setting
 from farkle_solver.game.validation import validated
+from farkle_solver.notes import log
 from farkle_solver.spelling import option, setting
 
 Series = str | float | Iterable[float | str]
@@ -29,8 +29,6 @@ _KINDS: dict[tuple[str, ...], str] = {("penalty.floor",): "floors", ("goal",): "
 # The tables have the floor already, and the ranking has other `dice`.
 _COLUMNS = {"penalty.floor": "floor", "dice": "rules.dice"}
 _GROUPS_THOUSANDS = re.compile(r"(?<![\d.])[1-9][, ]\d{3}\b|\d[, ]0\d\d\b")
-
-log = logging.getLogger("farkle_solver")
 
 
 @dataclass(frozen=True)

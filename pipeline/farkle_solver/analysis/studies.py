@@ -1,6 +1,5 @@
 """A series of games: solved on one cluster, compared, and written as tables and plots."""
 
-import logging
 import os
 import shlex
 import sys
@@ -43,13 +42,12 @@ from farkle_solver.game.describing import title
 from farkle_solver.game.loading import DEFAULT_PRESET, load_rules
 from farkle_solver.game.rules import Rules, with_floor
 from farkle_solver.game.traits import traits
+from farkle_solver.notes import log
 from farkle_solver.solution.solution import Solution
 from farkle_solver.solution.solving import RulesName, solve_on
 from farkle_solver.solver.plan import check_fit, make_plan
 from farkle_solver.solver.too_large import check_size
 from farkle_solver.spelling import is_for_command, option
-
-log = logging.getLogger("farkle_solver")
 
 
 def study(

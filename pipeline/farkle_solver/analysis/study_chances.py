@@ -1,6 +1,5 @@
 """Each seat's chance in some states of a study's games."""
 
-import logging
 import math
 from typing import Any
 
@@ -14,10 +13,9 @@ from farkle_solver.errors import InputError
 from farkle_solver.game.describing import title
 from farkle_solver.game.rules import Rules, derived
 from farkle_solver.game.state import check_state
+from farkle_solver.notes import log
 from farkle_solver.solution.solution import as_stored, questions_of
 from farkle_solver.solution.solving import solution_of
-
-log = logging.getLogger("farkle_solver")
 
 
 def check_states(games: list[Rules], states: list[Fields]) -> None:

@@ -3,7 +3,6 @@
 The file is plain data. A variant stands in it as its tables, so reading one never runs code.
 """
 
-import logging
 from pathlib import Path
 from typing import Any, Final, Literal
 
@@ -14,11 +13,10 @@ from farkle_solver.analysis.states import Fields, read_states
 from farkle_solver.errors import InputError
 from farkle_solver.files import FileName
 from farkle_solver.game.rules import changed_keys, with_changes
+from farkle_solver.notes import log
 from farkle_solver.version import __version__
 
 MARK: Final = "farkle-solver study"
-
-log = logging.getLogger("farkle_solver")
 
 
 class _Game(BaseModel):

@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 import itertools
-import logging
 import math
 import time
 import uuid
@@ -22,6 +21,7 @@ from farkle_solver.cluster.nodes import forget_history, forget_released
 from farkle_solver.cluster.progress import Progress, report
 from farkle_solver.cluster.worker_check import WorkerCheck
 from farkle_solver.errors import FarkleError, RunError
+from farkle_solver.notes import log
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -32,8 +32,6 @@ _COUNT_SECONDS = 5.0
 _MOST_RETRIES = 5
 _DYING = "See their logs: they may need more memory, or lack this version of farkle-solver."
 _NOT_INSTALLED = (ImportError, AttributeError)  # from unpickling what another version lacks
-
-log = logging.getLogger("farkle_solver")
 
 
 class WorkLostError(RunError):

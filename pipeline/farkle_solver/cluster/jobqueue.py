@@ -1,7 +1,6 @@
 """The jobs of a cluster file: submitting them, replacing those that end, and cancelling them."""
 
 import contextlib
-import logging
 import math
 import re
 import shutil
@@ -21,14 +20,13 @@ from farkle_solver.cluster.job_keys import security_of, share_s3_settings
 from farkle_solver.cluster.jobs import JobQueueCluster, reporting
 from farkle_solver.cluster.nodes import SchedulerWithoutWeb
 from farkle_solver.errors import InputError, RunError
+from farkle_solver.notes import log
 
 _LOST_SECONDS = 10.0  # for a job's own nanny to restart its worker, before the job is replaced
 _STAGGER = 0.05  # of the lifetime, either way, so that the workers do not all retire at once
 _HANDOVER = 0.15  # of the lifetime: the stagger, and some time for a successor to spare
 _LISTS = ("worker_extra_args", "job_script_prologue", "job_directives_skip")
 _NO_ROUTES = "export DASK_DISTRIBUTED__WORKER__HTTP__ROUTES='[]'"
-
-log = logging.getLogger("farkle_solver")
 
 
 @contextlib.contextmanager

@@ -1,14 +1,12 @@
 """What a run tells its listener. By default: a log line a sweep, and a bar in a notebook."""
 
 import contextlib
-import logging
 from collections.abc import Callable, Iterator
 from contextvars import ContextVar
 from dataclasses import dataclass
 
 from farkle_solver.cluster.notebook_bar import NotebookBar
-
-log = logging.getLogger("farkle_solver")
+from farkle_solver.notes import log
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,5 @@
 """Rules from a preset or a file, with the caller's changes."""
 
-import logging
 import os
 from collections.abc import Mapping, Sequence
 
@@ -16,13 +15,12 @@ from farkle_solver.game.typed_input import read_kinds
 from farkle_solver.game.validation import validated
 from farkle_solver.game.variant_tables import NO_TABLES
 from farkle_solver.game.variants.finding import VariantName, find_variant
+from farkle_solver.notes import log
 from farkle_solver.spelling import either
 
 Kinds = str | Sequence[str]
 
 DEFAULT_PRESET = "facebook"
-
-log = logging.getLogger("farkle_solver")
 
 
 def preset_names() -> list[str]:

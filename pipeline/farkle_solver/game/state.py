@@ -1,6 +1,5 @@
 """One position in a game, and the check that a caller's numbers describe one."""
 
-import logging
 from collections.abc import Hashable, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -18,11 +17,10 @@ from farkle_solver.game.rules import Rules
 from farkle_solver.game.scoring import Keep, cause_of, check_roll_size, keeps, within_reach
 from farkle_solver.game.typed_input import as_int, read_kinds, read_roll
 from farkle_solver.game.variant_tables import START, Node, Recall, Then
+from farkle_solver.notes import log
 from farkle_solver.spelling import option, setting
 
 Action = Literal["roll", "bank"]
-
-log = logging.getLogger("farkle_solver")
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,6 +1,5 @@
 """`expect`: the strategy for most points in a turn, and the questions that it answers."""
 
-import logging
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
@@ -22,6 +21,7 @@ from farkle_solver.game.turn_model import TurnModel
 from farkle_solver.game.typed_input import as_int
 from farkle_solver.game.variant_tables import Then
 from farkle_solver.game.winning import for_points
+from farkle_solver.notes import log
 from farkle_solver.points import frames, risk
 from farkle_solver.points.high_totals import high_totals
 from farkle_solver.points.roll_limit import RollLimit
@@ -40,8 +40,6 @@ FITTED_UP_TO = 400
 
 _MOST_COST_STEPS = 1_000_000  # past this, rounding in the cost would show in the points
 _MOST_ROWS_SHOWN = 200  # unless more are asked for
-
-log = logging.getLogger("farkle_solver")
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,5 @@
 """Seating policies at a table, and at a floor that is deep enough for them if the game has none."""
 
-import logging
 from collections.abc import Sequence
 from itertools import permutations, product
 from typing import Any
@@ -15,6 +14,7 @@ from farkle_solver.game.grid import Grid
 from farkle_solver.game.loading import DEFAULT_PRESET
 from farkle_solver.game.rules import Rules, at_floor, at_floor_of
 from farkle_solver.game.starts import Starts
+from farkle_solver.notes import log
 from farkle_solver.policies.named.optimal import BestPlay
 from farkle_solver.policies.policy import (
     GameName,
@@ -28,8 +28,6 @@ from farkle_solver.policies.throwing import turn_player
 from farkle_solver.spelling import option
 
 _TURNS = 2000  # that are played for each count of farkles
-
-log = logging.getLogger("farkle_solver")
 
 
 def seat_policies(

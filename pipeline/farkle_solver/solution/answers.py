@@ -1,6 +1,5 @@
 """The questions that a solution and an estimate both answer."""
 
-import logging
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Protocol, Unpack
 
@@ -9,12 +8,11 @@ from farkle_solver.game import flow
 from farkle_solver.game.rules import Rules
 from farkle_solver.game.state import State, StateFields, check_offer, check_roll, check_state
 from farkle_solver.game.typed_input import read_roll
+from farkle_solver.notes import log
 from farkle_solver.solution.questions import Offer, Play, Questions, TableRow, Value
 
 if TYPE_CHECKING:
     import pandas as pd
-
-log = logging.getLogger("farkle_solver")
 
 
 class Deeper(Protocol):

@@ -1,7 +1,6 @@
 """Solving a game, planning that, and opening a solved one."""
 
 import contextlib
-import logging
 import os
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -12,6 +11,7 @@ from farkle_solver.errors import FarkleError, InputError
 from farkle_solver.game.combining import check_command
 from farkle_solver.game.loading import load_rules
 from farkle_solver.game.rules import Rules, at_floor_of, with_floor
+from farkle_solver.notes import log
 from farkle_solver.solver import limits
 from farkle_solver.solver.accuracy import meets
 from farkle_solver.solver.limits import DEFAULT_TOL
@@ -29,8 +29,6 @@ if TYPE_CHECKING:
     from farkle_solver.solver.plan import Plan
 
 RulesName = Rules | str | os.PathLike[str]
-
-log = logging.getLogger("farkle_solver")
 
 
 def solve(

@@ -1,6 +1,5 @@
 """What stores say about themselves, finished or not."""
 
-import logging
 import time
 from dataclasses import dataclass
 
@@ -8,14 +7,13 @@ from farkle_solver.display import Shown
 from farkle_solver.errors import FarkleError
 from farkle_solver.game.describing import title
 from farkle_solver.game.rules import Rules
+from farkle_solver.notes import log
 from farkle_solver.solver.stores.home import home
 from farkle_solver.solver.stores.metadata import Metadata
 from farkle_solver.store.location import Location, StoreName
 from farkle_solver.store.lock import Lock
 
 _OPENING_SECONDS = 20  # a new store is made once its solve has opened its cluster
-
-log = logging.getLogger("farkle_solver")
 
 
 @dataclass(frozen=True)

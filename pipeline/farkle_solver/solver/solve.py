@@ -1,7 +1,6 @@
 """The life of a store: lock it, solve its turn starts, finish it, and expand it."""
 
 import contextlib
-import logging
 from collections.abc import Iterator
 from functools import partial
 
@@ -13,6 +12,7 @@ from farkle_solver.cluster.worker_check import WorkerCheck
 from farkle_solver.errors import InputError, RunError
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.rules import Rules
+from farkle_solver.notes import log
 from farkle_solver.solver.full_table import WIN_STAGES
 from farkle_solver.solver.layout import Layout
 from farkle_solver.solver.plan import check_fit, make_plan, time_text
@@ -26,8 +26,6 @@ from farkle_solver.store.location import Location
 from farkle_solver.store.lock import Lock
 
 _LONG_SECONDS = 60
-
-log = logging.getLogger("farkle_solver")
 
 
 def write_solution(

@@ -1,11 +1,11 @@
 """Bringing a locked store to completion, in steps after any of which a kill is safe."""
 
 import contextlib
-import logging
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from farkle_solver.cluster.executor import Executor
+from farkle_solver.notes import log
 from farkle_solver.solver.accuracy import meets
 from farkle_solver.solver.convergence import OutOfReachError
 from farkle_solver.solver.costs import Workers
@@ -24,8 +24,6 @@ from farkle_solver.solver.sweeps.neighbour import Neighbour
 from farkle_solver.solver.sweeps.run import Sweeps
 from farkle_solver.store.lock import Lock
 from farkle_solver.version import __version__
-
-log = logging.getLogger("farkle_solver")
 
 
 class Writer:

@@ -8,7 +8,6 @@ import errno
 import glob
 import itertools
 import json
-import logging
 import os
 import re
 import socket
@@ -22,6 +21,7 @@ from typing import Self
 import psutil
 
 from farkle_solver.errors import InputError, RunError
+from farkle_solver.notes import log
 from farkle_solver.store import disk, s3
 from farkle_solver.store.location import Location
 from farkle_solver.threads import start_thread
@@ -32,7 +32,6 @@ _BEATS_AWAITED = 3  # by one who only asks whether a writer elsewhere is alive
 _WRITE_SECONDS = 2.0  # far longer than a lock takes to write
 _MOST_TRIES = 10
 
-log = logging.getLogger("farkle_solver")
 
 _held: set[str] = set()  # this process's runs. It may outlive a lock that it could not remove.
 

@@ -4,7 +4,6 @@ A task is handed to Dask only once those that it reads have ended. So the schedu
 tasks for each thread however large the game is.
 """
 
-import logging
 import math
 import time
 from collections.abc import Callable
@@ -18,6 +17,7 @@ from farkle_solver.cluster.executor import Executor, WorkLostError
 from farkle_solver.cluster.progress import Progress, report
 from farkle_solver.errors import DamagedStoreError
 from farkle_solver.game.traits import traits
+from farkle_solver.notes import log
 from farkle_solver.solver.convergence import Summary
 from farkle_solver.solver.equilibrium import costs
 from farkle_solver.solver.equilibrium.tasks import GUESSED, Sources, Sweep, solve_rotations
@@ -27,8 +27,6 @@ from farkle_solver.store.chunks import Position
 
 _TASKS_A_THREAD = 8
 _MOST_RESTARTS = 5  # in a row that get no farther
-
-log = logging.getLogger("farkle_solver")
 
 
 class Done(NamedTuple):

@@ -4,7 +4,6 @@ What a sweep does depends only on those before it. One that was submitted on a w
 dropped, so results do not depend on how many are in flight, nor on the workers.
 """
 
-import logging
 import math
 import time
 import uuid
@@ -19,6 +18,7 @@ from distributed import Future
 
 from farkle_solver.cluster.executor import Executor, WorkLostError
 from farkle_solver.cluster.progress import Progress, report
+from farkle_solver.notes import log
 from farkle_solver.solver.convergence import Summary
 from farkle_solver.solver.layout import Layout
 from farkle_solver.solver.problem import Problem
@@ -32,7 +32,6 @@ CHECKPOINT_SECONDS = 2.0
 _MOST_SETBACKS = 20  # lost workers in a row, with no sweep finished between them
 _MOST_REMEMBERED = 1000  # tasks. Dask remembers all that a result came from, at 17 kB each
 
-log = logging.getLogger("farkle_solver")
 
 Futures = dict[Position, Future[Swept | Values]]
 

@@ -1,0 +1,5 @@
+"""The package's one logger, for progress and for notes that do not stop the work."""
+
+import logging
+
+log = logging.getLogger("farkle_solver")
