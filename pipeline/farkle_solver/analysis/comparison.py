@@ -138,10 +138,8 @@ def _answers(rules: Rules) -> tuple[object, ...]:
 def _visits(solution: Solution, executor: Executor) -> Floats:
     """[seat, each score..., all farkle counts], with one seat for all where they are alike."""
     grid = Grid.of(solution.rules)
-    visits, scores = (
-        walk([Optimal(solution)] * grid.players, executor).visits,
-        [grid.scores] * grid.players,
-    )
+    visits = walk([Optimal(solution)] * grid.players, executor).visits
+    scores = [grid.scores] * grid.players
     return np.asarray(visits.reshape(grid.seats, -1, *scores, grid.farkles**grid.players).sum(1))
 
 
@@ -160,9 +158,7 @@ class _Tally:
 
     deviation: Floats
     differing: Integers
-    met: (
-        Floats  # [score, farkles, 3] the visits, those that differ, and the sum of their deviations
-    )
+    met: Floats  # [score, farkles, 3] the visits, those that differ, and their deviations' sum
 
     @classmethod
     def empty(cls, grid: Grid) -> "_Tally":

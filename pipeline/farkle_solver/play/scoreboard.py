@@ -73,11 +73,9 @@ class Scoreboard:
         """By seat."""
         if not self._solution:
             return [""] * self._rules.players
-        questions, state, offer = (
-            questions_of(self._solution),
-            self._referee.state,
-            self._referee.offer,
-        )
+        questions = questions_of(self._solution)
+        state = self._referee.state
+        offer = self._referee.offer
         if offer and questions.offer(offer).action == "take":
             chances = questions.chances_on_taking(offer)
         else:

@@ -43,9 +43,8 @@ class Ends(NamedTuple):
         """[row, hand - 1, turn] of the banks, by which a store's bias holds a play."""
         rows, _, hands, _ = self.bank.shape
         totals = np.arange(rows)[:, None, None] + np.arange(hands)[:, None] / hands
-        is_open = (
-            np.moveaxis(self.bank[..., 1:].sum(axis=-1), 1, 2) > 0
-        )  # a sure win weighs nothing
+        # A sure win weighs nothing.
+        is_open = np.moveaxis(self.bank[..., 1:].sum(axis=-1), 1, 2) > 0
         return np.asarray(totals / (totals + _HALF_WEIGHT) * is_open)
 
 

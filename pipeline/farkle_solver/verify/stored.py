@@ -79,10 +79,8 @@ class Stored:
         self._check_same_store()
         array, grid, (*_, now, before) = self._store.offered, self._store.layout.grid, position
         chunk = array.read(position) if before <= now else np.zeros(array.shape_at(position))
-        counts, columns = (
-            [grid.farkles] * (grid.players - 1),
-            1 if grid.players == 2 else grid.players,
-        )
+        counts = [grid.farkles] * (grid.players - 1)
+        columns = 1 if grid.players == 2 else grid.players
         return chunk.reshape(*chunk.shape[: 1 + array.cut], *counts, -1, columns)
 
     def _check_same_store(self) -> None:

@@ -48,10 +48,8 @@ def blaming(variant: Variant, rules: StatedRules) -> Iterator[None]:
     except StuckError as error:
         (_, fault, score, totals), caller = error.args, Caller(variant, rules)
         if totals and caller.has("after_bank"):
-            call, cure = (
-                Call("after_bank", (score, *totals)),
-                "Let some banks raise that score. Returning None bars a bank",
-            )
+            call = Call("after_bank", (score, *totals))
+            cure = "Let some banks raise that score. Returning None bars a bank"
         else:
             call = Rolls(caller, rules).first_call()
             cure = "Let options gain enough points to bank, with a hand that may"

@@ -71,10 +71,8 @@ class Scores:
 
     def _shifts(self, cause: Hashable) -> Iterator[int]:
         for score in self._scores:
-            call, (new,) = (
-                Call("after_farkle", (score, cause)),
-                self._asked("after_farkle", score, [cause]),
-            )
+            call = Call("after_farkle", (score, cause))
+            (new,) = self._asked("after_farkle", score, [cause])
             if (new := self._checked(new, call)) >= self._scores.stop:
                 fault = (
                     f"returned {new}, but only a bank can reach the goal. Cap the score below it"

@@ -118,10 +118,8 @@ def _find_ends(problem: Problem, seat: int, scores: range) -> list[_Ends]:
         goal, top = grid.scores - score, last_rows(rules, starts.where(examples), 0, problem.finest)
         play, rows = way.play(starts.where(examples), top), _rows(problem, seat, goal, top)
         farkle, won, banks = turn_ends(packed_sets(rules, seat), play, rows)
-        (farkle, sudden), (zero, banks) = (
-            _going_on(rules, farkle, won),
-            _gained(rules, score, banks),
-        )
+        farkle, sudden = _going_on(rules, farkle, won)
+        zero, banks = _gained(rules, score, banks)
         goal = grid.scores - zero
         over = _over(problem, starts, sudden[infosets], banks[infosets, goal:])
         reached = 1 + np.flatnonzero(banks[:, :goal, 0].max(axis=0) > NEGLIGIBLE).max(initial=0)
@@ -215,10 +213,8 @@ def _play_offers(
         top = last_rows(rules, starts, highest + 1, problem.finest)
         rows = _rows(problem, seat, goal, top)
         farkle, won, banks = turn_ends(sets, way.play(starts, top), rows, offered)
-        (farkle, sudden), (fallen, banked) = (
-            _going_on(rules, farkle, won),
-            _next_places(rules, starts),
-        )
+        farkle, sudden = _going_on(rules, farkle, won)
+        fallen, banked = _next_places(rules, starts)
         over += _over(problem, starts, sudden, banks[:, goal:]).sum(axis=0)
         np.add.at(begun.ravel(), fallen.ravel(), farkle.ravel())
         np.add.at(begun.ravel(), banked[:, None] + np.arange(goal), banks[:, :goal].sum(axis=2))

@@ -50,20 +50,16 @@ class Following:
         places = cells.offered(side[turn], own.where(turn), before)[:, None] + np.arange(
             cells.hands
         )
-        cells.chances[places], self._lines.cells[places] = (
-            made[turn, before],
-            handed_on(made[turn, before]),
-        )
+        cells.chances[places] = made[turn, before]
+        self._lines.cells[places] = handed_on(made[turn, before])
         return marks
 
     def made(self, side: int) -> Iterator[tuple[Position, Floats]]:
         """The chunks of offers of one rotation."""
         cells, position = self._cells, self._cells.sides[side]
         if cells.hands:
-            made, own = (
-                np.moveaxis(cells.by_side(self._made, side), -3, 1 + len(position)),
-                cells.spans[side][-1],
-            )
+            made = np.moveaxis(cells.by_side(self._made, side), -3, 1 + len(position))
+            own = cells.spans[side][-1]
             steps = own.start // position[-1] if position[-1] else len(own)
             for chunk in range(position[-1] + 1):
                 before = slice(chunk * steps, min((chunk + 1) * steps, own.stop))

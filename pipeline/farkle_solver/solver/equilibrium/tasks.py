@@ -27,13 +27,11 @@ from farkle_solver.solver.turns.ways import Slab
 from farkle_solver.store.chunks import Position
 
 # The arrays that a task reads and writes. All but the last are a finished store's.
-CHANCES, REGRETS, BIASES, OFFERS, PLAYS = (
-    "start_chance",
-    "start_regret",
-    "start_bias",
-    "offered",
-    "plays",
-)
+CHANCES = "start_chance"
+REGRETS = "start_regret"
+BIASES = "start_bias"
+OFFERS = "offered"
+PLAYS = "plays"
 Chunks = dict[tuple[str, Position], Floats]
 
 # The residual of a task that finds a chunk lost. Its guess upsets plays as no swing does, and holds
@@ -141,10 +139,8 @@ class _Task:
             )
             views.line[*whole, within] = found[*whole, skipped:][..., 0, :]
         for chunk in ahead if cells.hands else ():
-            span, found = (
-                layout.span(chunk),
-                self._sources.read(OFFERS, (*position[:-1], chunk, position[-1])),
-            )
+            span = layout.span(chunk)
+            found = self._sources.read(OFFERS, (*position[:-1], chunk, position[-1]))
             line = views.offers[
                 *whole, span.start - cells.corners[side] : span.stop - cells.corners[side]
             ]
@@ -173,11 +169,9 @@ class _Task:
 
     def _fill_past_goal(self, side: int, line: Floats) -> None:
         """line[seat, others' scores..., top, any before, their counts..., any hand, player]."""
-        cells, last_round, players = (
-            self._cells,
-            self._problem.last_round,
-            len(self._cells.sides[0]),
-        )
+        cells = self._cells
+        last_round = self._problem.last_round
+        players = len(self._cells.sides[0])
         *others, own = cells.spans[side]
         for seat in range(len(line)):
             past = line[(seat + 1) % len(line)]

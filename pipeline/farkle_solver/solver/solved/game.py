@@ -150,10 +150,8 @@ class Solved:
             else:
                 short, from_ = self._short_of_goal(own)
                 plain[some], others = self._farkles(starts.where(some))
-                origins[some], causes[some] = (
-                    from_ + size,
-                    size + len(short) + others.shape[1] * np.arange(len(others)),
-                )
+                origins[some] = from_ + size
+                causes[some] = size + len(short) + others.shape[1] * np.arange(len(others))
                 pieces += [short, others.reshape(-1, self._columns)]
                 size += len(short) + len(pieces[-1])
             past_origins[some] = at + size

@@ -230,10 +230,8 @@ class GameStore:
         """Where the number of dice does not tell a hand, its own number does."""
         is_by_dice = len(self.labels["hand_left"]) == self.rules.dice
         players, counts = self.rules.players, farkle_dimensions(self.layout.grid)[:-1]
-        before, hand = (
-            f"{score_dimensions(players)[-1]}_before",
-            "dice_left" if is_by_dice else "hand_left",
-        )
+        before = f"{score_dimensions(players)[-1]}_before"
+        hand = "dice_left" if is_by_dice else "hand_left"
         plain = self._array(name, before, *counts, hand, *["player"] * (players > 2))
         return OfferArray(
             self.location, name, plain.dimensions, plain.shape, plain.axis, players + 1

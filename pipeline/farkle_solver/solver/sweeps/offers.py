@@ -51,10 +51,8 @@ def load(
     part, b, d, _, e = order.turns.T
     origins = len(past) + np.ravel_multi_index((part, d, b, b, e, 0), shape)
     limits = over.passing, over.least, top, over.won_from, grid.index(starts.score), 0 * top - 1
-    lines, ends = (
-        Lines(cells, ahead[0, 0, 0].size, gains=flow.gains(rules)),
-        np.zeros((4, len(top))),
-    )
+    lines = Lines(cells, ahead[0, 0, 0].size, gains=flow.gains(rules))
+    ends = np.zeros((4, len(top)))
     turns = Turns._make([lines, origins, past_origins, *limits, *ends])
     made = np.empty((len(parts), size, size, corners.max() + size, *last))
     points = grid.points(corners[::-1, None] + np.arange(size))

@@ -107,10 +107,8 @@ class LastRound:
             lowest = 2 * grid.scores + SLAB_STEPS + 1 if is_moved else grid.scores
             length = is_moved * grid.scores + -(-count // _TOPS_AT_ONCE) * _TOPS_AT_ONCE
             scores, own = rest[: len(exact)], tuple(rest[len(exact) :])
-            wide, tops = (
-                wide if is_moved else wide[: grid.scores - wide.start],
-                range(lowest, lowest + length),
-            )
+            wide = wide if is_moved else wide[: grid.scores - wide.start]
+            tops = range(lowest, lowest + length)
             if grid.has_offers:
                 ends = (
                     range(scores[0], scores[0] + 1),
@@ -190,10 +188,8 @@ class LastRound:
 
     def _last_turns_at(self, seat: int, score: int, count: int, rows: int) -> Floats:
         """[top from the goal up, total, hand] the last chaser's signed chance on rolling."""
-        sets, gaps = (
-            packed_sets(self._rules, seat, True),
-            self._grid.scores - score + np.arange(count),
-        )
+        sets = packed_sets(self._rules, seat, True)
+        gaps = self._grid.scores - score + np.arange(count)
         top = np.maximum(np.maximum(gaps, self._grid.entry_steps), rows) + self.rows_past_goal + 1
         turns = _last_turns(self._rules, sets.full if sets.banks else 1, gaps, gaps, top)
         twice = in_both_frames(self._with_gains(turns, 0 * gaps + score), np.full(count, -0.0))
@@ -260,10 +256,8 @@ class LastRound:
         # A turn that starts farther from its target is the same turn with more rows below, so one
         # table serves all scores. But a list holds only from its turn's start, as do gains.
         lowest = own if isinstance(way, Tabulated) or self._is_moved else 0 * own + slab.scores[0]
-        rows, keys = (
-            own - lowest + self._offers(slab),
-            np.broadcast_arrays(lowest, targets, np.array(tops)),
-        )
+        rows = own - lowest + self._offers(slab)
+        keys = np.broadcast_arrays(lowest, targets, np.array(tops))
         examples, table = distinct(*(key.ravel() for key in keys[: 2 + bool(sets.banks or way)]))
         lowest, target, top = (key.ravel()[examples] for key in keys)
         last, origins = highest - lowest, (lowest - tops.start) * hands
