@@ -46,7 +46,6 @@ from farkle_solver.notes import log
 from farkle_solver.solution.solution import Solution
 from farkle_solver.solution.solving import RulesName, solve_on
 from farkle_solver.solver.plan import check_fit, make_plan
-from farkle_solver.solver.too_large import check_size
 from farkle_solver.spelling import is_for_command, option
 
 
@@ -133,7 +132,6 @@ def _fitting(games: Games, choice: ClusterChoice) -> tuple[Games, ClusterChoice]
 
     def planned(rules: Rules) -> tuple[Rules, int]:
         check_command("study", rules)
-        check_size(with_floor(rules))
         check_fit(plan := make_plan(with_floor(rules), choice), choice)
         return rules, plan.workers
 

@@ -154,7 +154,7 @@ def divisions(
 @lru_cache(maxsize=256)  # ten dice can have 159 different open sets
 def legal_handfuls(rules: StatedRules, open_set: Faces = ()) -> Handfuls:
     """For each roll of any size, the faces that may be kept, whichever dice show them."""
-    within = _within(rules.scoring, _live_faces(rules), rules.dice)
+    within = _within(rules.scoring, live_faces(rules), rules.dice)
     for alike in open_sets.each_set(open_set):
         within = _with_joins(rules.scoring, within, alike, rules.dice - len(open_set))
     if rules.scoring.last_pair is not None:
@@ -166,7 +166,7 @@ def legal_handfuls(rules: StatedRules, open_set: Faces = ()) -> Handfuls:
 
 def keep_points(rules: StatedRules) -> dict[Faces, int]:
     """The points of every handful that can be set aside, before `must_take_all` narrows them."""
-    within = _within(rules.scoring, _live_faces(rules), rules.dice)
+    within = _within(rules.scoring, live_faces(rules), rules.dice)
     return {keep: points for found in within.values() for keep, points in found.items()}
 
 
@@ -217,6 +217,7 @@ def _largest(rules: StatedRules, found: Mapping[Faces, int]) -> dict[Faces, int]
     return dict(tied if rules.dice_sets else tied[:1])
 
 
-def _live_faces(rules: StatedRules) -> Faces:
+def live_faces(rules: StatedRules) -> Faces:
+    """Those that some die in play can show, in order."""
     dice = [die for dice_set in dice_sets(rules) for die in dice_set.dice]
     return tuple(sorted({face for die in dice for face in die.sides}))

@@ -12,6 +12,7 @@ from farkle_solver.game.groups import Faces, best_divisions, group_points
 from farkle_solver.game.jokers import JOKER, with_jokers
 from farkle_solver.game.keys import KEYS
 from farkle_solver.game.rules import Rules
+from farkle_solver.game.scoring import live_faces
 
 _TIES = {
     0.0: "A tie goes to whoever got there first.",
@@ -46,7 +47,7 @@ def sections(rules: Rules) -> list[list[str]]:
 
 def joker_faces(rules: Rules) -> dict[str, list[int]]:
     """By each handful with a joker that scores: its points, and what its jokers stand for."""
-    faces = tuple(sorted(_live_faces(rules)))
+    faces = live_faces(rules)
     if JOKER not in faces:
         return {}
     points = {(): 0, **best_divisions(rules.scoring, faces, rules.dice)}
@@ -67,10 +68,6 @@ def joker_faces(rules: Rules) -> dict[str, list[int]]:
 
 def _without(group: Faces, taken: Faces) -> Faces:
     return tuple((Counter(group) - Counter(taken)).elements())
-
-
-def _live_faces(rules: Rules) -> set[int]:
-    return {face for each in dice_sets(rules) for die in each.dice for face in die.sides}
 
 
 def _ending(rules: Rules) -> Iterator[str]:
@@ -100,7 +97,7 @@ def _turn(rules: Rules) -> Iterator[str]:
         yield "The points of all that you keep in a turn add up in your turn total."
     again = "again" if rules.dice == 1 else "the other dice"
     yield f"Then choose: bank the turn total, which ends your turn, or roll {again} for more."
-    blanks = sorted(face for face in _live_faces(rules) if not rules.scoring.singles.get(face))
+    blanks = [face for face in live_faces(rules) if not rules.scoring.singles.get(face)]
     is_one_die = rules.dice == 1 and blanks and not rules.variant
     roll = f"A {' or a '.join(map(str, blanks))}" if is_one_die else "A roll with nothing to keep"
     yield f"{roll} is a farkle: it ends your turn, and you lose the turn total."
@@ -139,7 +136,7 @@ def _dice(rules: Rules) -> Iterator[str]:
             sides = zip(die.faces, die.chances, strict=True)
             odds = ", ".join(f"a {face} ({100 * chance:.3g}%)" for face, chance in sides if chance)
             yield f"{f'The die {kind}' if kind else 'Each die'} can show {odds}."
-    if JOKER in _live_faces(rules):
+    if JOKER in live_faces(rules):
         yield (
             "J is a joker. It stands for any face in a group of three or more dice, of which at "
             "least one is no joker."

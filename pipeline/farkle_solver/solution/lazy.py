@@ -19,7 +19,7 @@ from farkle_solver.game.turn_model import TurnModel
 from farkle_solver.solution.labels import GameDataset, attributes_of
 from farkle_solver.solver.solved.game import Solved
 from farkle_solver.solver.solved.held import InStore
-from farkle_solver.solver.solved.tables import block_bank_at, block_banks, block_values
+from farkle_solver.solver.solved.tables import block_bank_at, block_banks, block_wins
 from farkle_solver.solver.stores.game_store import GameStore, OfferArray
 from farkle_solver.solver.stores.metadata import Metadata
 from farkle_solver.store.arrays import ChunkedArray
@@ -80,15 +80,11 @@ def _states(win: ChunkedArray, solved: Solved) -> Variables:
         return _lazy(array, read, dtype)
 
     return {
-        "win": computed(win, partial(_wins, rows=rows), np.float64),
+        "win": computed(win, block_wins, np.float64),
         "action": computed(win, partial(block_banks, rows=rows), np.int8),
         "bank_at": computed(by_hand, block_bank_at, np.float64),
         "reachable": by_seat,
     }
-
-
-def _wins(solved: Solved, seat: int, spans: list[range], rows: int) -> Floats:
-    return np.asarray(block_values(solved, seat, spans, rows)[0])
 
 
 def _labelled(variables: Mapping[str, tuple[Any, Any]]) -> dict[str, Any]:

@@ -1,16 +1,14 @@
 """The `win` array: each task expands a few blocks of turns, and writes its own chunks."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 
-from farkle_kernels.simd import Floats
 from farkle_solver.cluster.executor import Executor
 from farkle_solver.cluster.worker_check import WorkerCheck
 from farkle_solver.game.hands import Hands
-from farkle_solver.solver.solved.game import Solved
 from farkle_solver.solver.solved.held import InStore
-from farkle_solver.solver.solved.tables import block_values
+from farkle_solver.solver.solved.tables import block_wins
 from farkle_solver.solver.stores.game_store import GameStore
 from farkle_solver.solver.stores.metadata import Metadata
 from farkle_solver.store.chunks import Position
@@ -19,14 +17,6 @@ from farkle_solver.store.location import Location
 CHECKING, WRITING = WIN_STAGES = "checking win", "writing win"
 
 _CHUNKS_A_TASK = 4
-
-
-def every_win(solved: Solved, spans: Sequence[range]) -> Floats:
-    """A block of `win`."""
-    rows = solved.grid.turns
-    return Hands.of(solved.rules).of_each_seat(
-        lambda seat: block_values(solved, seat, spans, rows)[0]
-    )
 
 
 def write_win(executor: Executor, store: GameStore, metadata: Metadata, is_new: bool) -> list[str]:
@@ -52,11 +42,11 @@ class _Expansion:
     is_new: bool
 
     def expand(self, positions: list[Position]) -> list[Position]:
-        win = self.store.win
+        win, hands = self.store.win, Hands.of(self.store.rules)
         solved = _solved(self.store.location, self.metadata, self.worker_check.run)
         wanted = [position for position in positions if self.is_new or not win.is_sound(position)]
         for position in wanted:
-            values = every_win(solved, win.spans(position))
+            values = hands.of_each_seat(partial(block_wins, solved, spans=win.spans(position)))
             self.worker_check.check()
             win.write(position, values)
         win.location.sync(*map(win.file, positions))  # also those that a killed run wrote

@@ -14,12 +14,18 @@ from farkle_solver.store.chunks import Axis, Position
 _CACHE_BYTES = 64_000_000
 
 
+def keeping(
+    read: Callable[..., NDArray[np.float64]], most_bytes: int
+) -> Callable[..., NDArray[np.float64]]:
+    """With its latest results at hand, for any thread."""
+    return cached(LRUCache(most_bytes, attrgetter("nbytes")), lock=threading.Lock())(read)
+
+
 class BlockReader:
     """`read` gives one chunk. The axes that are cut come straight after the first."""
 
     def __init__(self, axis: Axis, read: Callable[[Position], NDArray[np.float64]]) -> None:
-        cache: LRUCache[object, NDArray[np.float64]] = LRUCache(_CACHE_BYTES, attrgetter("nbytes"))
-        self._axis, self._chunk = axis, cached(cache, lock=threading.Lock())(read)
+        self._axis, self._chunk = axis, keeping(read, _CACHE_BYTES)
 
     def __call__(self, *spans: range) -> NDArray[np.float64]:
         """A copy of the cells at these indices."""

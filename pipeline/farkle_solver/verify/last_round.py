@@ -4,18 +4,15 @@ Each chaser either passes the top score and holds it, or drops out. Under piggyb
 passes it offers that bank to the next, and one who drops out leaves no offer. Scores are in steps.
 """
 
-import threading
-from collections.abc import Callable
 from functools import cache
-from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
-from cachetools import LRUCache, cached
 
 from farkle_kernels.reference import Floats, Integers, PlainSets
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.rules import Rules
+from farkle_solver.store.reader import keeping
 from farkle_solver.verify.plain_turns import Ends, Play, both_aims
 
 _CHASES_AT_ONCE, _CACHE_BYTES = 16, 200_000_000
@@ -36,9 +33,8 @@ class LastRound:
 
     def __init__(self, rules: Rules, sets: list[PlainSets], margin: int) -> None:
         self._rules, self._grid, self._sets, self._margin = rules, Grid.of(rules), sets, margin
-        held: LRUCache[object, Floats] = LRUCache(_CACHE_BYTES, attrgetter("nbytes"))
         new = self._new_offered_chases if rules.turn.piggyback else self._new_chases
-        self._chases: Callable[..., Floats] = cached(held, lock=threading.Lock())(new)
+        self._chases = keeping(new, _CACHE_BYTES)
         self._last_turns = cache(self._new_last_turns)
 
     def chances(self, seat: int, chasers: Chasers, count: int, total: int | None = None) -> Floats:
@@ -143,8 +139,7 @@ class MovedLastRound:
     def __init__(self, rules: Rules, sets: list[PlainSets], reached: Integers) -> None:
         self._rules, self._sets, self._reached = rules, sets, reached
         self._tops = np.arange(max(reached.max(), 0) + 1)
-        held: LRUCache[object, Floats] = LRUCache(_CACHE_BYTES, attrgetter("nbytes"))
-        self._chases: Callable[..., Floats] = cached(held, lock=threading.Lock())(self._new_chases)
+        self._chases = keeping(self._new_chases, _CACHE_BYTES)
 
     def chances(self, seat: int, chasers: Chasers, count: int, total: int | None = None) -> Floats:
         if not chasers:

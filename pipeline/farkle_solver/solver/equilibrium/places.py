@@ -32,10 +32,11 @@ from farkle_solver.solver.layout import Layout, rotations, task_of
 from farkle_solver.solver.problem import Problem
 from farkle_solver.solver.stores.game_store import GameStore
 from farkle_solver.solver.sweeps.neighbour import Neighbour
-from farkle_solver.solver.turns.last_round import keeping
+from farkle_solver.solver.turns.last_round import CACHE_BYTES
 from farkle_solver.solver.turns.ways import Slab
 from farkle_solver.store.arrays import checksum
 from farkle_solver.store.chunks import Position
+from farkle_solver.store.reader import keeping
 
 
 class InStore:
@@ -160,7 +161,7 @@ class _Tasks:
         return _Note(*found[0].tolist()), dict(zip(rotations(task), found[1:], strict=True))
 
     def _read(self, name: str, position: Position) -> Floats:
-        return next(array for array in self.store.arrays() if array.name == name).read(position)
+        return self.store.named(name).read(position)
 
     def _find(self, name: str, position: Position) -> Floats | None:
         """Sweeps converge from any start, so a damaged chunk costs only time."""
@@ -188,7 +189,7 @@ def _slabs(tasks: _Tasks) -> Callable[[Slab], Floats]:
         tasks.store.scratch.write(name, built)
         return built
 
-    return keeping(read)
+    return keeping(read, CACHE_BYTES)
 
 
 def _name(task: Position) -> str:

@@ -129,7 +129,7 @@ class _Task:
         for chunk in (*behind, *(() if cells.hands else ahead)):
             place, span = (*position[:-1], chunk), layout.span(chunk)
             found = (
-                self._shaped(place, self._sources.read(CHANCES, place))
+                self._shaped(self._sources.read(CHANCES, place))
                 if chunk in ahead
                 else self._last(place)
             )
@@ -159,9 +159,9 @@ class _Task:
     def _last(self, position: Position) -> Floats:
         found = self._sources.find(CHANCES, position)
         self._has_lost |= found is None and self._sweep.age > 1
-        return self._shaped(position, self._sources.guess(position) if found is None else found)
+        return self._shaped(self._sources.guess(position) if found is None else found)
 
-    def _shaped(self, position: Position, chances: Floats) -> Floats:
+    def _shaped(self, chances: Floats) -> Floats:
         grid = self._layout.grid
         return chances.reshape(
             *chances.shape[: 1 + grid.players], *[grid.farkles] * grid.players, -1

@@ -6,8 +6,9 @@ else each player's, from the one with the dice.
 
 import threading
 from collections.abc import Callable
+from functools import partial
 from operator import attrgetter
-from typing import NamedTuple, TypeVar
+from typing import Literal, NamedTuple, TypeVar
 
 import numpy as np
 from cachetools import LRUCache, cached
@@ -32,6 +33,7 @@ from farkle_solver.store.reader import BlockReader
 
 CACHE_BYTES = 100_000_000
 _CELLS_AT_ONCE = 16_000_000
+Array = Literal["starts", "offered", "start_regret", "start_bias"]
 Read = TypeVar("Read", bound=Callable[..., Floats])
 
 
@@ -65,26 +67,20 @@ class Solved:
             return cached(held, lambda *key: (read.__name__, key), lock)(read)  # type: ignore[return-value]
 
         self._chunk, self._offers = kept(self._cells_of), kept(self._offers_of)
-        self._regrets, self._biases = kept(self.read_regrets), kept(self.read_biases)
-        self._slab = kept(problem.last_round.build)
+        self._read, self._slab = kept(self.read), kept(problem.last_round.build)
         self._blocks = BlockReader(layout.axis, self._chunk)
 
     has_regrets = has_biases = False
 
-    def read_starts(self, position: Position) -> Floats:
-        """A chunk's cells, as [part, each score..., whatever else it has]."""
-        raise NotImplementedError
+    def read(self, array: Array, position: Position) -> Floats:
+        """A chunk of one of these:
 
-    def read_offers(self, position: Position) -> Floats:
-        """[part, each score..., the last one before, the other counts..., hand, any player]."""
-        raise NotImplementedError
-
-    def read_regrets(self, position: Position) -> Floats:
-        """[part, each score..., any counts of farkles...], if it `has_regrets`."""
-        raise NotImplementedError
-
-    def read_biases(self, position: Position) -> Floats:
-        """The same, if it `has_biases`."""
+        starts        the cells, as [part, each score..., whatever else it has]
+        offered       [part, each score..., the last one before, the other counts..., hand,
+                      any player]
+        start_regret  [part, each score..., any counts of farkles...], if it `has_regrets`
+        start_bias    the same, if it `has_biases`
+        """
         raise NotImplementedError
 
     def holding(self, cache_bytes: int) -> "Solved":
@@ -125,16 +121,16 @@ class Solved:
         """[turn] what each could gain by another play. Only one with no stable play has any."""
         regrets = np.zeros(len(starts.seat))
         if self.has_regrets and (is_held := ~flow.is_last_turn(self.rules, starts.opponent)).any():
-            regrets[is_held] = self._at(self._regrets, starts.where(is_held))
+            regrets[is_held] = self._at("start_regret", starts.where(is_held))
         return regrets
 
     def biases(self, starts: Starts) -> Floats:
         """[turn] by which each one's play is `Problem.biased`."""
-        return self._at(self._biases, starts)
+        return self._at("start_bias", starts)
 
-    def _at(self, read: Callable[[Position], Floats], starts: Starts) -> Floats:
+    def _at(self, array: Array, starts: Starts) -> Floats:
         counted = starts if self.grid.penalty_steps else starts._replace(farkles=())
-        return self._gather(read, self._part(starts.seat, 0), counted)
+        return self._gather(partial(self._read, array), self._part(starts.seat, 0), counted)
 
     def ends(self, starts: Starts, top: Integers) -> Ends:
         """Of any turns, each followed up to its row in `top`."""
@@ -166,11 +162,11 @@ class Solved:
         )
 
     def _cells_of(self, position: Position) -> Floats:
-        chunk, players = self.read_starts(position), self.grid.players
+        chunk, players = self.read("starts", position), self.grid.players
         return chunk.reshape(*chunk.shape[: 1 + players], *[self.grid.farkles] * players, -1)
 
     def _offers_of(self, position: Position) -> Floats:
-        chunk, players = self.read_offers(position), self.grid.players
+        chunk, players = self.read("offered", position), self.grid.players
         counts = [self.grid.farkles] * (players - 1)
         return chunk.reshape(*chunk.shape[: 2 + players], *counts, self.hands, -1)
 

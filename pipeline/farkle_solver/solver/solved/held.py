@@ -5,10 +5,9 @@ from collections.abc import Callable, Mapping
 from farkle_kernels.simd import Floats
 from farkle_solver.solver.layout import Layout
 from farkle_solver.solver.problem import Problem
-from farkle_solver.solver.solved.game import CACHE_BYTES, Solved
+from farkle_solver.solver.solved.game import CACHE_BYTES, Array, Solved
 from farkle_solver.solver.stores.game_store import GameStore
 from farkle_solver.solver.stores.metadata import Metadata
-from farkle_solver.store.arrays import ChunkedArray
 from farkle_solver.store.chunks import Position
 from farkle_solver.store.location import Location
 
@@ -32,22 +31,11 @@ class InStore(Solved):
     def check_current(self) -> None:
         self._metadata.check_current(self._store.location)
 
-    def read_starts(self, position: Position) -> Floats:
+    def read(self, array: Array, position: Position) -> Floats:
         self.check_current()
-        return self._store.read_starts(position)
-
-    def read_offers(self, position: Position) -> Floats:
-        return self._read(self._store.offered, position)
-
-    def read_regrets(self, position: Position) -> Floats:
-        return self._read(self._store.start_regret, position)
-
-    def read_biases(self, position: Position) -> Floats:
-        return self._read(self._store.start_bias, position)
-
-    def _read(self, array: ChunkedArray, position: Position) -> Floats:
-        self.check_current()
-        return array.read(position)
+        if array == "starts":
+            return self._store.read_starts(position)
+        return self._store.named(array).read(position)
 
 
 class InMemory(Solved):
@@ -71,8 +59,5 @@ class InMemory(Solved):
         """The other of its problem's two bounds."""
         return InMemory(self.problem, self.layout, self.chunks, self.residuals, 1)
 
-    def read_starts(self, position: Position) -> Floats:
-        return self.chunks[position]
-
-    def read_offers(self, position: Position) -> Floats:
+    def read(self, array: Array, position: Position) -> Floats:
         return self.chunks[position]

@@ -18,8 +18,9 @@ from farkle_solver.game.rules import Rules
 from farkle_solver.game.starts import Handover
 from farkle_solver.solver.solved.estimated import Estimated, Pairs, pair_rules
 from farkle_solver.solver.turns.grouping import groups
-from farkle_solver.solver.turns.last_round import LastRound, handed_on, keeping
+from farkle_solver.solver.turns.last_round import CACHE_BYTES, LastRound, handed_on
 from farkle_solver.solver.turns.ways import Slab
+from farkle_solver.store.reader import keeping
 
 _TOPS_AT_ONCE = 256
 
@@ -28,7 +29,7 @@ class _Chase:
     """One chaser of a game of two, who may be followed by the other."""
 
     def __init__(self, rules: Rules) -> None:
-        self._round, self._kept = LastRound(rules), keeping(self.failing)
+        self._round, self._kept = LastRound(rules), keeping(self.failing, CACHE_BYTES)
 
     def failing(self, slab: Slab) -> Floats:
         """As `LastRound.build`, with one outcome: the log of the first one's chance of failing."""

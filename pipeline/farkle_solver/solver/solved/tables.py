@@ -101,6 +101,11 @@ def block_values(
     return values.reshape(len(frames), *shape, rows, -1)
 
 
+def block_wins(solved: Solved, seat: int, spans: Sequence[range]) -> Floats:
+    """`block_values` in frame 0, with the rows of a store's `win`."""
+    return np.asarray(block_values(solved, seat, spans, solved.grid.turns)[0])
+
+
 def block_banks(solved: Solved, seat: int, spans: Sequence[range], rows: int) -> Flags:
     """`TurnTable.banks`, in the shape of one frame of `block_values`."""
     starts, shape = _block(solved, seat, spans)

@@ -166,6 +166,10 @@ class GameStore:
             ]
         return [self.start_win, self.start_lose, *offered, *[self.win] * full]
 
+    def named(self, name: str) -> ChunkedArray:
+        """One of its `arrays`."""
+        return next(array for array in self.arrays() if array.name == name)
+
     def coordinates(self, full: bool = False) -> list[Coordinate]:
         names = dict.fromkeys(name for array in self.arrays(full) for name in array.dimensions)
         return [Coordinate(self.location, name, self.labels[name]) for name in names]

@@ -41,12 +41,8 @@ class Buffer:
     offers: ChunkedArray | None = None  # under piggybacking
 
     def put(self, position: Position, signed: Floats) -> Held:
-        return self._put(self.array, position, signed)
-
-    def put_offers(self, position: Position, signed: Floats) -> Held:
-        return self._put(self.offers, position, signed)
-
-    def _put(self, array: ChunkedArray | None, position: Position, signed: Floats) -> Held:
+        """A chunk of turn starts or, where the position has a third score, one of offers."""
+        array = self.array if len(position) == 2 else self.offers
         if array is None:
             return signed
         self.worker_check.check()

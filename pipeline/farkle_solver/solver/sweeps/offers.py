@@ -71,7 +71,7 @@ def put(layout: Layout, pair: Position, made: Floats, buffer: Buffer) -> Handed:
         for k in range(j + 1):
             before = layout.span(k)
             chunk = np.ascontiguousarray(own[:, :, :, before.start : before.stop])
-            held[i, j, k] = buffer.put_offers((i, j, k), chunk)
+            held[i, j, k] = buffer.put((i, j, k), chunk)
     return held
 
 

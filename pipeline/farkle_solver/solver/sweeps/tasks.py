@@ -15,7 +15,7 @@ from farkle_kernels.sweeps.sweep import Given, Seats, sweep_chunk
 from farkle_solver.cluster.worker_check import WorkerCheck
 from farkle_solver.game import flow
 from farkle_solver.game.grid import Grid
-from farkle_solver.game.starts import Starts, farkled
+from farkle_solver.game.starts import Starts
 from farkle_solver.game.traits import traits
 from farkle_solver.solver.convergence import Summary, Trend
 from farkle_solver.solver.layout import Layout, rotations
@@ -232,10 +232,8 @@ def _farkled(
     problem: Problem, scores: Any, farkles: Any, cause: Any = 0
 ) -> tuple[Integers, Integers]:
     """The index of a player's score after a farkle, and the count of farkles."""
-    grid = Grid.of(problem.rules)
-    start = Starts(0, (grid.points(scores), 0), (farkles, 0))
-    after = farkled(problem.rules, start, cause)
-    return grid.index(after.scores[-1]), after.farkles[-1]
+    points, counts = flow.after_farkle(problem.rules, problem.grid.points(scores), farkles, cause)
+    return problem.grid.index(points), counts
 
 
 def _landing(problem: Problem, scores: Integers) -> Integers:

@@ -8,13 +8,10 @@ As a rule only the gaps between the scores matter. So all positions with the sam
 one place, far from the entry, and there share one *slab* of chances, which is built once.
 """
 
-import threading
 from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
-from operator import attrgetter
 
 import numpy as np
-from cachetools import LRUCache, cached
 from numpy.lib.stride_tricks import sliding_window_view
 
 from farkle_kernels.signed import better, from_chances, to_lose, to_win
@@ -39,16 +36,12 @@ from farkle_solver.solver.turns.endings import best_cutoff, last_rows, least_row
 from farkle_solver.solver.turns.grouping import distinct, groups
 from farkle_solver.solver.turns.packing import packed_sets
 from farkle_solver.solver.turns.ways import Slab, Tabulated, Way, bare_turns
+from farkle_solver.store.reader import keeping
 
 MOST_CHASED_OFFERS = 60_000_000
 SLAB_STEPS = 32  # the scores of the first chaser, or else the banker's before, that a slab covers
 CACHE_BYTES = 100_000_000
 _TOPS_AT_ONCE = 64
-
-
-def keeping(read: Callable[..., Floats]) -> Callable[..., Floats]:
-    """With the last few slabs at hand."""
-    return cached(LRUCache(CACHE_BYTES, attrgetter("nbytes")), lock=threading.Lock())(read)
 
 
 class LastRound:
@@ -61,8 +54,8 @@ class LastRound:
         listed = [way for way in ways if isinstance(way, Tabulated)]
         self.reads_farkles = any(way.reads_farkles for way in listed)
         self._may_move = self.by_gaps and not listed and flow.least_bank(rules, 0) <= rules.goal
-        self._tabulated, self._kept = cache(self._tabulate), keeping(self.build)
-        self._by_score = keeping(self._last_turns_at)
+        self._tabulated, self._kept = cache(self._tabulate), keeping(self.build, CACHE_BYTES)
+        self._by_score = keeping(self._last_turns_at, CACHE_BYTES)
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
         return LastRound, (self._rules, self._ways)

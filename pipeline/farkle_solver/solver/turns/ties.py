@@ -21,18 +21,18 @@ def lead(a: Signed, b: Signed) -> Signed:
     return (_is_likely(a) * 1.0 - _is_likely(b)) + (a - b)  # type: ignore[no-any-return]
 
 
-def tied(a: Signed, b: Signed, tie: float = TIE) -> Any:
-    """Whether the chances (of losing, for a likely winner) differ by under `tie`, relatively."""
+def tied(a: Signed, b: Signed) -> Any:
+    """Whether the chances (of losing, for a likely winner) differ by under `TIE`, relatively."""
     gap = abs(lead(a, b))
-    return (gap == 0) | (gap < tie * abs(a)) | (gap < tie * abs(b))
+    return (gap == 0) | (gap < TIE * abs(a)) | (gap < TIE * abs(b))
 
 
-def ranks(signed: Sequence[float], tie: float = TIE) -> list[int]:
+def ranks(signed: Sequence[float]) -> list[int]:
     """1 for the worst chance and counting up, with tied neighbours sharing a rank."""
     order = sorted(range(len(signed)), key=lambda i: (_is_likely(signed[i]), signed[i]))
     result = [1] * len(signed)
     for worse, better in pairwise(order):
-        result[better] = result[worse] + (not tied(signed[better], signed[worse], tie))
+        result[better] = result[worse] + (not tied(signed[better], signed[worse]))
     return result
 
 
