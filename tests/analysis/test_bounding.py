@@ -10,7 +10,7 @@ from farkle_solver.cluster.connect import ClusterChoice
 from farkle_solver.cluster.executor import Executor
 from farkle_solver.cluster.worker_check import WorkerCheck
 from farkle_solver.game.grid import Grid
-from farkle_solver.game.state import check_state
+from farkle_solver.game.state_checks import check_state
 from farkle_solver.solver.layout import Layout
 from farkle_solver.solver.sweeps import tasks
 from farkle_solver.solver.sweeps.buffers import Buffer

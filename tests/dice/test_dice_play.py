@@ -10,7 +10,7 @@ import pytest
 import farkle_solver as fs
 from farkle_solver.game.odds import rolls
 from farkle_solver.game.referee import Referee
-from farkle_solver.game.state import check_state
+from farkle_solver.game.state_checks import check_state
 from farkle_solver.game.typed_input import read_roll
 from farkle_solver.play.seating import seat_players
 from farkle_solver.play.terminal import Terminal, TerminalGame

@@ -10,7 +10,7 @@ import farkle_solver as fs
 from farkle_solver.game.dice import DiceSet, seats_with_a_set
 from farkle_solver.game.jokers import as_data
 from farkle_solver.game.odds import farkle_chance, rolls, score_sets
-from farkle_solver.game.state import check_roll, check_state
+from farkle_solver.game.state_checks import check_roll, check_state
 from farkle_solver.game.turn_model import TurnModel
 from farkle_solver.game.typed_input import read_kinds, read_roll
 from in_process import as_csv, as_json, run

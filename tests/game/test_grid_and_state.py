@@ -4,7 +4,8 @@ import pytest
 from farkle_solver.errors import InputError
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.loading import load_rules
-from farkle_solver.game.state import State, check_state
+from farkle_solver.game.state import State
+from farkle_solver.game.state_checks import check_state
 
 FACEBOOK = load_rules("facebook")
 EQUAL_TURNS = FACEBOOK.with_settings({"end.rule": "equal_turns"})

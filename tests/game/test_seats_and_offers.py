@@ -7,7 +7,7 @@ import pytest
 
 import farkle_solver as fs
 from farkle_solver.game.dice import DiceSet, at_seat, dice_sets
-from farkle_solver.game.state import check_offer
+from farkle_solver.game.state_checks import check_offer
 from farkle_solver.play.seating import seat_players
 from farkle_solver.play.terminal import Terminal, TerminalGame
 from farkle_solver.play.terminal_text import offered

@@ -9,7 +9,7 @@ import xarray as xr
 
 import farkle_solver as fs
 from farkle_solver.game.referee import Move, Referee, roll_hand
-from farkle_solver.game.state import check_state
+from farkle_solver.game.state_checks import check_state
 from farkle_solver.play.seating import YOU, Player
 from farkle_solver.play.terminal import Terminal, TerminalGame
 from farkle_solver.play.typed_moves import read_move

@@ -16,7 +16,7 @@ from farkle_kernels.score_sets import UNPRUNED
 from farkle_kernels.turns.tables import turn_values
 from farkle_solver.game.jokers import as_data
 from farkle_solver.game.odds import rolls
-from farkle_solver.game.state import check_state
+from farkle_solver.game.state_checks import check_state
 from farkle_solver.solver.turns.endings import rows_past_goal
 from farkle_solver.solver.turns.packing import packed_sets
 from farkle_solver.verify.plain_turns import plain_sets

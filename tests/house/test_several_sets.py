@@ -13,7 +13,7 @@ import farkle_solver as fs
 from farkle_solver.game.dice import DiceSet
 from farkle_solver.game.odds import score_sets
 from farkle_solver.game.scoring import hand_after
-from farkle_solver.game.state import check_state
+from farkle_solver.game.state_checks import check_state
 from farkle_solver.game.turn_model import TurnModel
 from in_process import as_json, run
 from marking import slow_but

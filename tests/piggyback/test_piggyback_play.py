@@ -11,7 +11,7 @@ import farkle_solver as fs
 from farkle_solver.game.odds import rolls
 from farkle_solver.game.referee import Move, Referee
 from farkle_solver.game.scoring import keeps
-from farkle_solver.game.state import check_state
+from farkle_solver.game.state_checks import check_state
 from farkle_solver.play.seating import seat_players
 from farkle_solver.play.terminal import Terminal, TerminalGame
 

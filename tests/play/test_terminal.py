@@ -9,7 +9,7 @@ import pytest
 import farkle_solver as fs
 from farkle_solver.game.referee import Move, roll_dice
 from farkle_solver.game.scoring import Keep, keeps
-from farkle_solver.game.state import check_state
+from farkle_solver.game.state_checks import check_state
 from farkle_solver.play import terminal_text
 from farkle_solver.play.mistakes import judge, win_after
 from farkle_solver.play.seating import seat_players

@@ -12,7 +12,7 @@ from farkle_solver.game.grid import Grid
 from farkle_solver.game.keys import ENDINGS
 from farkle_solver.game.referee import Move, Referee
 from farkle_solver.game.scoring import Keep
-from farkle_solver.game.state import check_state
+from farkle_solver.game.state_checks import check_state
 from farkle_solver.game.typed_input import read_scores
 
 GOAL = 300

@@ -14,7 +14,7 @@ from farkle_solver.cluster.progress import listening
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.referee import roll_dice
 from farkle_solver.game.scoring import keeps
-from farkle_solver.game.state import check_state
+from farkle_solver.game.state_checks import check_state
 from farkle_solver.policies.sheet.card import card_html
 from farkle_solver.policies.sheet.policy import BANK_AT, CardPolicy, Column, SheetPolicy
 from farkle_solver.policies.sheet.text import page_text

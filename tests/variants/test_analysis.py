@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 import farkle_solver as fs
 from farkle_solver.game.odds import rolls
 from farkle_solver.game.referee import Move, after_keep
-from farkle_solver.game.state import check_state
+from farkle_solver.game.state_checks import check_state
 from farkle_solver.game.winning import for_points
 from in_process import as_json, run
 from nasty_variants import Nasty, Scores, Turns, nasty

@@ -23,7 +23,8 @@ from farkle_solver.game.loading import load_rules
 from farkle_solver.game.odds import score_sets
 from farkle_solver.game.rules import Rules, at_floor, derived
 from farkle_solver.game.stalling import check_banks_often_enough
-from farkle_solver.game.state import State, StateFields, check_state
+from farkle_solver.game.state import State
+from farkle_solver.game.state_checks import StateFields, check_state
 from farkle_solver.game.turn_model import TurnModel
 from farkle_solver.notes import log
 from farkle_solver.solution.questions import Questions

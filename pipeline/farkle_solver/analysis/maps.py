@@ -18,7 +18,8 @@ from farkle_solver.errors import InputError
 from farkle_solver.game import flow
 from farkle_solver.game.dice import DiceSet
 from farkle_solver.game.rules import Rules
-from farkle_solver.game.state import State, StateFields, check_state
+from farkle_solver.game.state import State
+from farkle_solver.game.state_checks import StateFields, check_state
 from farkle_solver.game.variant_tables import START
 from farkle_solver.solution.solution import Solution, as_stored, questions_of
 from farkle_solver.solver.solved.tables import first_banks

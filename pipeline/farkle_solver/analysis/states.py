@@ -9,7 +9,7 @@ import numpy as np
 
 from farkle_solver.analysis.series import typed_values
 from farkle_solver.errors import InputError
-from farkle_solver.game.state import StateFields, check_state
+from farkle_solver.game.state_checks import StateFields, check_state
 from farkle_solver.game.typed_input import as_int
 
 Fields = dict[str, Any]  # some keywords of a state

@@ -12,7 +12,7 @@ from farkle_solver.cluster.executor import Executor
 from farkle_solver.errors import InputError
 from farkle_solver.game.describing import title
 from farkle_solver.game.rules import Rules, derived
-from farkle_solver.game.state import check_state
+from farkle_solver.game.state_checks import check_state
 from farkle_solver.notes import log
 from farkle_solver.solution.solution import as_stored, questions_of
 from farkle_solver.solution.solving import solution_of

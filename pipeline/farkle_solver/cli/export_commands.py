@@ -54,7 +54,7 @@ def page(
     format: FormatOption = Format.TEXT,
 ) -> None:
     """Write a web page that works offline, by default farkle.html."""
-    from farkle_solver.game.state import check_state
+    from farkle_solver.game.state_checks import check_state
     from farkle_solver.play import pages
 
     path = output or Path("farkle.html")

@@ -80,7 +80,8 @@ def score(
     from farkle_solver.game import flow
     from farkle_solver.game.combining import check_command
     from farkle_solver.game.jokers import as_data
-    from farkle_solver.game.state import carried, check_roll
+    from farkle_solver.game.state import carried
+    from farkle_solver.game.state_checks import check_roll
     from farkle_solver.game.typed_input import read_roll
 
     loaded, faces = options.load(), read_roll(" ".join(roll))

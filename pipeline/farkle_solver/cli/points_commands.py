@@ -119,7 +119,7 @@ def expect(
     format: FormatOption = Format.TEXT,
 ) -> None:
     """Find the strategy for most points in a turn."""
-    from farkle_solver.game.state import check_roll
+    from farkle_solver.game.state_checks import check_roll
     from farkle_solver.game.typed_input import read_roll
 
     held: dict[str, Any] = {"dice": dice, "hand": hand, "seat": seat, "open_set": open_set}

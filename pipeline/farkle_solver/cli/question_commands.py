@@ -40,7 +40,7 @@ def value(
 ) -> None:
     """Show one state's chances, and whether to roll or bank."""
     from farkle_solver.game.describing import named_floor
-    from farkle_solver.game.state import check_state
+    from farkle_solver.game.state_checks import check_state
 
     solution = answers_for(
         rules, store, lambda game: check_state(game, **state.fields()), cluster, estimate=estimate
@@ -74,7 +74,7 @@ def table(
     With dice that differ, the text has a line for each hand. --hand shows one at every total.
     Of the hands with an open set, the text has only those of --open-set.
     """
-    from farkle_solver.game.state import check_state
+    from farkle_solver.game.state_checks import check_state
     from farkle_solver.solution.questions import check_last_total
 
     def check(game: "Rules") -> "State":
@@ -98,7 +98,7 @@ def advise(
     format: FormatOption = Format.TEXT,
 ) -> None:
     """Rank the keeps of a roll. --turn is the total before it."""
-    from farkle_solver.game.state import check_roll
+    from farkle_solver.game.state_checks import check_roll
     from farkle_solver.game.typed_input import read_roll
 
     faces = read_roll(" ".join(roll))
@@ -127,7 +127,7 @@ def offer(
     --turn is the total that was banked, --dice those left over, and --opponent the new score.
     With dice sets, --hand names those dice. An --open-set passes with them.
     """
-    from farkle_solver.game.state import check_offer
+    from farkle_solver.game.state_checks import check_offer
 
     solution = answers_for(
         rules, store, lambda game: check_offer(game, **state.fields()), cluster, estimate=estimate

@@ -7,7 +7,7 @@ from typing import Any
 from farkle_solver.errors import InputError
 from farkle_solver.game.dice import seats_with_a_set
 from farkle_solver.game.rules import Rules
-from farkle_solver.game.state import check_state
+from farkle_solver.game.state_checks import check_state
 from farkle_solver.play.exporting import floats_text
 
 

@@ -16,7 +16,8 @@ from farkle_solver.game.dice import DiceSet, at_seat
 from farkle_solver.game.keys import MOST_POINTS
 from farkle_solver.game.loading import load_rules
 from farkle_solver.game.rules import Rules
-from farkle_solver.game.state import State, check_state
+from farkle_solver.game.state import State
+from farkle_solver.game.state_checks import check_state
 from farkle_solver.game.turn_model import TurnModel
 from farkle_solver.game.typed_input import as_int
 from farkle_solver.game.variant_tables import Then

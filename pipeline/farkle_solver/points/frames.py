@@ -10,7 +10,8 @@ from farkle_solver.game.dice import DiceSet
 from farkle_solver.game.jokers import as_data
 from farkle_solver.game.rules import Rules
 from farkle_solver.game.scoring import Keep, hand_after
-from farkle_solver.game.state import State, carried, check_roll
+from farkle_solver.game.state import State, carried
+from farkle_solver.game.state_checks import check_roll
 from farkle_solver.game.turn_model import TurnModel
 from farkle_solver.game.typed_input import read_roll
 from farkle_solver.points.table import PointsTable

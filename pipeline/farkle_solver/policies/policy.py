@@ -19,7 +19,8 @@ from farkle_solver.game.groups import Faces
 from farkle_solver.game.loading import load_rules, preset_names
 from farkle_solver.game.referee import Move, Reply
 from farkle_solver.game.rules import Rules, at_floor, with_floor
-from farkle_solver.game.state import State, StateFields, check_offer, check_roll
+from farkle_solver.game.state import State
+from farkle_solver.game.state_checks import StateFields, check_offer, check_roll
 from farkle_solver.game.typed_input import read_roll
 from farkle_solver.solution.answers import Answers
 from farkle_solver.solution.solution import Solution, as_stored

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Protocol, Unpack
 from farkle_solver.display import Shown
 from farkle_solver.game import flow
 from farkle_solver.game.rules import Rules
-from farkle_solver.game.state import State, StateFields, check_offer, check_roll, check_state
+from farkle_solver.game.state import State
+from farkle_solver.game.state_checks import StateFields, check_offer, check_roll, check_state
 from farkle_solver.game.typed_input import read_roll
 from farkle_solver.notes import log
 from farkle_solver.solution.questions import Offer, Play, Questions, TableRow, Value
