@@ -19,8 +19,8 @@ from farkle_solver.cluster.executor import Executor
 from farkle_solver.game import flow
 from farkle_solver.game.counting import AGAIN, FARKLE
 from farkle_solver.game.dice import DiceSet, Die, Hand, kinds_of
+from farkle_solver.game.dotted_keys import apply_settings
 from farkle_solver.game.jokers import JOKER
-from farkle_solver.game.keys import apply_settings
 from farkle_solver.game.rules import Rules
 from farkle_solver.game.turn_model import TurnModel
 from farkle_solver.game.validation import validated

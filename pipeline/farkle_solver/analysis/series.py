@@ -10,7 +10,8 @@ from typing import Any, NamedTuple, TypeVar
 from farkle_solver.errors import InputError
 from farkle_solver.game import flow
 from farkle_solver.game.describing import SIZE_KEYS, one_line
-from farkle_solver.game.keys import Model, StatedRules, apply_settings, spelt_key
+from farkle_solver.game.dotted_keys import apply_settings, spelt_key
+from farkle_solver.game.keys import Model, StatedRules
 from farkle_solver.game.rule_files import toml_value
 from farkle_solver.game.rules import Rules
 from farkle_solver.game.typed_input import as_int, read_points, read_setting

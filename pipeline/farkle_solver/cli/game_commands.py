@@ -139,8 +139,8 @@ def _list_presets(format: Format) -> None:
 
 def _rule_record(rules: "Rules", format: Format) -> dict[str, Any]:
     from farkle_solver.game.describing import label
+    from farkle_solver.game.dotted_keys import dotted
     from farkle_solver.game.grid import Grid
-    from farkle_solver.game.keys import dotted
 
     keys = dotted(rules) if format is Format.CSV else rules.to_dict()
     return keys | {

@@ -9,7 +9,8 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from farkle_solver.errors import InputError
-from farkle_solver.game.keys import StatedRules, apply_settings
+from farkle_solver.game.dotted_keys import apply_settings
+from farkle_solver.game.keys import StatedRules
 from farkle_solver.game.playable import check_playable
 from farkle_solver.game.traits import traits
 from farkle_solver.game.validation import validated

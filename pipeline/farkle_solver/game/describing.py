@@ -10,9 +10,10 @@ from typing import Any
 from farkle_configs import presets
 from farkle_solver.game import flow, open_sets
 from farkle_solver.game.dice import DiceSet, dice_sets, seats_with_a_set, spelt_kinds
+from farkle_solver.game.dotted_keys import dotted
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.groups import FACES
-from farkle_solver.game.keys import KEYS, StatedRules, dotted
+from farkle_solver.game.keys import KEYS, StatedRules
 from farkle_solver.game.odds import farkle_chance
 from farkle_solver.game.playable import arrivals
 from farkle_solver.game.rule_files import read_rule_file, toml_value

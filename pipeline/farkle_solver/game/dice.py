@@ -9,9 +9,10 @@ from typing import NamedTuple, cast
 
 from farkle_solver.errors import InputError
 from farkle_solver.game import open_sets
+from farkle_solver.game.dotted_keys import apply_settings
 from farkle_solver.game.groups import FACES, Faces
 from farkle_solver.game.jokers import JOKER
-from farkle_solver.game.keys import FAIR, Kind, Model, StatedRules, apply_settings, lowest_terms
+from farkle_solver.game.keys import FAIR, Kind, Model, StatedRules, lowest_terms
 from farkle_solver.game.variant_tables import START, Node, Recall
 from farkle_solver.spelling import option
 

@@ -1,6 +1,5 @@
 """The keys of a rule file: each one's type, default, meaning and allowed values, in one place."""
 
-import copy
 import math
 import re
 from collections.abc import Iterator, Mapping
@@ -19,10 +18,9 @@ from pydantic import (
     model_validator,
 )
 
-from farkle_solver.errors import InputError
-from farkle_solver.game.typed_input import as_int
+from farkle_solver.game.typed_input import as_int, as_word
 from farkle_solver.game.variant_tables import NO_TABLES, Asked, Tables
-from farkle_solver.toml_files import DEEPEST, MaybeThousands
+from farkle_solver.toml_files import MaybeThousands
 
 # Sums of a few such values still fit an int64 and are exact in a float64.
 MOST_POINTS = 10**15
@@ -81,12 +79,7 @@ def _winning_groups(groups: object) -> object:
 
 
 def _whole_or_off(value: object) -> object:
-    return None if value is False or _word(value) == "none" else _whole(value)
-
-
-def _word(value: object) -> object:
-    """One of a key's own words, in any letter case: `Final Turn` is `final_turn`."""
-    return re.sub("[ -]", "_", value.lower()) if isinstance(value, str) else value
+    return None if value is False or as_word(value) == "none" else _whole(value)
 
 
 def _by_face(singles: Mapping[int, int]) -> Mapping[int, int]:
@@ -165,7 +158,7 @@ def lowest_terms(weights: tuple[float, ...]) -> tuple[int, ...]:
     return tuple(weight // math.gcd(*whole) for weight in whole)
 
 
-_WHOLE, _WORD = BeforeValidator(_whole), BeforeValidator(_word)
+_WHOLE, _WORD = BeforeValidator(_whole), BeforeValidator(as_word)
 Points = Annotated[int, Field(strict=True, ge=0, le=MOST_POINTS), _WHOLE]
 Positive = Annotated[int, Field(strict=True, ge=1, le=MOST_POINTS), _WHOLE]
 Floor = Annotated[int, Field(strict=True, ge=-MOST_POINTS, le=0), _WHOLE]
@@ -449,45 +442,3 @@ def _keys(model: type[BaseModel], prefix: str = "") -> Iterator[tuple[str, Key]]
 
 KEYS, KIND_KEYS = dict(_keys(StatedRules)), dict(_keys(Kind))
 SECTIONS = tuple(dict.fromkeys(key.partition(".")[0] for key in KEYS if "." in key))
-
-
-def dotted(rules: StatedRules) -> dict[str, Any]:
-    """Each key's value as plain data, by the name that `apply_settings` takes."""
-    data = rules.model_dump(mode="json")
-    parts = {key: key.rpartition(".") for key in KEYS}
-    return {key: data.get(parent, data)[name] for key, (parent, _, name) in parts.items()}
-
-
-def spelt_key(key: str) -> str:
-    """`Turn.Min-Bank` is `turn.min_bank`. A kind's name, which is the user's own, stays."""
-    parts = key.split(".")
-    own = 1 if _word(parts[0]) == "kinds" else None
-    return ".".join(part if place == own else str(_word(part)) for place, part in enumerate(parts))
-
-
-def keys_in_use(rules: StatedRules) -> dict[str, Any]:
-    """`dotted`, for the keys that are not at their defaults."""
-    found: dict[str, Any] = {}
-    stated = rules.model_dump(mode="json", exclude_defaults=True, exclude={"variant"})
-    for name, value in stated.items():
-        is_section = isinstance(getattr(rules, name), _Section)
-        found |= {f"{name}.{k}": v for k, v in value.items()} if is_section else {name: value}
-    return found
-
-
-def apply_settings(data: Mapping[str, Any], settings: Mapping[str, object]) -> dict[str, Any]:
-    """A copy of a rule file's data with each dotted key set. Nothing is validated yet."""
-    changed = copy.deepcopy(dict(data))
-    if settings.get("dice_sets"):
-        changed.pop("dice", None)
-    for key, value in settings.items():
-        *parents, last = str(key).split(".")
-        if len(parents) >= DEEPEST:
-            raise InputError(f"cannot set {key[:40]}...: the limit is {DEEPEST} parts in a key")
-        table = changed
-        for parent in parents:
-            table = table.setdefault(parent, {})
-            if not isinstance(table, dict):
-                raise InputError(f"cannot set {key}: {parent} is not a table, so set it whole")
-        table[last] = copy.deepcopy(value)
-    return changed

@@ -7,7 +7,8 @@ from farkle_configs import presets
 from farkle_solver.errors import InputError
 from farkle_solver.game import open_sets
 from farkle_solver.game.dice import Hand
-from farkle_solver.game.keys import FAIR, StatedRules, apply_settings, spelt_key
+from farkle_solver.game.dotted_keys import apply_settings, spelt_key
+from farkle_solver.game.keys import FAIR, StatedRules
 from farkle_solver.game.names import known_kinds
 from farkle_solver.game.rule_files import read_rule_file
 from farkle_solver.game.rules import Rules, changed_keys, check_no_variant, with_changes

@@ -10,7 +10,8 @@ from typing import Any
 
 from farkle_configs import presets, variants
 from farkle_solver.errors import InputError
-from farkle_solver.game.keys import KEYS, MOST_POINTS, StatedRules, dotted
+from farkle_solver.game.dotted_keys import dotted
+from farkle_solver.game.keys import KEYS, MOST_POINTS, StatedRules
 from farkle_solver.game.names import bare
 from farkle_solver.game.typed_input import as_int
 from farkle_solver.spelling import option

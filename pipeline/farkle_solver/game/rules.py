@@ -11,16 +11,9 @@ from pydantic import ValidationError
 from farkle_solver.display import html_table
 from farkle_solver.errors import InputError
 from farkle_solver.game.dice import distinct_dice, hand_order
+from farkle_solver.game.dotted_keys import apply_settings, dotted, keys_in_use, spelt_key
 from farkle_solver.game.groups import FACES, group_points
-from farkle_solver.game.keys import (
-    KEYS,
-    MOST_POINTS,
-    StatedRules,
-    apply_settings,
-    dotted,
-    keys_in_use,
-    spelt_key,
-)
+from farkle_solver.game.keys import KEYS, MOST_POINTS, StatedRules
 from farkle_solver.game.playable import check_playable
 from farkle_solver.game.rule_files import toml_value
 from farkle_solver.game.scoring import keep_points

@@ -8,7 +8,8 @@ A variant's traits come from its tables. Whatever it does within a turn, it does
 from functools import lru_cache
 from typing import NamedTuple
 
-from farkle_solver.game.keys import StatedRules, keys_in_use
+from farkle_solver.game.dotted_keys import keys_in_use
+from farkle_solver.game.keys import StatedRules
 
 # A player with extra points can copy every play of the poorer self, under any values of these keys.
 _MORE_NEVER_HURTS = {

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from farkle_solver.game import flow
-from farkle_solver.game.keys import StatedRules, apply_settings
+from farkle_solver.game.dotted_keys import apply_settings
+from farkle_solver.game.keys import StatedRules
 from farkle_solver.game.turn_model import Floats, Integers, TurnModel
 from farkle_solver.game.winning import for_points
 

@@ -28,6 +28,11 @@ def as_int(value: object) -> object:
     return int(float(value)) if float(value).is_integer() else value
 
 
+def as_word(value: object) -> object:
+    """One of a key's own words, in any letter case: `Final Turn` is `final_turn`."""
+    return re.sub("[ -]", "_", value.lower()) if isinstance(value, str) else value
+
+
 def read_roll(roll: str | Iterable[int | str]) -> tuple[int, ...]:
     """The faces of `653332`, `6 5 3`, `[6, 5, 3]` or `6-5-3`, in the order given. J is a joker."""
     faces = _typed_faces(roll) if isinstance(roll, str) else _listed_faces(roll)

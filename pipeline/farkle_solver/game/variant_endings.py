@@ -5,8 +5,9 @@ import numpy as np
 from farkle_solver.errors import InputError
 from farkle_solver.game import flow
 from farkle_solver.game.dice import seats_with_a_set
+from farkle_solver.game.dotted_keys import apply_settings
 from farkle_solver.game.grid import Grid
-from farkle_solver.game.keys import StatedRules, apply_settings
+from farkle_solver.game.keys import StatedRules
 from farkle_solver.game.turn_model import Integers, TurnModel
 
 _WIDEST = 1000  # steps. Where no score is moved, those farther from the goal are all alike

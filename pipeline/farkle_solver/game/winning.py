@@ -3,8 +3,9 @@
 from collections import Counter
 from functools import lru_cache
 
+from farkle_solver.game.dotted_keys import apply_settings
 from farkle_solver.game.groups import Faces
-from farkle_solver.game.keys import Model, StatedRules, apply_settings
+from farkle_solver.game.keys import Model, StatedRules
 
 # A winning roll counts as a keep of so many steps or points, which is more than any turn gathers.
 # It thus leads to the last row of any table, and that row is worth a certain win.
