@@ -1,7 +1,6 @@
 """Bringing a locked store to completion, in steps after any of which a kill is safe."""
 
-import contextlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
 
 from farkle_solver.cluster.executor import Executor
@@ -59,7 +58,7 @@ class Writer:
                 raise
         self._finish(full)
 
-    def _warmed_method(self) -> Callable[[], None]:
+    def _warmed_method(self) -> Callable[[Problem], None]:
         """What fills the turn starts. This may have to compile, so it comes after every refusal."""
         problem = Problem(self._metadata.rules, self._metadata.tol)
         if needs_equilibrium(problem.rules):
@@ -75,7 +74,7 @@ class Writer:
         else:
             self._mark(metadata.full)
 
-    def _solve(self, fill: Callable[[], None], tol: float) -> None:
+    def _solve(self, fill: Callable[[Problem], None], tol: float) -> None:
         self._lock.confirm()
         are_new = [array.ensure() for array in self._store.arrays()]
         self._is_new = all(are_new)
@@ -85,16 +84,21 @@ class Writer:
             self._mark(full=False, wants_full=True)
         self._store.remove_win()
         self._update(tol=tol, complete=False, judged_error=None, solver_version=__version__)
-        fill()
-
-    def _settle(self) -> None:
         if takes_one_pass(self._metadata.rules) and self._metadata.residuals:  # under repair
             self._update(residuals=())
-        problem, earlier = self._problem(), self._metadata.residuals
+        if earlier := len(self._metadata.residuals):
+            log.info("Resuming after sweep %d.", earlier)
+        try:
+            fill(Problem(self._metadata.rules, tol, earlier=earlier))
+        except OutOfReachError:
+            self._update(tol=max(tol, DEFAULT_TOL))  # so that a plain solve does not try it again
+            raise
+
+    def _settle(self, problem: Problem) -> None:
+        earlier = self._metadata.residuals
         place = InStore(self._executor, problem, self._store, self._neighbour, self._is_new)
         settling = run.Run(self._executor, problem, self._store.layout, place, earlier, self._save)
-        with self._within_reach():
-            last = settling.finish()
+        last = settling.finish()
         self._metadata = replace(
             self._metadata,
             residuals=tuple(settling.residuals),
@@ -103,36 +107,22 @@ class Writer:
             unstable=last.unstable,
         )
 
-    def _sweep(self) -> None:
+    def _sweep(self, problem: Problem) -> None:
         executor, store, layout = self._executor, self._store, self._store.layout
-        problem, earlier = self._problem(), self._metadata.residuals
         store.checkpoint.ensure()
         in_store = buffers_in_store(layout, Workers.of(executor.choice))
         checkpoints = StoreCheckpoints(
             layout, store, executor.worker_check, in_store, self._neighbour
         )
-        sweeps = Sweeps(executor, problem, layout, checkpoints, earlier, self._save)
-        with self._within_reach():
-            sweeps.run()
+        sweeps = Sweeps(
+            executor, problem, layout, checkpoints, self._metadata.residuals, self._save
+        )
+        sweeps.run()
         residuals = tuple(sweeps.residuals)
         self._metadata = replace(self._metadata, residuals=residuals, judged_error=sweeps.error)
 
-    def _problem(self) -> Problem:
-        if earlier := len(self._metadata.residuals):
-            log.info("Resuming after sweep %d.", earlier)
-        return Problem(self._metadata.rules, self._metadata.tol, earlier=earlier)
-
     def _save(self, residuals: tuple[float, ...]) -> None:
         self._update(residuals=residuals)
-
-    @contextlib.contextmanager
-    def _within_reach(self) -> Iterator[None]:
-        try:
-            yield
-        except OutOfReachError:
-            # So that a plain solve does not try it again.
-            self._update(tol=max(self._metadata.tol, DEFAULT_TOL))
-            raise
 
     def _expand(self) -> None:
         was_full = self._metadata.full
