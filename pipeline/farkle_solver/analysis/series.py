@@ -1,7 +1,6 @@
 """The games of a study, from lists of floors, goals or other values as people type them."""
 
 import itertools
-import logging
 import math
 import re
 from collections.abc import Callable, Iterable, Mapping
@@ -11,11 +10,13 @@ from typing import Any, NamedTuple, TypeVar
 from farkle_solver.errors import InputError
 from farkle_solver.game import flow
 from farkle_solver.game.describing import SIZE_KEYS, one_line
-from farkle_solver.game.keys import Model, StatedRules, apply_settings, spelt_key
+from farkle_solver.game.dotted_keys import apply_settings, spelt_key
+from farkle_solver.game.keys import Model, StatedRules
 from farkle_solver.game.rule_files import toml_value
 from farkle_solver.game.rules import Rules
 from farkle_solver.game.typed_input import as_int, read_points, read_setting
 from farkle_solver.game.validation import validated
+from farkle_solver.notes import log
 from farkle_solver.spelling import option, setting
 
 Series = str | float | Iterable[float | str]
@@ -29,8 +30,6 @@ _KINDS: dict[tuple[str, ...], str] = {("penalty.floor",): "floors", ("goal",): "
 # The tables have the floor already, and the ranking has other `dice`.
 _COLUMNS = {"penalty.floor": "floor", "dice": "rules.dice"}
 _GROUPS_THOUSANDS = re.compile(r"(?<![\d.])[1-9][, ]\d{3}\b|\d[, ]0\d\d\b")
-
-log = logging.getLogger("farkle_solver")
 
 
 @dataclass(frozen=True)

@@ -80,7 +80,8 @@ def score(
     from farkle_solver.game import flow
     from farkle_solver.game.combining import check_command
     from farkle_solver.game.jokers import as_data
-    from farkle_solver.game.state import carried, check_roll
+    from farkle_solver.game.state import carried
+    from farkle_solver.game.state_checks import check_roll
     from farkle_solver.game.typed_input import read_roll
 
     loaded, faces = options.load(), read_roll(" ".join(roll))
@@ -138,8 +139,8 @@ def _list_presets(format: Format) -> None:
 
 def _rule_record(rules: "Rules", format: Format) -> dict[str, Any]:
     from farkle_solver.game.describing import label
+    from farkle_solver.game.dotted_keys import dotted
     from farkle_solver.game.grid import Grid
-    from farkle_solver.game.keys import dotted
 
     keys = dotted(rules) if format is Format.CSV else rules.to_dict()
     return keys | {

@@ -1,6 +1,5 @@
 """Rules from a preset or a file, with the caller's changes."""
 
-import logging
 import os
 from collections.abc import Mapping, Sequence
 
@@ -8,7 +7,8 @@ from farkle_configs import presets
 from farkle_solver.errors import InputError
 from farkle_solver.game import open_sets
 from farkle_solver.game.dice import Hand
-from farkle_solver.game.keys import FAIR, StatedRules, apply_settings, spelt_key
+from farkle_solver.game.dotted_keys import apply_settings, spelt_key
+from farkle_solver.game.keys import FAIR, StatedRules
 from farkle_solver.game.names import known_kinds
 from farkle_solver.game.rule_files import read_rule_file
 from farkle_solver.game.rules import Rules, changed_keys, check_no_variant, with_changes
@@ -16,13 +16,12 @@ from farkle_solver.game.typed_input import read_kinds
 from farkle_solver.game.validation import validated
 from farkle_solver.game.variant_tables import NO_TABLES
 from farkle_solver.game.variants.finding import VariantName, find_variant
+from farkle_solver.notes import log
 from farkle_solver.spelling import either
 
 Kinds = str | Sequence[str]
 
 DEFAULT_PRESET = "facebook"
-
-log = logging.getLogger("farkle_solver")
 
 
 def preset_names() -> list[str]:

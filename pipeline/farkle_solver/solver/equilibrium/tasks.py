@@ -28,13 +28,11 @@ from farkle_solver.solver.turns.ways import Slab
 from farkle_solver.store.chunks import Position
 
 # The arrays that a task reads and writes. All but the last are a finished store's.
-CHANCES, REGRETS, BIASES, OFFERS, PLAYS = (
-    "start_chance",
-    "start_regret",
-    "start_bias",
-    "offered",
-    "plays",
-)
+CHANCES = "start_chance"
+REGRETS = "start_regret"
+BIASES = "start_bias"
+OFFERS = "offered"
+PLAYS = "plays"
 Chunks = dict[tuple[str, Position], Floats]
 
 # The residual of a task that finds a chunk lost. Its guess upsets plays as no swing does, and holds
@@ -132,7 +130,7 @@ class _Task:
         for chunk in (*behind, *(() if cells.hands else ahead)):
             place, span = (*position[:-1], chunk), layout.span(chunk)
             found = (
-                self._shaped(place, self._sources.read(CHANCES, place))
+                self._shaped(self._sources.read(CHANCES, place))
                 if chunk in ahead
                 else self._last(place)
             )
@@ -142,10 +140,8 @@ class _Task:
             )
             views.line[*whole, within] = found[*whole, skipped:][..., 0, :]
         for chunk in ahead if cells.hands else ():
-            span, found = (
-                layout.span(chunk),
-                self._sources.read(OFFERS, (*position[:-1], chunk, position[-1])),
-            )
+            span = layout.span(chunk)
+            found = self._sources.read(OFFERS, (*position[:-1], chunk, position[-1]))
             line = views.offers[
                 *whole, span.start - cells.corners[side] : span.stop - cells.corners[side]
             ]
@@ -164,9 +160,9 @@ class _Task:
     def _last(self, position: Position) -> Floats:
         found = self._sources.find(CHANCES, position)
         self._has_lost |= found is None and self._sweep.age > 1
-        return self._shaped(position, self._sources.guess(position) if found is None else found)
+        return self._shaped(self._sources.guess(position) if found is None else found)
 
-    def _shaped(self, position: Position, chances: Floats) -> Floats:
+    def _shaped(self, chances: Floats) -> Floats:
         grid = self._layout.grid
         return chances.reshape(
             *chances.shape[: 1 + grid.players], *[grid.farkles] * grid.players, -1
@@ -174,11 +170,9 @@ class _Task:
 
     def _fill_past_goal(self, side: int, line: Floats) -> None:
         """line[seat, others' scores..., top, any before, their counts..., any hand, player]."""
-        cells, last_round, players = (
-            self._cells,
-            self._problem.last_round,
-            len(self._cells.sides[0]),
-        )
+        cells = self._cells
+        last_round = self._problem.last_round
+        players = len(self._cells.sides[0])
         *others, own = cells.spans[side]
         for seat in range(len(line)):
             past = line[(seat + 1) % len(line)]

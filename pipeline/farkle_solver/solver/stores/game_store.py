@@ -166,6 +166,10 @@ class GameStore:
             ]
         return [self.start_win, self.start_lose, *offered, *[self.win] * full]
 
+    def named(self, name: str) -> ChunkedArray:
+        """One of its `arrays`."""
+        return next(array for array in self.arrays() if array.name == name)
+
     def coordinates(self, full: bool = False) -> list[Coordinate]:
         names = dict.fromkeys(name for array in self.arrays(full) for name in array.dimensions)
         return [Coordinate(self.location, name, self.labels[name]) for name in names]
@@ -230,10 +234,8 @@ class GameStore:
         """Where the number of dice does not tell a hand, its own number does."""
         is_by_dice = len(self.labels["hand_left"]) == self.rules.dice
         players, counts = self.rules.players, farkle_dimensions(self.layout.grid)[:-1]
-        before, hand = (
-            f"{score_dimensions(players)[-1]}_before",
-            "dice_left" if is_by_dice else "hand_left",
-        )
+        before = f"{score_dimensions(players)[-1]}_before"
+        hand = "dice_left" if is_by_dice else "hand_left"
         plain = self._array(name, before, *counts, hand, *["player"] * (players > 2))
         return OfferArray(
             self.location, name, plain.dimensions, plain.shape, plain.axis, players + 1

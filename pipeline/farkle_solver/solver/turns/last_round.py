@@ -8,13 +8,10 @@ As a rule only the gaps between the scores matter. So all positions with the sam
 one place, far from the entry, and there share one *slab* of chances, which is built once.
 """
 
-import threading
 from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
-from operator import attrgetter
 
 import numpy as np
-from cachetools import LRUCache, cached
 from numpy.lib.stride_tricks import sliding_window_view
 
 from farkle_kernels.signed import better, from_chances, to_lose, to_win
@@ -39,16 +36,12 @@ from farkle_solver.solver.turns.endings import best_cutoff, last_rows, least_row
 from farkle_solver.solver.turns.grouping import distinct, groups
 from farkle_solver.solver.turns.packing import packed_sets
 from farkle_solver.solver.turns.ways import Slab, Tabulated, Way, bare_turns
+from farkle_solver.store.reader import keeping
 
 MOST_CHASED_OFFERS = 60_000_000
 SLAB_STEPS = 32  # the scores of the first chaser, or else the banker's before, that a slab covers
 CACHE_BYTES = 100_000_000
 _TOPS_AT_ONCE = 64
-
-
-def keeping(read: Callable[..., Floats]) -> Callable[..., Floats]:
-    """With the last few slabs at hand."""
-    return cached(LRUCache(CACHE_BYTES, attrgetter("nbytes")), lock=threading.Lock())(read)
 
 
 class LastRound:
@@ -61,8 +54,8 @@ class LastRound:
         listed = [way for way in ways if isinstance(way, Tabulated)]
         self.reads_farkles = any(way.reads_farkles for way in listed)
         self._may_move = self.by_gaps and not listed and flow.least_bank(rules, 0) <= rules.goal
-        self._tabulated, self._kept = cache(self._tabulate), keeping(self.build)
-        self._by_score = keeping(self._last_turns_at)
+        self._tabulated, self._kept = cache(self._tabulate), keeping(self.build, CACHE_BYTES)
+        self._by_score = keeping(self._last_turns_at, CACHE_BYTES)
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
         return LastRound, (self._rules, self._ways)
@@ -107,10 +100,8 @@ class LastRound:
             lowest = 2 * grid.scores + SLAB_STEPS + 1 if is_moved else grid.scores
             length = is_moved * grid.scores + -(-count // _TOPS_AT_ONCE) * _TOPS_AT_ONCE
             scores, own = rest[: len(exact)], tuple(rest[len(exact) :])
-            wide, tops = (
-                wide if is_moved else wide[: grid.scores - wide.start],
-                range(lowest, lowest + length),
-            )
+            wide = wide if is_moved else wide[: grid.scores - wide.start]
+            tops = range(lowest, lowest + length)
             if grid.has_offers:
                 ends = (
                     range(scores[0], scores[0] + 1),
@@ -190,10 +181,8 @@ class LastRound:
 
     def _last_turns_at(self, seat: int, score: int, count: int, rows: int) -> Floats:
         """[top from the goal up, total, hand] the last chaser's signed chance on rolling."""
-        sets, gaps = (
-            packed_sets(self._rules, seat, True),
-            self._grid.scores - score + np.arange(count),
-        )
+        sets = packed_sets(self._rules, seat, True)
+        gaps = self._grid.scores - score + np.arange(count)
         top = np.maximum(np.maximum(gaps, self._grid.entry_steps), rows) + self.rows_past_goal + 1
         turns = _last_turns(self._rules, sets.full if sets.banks else 1, gaps, gaps, top)
         twice = in_both_frames(self._with_gains(turns, 0 * gaps + score), np.full(count, -0.0))
@@ -260,10 +249,8 @@ class LastRound:
         # A turn that starts farther from its target is the same turn with more rows below, so one
         # table serves all scores. But a list holds only from its turn's start, as do gains.
         lowest = own if isinstance(way, Tabulated) or self._is_moved else 0 * own + slab.scores[0]
-        rows, keys = (
-            own - lowest + self._offers(slab),
-            np.broadcast_arrays(lowest, targets, np.array(tops)),
-        )
+        rows = own - lowest + self._offers(slab)
+        keys = np.broadcast_arrays(lowest, targets, np.array(tops))
         examples, table = distinct(*(key.ravel() for key in keys[: 2 + bool(sets.banks or way)]))
         lowest, target, top = (key.ravel()[examples] for key in keys)
         last, origins = highest - lowest, (lowest - tops.start) * hands
