@@ -13,14 +13,14 @@ from farkle_solver.cli.main import build_app
 
 
 @functools.cache
-def _command():
+def app():
     return get_command(build_app())
 
 
 def run(*arguments, status=0):
     """The runner would build every command anew, which takes longer than most of them do."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("typer.testing._get_command", lambda _: _command())
+        patch.setattr("typer.testing._get_command", lambda _: app())
         done = CliRunner().invoke(None, list(map(str, arguments)), catch_exceptions=False)
     assert done.exit_code == status, done.stderr
     return done
