@@ -1,4 +1,4 @@
-"""Proven bounds for the game with no floor. docs/bounds.md has the argument."""
+"""Proven bounds for the game with no floor. docs/studies.md#bounds has the argument."""
 
 import logging
 import os

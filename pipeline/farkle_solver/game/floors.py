@@ -8,7 +8,7 @@ also takes time, in which the opponent may win, and that raises r.
 For the best play we take the walk of a player who plays for points, and heeds the penalty only on a
 streak's last turn. A trailer is bolder, but loses most of those games with a floor or without. So
 the bound errs far on the deep side, and a coarse copy of the game may then show that less will do.
-This is an estimate and no proof. docs/floor.md says how it is checked.
+This is an estimate and no proof. docs/studies.md#the-floor says how it is checked.
 """
 
 import math

@@ -1,4 +1,4 @@
-// Everyone's chances between two turns, at a table of three or more. docs/estimate.md has the idea.
+// Everyone's chances between two turns, at a table of three or more. docs/players.md has the idea.
 //
 // Let o(i, j) be the odds against player i in a game with j alone, in which the earlier of them has
 // the dice. The odds against i at the table are taken to be a norm of those over all j, and the
