@@ -23,42 +23,31 @@ How to write a page:
   that file. `toml` and `json` must parse. Show a change to the source as a `diff` block.
 - A `farkle` or `make` command in a sentence or a table must parse. A word in capitals there
   stands for any value.
-- A command that cannot run as written has a row in one of the three tables below.
+- A command that cannot run as written has a row in one of the two tables below.
 """
 
+import re
 from contextlib import closing
 
 import pytest
 
 from faults.test_s3 import endpoint, s3  # noqa: F401
 from manual.pages import PAGES, ROOT, blocks
-from manual.reader import Reader
+from manual.reader import Reader, assert_shows
 
-# Too long at the size given. These run smaller, so what they print is not compared.
-SMALLER = {
-    r"--goal[= ](30|50|100|200),?000\b": "--goal 500",
-    r"--floor[= ]-10,?000\b": "--goal 500 --floor -1000",
-    r"^farkle (solve|simulate)(?!.*--goal)(.*--players[= ]3)": r"farkle \1 --goal 500\2",
-}
-
-# Other machines. `{port}` is a free port on loopback, and `s3://` is always moto, on loopback too.
+# `{port}` is a free port. No command may name another host than loopback or a cluster that is not
+# local, and `s3://` is always moto, on loopback too.
 STAND_INS = {
-    r"--cluster[= ]\S+": "--cluster configs/farkle_configs/clusters/local.toml",
     r"dask scheduler": "dask scheduler --port {port}",
     r"127\.0\.0\.1:(8786|8000)": "127.0.0.1:{port}",
     r"http\.server 8000": "http.server {port}",
     r"farkle --install-completion": 'HOME="$PWD" farkle --install-completion',
 }
 
-# Not run here, but by this test or script.
+# Not run here, since they change the environment that runs the tests.
 ELSEWHERE = {
-    r"make (test|lint|notebooks)\b": ".ci/run",
     r"make install|\. \.venv/bin/activate": ".ci/run",
     r"pip install": "tests/test_install.py::test_an_installed_copy_solves",
-    r"sudo scripts/try_slurm\.sh": (
-        "tests/faults/test_cluster_files.py::test_a_real_slurm_with_a_cancelled_job"
-    ),
-    r"python -m benchmarks\.scaling": "tests/speed/test_emulation.py",
 }
 
 pytestmark = pytest.mark.slow
@@ -67,7 +56,7 @@ pytestmark = pytest.mark.slow
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 def test_a_page_runs(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    with closing(Reader(page, SMALLER, STAND_INS, ELSEWHERE)) as reader:
+    with closing(Reader(page, STAND_INS, ELSEWHERE)) as reader:
         for block in blocks(page):
             reader.follow(block)
 
@@ -77,3 +66,11 @@ def test_what_runs_a_command_elsewhere_exists(place):
     path, _, test = place.partition("::")
     text = (ROOT / path).read_text()
     assert not test or f"def {test}(" in text
+
+
+def test_the_terminal_game_goes_as_its_page_shows(farkle):
+    page = ROOT / "docs/playing.md"
+    (shown,) = (block.code for block in blocks(page) if "? > " in block.code)
+    typed = "".join(re.findall(r"\? > (.*\n)", shown))
+    seed = re.search(r"farkle play --seed (\d+)", page.read_text())[1]
+    assert_shows(shown, farkle("play", "--seed", seed, input=typed).stdout)

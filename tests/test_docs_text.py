@@ -10,11 +10,11 @@ from urllib.parse import unquote
 
 import pytest
 
-from manual.pages import PAGES, ROOT, anchors, blocks, links, mentioned_commands
-from manual.reader import assert_parses, assert_shows
+from manual.pages import NOTEBOOKS, PAGES, ROOT, anchors, blocks, links, mentioned_commands
+from manual.reader import assert_comments_hold, assert_parses, assert_shows
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+@pytest.mark.parametrize("page", PAGES + NOTEBOOKS, ids=lambda page: page.stem)
 def test_the_commands_and_data_of_a_page_parse(page):
     for command in mentioned_commands(page):
         assert_parses(command)
@@ -47,7 +47,18 @@ def test_a_wrong_output_is_noticed(shown):
         assert_shows(shown, printed)
 
 
-@pytest.mark.parametrize("command", ["farkle slove", "farkle value --trun 3", "make solve GAOL=1"])
+@pytest.mark.parametrize("comment", ["0.5347", "bank"])
+def test_a_wrong_comment_is_noticed(comment):
+    printed = "0.534870262\nroll\n"
+    assert_comments_hold("print(win)  # 0.5349\nprint(action)  # roll", printed)
+    with pytest.raises(AssertionError, match=comment):
+        assert_comments_hold(f"print(found)  # {comment}", printed)
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["farkle slove", "farkle value --trun 3", "farkle value --format xml", "make solve GAOL=1"],
+)
 def test_a_misspelt_command_is_noticed(command):
     with pytest.raises(AssertionError):
         assert_parses(command)

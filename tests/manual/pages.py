@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 ROOT = Path(__file__).resolve().parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+NOTEBOOKS = sorted(ROOT.glob("notebooks/*.ipynb"))
 _SOURCES = ["benchmarks", "configs", "examples", "kernels", "pipeline", "scripts", "tests"]
 _SOURCE_SUFFIXES = {".py", ".js", ".mjs", ".ts", ".html", ".css", ".toml", ".sh"}
 _FENCE = re.compile(r"^ *```(\w*)\n(.*?)^ *```\n", re.MULTILINE | re.DOTALL)
@@ -69,7 +70,7 @@ def anchors(page):
 
 def links():
     """Those of the pages and the notebooks, and every page that the source names."""
-    for page in [*PAGES, ROOT / "CHANGELOG.md", *ROOT.glob("notebooks/*.ipynb")]:
+    for page in [*PAGES, ROOT / "CHANGELOG.md", *NOTEBOOKS]:
         for target, anchor in _LINK.findall(_prose(page)):
             yield Link(page, (page.parent / target).resolve() if target else page, anchor)
     for source in (path for folder in _SOURCES for path in (ROOT / folder).rglob("*")):

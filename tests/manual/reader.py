@@ -9,6 +9,7 @@ import shlex
 import socket
 import subprocess
 import sys
+import tomllib
 from decimal import Decimal
 from pathlib import Path
 
@@ -27,10 +28,10 @@ _PLACEHOLDER = re.compile(r"[A-Z]+(?![A-Z_=])\b")
 
 
 class Reader:
-    """Works in the current folder. The three tables are those of test_docs.py."""
+    """Works in the current folder. The two tables are those of test_docs.py."""
 
-    def __init__(self, page, smaller, stand_ins, elsewhere):
-        self._smaller, self._stand_ins, self._elsewhere = smaller, stand_ins, elsewhere
+    def __init__(self, page, stand_ins, elsewhere):
+        self._stand_ins, self._elsewhere = stand_ins, elsewhere
         self._names, self._background = {"__name__": page.stem}, Rig(Path.cwd())
         self._env = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
         with socket.create_server(("127.0.0.1", 0)) as free:
@@ -59,26 +60,24 @@ class Reader:
         assert_comments_hold(block.code, printed.getvalue())
 
     def _shell(self, block):
-        commands, printed, is_as_written = list(_commands(block.code)), "", True
+        commands, printed = list(_commands(block.code)), ""
         is_refused = re.search("^Error:", block.shown, re.MULTILINE)
         for written in commands:
             if any(re.match(pattern, written) for pattern in self._elsewhere):
                 continue
-            command = small = _as_farkle(re.sub(r"\s+# .*$", "", written))
-            if not command.startswith("farkle plan"):  # which starts nothing
-                small = _substituted(command, self._smaller)
-                is_as_written &= small == command
-                small = _substituted(small, self._stand_ins).replace("{port}", str(self._port))
-            output = self._run(small, 2 if is_refused and written is commands[-1] else 0)
-            print(f"$ {small}\n{output}")  # for pytest's report
-            printed += output
-        if is_as_written:
-            assert_shows(block.shown, printed)
-            assert_comments_hold(block.code, printed)
+            command = _as_farkle(re.sub(r"\s+# .*$", "", written))
+            for pattern, stand_in in self._stand_ins.items():
+                command = re.sub(pattern, stand_in.format(port=self._port), command)
+            print(f"$ {command}")  # for pytest's report
+            printed += self._run(command, 2 if is_refused and written is commands[-1] else 0)
+        assert_shows(block.shown, printed)
+        assert_comments_hold(block.code, printed)
 
     def _run(self, command, status):
         hosts = re.findall(r"(?:(?<!s3)://|--host[= ]|--bind[= ])([^\s:/]+)", command)
         assert {*hosts} <= {"127.0.0.1"}, f"This needs a stand-in on loopback: {command}"
+        for file in re.findall(r"^farkle (?!plan).*--cluster[= ](\S+)", command):
+            assert tomllib.loads(Path(file).read_text())["kind"] == "local", "Give it a stand-in."
         for bucket in re.findall(r"s3://([\w.-]+)", command):
             import boto3  # slow to load, and the quick tests need none
 
@@ -168,6 +167,8 @@ def _as_farkle(command):
     for variable in (word.partition("=")[0] for word in words if "=" in word):
         assert re.search(rf"\b{variable}\b", makefile), f"There is no such variable: {command}"
     assert re.search(f"^{words[1]}:", makefile, re.MULTILINE), f"There is no such target: {command}"
+    for benchmark in re.findall(r"ONLY=([a-z]\w*)", command):
+        assert (ROOT / f"benchmarks/{benchmark}.py").exists(), f"No such benchmark: {command}"
     if words[1] not in ("solve", "study"):
         return command
     installed = [f"--assume-old=.venv/has-{extra}" for extra in ("solver", "cluster", "s3")]
@@ -188,12 +189,6 @@ def _commands(code):
     assert not command, f"bash cannot parse {command}"
 
 
-def _substituted(command, table):
-    for pattern, replacement in table.items():
-        command = re.sub(pattern, replacement, command)
-    return command
-
-
 def _is_listening(port):
     with socket.socket() as probe:
         return probe.connect_ex(("127.0.0.1", port)) == 0
@@ -201,7 +196,7 @@ def _is_listening(port):
 
 class _Notes(logging.Handler):
     def emit(self, record):
-        print(record.getMessage(), file=sys.stderr)
+        print(record.getMessage(), file=sys.stderr, flush=True)
 
 
 @contextlib.contextmanager

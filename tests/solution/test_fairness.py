@@ -3,6 +3,7 @@ import pytest
 import farkle_solver as fs
 from farkle_solver.analysis.fairness import fairness
 from in_process import as_csv, as_json, run
+from manual.pages import ROOT, blocks
 
 SMALL = ("--rules", "playmonster", "--goal", 2000)
 
@@ -66,8 +67,7 @@ def test_an_ending_that_makes_no_game_is_left_out(caplog):
     assert "Left out final_turn: a player can roll for ever" in caplog.text
 
 
-@pytest.mark.slow
-def test_the_table_in_the_docs(farkle, request):
-    printed = farkle("fairness", "--endings").stdout
-    assert printed in (request.config.rootpath / "docs/rules.md").read_text()
-    assert all(name in printed for name in fs.preset_names())
+def test_the_table_in_the_docs_has_every_preset():
+    """test_docs.py shows that the command prints those rows."""
+    (table,) = (b.shown for b in blocks(ROOT / "docs/rules.md") if "fairness" in b.code)
+    assert {*fs.preset_names()} <= {*table.split()}
