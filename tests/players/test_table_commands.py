@@ -5,7 +5,6 @@ import re
 import pytest
 
 import farkle_solver as fs
-from farkle_solver.game.describing import EQUILIBRIUM
 from farkle_solver.game.keys import ENDINGS
 from farkle_solver.play.seating import seat_players
 from farkle_solver.play.terminal import Terminal, TerminalGame
@@ -50,7 +49,7 @@ def test_fairness_gives_each_seats_chance_and_says_what_that_is(solution):
     assert row["chances"] == pytest.approx(OPENING, abs=1e-8)
     assert (row["win"], row["head_start"]) == (row["chances"][0], None)
     shown = " ".join(run("fairness", *OPTIONS).stdout.split())
-    assert f"0.406726 0.321117 0.272157 {EQUILIBRIUM}" in shown
+    assert "0.406726 0.321117 0.272157 This is an equilibrium: see docs/players.md" in shown
 
 
 def test_rules_explains_the_last_round_and_saves_the_players(tmp_path):

@@ -81,7 +81,7 @@ def test_the_command_expect_shows_each_memory():
     game = "expect", "--rules", "basic", "--set", "dice=3", "--variant", "last-die"
     assert "bank 1 die, memory 1, must roll  never" in run(*game).stdout
     for view in (["--table"], ["--max-rolls", 2], ["--max-rolls", 2, "--lines"]):
-        assert "Memory 2, then roll:" in run(*game, *view).stdout
+        assert "\nmemory 2, must roll:" in run(*game, *view).stdout
     assert "1 die, memory 2" in run(*game, "--streaks").stdout
     assert "Farkle" not in run(*game, "--advise", "2", "--memory", 1).stdout
     assert "Farkle" in run(*game, "--advise", "2", "--memory", 2).stdout

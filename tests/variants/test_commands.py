@@ -58,7 +58,7 @@ def test_a_table_has_a_row_for_each_memory_and_each_is_a_state(solved):
         assert (found.win, found.action) == (row.win, row.action)
     assert pickle.loads(pickle.dumps(rows)) == rows
     assert solution.bank_ranges()[3, "0", "bank"].endswith(" up")
-    assert "3 dice, memory 0, must bank" in run("table", *THREE_ROLLS).stdout
+    assert "3 dice, must bank" in run("table", *THREE_ROLLS).stdout
     asked = as_json("value", "--dice", 2, "--memory", 2, "--turn", 100, *THREE_ROLLS)
     assert asked["win"] == solution.win(dice=2, memory=2, turn=100)
 

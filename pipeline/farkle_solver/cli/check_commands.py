@@ -8,12 +8,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from farkle_solver.cli import output
-from farkle_solver.cli.options import ClusterOptions, FormatOption, RuleOptions, StoreOption
+from farkle_solver.cli.options import FormatOption, RuleOptions
 from farkle_solver.cli.output import Format
-from farkle_solver.cli.progress import progress_bar
-from farkle_solver.cli.solutions import solution_for, store_for
-from farkle_solver.cli.solve_commands import stability_text
-from farkle_solver.cli.stopping import RESUME, stopping_promptly
+from farkle_solver.cli.progress import long_work
+from farkle_solver.cli.solutions import GameOptions, store_for
+from farkle_solver.cli.solve_commands import EQUILIBRIUM, stability_text
 from farkle_solver.errors import RunError
 
 if TYPE_CHECKING:
@@ -30,9 +29,7 @@ log = logging.getLogger("farkle_solver")
 
 
 def verify(
-    rules: RuleOptions,
-    cluster: ClusterOptions,
-    store: StoreOption = None,
+    game: GameOptions,
     sample: Annotated[
         bool,
         typer.Option("--sample/--all", help="Recompute only some turns of each chunk, or all."),
@@ -43,11 +40,11 @@ def verify(
     from farkle_solver.store.location import Location
     from farkle_solver.verify import verifying
 
-    path = store_for(rules, store)
-    if store is None and Location.of(path).is_empty():
-        solution_for(rules, None, cluster=cluster)
-    with stopping_promptly(), progress_bar():
-        found = verifying.verify(path, sample=sample, **dataclasses.asdict(cluster))
+    path = store_for(game.rules, game.store)
+    if game.store is None and Location.of(path).is_empty():
+        game.solution()
+    with long_work():
+        found = verifying.verify(path, sample=sample, **dataclasses.asdict(game.cluster))
     output.print_record(dataclasses.asdict(found), format, lambda: _verification_text(found))
     if not found.ok:
         raise RunError(f"{found.store} fails verification. {found.problems[0]}")
@@ -76,9 +73,7 @@ def _verification_text(found: "Verification") -> str:
 
 
 def fairness(
-    rules: RuleOptions,
-    cluster: ClusterOptions,
-    store: StoreOption = None,
+    game: GameOptions,
     endings: Annotated[
         bool,
         typer.Option(
@@ -96,22 +91,22 @@ def fairness(
     from farkle_solver.game.describing import label
     from farkle_solver.solution.solving import solution_of
 
-    choice = cluster.choice()
-    stored = None if store is None else solution_for(rules, store)
+    choice = game.cluster.choice()
+    stored = None if game.store is None else game.solution()
     rows = []
-    for name, base in _asked_for(rules, stored).items():
-        expands = endings and bool(stored or rules.given or name == _PRESET_FOR_ENDINGS)
-        for game in analysis.with_each_ending(base) if expands else [base]:
-            with stopping_promptly(RESUME), progress_bar():
-                solution = stored if stored and stored.rules == game else solution_of(game, choice)
+    for name, base in _asked_for(game.rules, stored).items():
+        expands = endings and bool(stored or game.rules.given or name == _PRESET_FOR_ENDINGS)
+        for each in analysis.with_each_ending(base) if expands else [base]:
+            with long_work(resumes=True):
+                solution = stored if stored and stored.rules == each else solution_of(each, choice)
             found = analysis.fairness(solution)
-            shown = label(game, name=name, besides=("goal", "players", "end.rule"))
-            rows.append({"rules": shown, "goal": game.goal, **dataclasses.asdict(found)})
+            shown = label(each, name=name, besides=("goal", "players", "end.rule"))
+            rows.append({"rules": shown, "goal": each.goal, **dataclasses.asdict(found)})
             if found.lacks_fair_head_start:
                 log.warning(
                     "No head start is fair in %s, goal %s, ending %s: at the nearest, the first "
                     "player still wins %.1f%% of games.",
-                    *(shown, f"{game.goal:,}", found.ending, 100 * rows[-1]["win_with_head_start"]),
+                    *(shown, f"{each.goal:,}", found.ending, 100 * rows[-1]["win_with_head_start"]),
                 )
     text = _fairness_text if len(rows[0]["chances"]) == 2 else _seats_text
     output.print_rows(rows, list(rows[0]), format, lambda: text(rows))
@@ -129,8 +124,6 @@ def _asked_for(rules: RuleOptions, stored: "Solution | None") -> "dict[str, Rule
 
 
 def _fairness_text(rows: Sequence[dict[str, Any]]) -> "RenderableType":
-    from rich.console import Group
-
     cells = [
         (
             row["rules"],
@@ -148,18 +141,14 @@ def _fairness_text(rows: Sequence[dict[str, Any]]) -> "RenderableType":
         key.append("A negative head start goes to the first player instead.")
     if any(row["waives_entry"] for row in rows):
         key.append("* It counts as banked, so it also spares its holder the entry.")
-    return Group(output.table(headings, cells, right=headings[3:]), "\n".join(key))
+    return output.with_notes(output.table(headings, cells, right=headings[3:]), *key)
 
 
 def _seats_text(rows: Sequence[dict[str, Any]]) -> "RenderableType":
-    from rich.console import Group
-
-    from farkle_solver.game.describing import EQUILIBRIUM
-
     seats = [f"seat {seat}" for seat in range(len(rows[0]["chances"]))]
     cells = [
         (row["rules"], row["goal"], row["ending"], *map(output.chance, row["chances"]))
         for row in rows
     ]
     table = output.table(("rules", "goal", "ending", *seats), cells, right=seats)
-    return Group(table, EQUILIBRIUM.replace(". ", ".\n"))
+    return output.with_notes(table, EQUILIBRIUM)

@@ -7,21 +7,19 @@ import typer
 
 from farkle_solver.cli import output
 from farkle_solver.cli.match_commands import PoliciesArgument, playing, seat_all
-from farkle_solver.cli.options import ClusterOptions, FormatOption, RuleOptions, StoreOption
+from farkle_solver.cli.options import FormatOption
 from farkle_solver.cli.output import Format
-from farkle_solver.cli.solutions import game_for
+from farkle_solver.cli.solutions import GameOptions
 
 _SHARES = {"low": 0.05, "median": 0.5, "high": 0.95}
 
 
 def course(
     policies: PoliciesArgument,
-    rules: RuleOptions,
-    cluster: ClusterOptions,
+    game: GameOptions,
     length: Annotated[
         bool, typer.Option("--length", help="Give the chance of each number of turns instead.")
     ] = False,
-    store: StoreOption = None,
     format: FormatOption = Format.TEXT,
 ) -> None:
     """Give the exact length of a game between policies."""
@@ -29,8 +27,8 @@ def course(
         from farkle_solver.game.describing import title
         from farkle_solver.policies.exact import courses
 
-        seated = seat_all("course", policies, game_for(rules, store), cluster.choice())
-        found = courses.course(seated, seated[0].rules, **dataclasses.asdict(cluster))
+        seated = seat_all("course", policies, game.to_play(), game.cluster.choice())
+        found = courses.course(seated, seated[0].rules, **dataclasses.asdict(game.cluster))
     chances = found.length.values
     if length:
         rows = [{"turns": turns, "chance": chance} for turns, chance in enumerate(chances, 1)]

@@ -9,8 +9,7 @@ import typer
 from farkle_solver.cli import output
 from farkle_solver.cli.options import ClusterOptions, FormatOption, RuleOptions, rules_option
 from farkle_solver.cli.output import Format
-from farkle_solver.cli.progress import progress_bar
-from farkle_solver.cli.stopping import stopping_promptly
+from farkle_solver.cli.progress import long_work
 from farkle_solver.errors import InputError
 
 if TYPE_CHECKING:
@@ -19,18 +18,12 @@ if TYPE_CHECKING:
 
     from farkle_solver.game.rules import Rules
 
-_Refused = Annotated[str | None, typer.Option(hidden=True)]
-
 
 @dataclasses.dataclass(frozen=True)
 class _RankedRules(RuleOptions):
-    """Its own default, and no help for the options that `dice` only answers with an error."""
+    """With a default of its own."""
 
     rules: Annotated[str | None, rules_option("kingdom-come-2")] = None
-    players: Annotated[int | None, typer.Option(hidden=True)] = None
-    first: _Refused = None
-    second: _Refused = None
-    dice_set: _Refused = None
 
 
 def dice(
@@ -55,7 +48,7 @@ def dice(
         raise InputError("`dice` chooses the sets itself: give only --own and --against.")
     rules = dataclasses.replace(rules, rules=rules.rules or KINDS_PRESET)
     loaded = rules.load()
-    with stopping_promptly(), progress_bar():
+    with long_work():
         from farkle_solver.analysis.dice_ranking import rank_dice
 
         df = rank_dice(loaded, own, against, top, **dataclasses.asdict(cluster))

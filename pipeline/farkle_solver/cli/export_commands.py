@@ -1,33 +1,19 @@
 """The commands `export` and `page`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
-
-from farkle_solver.cli.options import (
-    ClusterOptions,
-    FormatOption,
-    OutputOption,
-    RuleOptions,
-    StoreOption,
-)
+from farkle_solver.cli.options import ForceOption, FormatOption, OutputOption
 from farkle_solver.cli.output import Format, print_record
-from farkle_solver.cli.solutions import answers_for, solution_for
+from farkle_solver.cli.solutions import GameOptions
 
 if TYPE_CHECKING:
     from farkle_solver.game.rules import Rules
     from farkle_solver.game.state import State
 
-ForceOption = Annotated[
-    bool, typer.Option("--force", help="Replace a file that this command did not write.")
-]
-
 
 def export(
-    rules: RuleOptions,
-    cluster: ClusterOptions,
-    store: StoreOption = None,
+    game: GameOptions,
     output: OutputOption = None,
     force: ForceOption = False,
     format: FormatOption = Format.TEXT,
@@ -36,19 +22,12 @@ def export(
     from farkle_solver.play import exporting
 
     path = output or Path("farkle.json")
-    solution = solution_for(
-        rules,
-        store,
-        lambda loaded: exporting.check_export(loaded, path, force=force),
-        cluster=cluster,
-    )
+    solution = game.solution(lambda loaded: exporting.check_export(loaded, path, force=force))
     _report(exporting.export(solution, path, force=force), format)
 
 
 def page(
-    rules: RuleOptions,
-    cluster: ClusterOptions,
-    store: StoreOption = None,
+    game: GameOptions,
     output: OutputOption = None,
     force: ForceOption = False,
     format: FormatOption = Format.TEXT,
@@ -63,8 +42,8 @@ def page(
         pages.check_page(loaded, path, force=force)
         return check_state(loaded)
 
-    is_table = store is None and rules.load().players > 2
-    solution = answers_for(rules, store, check, cluster, estimate=is_table)
+    is_table = game.store is None and game.rules.load().players > 2
+    solution = game.answers(check, estimate=is_table)
     _report(pages.page(solution, path, force=force), format)
 
 

@@ -11,6 +11,8 @@ from farkle_solver.cli import output
 if TYPE_CHECKING:
     from rich.console import RenderableType
 
+    from farkle_solver.game.rules import Rules
+
 _LONGEST_NAME = 30  # past this, a table's hands are written with a letter for each die
 _TOTALS_SHOWN = 4
 
@@ -25,52 +27,49 @@ class Cell(NamedTuple):
     note: str = ""  # what else tells its hand from the others
 
 
-def recall(row: Mapping[str, Any]) -> str:
+def recall(rules: Rules, row: Any) -> str:
     """Under a variant, what a row's hand remembers and is obliged to do."""
-    memory, then = row.get("memory"), row.get("then", "choose")
-    notes = [f"memory {memory}" * (memory is not None), f"must {then}" * (then != "choose")]
-    return ", ".join(filter(None, notes))
+    from farkle_solver.game.dice import DiceSet
+    from farkle_solver.game.variant_tables import Recall
+
+    if not rules.variant or "memory" not in row:
+        return ""
+    number = rules.variant.number_of(row["memory"]) or 0
+    return DiceSet.of(rules, 0).recall_text(Recall(number, row["then"]))
 
 
-def roll_on(dice: object, open_set: str) -> str:
-    return f"roll {dice}, {open_set} open" if open_set else f"roll {dice}"
+def counted(dice: int) -> str:
+    return "1 die" if dice == 1 else f"{dice} dice"
+
+
+def _action(row: Mapping[str, Any]) -> str:
+    opened = f", {row['open_set']} open" if row.get("open_set") else ""
+    return "bank" if row["action"] == "bank" else f"roll {row['dice_left']}{opened}"
 
 
 def plays(
-    rows: Sequence[Mapping[str, Any]], columns: Mapping[str, Sequence[str]]
+    rules: Rules, rows: Sequence[Mapping[str, Any]], columns: Mapping[str, Sequence[str]]
 ) -> RenderableType:
     """Keeps with some more columns. With dice sets, the first one's next hand is spelt out."""
-    from rich.console import Group
-    from rich.text import Text
-
     from farkle_solver.game.describing import kept_dice
     from farkle_solver.game.dice import spelt_kinds
 
     cells = [
-        (
-            kept_dice(row["keep"], row.get("kinds", ())),
-            row["points"],
-            "bank"
-            if row["action"] == "bank"
-            else roll_on(row["dice_left"], row.get("open_set", "")),
-            *more,
-        )
+        (kept_dice(row["keep"], row.get("kinds", ())), row["points"], _action(row), *more)
         for row, *more in zip(rows, *columns.values(), strict=True)
     ]
     headings = ["keep", "points", "action", *columns]
-    if any(notes := [*map(recall, rows)]):
+    if any(notes := [recall(rules, row) for row in rows]):
         headings, cells = [*headings, ""], [(*c, n) for c, n in zip(cells, notes, strict=True)]
     table = output.table(headings, cells, right=columns)
     if rows[0]["action"] == "bank" or "hand_left" not in rows[0]:
         return table
-    return Group(table, Text(f"The best play leaves the hand {spelt_kinds(rows[0]['hand_left'])}"))
+    left = spelt_kinds(rows[0]["hand_left"])
+    return output.with_notes(table, f"The best play leaves the hand {left}")
 
 
 def by_hand(cells: Iterable[Cell], what: str, turn: int = 0) -> RenderableType:
     """A line for each hand: where it banks, and its numbers at a few totals from `turn` on."""
-    from rich.console import Group
-    from rich.text import Text
-
     hands: dict[tuple[tuple[str, ...], str], list[Cell]] = {}
     for cell in cells:
         hands.setdefault((tuple(cell.hand), cell.note), []).append(cell)
@@ -87,8 +86,8 @@ def by_hand(cells: Iterable[Cell], what: str, turn: int = 0) -> RenderableType:
     ]
     totals = [f"at {first[place].turn:,}" for place in shown]
     table = output.table(["hand", *["banks"] * has_actions, *totals], rows, right=totals)
-    notes = [*key, f"The {what} at some turn totals. CSV and JSON have them all."]
-    return Group(table, Text("\n".join(notes)))
+    note = f"The {what} at some turn totals. CSV and JSON have them all."
+    return output.with_notes(table, *key, note)
 
 
 def named(hands: Iterable[Sequence[str]]) -> tuple[list[str], list[str]]:

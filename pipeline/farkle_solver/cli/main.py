@@ -15,11 +15,11 @@ from inspect import Parameter, signature
 from typing import Annotated, Any, NoReturn
 
 import typer
-from typer.core import TyperCommand, TyperGroup
+from typer.core import TyperArgument, TyperCommand, TyperGroup
 
 from farkle_solver import spelling
 from farkle_solver.cli import output
-from farkle_solver.cli.catalogue import COMMANDS, GROUPS
+from farkle_solver.cli.catalogue import COMMANDS, GROUPS, OPTION_GROUPS
 from farkle_solver.cli.options import QuietOption, expand_options, with_parameters
 from farkle_solver.cli.stopping import INTERRUPTED
 from farkle_solver.errors import InputError, RunError
@@ -147,6 +147,21 @@ class _Command(TyperCommand):
     """
 
     allow_extra_args = True
+
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        """In groups, and without those that the command refuses."""
+        groups = {name: title for title, names in OPTION_GROUPS.items() for name in names.split()}
+        sections: dict[str, list[Any]] = {
+            key: [] for key in ("Arguments", "Options", *OPTION_GROUPS)
+        }
+        for each in self.get_params(ctx):
+            if isinstance(each, TyperArgument):
+                sections["Arguments"].append((each.metavar, each.help))
+            elif each.opts[0] not in COMMANDS[str(self.name)].unlisted.split():
+                sections[groups.get(each.opts[0], "Options")].append(each.get_help_record(ctx))
+        for title in filter(sections.get, sections):
+            with formatter.section(title):
+                formatter.write_dl(sections[title])
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         if stray := super().parse_args(ctx, self._with_lists_joined(args)):

@@ -10,17 +10,15 @@ import typer
 
 from farkle_solver.cli import output
 from farkle_solver.cli.options import (
-    ClusterOptions,
+    ForceOption,
     FormatOption,
     OutputOption,
-    RuleOptions,
-    StoreOption,
+    SeedOption,
     points_option,
 )
 from farkle_solver.cli.output import Format
-from farkle_solver.cli.progress import progress_bar
-from farkle_solver.cli.solutions import game_for
-from farkle_solver.cli.stopping import stopping_promptly
+from farkle_solver.cli.progress import long_work
+from farkle_solver.cli.solutions import GameOptions
 from farkle_solver.errors import InputError, NoExactResultError
 
 if TYPE_CHECKING:
@@ -42,15 +40,13 @@ PoliciesArgument = Annotated[
         metavar="POLICY...", help=f"One for each seat in playing order, or for all: {POLICIES}"
     ),
 ]
-SeedOption = Annotated[int | None, typer.Option(metavar="S", help="Repeats the dice.")]
 Found = TypeVar("Found")
 _SEATS = ("moving_first", "moving_second")
 
 
 def match(
     policies: PoliciesArgument,
-    rules: RuleOptions,
-    cluster: ClusterOptions,
+    game: GameOptions,
     games: Annotated[
         int | None,
         typer.Option(
@@ -59,7 +55,6 @@ def match(
     ] = None,
     seed: SeedOption = None,
     no_exact: Annotated[bool, typer.Option("--no-exact", help="Only simulate.")] = False,
-    store: StoreOption = None,
     format: FormatOption = Format.TEXT,
 ) -> None:
     """Give the exact chances of policies against each other."""
@@ -71,10 +66,8 @@ def match(
 
         if games is not None:
             check_games(games, seed)
-        choice = cluster.choice()
-        seated = seat_all(
-            "simulate" if no_exact else "match", policies, game_for(rules, store), choice
-        )
+        choice = game.cluster.choice()
+        seated = seat_all("simulate" if no_exact else "match", policies, game.to_play(), choice)
         names, table = [each.name for each in seated], seated[0].rules
         if len(seated) > 2:
             found = None if no_exact else _exact(matches.seated_match, seated, choice, games)
@@ -91,10 +84,8 @@ def match(
 
 
 def exploit(
-    policy: Annotated[str, typer.Argument(help=POLICIES)],
-    rules: RuleOptions,
-    cluster: ClusterOptions,
-    store: StoreOption = None,
+    policy: Annotated[str, typer.Argument(metavar="POLICY", help=POLICIES)],
+    game: GameOptions,
     format: FormatOption = Format.TEXT,
 ) -> None:
     """Give the exact chances of the best reply to a policy."""
@@ -102,7 +93,7 @@ def exploit(
         from farkle_solver.policies.exact import replies
         from farkle_solver.policies.exact.matches import Match
 
-        found = replies.exploit(policy, game_for(rules, store), **dataclasses.asdict(cluster))
+        found = replies.exploit(policy, game.to_play(), **dataclasses.asdict(game.cluster))
     if len(found.chances) > 2:
         names = [found.policy.name] * len(found.chances)
         note = f"In each seat, with {found.opponent} in all the others\n"
@@ -114,23 +105,20 @@ def exploit(
 
 def simulate(
     policies: PoliciesArgument,
-    rules: RuleOptions,
-    cluster: ClusterOptions,
+    game: GameOptions,
     games: Annotated[int, points_option("The games to play.", metavar="N")] = 100_000,
     seed: SeedOption = None,
     each_game: Annotated[
         bool, typer.Option("--each-game", help="Give a row for each game instead.")
     ] = False,
-    store: StoreOption = None,
     format: FormatOption = Format.TEXT,
 ) -> None:
     """Play games with dice, and give each seat's share of the wins."""
     with playing():
         from farkle_solver.policies.simulated import simulation
 
-        game = game_for(rules, store)
         simulation.check_games(games, seed, each_game)
-        seated = seat_all("simulate", policies, game, cluster.choice())
+        seated = seat_all("simulate", policies, game.to_play(), game.cluster.choice())
         played = simulation.simulate(
             [*seated], seated[0].rules, games=games, seed=seed, each_game=each_game
         )
@@ -141,25 +129,19 @@ def simulate(
 
 
 def sheet(
-    rules: RuleOptions,
-    cluster: ClusterOptions,
+    game: GameOptions,
     file: OutputOption = None,
-    force: Annotated[
-        bool, typer.Option("--force", help="Replace a file that is not an earlier sheet.")
-    ] = False,
-    store: StoreOption = None,
+    force: ForceOption = False,
     format: FormatOption = Format.TEXT,
 ) -> None:
     """Fit a one-page strategy to the rules, and print it.
 
     With --output card.html it is a card in large type, which takes no sums.
     """
-    with stopping_promptly(), progress_bar():
+    with long_work():
         from farkle_solver.policies.sheet import sheets
 
-        made = sheets.sheet(
-            game_for(rules, store), file, force=force, **dataclasses.asdict(cluster)
-        )
+        made = sheets.sheet(game.to_play(), file, force=force, **dataclasses.asdict(game.cluster))
     record = {
         **_exact_fields(made.match),
         "numbers": made.numbers,
@@ -173,7 +155,7 @@ def sheet(
 @contextlib.contextmanager
 def playing() -> Iterator[None]:
     """Whatever a user's function prints must not get among the results."""
-    with stopping_promptly(), contextlib.redirect_stdout(sys.stderr), progress_bar():
+    with contextlib.redirect_stdout(sys.stderr), long_work():
         yield
 
 

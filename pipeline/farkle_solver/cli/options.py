@@ -1,16 +1,16 @@
 """Options that several commands share.
 
-A command takes a whole group by naming its dataclass:
+A command takes a whole group by naming its dataclass, and a group may hold other groups:
 
-    def value(rules: RuleOptions, state: StateOptions, format: FormatOption = Format.TEXT): ...
+    def value(game: GameOptions, state: StateOptions, format: FormatOption = Format.TEXT): ...
 """
 
 import dataclasses
 import functools
 import inspect
 import re
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, is_dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, get_type_hints
 
@@ -26,10 +26,10 @@ if TYPE_CHECKING:
 
 def points_option(help: str, *names: str, metavar: str = "POINTS") -> Any:
     """An option that takes points as people type them: `1,000`, `1k`, `-10,000`."""
-    return typer.Option(*names, parser=_points, metavar=metavar, help=help)
+    return typer.Option(*names, parser=parse_points, metavar=metavar, help=help)
 
 
-def _points(value: str | int) -> int:
+def parse_points(value: str | int) -> int:
     from farkle_solver.game.typed_input import read_points
 
     try:
@@ -73,9 +73,16 @@ EstimateOption = Annotated[
 OutputOption = Annotated[
     Path | None, typer.Option("--output", metavar="FILE", help="The file to write.")
 ]
+ForceOption = Annotated[
+    bool, typer.Option("--force", help="Replace a file that this command did not write.")
+]
+SeedOption = Annotated[int | None, typer.Option(metavar="N", help="The same seed, the same dice.")]
 # A roll typed with spaces arrives as several arguments: read it with `read_roll(" ".join(roll))`.
 RollArgument = Annotated[
     list[str], typer.Argument(metavar="ROLL", help="The faces, such as 653332 or 6 5 3 3 3 2.")
+]
+DiceOption = Annotated[
+    int | None, typer.Option(metavar="N", help="Dice about to be rolled. By default, all.")
 ]
 HandOption = Annotated[
     str | None,
@@ -97,6 +104,10 @@ MemoryOption = Annotated[
         help="With a variant: what the turn remembers. By default, as at its start.",
     ),
 ]
+ThenOption = Annotated[
+    str | None,
+    typer.Option(metavar="roll|bank", help="With a variant: what the last keep obliges."),
+]
 SeatOption = Annotated[int, typer.Option(metavar="N", help="With dice sets: whose dice, from 0.")]
 
 
@@ -107,9 +118,7 @@ class RuleOptions:
     players: Annotated[
         int | None, typer.Option(metavar="N", help="The number of players. By default, 2.")
     ] = None
-    floor: Annotated[int | None, points_option("The lowest banked score. A preset has none.")] = (
-        None
-    )
+    floor: Annotated[int | None, points_option("The lowest score. A preset has none.")] = None
     settings: Annotated[
         list[str] | None,
         typer.Option("--set", metavar="KEY=VALUE", help="Change a key of the rules. Repeatable."),
@@ -124,7 +133,6 @@ class RuleOptions:
     dice_set: Annotated[
         str | None, typer.Option(metavar="KINDS", help="The same dice for every seat.")
     ] = None
-
     variant: Annotated[
         str | None,
         typer.Option(
@@ -169,9 +177,7 @@ class RuleOptions:
 
 
 @dataclass(frozen=True)
-class TurnOptions:
-    """The state options that stay the same throughout a turn."""
-
+class StateOptions:
     score: Annotated[int, points_option("Banked points of the player with the dice.")] = 0
     opponent: Annotated[int, points_option("Banked points of the other player.")] = 0
     others: Annotated[
@@ -185,9 +191,7 @@ class TurnOptions:
     ] = 0
     opponent_farkles: Annotated[
         str | None,
-        typer.Option(
-            metavar="LIST", help="The opponent's farkled turns in a row, or each of the --others'."
-        ),
+        typer.Option(metavar="LIST", help="The same for the opponent, or for each other player."),
     ] = None
     seat: Annotated[
         int | None,
@@ -195,6 +199,12 @@ class TurnOptions:
             metavar="N", help="0 moved first. It matters under equal_turns, and with dice sets."
         ),
     ] = None
+    turn: Annotated[int, points_option("Points gathered in this turn.")] = 0
+    dice: DiceOption = None
+    hand: HandOption = None
+    open_set: OpenSetOption = None
+    memory: MemoryOption = None
+    then: ThenOption = None
 
     def fields(self) -> dict[str, Any]:
         """Keyword arguments for `check_state`."""
@@ -202,7 +212,8 @@ class TurnOptions:
 
         others = None if self.others is None else read_scores(self.others)
         counts = 0 if self.opponent_farkles is None else _counts(self.opponent_farkles)
-        return dataclasses.asdict(self) | {"others": others, "opponent_farkles": counts}
+        found = dataclasses.asdict(self) | {"others": others, "opponent_farkles": counts}
+        return {k: v for k, v in found.items() if v is not None or k not in ("memory", "then")}
 
 
 def _counts(text: str) -> list[int]:
@@ -214,25 +225,6 @@ def _counts(text: str) -> list[int]:
             f"--opponent-farkles must be a whole number, or one for each other player as in 0,2, "
             f"not {text!r}"
         ) from None
-
-
-@dataclass(frozen=True)
-class StateOptions(TurnOptions):
-    turn: Annotated[int, points_option("Points gathered in this turn.")] = 0
-    dice: Annotated[
-        int | None, typer.Option(metavar="N", help="Dice about to be rolled. By default, all.")
-    ] = None
-    hand: HandOption = None
-    open_set: OpenSetOption = None
-    memory: MemoryOption = None
-    then: Annotated[
-        str | None,
-        typer.Option(metavar="roll|bank", help="With a variant: what the last keep obliges."),
-    ] = None
-
-    def fields(self) -> dict[str, Any]:
-        found = super().fields()
-        return {k: v for k, v in found.items() if v is not None or k not in ("memory", "then")}
 
 
 @dataclass(frozen=True)
@@ -264,16 +256,12 @@ class ClusterOptions(WorkerOptions):
 
 def expand_options(command: Callable[..., None]) -> Callable[..., None]:
     """The command as typer should see it, with each dataclass parameter replaced by its fields."""
-    own = _parameters(command)
-    groups = {p.name: p.annotation for p in own if dataclasses.is_dataclass(p.annotation)}
-    flat = [q for p in own for q in (_parameters(p.annotation) if p.name in groups else [p])]
 
     @functools.wraps(command)
     def run(**arguments: Any) -> None:
-        built = {name: _take(group, arguments) for name, group in groups.items()}
-        command(**arguments, **built)
+        _call(command, arguments)
 
-    return with_parameters(run, flat)
+    return with_parameters(run, [*_options(command)])
 
 
 def with_parameters(
@@ -285,6 +273,7 @@ def with_parameters(
     return run
 
 
+@functools.cache
 def _parameters(function: Callable[..., object]) -> list[inspect.Parameter]:
     # Keyword-only, so that those with defaults and those without may come in any order.
     hints = get_type_hints(function, include_extras=True)
@@ -294,5 +283,15 @@ def _parameters(function: Callable[..., object]) -> list[inspect.Parameter]:
     ]
 
 
-def _take(group: Any, arguments: dict[str, Any]) -> object:
-    return group(**{field.name: arguments.pop(field.name) for field in dataclasses.fields(group)})
+def _options(function: Any) -> Iterator[inspect.Parameter]:
+    for each in _parameters(function):
+        yield from _options(each.annotation) if is_dataclass(each.annotation) else [each]
+
+
+def _call(function: Any, options: dict[str, Any]) -> object:
+    """Call a command or build a group, with the groups that it takes built first."""
+    arguments = {
+        p.name: _call(p.annotation, options) if is_dataclass(p.annotation) else options[p.name]
+        for p in _parameters(function)
+    }
+    return function(**arguments)

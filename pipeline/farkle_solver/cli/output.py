@@ -95,6 +95,13 @@ def table(
     return result
 
 
+def with_notes(result: RenderableType, *notes: str) -> RenderableType:
+    """The result, and under it each note that is not empty."""
+    from rich.console import Group
+
+    return Group(result, *map(visible, filter(None, notes)))
+
+
 def labelled(lines: Mapping[str, str]) -> str:
     """Lines of text, each after its label."""
     width = max(map(len, lines)) + 2

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from farkle_solver.cli import output
-from farkle_solver.cli.options import ClusterOptions, EstimateOption, RuleOptions, StoreOption
-from farkle_solver.cli.progress import progress_bar
-from farkle_solver.cli.solutions import check_no_store, solution_for
+from farkle_solver.cli.options import EstimateOption, SeedOption
+from farkle_solver.cli.progress import long_work
+from farkle_solver.cli.solutions import GameOptions
 
 if TYPE_CHECKING:
     from farkle_solver.game.rules import Rules
@@ -21,8 +21,7 @@ _PAUSE = 0.5  # seconds before each roll, so that a turn can be followed
 
 
 def play(
-    rules: RuleOptions,
-    cluster: ClusterOptions,
+    options: GameOptions,
     policy: Annotated[
         str | None,
         typer.Argument(
@@ -38,16 +37,13 @@ def play(
         ),
     ] = None,
     seat: Annotated[int, typer.Option(metavar="N", help="Yours: 0 moves first.")] = 0,
-    seed: Annotated[
-        int | None, typer.Option(metavar="N", help="The same seed gives the same dice.")
-    ] = None,
+    seed: SeedOption = None,
     fast: Annotated[bool, typer.Option("--fast", help="Do not pause between rolls.")] = False,
     no_chances: Annotated[
         bool,
         typer.Option("--no-chances", help="No chances, hints or review, which need a solved game."),
     ] = False,
     estimate: EstimateOption = False,
-    store: StoreOption = None,
 ) -> None:
     """Play a game in the terminal."""
     from farkle_solver.game.rules import with_floor
@@ -57,21 +53,21 @@ def play(
     from farkle_solver.solution.estimating import estimate_of
 
     if estimate:
-        check_no_store(store)
+        options.check_no_store()
     if policy is None:
         policy = "estimate" if estimate else "optimal"
     game: Rules | Answers = (
-        with_floor(rules.load()) if store is None else solution_for(rules, store)
+        with_floor(options.rules.load()) if options.store is None else options.solution()
     )
-    choice = cluster.choice()
-    with progress_bar():
+    choice = options.cluster.choice()
+    with long_work(resumes=True):
         # First, so that a slip never waits for a solve.
         players = seat_players([policy, *(more or ())], game, seat, choice)
         if no_chances:
             game = rules_of(game)
         elif estimate:
             game = estimate_of(rules_of(game), choice)
-        elif store is None:
+        elif options.store is None:
             game = solution_or_else(
                 rules_of(game), "To play it unsolved, add --no-chances.", choice
             )

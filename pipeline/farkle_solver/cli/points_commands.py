@@ -10,15 +10,19 @@ import typer
 from farkle_solver.cli import output, points_text
 from farkle_solver.cli.options import (
     ClusterOptions,
+    DiceOption,
     FormatOption,
     HandOption,
     MemoryOption,
     OpenSetOption,
     RuleOptions,
     SeatOption,
+    ThenOption,
+    parse_points,
     points_option,
 )
 from farkle_solver.cli.output import Format
+from farkle_solver.cli.progress import long_work
 from farkle_solver.errors import InputError, RunError
 from farkle_solver.spelling import option
 
@@ -26,21 +30,17 @@ if TYPE_CHECKING:
     import pandas as pd
     from rich.console import RenderableType
 
+    from farkle_solver.game.rules import Rules
     from farkle_solver.points.expectation import Expectation
 
 TextOf = Callable[["pd.DataFrame"], "RenderableType"]
 
 
 def _cost(value: str | float) -> float:
-    from farkle_solver.game.typed_input import read_points
-
     try:
         return float(value)  # first, since a cost may well be 73.698
     except ValueError:
-        try:
-            return read_points(str(value))
-        except InputError as error:
-            raise typer.BadParameter(str(error)) from None
+        return parse_points(str(value))
 
 
 def _cost_option(help: str) -> Any:
@@ -105,17 +105,12 @@ def expect(
     ] = None,
     score: Annotated[int, points_option("Banked points: above 0, the entry is met.")] = 0,
     turn: Annotated[int | None, points_option("Points gathered in this turn.")] = None,
-    dice: Annotated[
-        int | None, typer.Option(metavar="N", help="Dice about to be rolled. By default, all.")
-    ] = None,
+    dice: DiceOption = None,
     hand: HandOption = None,
     seat: SeatOption = 0,
     open_set: OpenSetOption = None,
     memory: MemoryOption = None,
-    then: Annotated[
-        str | None,
-        typer.Option(metavar="roll|bank", help="With a variant: what the last keep obliges."),
-    ] = None,
+    then: ThenOption = None,
     format: FormatOption = Format.TEXT,
 ) -> None:
     """Find the strategy for most points in a turn."""
@@ -135,9 +130,9 @@ def expect(
         loaded, farkle_cost=farkle_cost or 0.0, score=score, turn=turn or 0, **held
     )
     hands = expectation.hands_that_occur(found)
-    if view := _view(found, views):
+    if view := _view(found, loaded, views):
         df, text = view
-        output.print_dataframe(df, format, lambda: points_text.shown(df, hands, text))
+        output.print_dataframe(df, format, lambda: points_text.shown(df, loaded, hands, text))
     elif views.reach is not None:
         reach = found.reach(views.reach)
         output.print_record(_public(reach), format, lambda: points_text.reach(reach))
@@ -156,23 +151,24 @@ def reproduce(
 ) -> None:
     """Recompute the published figures, and show each beside ours."""
     from farkle_solver.analysis import reproduction
-    from farkle_solver.cli.progress import progress_bar
 
-    with progress_bar():
+    with long_work():
         df = reproduction.reproduce(source, **dataclasses.asdict(cluster))
     output.print_dataframe(df, format, lambda: points_text.reproduced(df))
     if misses := (~df["ok"]).sum():
         raise RunError(f"Published figures missed: {misses:,} of {len(df):,}.")
 
 
-def _view(found: "Expectation", views: Views) -> "tuple[pd.DataFrame, TextOf] | None":
+def _view(
+    found: "Expectation", rules: "Rules", views: Views
+) -> "tuple[pd.DataFrame, TextOf] | None":
     aim = found if views.reach is None else found.reach(views.reach)
     if views.table:
         return aim.table(up_to=views.up_to), points_text.states
     if views.gains:
         return found.table(up_to=views.up_to), lambda df: points_text.states(df, "gain")
     if views.advise is not None:
-        return aim.advise(views.advise), points_text.advice
+        return aim.advise(views.advise), lambda df: points_text.advice(rules, df)
     if views.streaks:
         return found.streaks(), lambda df: points_text.streaks(df, found.long_run)
     if views.sweep is not None:

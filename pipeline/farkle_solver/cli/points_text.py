@@ -47,18 +47,18 @@ def summary(found: Expectation, rules: Rules, score: int, hands: Collection[Any]
 
 
 def shown(
-    df: pd.DataFrame, hands: Collection[Any], text: Callable[[pd.DataFrame], RenderableType]
+    df: pd.DataFrame, rules: Rules, hands: Collection[Any], text: Callable[..., RenderableType]
 ) -> RenderableType:
     """The text of a result for these hands, with a part for each of a variant's memories."""
     from rich.console import Group
-    from rich.text import Text
 
     if not {"dice", "memory"} <= {*df}:
         return text(_only_of(hands, df))
-    titles, parts = "Memory " + df.memory.map(repr) + ", then " + df.then, list[Any]()
+    titles = df.apply(lambda row: hands_text.recall(rules, row), axis=1)
+    parts: list[RenderableType] = []
     for title, rows in df.drop(columns=["memory", "then"]).groupby(titles, sort=False):
         if len(rows := _only_of(None if parts else hands, rows)):  # later ones all occur
-            parts += ["", Text(output.visible(f"{title}:")), text(rows)]
+            parts += ["", *[output.visible(f"{title}:")] * bool(title), text(rows)]
     return Group(*parts[1:])
 
 
@@ -96,18 +96,18 @@ def states(df: pd.DataFrame, column: str | None = None) -> RenderableType:
         key = "b bank, otherwise roll; * unreachable"
         marks = zip(cells, df.action, df.reachable, strict=True)
         cells = [f"{c}{'b' * (a == 'bank') + '*' * (not seen):<2}" for c, a, seen in marks]
-    hands = [_hand(dice) + "  " * bool(key) for dice in df.dice.unique()]
+    hands = [hands_text.counted(dice) + "  " * bool(key) for dice in df.dice.unique()]
     width = len(hands)
     rows = [[df.turn[i], *cells[i : i + width]] for i in range(0, len(cells), width)]
-    return _with_note(_table(["turn", *hands], rows), key)
+    return output.with_notes(_table(["turn", *hands], rows), key)
 
 
-def advice(df: pd.DataFrame) -> RenderableType:
+def advice(rules: Rules, df: pd.DataFrame) -> RenderableType:
     if df.action[0] is None:
         return "Farkle: nothing scores."
     name = df.columns[4]
     plays: Any = df.to_dict("records")
-    return hands_text.plays(plays, {name: [_number(name, worth) for worth in df[name]]})
+    return hands_text.plays(rules, plays, {name: [_number(name, worth) for worth in df[name]]})
 
 
 def sweep(df: pd.DataFrame) -> RenderableType:
@@ -116,7 +116,7 @@ def sweep(df: pd.DataFrame) -> RenderableType:
         (f"{cost:,.10g}", output.chance(risk), f"{expected:,.6f}", f"{corrected:,.6f}")
         for cost, expected, risk, corrected in df[shown != shown.shift()].itertuples(index=False)
     ]
-    return _with_note(
+    return output.with_notes(
         _table(("farkle cost", "farkle probability", "expected", "corrected"), rows),
         "A cost is listed where the probability changes. CSV and JSON have every cost.",
     )
@@ -136,9 +136,10 @@ def streaks(df: pd.DataFrame, long_run: float) -> RenderableType:
         ),
     ]
     counts = [str(turn["farkles"]) for turn in turns]
-    return _with_note(
+    return output.with_notes(
         output.table(["farkles in a row", *counts], rows, right=counts),
-        "\n".join([*key, f"Together they average {long_run:,.3f} points a turn."]),
+        *key,
+        f"Together they average {long_run:,.3f} points a turn.",
     )
 
 
@@ -152,7 +153,7 @@ def lines(df: pd.DataFrame) -> RenderableType:
         for dice, fit, slope, intercept, error, turn in df.itertuples(index=False)
     ]
     headings = ("fit", "dice", "slope", "intercept", "worst error", "at turn")
-    return _with_note(output.table(headings, rows, right=headings[1:]), "\n".join(key))
+    return output.with_notes(output.table(headings, rows, right=headings[1:]), *key)
 
 
 def reproduced(df: pd.DataFrame) -> RenderableType:
@@ -202,12 +203,6 @@ def _table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> Rendera
     return output.table(headings, rows, right=headings)
 
 
-def _with_note(table: RenderableType, note: str) -> RenderableType:
-    from rich.console import Group
-
-    return Group(table, note) if note else table
-
-
 def _number(column: str, value: float) -> str:
     return output.chance(value) if column == "chance" else f"{value:.3f}"
 
@@ -223,12 +218,8 @@ def _hands(keys: Iterable[Any]) -> tuple[dict[Any, str], list[str]]:
     hands = list(keys)[::-1]
     parts = [re.split("(?=,? )", str(hand), maxsplit=1) for hand in hands]
     if isinstance(hands[0], int):
-        names, key = [_hand(int(dice)) for dice, *_ in parts], list[str]()
+        names, key = [hands_text.counted(int(dice)) for dice, *_ in parts], list[str]()
     else:
         names, key = hands_text.named(read_kinds(dice) for dice, *_ in parts)
     names = [name + "".join(carried) for name, (_, *carried) in zip(names, parts, strict=True)]
     return dict(zip(hands, names, strict=True)), key
-
-
-def _hand(dice: int) -> str:
-    return "1 die" if dice == 1 else f"{dice} dice"

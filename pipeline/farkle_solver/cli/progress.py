@@ -1,13 +1,24 @@
-"""A progress bar on a terminal. Anywhere else, the run's own log lines stand."""
+"""What long work shows, and how it ends."""
 
 import contextlib
 import logging
 import sys
 from collections.abc import Iterator
 
+from farkle_solver.cli.stopping import stopping_promptly
+
 
 @contextlib.contextmanager
-def progress_bar() -> Iterator[None]:
+def long_work(*, resumes: bool = False) -> Iterator[None]:
+    """A block that shows its progress, and stops promptly when it is interrupted."""
+    message = "Interrupted." + " Run the same command again to resume." * resumes
+    with stopping_promptly(message), _progress_bar():
+        yield
+
+
+@contextlib.contextmanager
+def _progress_bar() -> Iterator[None]:
+    """Only on a terminal. Anywhere else, the run's own log lines stand."""
     if not (sys.stderr.isatty() and logging.getLogger("farkle_solver").isEnabledFor(logging.INFO)):
         yield
         return

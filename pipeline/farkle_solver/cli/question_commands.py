@@ -7,17 +7,14 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from farkle_solver.cli import hands_text, output
 from farkle_solver.cli.options import (
-    ClusterOptions,
     EstimateOption,
     FormatOption,
     RollArgument,
-    RuleOptions,
     StateOptions,
-    StoreOption,
     points_option,
 )
 from farkle_solver.cli.output import Format
-from farkle_solver.cli.solutions import answers_for
+from farkle_solver.cli.solutions import GameOptions
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
@@ -31,20 +28,16 @@ _ESTIMATED = "Estimated from the game of two."
 
 
 def value(
-    rules: RuleOptions,
+    game: GameOptions,
     state: StateOptions,
-    cluster: ClusterOptions,
     estimate: EstimateOption = False,
-    store: StoreOption = None,
     format: FormatOption = Format.TEXT,
 ) -> None:
     """Show one state's chances, and whether to roll or bank."""
     from farkle_solver.game.describing import named_floor
     from farkle_solver.game.state import check_state
 
-    solution = answers_for(
-        rules, store, lambda game: check_state(game, **state.fields()), cluster, estimate=estimate
-    )
+    solution = game.answers(lambda rules: check_state(rules, **state.fields()), estimate=estimate)
     found = solution.value(**state.fields())
     chances = solution.chances(**state.fields())
     lines = {
@@ -61,12 +54,10 @@ def value(
 
 
 def table(
-    rules: RuleOptions,
+    game: GameOptions,
     state: StateOptions,
-    cluster: ClusterOptions,
     up_to: Annotated[int | None, points_option("The last turn total to show.")] = None,
     estimate: EstimateOption = False,
-    store: StoreOption = None,
     format: FormatOption = Format.TEXT,
 ) -> None:
     """Show every state of one turn.
@@ -77,12 +68,12 @@ def table(
     from farkle_solver.game.state import check_state
     from farkle_solver.solution.questions import check_last_total
 
-    def check(game: "Rules") -> "State":
-        checked = check_state(game, **state.fields())
-        check_last_total(game, state.turn if up_to is None else up_to)
+    def check(rules: "Rules") -> "State":
+        checked = check_state(rules, **state.fields())
+        check_last_total(rules, state.turn if up_to is None else up_to)
         return checked
 
-    solution = answers_for(rules, store, check, cluster, estimate=estimate)
+    solution = game.answers(check, estimate=estimate)
     rows = solution.table_rows(up_to=up_to, **state.fields())
     asked, has_hand = check(solution.rules), state.hand is not None
     _print(rows, format, lambda: _turn_text(solution.rules, rows, asked, has_hand=has_hand))
@@ -90,11 +81,9 @@ def table(
 
 def advise(
     roll: RollArgument,
-    rules: RuleOptions,
+    game: GameOptions,
     state: StateOptions,
-    cluster: ClusterOptions,
     estimate: EstimateOption = False,
-    store: StoreOption = None,
     format: FormatOption = Format.TEXT,
 ) -> None:
     """Rank the keeps of a roll. --turn is the total before it."""
@@ -102,12 +91,8 @@ def advise(
     from farkle_solver.game.typed_input import read_roll
 
     faces = read_roll(" ".join(roll))
-    solution = answers_for(
-        rules,
-        store,
-        lambda game: check_roll(game, faces, **state.fields()),
-        cluster,
-        estimate=estimate,
+    solution = game.answers(
+        lambda rules: check_roll(rules, faces, **state.fields()), estimate=estimate
     )
     plays = solution.plays(faces, **state.fields())
     cause = check_roll(solution.rules, faces, **state.fields()).cause(solution.rules, faces)
@@ -115,11 +100,9 @@ def advise(
 
 
 def offer(
-    rules: RuleOptions,
+    game: GameOptions,
     state: StateOptions,
-    cluster: ClusterOptions,
     estimate: EstimateOption = False,
-    store: StoreOption = None,
     format: FormatOption = Format.TEXT,
 ) -> None:
     """Say whether to piggyback on the dice that a bank has left.
@@ -129,9 +112,7 @@ def offer(
     """
     from farkle_solver.game.state import check_offer
 
-    solution = answers_for(
-        rules, store, lambda game: check_offer(game, **state.fields()), cluster, estimate=estimate
-    )
+    solution = game.answers(lambda rules: check_offer(rules, **state.fields()), estimate=estimate)
     found = solution.offer(**state.fields())
     lines = {
         "take": output.chance(found.take),
@@ -151,7 +132,7 @@ def plays_text(rules: "Rules", plays: "Sequence[Play]", cause: int = 0) -> "Rend
         farkle = farkle_text(rules, cause, "nothing scores")
         return f"{farkle} Your chance to win is now {wins[0]}."
     costs = [output.chance(play.cost) if play.cost else "" for play in plays]
-    return hands_text.plays(list(map(dataclasses.asdict, plays)), {"win": wins, "cost": costs})
+    return hands_text.plays(rules, [*map(dataclasses.asdict, plays)], {"win": wins, "cost": costs})
 
 
 def _print(rows: Sequence[Any], format: Format, text: "Callable[[], RenderableType]") -> None:
@@ -161,11 +142,8 @@ def _print(rows: Sequence[Any], format: Format, text: "Callable[[], RenderableTy
 
 def _noted(text: "RenderableType", answers: "Sequence[Answer]") -> "RenderableType":
     """With a last line that says so, if any of the answers is an estimate."""
-    from rich.console import Group
-
-    if not any(answer.estimated for answer in answers):
-        return text
-    return f"{text}\n{_ESTIMATED}" if isinstance(text, str) else Group(text, _ESTIMATED)
+    is_estimate = any(answer.estimated for answer in answers)
+    return output.with_notes(text, _ESTIMATED) if is_estimate else text
 
 
 def _turn_text(
@@ -184,7 +162,7 @@ def _turn_text(
             named = [
                 row for row in named if row.memory == rules.variant.memory(state.recall.memory)
             ]
-        return _by_recall(named, state, has_hand=has_hand)
+        return _by_recall(rules, named, state, has_hand=has_hand)
     if not dice_set.is_mixed:
         return _table_text(rows)
     if has_hand:
@@ -195,12 +173,14 @@ def _turn_text(
     return hands_text.by_hand(cells, "chance to win", state.turn)
 
 
-def _by_recall(rows: Sequence[Any], state: "State", *, has_hand: bool) -> "RenderableType":
+def _by_recall(
+    rules: "Rules", rows: Sequence[Any], state: "State", *, has_hand: bool
+) -> "RenderableType":
     """A line for each hand and memory that the turn can reach."""
 
     def note(row: Any) -> str:
-        dice = "" if hasattr(row, "hand") else f"{row.dice} {'die' if row.dice == 1 else 'dice'}"
-        return ", ".join(filter(None, [dice, hands_text.recall(dataclasses.asdict(row))]))
+        dice = "" if hasattr(row, "hand") else hands_text.counted(row.dice)
+        return ", ".join(filter(None, [dice, hands_text.recall(rules, dataclasses.asdict(row))]))
 
     cells = [
         hands_text.Cell(
@@ -222,7 +202,7 @@ def _table_text(rows: "Sequence[TableRow]") -> "RenderableType":
 
     coloured = output.has_colour()
     by_turn = [list(cells) for _, cells in itertools.groupby(rows, lambda row: row.turn)]
-    headings = [f"{row.dice} {'die' if row.dice == 1 else 'dice'}" for row in by_turn[0]]
+    headings = [hands_text.counted(row.dice) for row in by_turn[0]]
     grid = [[cells[0].turn, *(_cell(row, coloured) for row in cells)] for cells in by_turn]
     key = Text.assemble(("roll", "green"), ", ", ("bank", "red")) if coloured else Text("b bank")
     key.append("; * unreachable" if coloured else ", otherwise roll; * unreachable")

@@ -1,10 +1,11 @@
 """Finding the store or the solution that a command's options name."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, TypeVar
 
-from farkle_solver.cli.options import ClusterOptions, RuleOptions
-from farkle_solver.cli.stopping import RESUME, stopping_promptly
+from farkle_solver.cli.options import ClusterOptions, RuleOptions, StoreOption
+from farkle_solver.cli.progress import long_work
 from farkle_solver.errors import InputError
 
 if TYPE_CHECKING:
@@ -15,70 +16,58 @@ if TYPE_CHECKING:
     from farkle_solver.solution.solution import Solution
 
 Found = TypeVar("Found")
+Check = Callable[["Rules"], "State | None"]
 
 
-def solution_for(
-    rules: RuleOptions,
-    store: str | None,
-    check: "Callable[[Rules], State | None] | None" = None,
-    *,
-    cluster: ClusterOptions | None = None,
-) -> "Solution":
-    """The given store, or else the user's own for these rules, which is solved on first use.
+@dataclass(frozen=True)
+class GameOptions:
+    """A game, by its rules or its store, and where to solve it if that has yet to be done."""
 
-    `check` sees the rules before that, so that a slip in the question never waits for a solve. If
-    it gives a state, the solution is one that is deep enough for it.
-    """
-    from farkle_solver.solution.solving import open_as, open_solution, solution_of
+    rules: RuleOptions
+    cluster: ClusterOptions
+    store: StoreOption = None
 
-    choice = cluster.choice() if cluster else None
-    if store is not None:
-        if rules.given and rules.load().dice_sets:
-            return open_as(store, rules.load())
-        return open_solution(store_for(rules, store))
-    return _found(solution_of, rules.load(), check, choice)
+    def solution(self, check: Check | None = None) -> "Solution":
+        """The given store, or else the user's own for these rules, which is solved on first use.
 
+        `check` sees the rules before that, so that a slip in the question never waits for a solve.
+        If it gives a state, the solution is one that is deep enough for it.
+        """
+        from farkle_solver.solution.solving import open_as, open_solution, solution_of
 
-def answers_for(
-    rules: RuleOptions,
-    store: str | None,
-    check: "Callable[[Rules], State]",
-    cluster: ClusterOptions,
-    *,
-    estimate: bool,
-) -> "Answers":
-    """`solution_for`, or the estimate if that is asked for."""
-    if not estimate:
-        return solution_for(rules, store, check, cluster=cluster)
-    from farkle_solver.solution.estimating import estimate_of
+        if self.store is None:
+            return self._found(solution_of, check)
+        if self.rules.given and self.rules.load().dice_sets:
+            return open_as(self.store, self.rules.load())
+        return open_solution(store_for(self.rules, self.store))
 
-    check_no_store(store)
-    return _found(estimate_of, rules.load(), check, cluster.choice())
+    def answers(self, check: Check, *, estimate: bool) -> "Answers":
+        """The solution, or the estimate if that is asked for."""
+        if not estimate:
+            return self.solution(check)
+        from farkle_solver.solution.estimating import estimate_of
 
+        self.check_no_store()
+        return self._found(estimate_of, check)
 
-def check_no_store(store: str | None) -> None:
-    if store is not None:
-        raise InputError(
-            "--estimate uses the game of two in your own folder: give the rules, and no --store."
-        )
+    def to_play(self) -> "Rules | Solution":
+        """Rules alone are not solved unless a policy needs that."""
+        return self.rules.load() if self.store is None else self.solution()
 
+    def check_no_store(self) -> None:
+        if self.store is not None:
+            raise InputError(
+                "--estimate uses the game of two in your own folder: "
+                "give the rules, and no --store."
+            )
 
-def _found(
-    find: "Callable[[Rules, ClusterChoice | None, int], Found]",
-    rules: "Rules",
-    check: "Callable[[Rules], State | None] | None",
-    choice: "ClusterChoice | None",
-) -> Found:
-    from farkle_solver.cli.progress import progress_bar
-
-    state = check and check(rules)
-    with stopping_promptly(RESUME), progress_bar():
-        return find(rules, choice, state.lowest_score if state else 0)
-
-
-def game_for(rules: RuleOptions, store: str | None) -> "Rules | Solution":
-    """Rules alone are not solved unless a policy needs that."""
-    return rules.load() if store is None else solution_for(rules, store)
+    def _found(
+        self, find: "Callable[[Rules, ClusterChoice, int], Found]", check: Check | None
+    ) -> Found:
+        choice, rules = self.cluster.choice(), self.rules.load()
+        state = check and check(rules)
+        with long_work(resumes=True):
+            return find(rules, choice, state.lowest_score if state else 0)
 
 
 def store_for(rules: RuleOptions, store: str | None) -> str:

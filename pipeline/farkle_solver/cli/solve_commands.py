@@ -15,14 +15,15 @@ from farkle_solver.cli.options import (
     WorkerOptions,
 )
 from farkle_solver.cli.output import Format
-from farkle_solver.cli.progress import progress_bar
-from farkle_solver.cli.stopping import RESUME, stopping_promptly
+from farkle_solver.cli.progress import long_work
 
 if TYPE_CHECKING:
     from farkle_solver.game.rules import Rules
     from farkle_solver.solution.solution import Solution
     from farkle_solver.solution.stores import StoreInfo
     from farkle_solver.solver.plan import Plan
+
+EQUILIBRIUM = "This is an equilibrium: see docs/players.md#what-the-answer-means."
 
 FullOption = Annotated[
     bool, typer.Option("--full", help="Store every state, not only turn starts.")
@@ -52,7 +53,7 @@ def solve(
 ) -> None:
     """Solve a game, or resume where its store stopped."""
     began = time.monotonic()
-    with stopping_promptly(RESUME), progress_bar():
+    with long_work(resumes=True):
         from farkle_solver.game.describing import named_floor, title
         from farkle_solver.solution import solving
         from farkle_solver.solution.solution import opening_chances
@@ -153,7 +154,6 @@ def stability_text(regret: float, unstable: int) -> str:
 
 def with_regret(lines: dict[str, str], found: "Solution | StoreInfo") -> str:
     """Unless the game is zero-sum, its chances are only those of an equilibrium."""
-    from farkle_solver.game.describing import EQUILIBRIUM
     from farkle_solver.game.traits import traits
 
     if traits(found.rules).zero_sum:

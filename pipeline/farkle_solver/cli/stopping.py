@@ -12,7 +12,6 @@ from collections.abc import Callable, Iterator
 from farkle_solver.cli import output
 from farkle_solver.threads import start_thread
 
-RESUME = "Interrupted. Run the same command again to resume."
 INTERRUPTED = 130  # the exit status
 
 _SIGNALS = (signal.SIGINT, signal.SIGTERM)
@@ -24,7 +23,7 @@ class _Interrupt(KeyboardInterrupt):
 
 
 @contextlib.contextmanager
-def stopping_promptly(message: str = "Interrupted.") -> Iterator[None]:
+def stopping_promptly(message: str) -> Iterator[None]:
     """End the block with one KeyboardInterrupt, and the process soon after in any case.
 
     Imports, finalizers and the compiler's callbacks can each swallow an interrupt or turn it into

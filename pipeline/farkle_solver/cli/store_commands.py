@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from farkle_solver.cli import output
-from farkle_solver.cli.options import ClusterOptions, FormatOption, RuleOptions, StoreOption
+from farkle_solver.cli.options import FormatOption, RuleOptions, StoreOption
 from farkle_solver.cli.output import Format
-from farkle_solver.cli.solutions import solution_for, store_for
+from farkle_solver.cli.solutions import GameOptions, store_for
 from farkle_solver.cli.solve_commands import with_regret
 from farkle_solver.errors import InputError
 
@@ -23,20 +23,15 @@ _INFO_FIELDS = (
 )
 
 
-def info(
-    rules: RuleOptions,
-    cluster: ClusterOptions,
-    store: StoreOption = None,
-    format: FormatOption = Format.TEXT,
-) -> None:
+def info(game: GameOptions, format: FormatOption = Format.TEXT) -> None:
     """Show a store's rules, state and history, and how far a running solve is."""
     from farkle_solver.solution.stores import store_info
     from farkle_solver.store.location import Location
     from farkle_solver.store.lock import Lock
 
-    path = store_for(rules, store)
-    if store is None and (place := Location.of(path)).is_empty() and not Lock(place).writer():
-        solution_for(rules, None, cluster=cluster)
+    path = store_for(game.rules, game.store)
+    if game.store is None and (place := Location.of(path)).is_empty() and not Lock(place).writer():
+        game.solution()
     found = store_info(path)
     history = {"residuals": found.residuals, "rules": found.rules.to_dict()}
     record = _info_record(found) | history

@@ -12,8 +12,7 @@ import typer
 from farkle_solver.cli import output
 from farkle_solver.cli.options import ClusterOptions, FormatOption, RuleOptions, StateOptions
 from farkle_solver.cli.output import Format
-from farkle_solver.cli.progress import progress_bar
-from farkle_solver.cli.stopping import RESUME, stopping_promptly
+from farkle_solver.cli.progress import long_work
 from farkle_solver.errors import InputError
 
 if TYPE_CHECKING:
@@ -30,7 +29,7 @@ log = logging.getLogger("farkle_solver")
 _BOUND_DECIMALS = 12
 _GRID_WIDTH = 46  # in letters, of each aim's ranks
 
-StoreArgument = Annotated[str, typer.Argument(metavar="STORE", help="A path or an s3:// URL.")]
+StoreArgument = Annotated[str, typer.Argument(metavar="STORE", help="Its path or its URL.")]
 StatesOption = Annotated[
     list[str] | None,
     typer.Option(
@@ -51,7 +50,7 @@ def compare(
     format: FormatOption = Format.TEXT,
 ) -> None:
     """Show how far two stores that differ in their floor deviate."""
-    with stopping_promptly(), progress_bar():
+    with long_work():
         from farkle_solver.analysis import comparison
         from farkle_solver.solution.solving import open_solution
 
@@ -98,7 +97,7 @@ def study(
             option = "--vary" if vary else f"--{name}s"
             raise InputError(f"This study varies the {name}: list them all in {option} instead.")
     loaded = rules.load() if rules.given else DEFAULT_PRESET
-    with stopping_promptly(RESUME), progress_bar():
+    with long_work(resumes=True):
         from farkle_solver.analysis import studies
 
         found = studies.study(
@@ -135,7 +134,7 @@ def bounds(
     --floor only sets where the computation is cut off: a deeper one brings the bounds closer.
     """
     loaded = rules.load()
-    with stopping_promptly(), progress_bar():
+    with long_work():
         from farkle_solver.analysis import bounding
 
         options = {
