@@ -6,15 +6,16 @@ from pathlib import Path
 from farkle_solver.game.combining import REFUSALS
 
 PAGE = Path(__file__).parents[1] / "docs" / "rules.md"
-_HEAD = "| Refused by | Rules with | Because | With the same rules |\n|---|---|---|---|\n"
-_STAGES = {"score": "Scoring a roll", "simulate": "Playing a game", "solve": "Solving"}
+_HEAD = "| Refused by | Rules with | Because |\n|---|---|---|\n"
+_STAGES = {"score": "Scoring", "simulate": "Playing", "solve": "Solving"}
 
 
 def with_the_table(page: str) -> str:
     rows = [
         (
             ", ".join(_STAGES.get(name, f"`{name}`") for name in refusal.commands),
-            *(refusal.rules_with, refusal.reason, refusal.instead),
+            refusal.rules_with,
+            refusal.reason,
         )
         for refusal in REFUSALS
     ]
