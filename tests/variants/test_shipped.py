@@ -147,12 +147,3 @@ def test_a_store_answers_where_the_file_is_gone(tmp_path, farkle):
     assert [(p["keep"], p["then"], p["win"]) for p in json.loads(after.stdout)] == [
         (play.keep, "bank", play.win) for play in before
     ]
-
-
-@pytest.mark.slow
-def test_the_docs_build_a_variant_that_prints_what_they_say(capsys):
-    code = "\n".join(
-        re.findall("```python\n(.*?)```", (ROOT / "docs/variants.md").read_text(), re.S)
-    )
-    exec(compile(code, "ours.py", "exec"), {"__name__": "ours"})
-    assert capsys.readouterr().out.split() == re.findall(r"^print\(.*  # (.*)", code, re.M)

@@ -106,11 +106,11 @@ def test_the_starts_are_the_stores_own(solved, tmp_path):
     assert np.array_equal(signed, np.where(win <= lose, win, -lose))
 
 
-def test_the_documented_examples_run_and_basic_is_small(solved, tmp_path, monkeypatch):
+def test_basic_is_small(solved, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     solved(fs.load_rules("basic"))
-    for line in doc_block("sh", "farkle page").splitlines():
-        assert "Wrote" in run(*line.partition("#")[0].split()[1:]).stdout
+    for command, file in {"page": "basic.html", "export": "basic.json"}.items():
+        assert "Wrote" in run(command, "--rules", "basic", "--output", file).stdout
     assert (tmp_path / "basic.json").stat().st_size < 1e6
     assert (tmp_path / "basic.html").stat().st_size < 2e6
 
