@@ -30,7 +30,7 @@ NEEDED = {
     "simulate": "easy --games 10",
     "offer": "--set turn.piggyback=true --turn 100 --opponent 100",
     "dice": "--own odd",
-    "study": "--vary turn.entry=0,200 --force",
+    "study": "--vary turn.entry=0,200",
 }
 # Each command is given those of a row's options that it reads.
 TRIALS = [

@@ -19,7 +19,7 @@ from farkle_solver.spelling import option
 
 _MARKED_IN = {"png": "Software", "svg": "Title", "pdf": "Creator"}  # each format's metadata
 _HEADERS = {
-    "games": "goal,floor,states,sweeps,residual,win",
+    "games": "goal,floor,states,sweeps,residual,",
     "chances": "chance_0,chance_1",
     "refused": REASON,
     "residuals": "goal,floor,sweep,residual",

@@ -21,11 +21,6 @@ from farkle_solver.game.rules import FAIR_DICE, LABELS, Rules, changed_keys
 
 SIZE_KEYS = ("goal", "penalty.floor")
 
-EQUILIBRIUM = (
-    "With three or more players the answer is an equilibrium: nobody gains by changing play alone. "
-    "It is no guarantee, since another's play can lower your chance."
-)
-
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f]")
 _LARGER_SETS = {"add": "2, 3 and 4 times the triple", "double": "2, 4 and 8 times the triple"}
 _TIES = {

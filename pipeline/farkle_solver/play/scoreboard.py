@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Sequence
 
 from farkle_solver.game import flow
-from farkle_solver.game.describing import EQUILIBRIUM, title
+from farkle_solver.game.describing import title
 from farkle_solver.game.grid import Grid
 from farkle_solver.game.referee import Referee
 from farkle_solver.play import terminal_text as text
@@ -42,8 +42,7 @@ class Scoreboard:
         elif isinstance(self._solution, TableEstimate):
             lines.append(textwrap.fill(_ESTIMATED, text.WIDTH))
         elif self._solution:
-            basis = "Win chances assume that everyone plays as solved from then on."
-            lines.append(textwrap.fill(f"{basis} {EQUILIBRIUM}", text.WIDTH))
+            lines.append("Win chances assume that everyone plays as solved from then on.")
         return "\n".join([*lines, "", text.help_for(self._rules)] if self.people else lines)
 
     def turn_start(self) -> str:
