@@ -156,7 +156,7 @@ export class Advise {
     const isBest = isChoice && isReady && this.#solution.value(state).action === "bank";
     const { name } = dice[roll.indexOf(0)].kind;
     const tap = name
-      ? `Tap the face of ${name}`
+      ? `Tap the face of the ${name} die`
       : `Tap the ${roll.length > 1 ? `${roll.length} dice` : "die"}`;
     const mark = mayBank && bankMark(now);
     const sentences = [
