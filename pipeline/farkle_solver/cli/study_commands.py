@@ -231,7 +231,13 @@ def _study_text(found: "Study") -> "RenderableType":
         for key, s in zip(keys.itertuples(index=False), found.solutions, strict=True)
     ]
     headings = *keys.columns, "states", "sweeps", "first player wins"
-    parts: list[RenderableType] = [output.table(headings, games, right=headings)]
+    parts: list[RenderableType] = []
+    if found.ranking is not None and changes_turn(found.varied):  # first, since they are long
+        parts += map(_ranking_text, rankings(found).values())
+        parts.append(
+            "1 is the worst state; b bank, otherwise roll; * in a pair that is ranked otherwise"
+        )
+    parts.append(output.table(headings, games, right=headings))
     if len(found.chances.columns) > len(keys.columns) + 2:  # more than the opening of two
         parts.append(_text_table(found.chances))
     if "lower" in found.chances:
@@ -242,11 +248,6 @@ def _study_text(found: "Study") -> "RenderableType":
             _deviation_text(rows, deepest, rows["floor"].iloc[0], deepest.floor)
             for _, rows in found.deviation.groupby("floor", sort=False)
         ]
-    if found.ranking is not None and changes_turn(found.varied):
-        parts += map(_ranking_text, rankings(found).values())
-        parts.append(
-            "1 is the worst state; b bank, otherwise roll; * in a pair that is ranked otherwise"
-        )
     if len(found.refused):
         parts.append(output.table([*found.refused], found.refused.to_numpy(object).tolist()))
     return _paragraphs(*parts)

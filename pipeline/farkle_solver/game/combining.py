@@ -132,7 +132,7 @@ REFUSALS = (
         ("sheet",),
         (MANY_PLAYERS,),
         "its page weighs your score against one opponent's",
-        "seat the policy `against-leader` or `points`",
+        "make the one for two players, and compare your score with the leader's",
     ),
     Refusal(("sheet",), (DICE_SETS,), _BY_DICE, _WHERE_TO_BANK),
     Refusal(("sheet",), (OPEN_SETS,), _BY_DICE, _WHERE_TO_BANK),

@@ -260,7 +260,7 @@ def _others(given: object, opponent: int, lowest: int, grid: Grid) -> tuple[int,
         raise InputError(
             f"others must have {count} {'score' if count == 1 else 'scores'} in a game of "
             f"{grid.players} players, not {len(scores)}: give each other player's, from the next "
-            "one on, or change players"
+            f"one on, or change {option('players')}"
         )
     others = tuple(_points("a score in others", score, lowest, grid.step) for score in scores)
     if opponent not in (0, max(others)):

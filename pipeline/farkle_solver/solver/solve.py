@@ -19,6 +19,7 @@ from farkle_solver.solver.plan import check_fit, make_plan, time_text
 from farkle_solver.solver.stores.game_store import GameStore
 from farkle_solver.solver.stores.metadata import Metadata
 from farkle_solver.solver.sweeps.neighbour import Neighbour
+from farkle_solver.solver.too_large import estimate_text
 from farkle_solver.solver.writer import Writer
 from farkle_solver.spelling import option
 from farkle_solver.store.group import CHECKPOINT
@@ -46,7 +47,9 @@ def write_solution(
     check_fit(plan, choice, planned, is_complete=bool(found and found.complete))
     if plan.seconds > _LONG_SECONDS:
         log.warning(
-            "A whole solve of this game takes %s. It can be stopped and resumed.", time_text(plan)
+            "A whole solve of this game takes %s. It can be stopped and resumed.%s",
+            time_text(plan),
+            estimate_text(rules),
         )
     fitted = where if isinstance(where, Executor) else choice.with_threads(plan.workers)
     starts = make_plan(rules, choice, False, plan.chunk_steps) if has_win else plan

@@ -28,17 +28,24 @@ def check_size(rules: Rules, location: Location | None = None) -> None:
 
 @contextlib.contextmanager
 def offering_estimate(rules: Rules) -> Iterator[None]:
-    """A table that is refused within this is told of the estimate, if two can solve its rules."""
+    """A table that is refused within this is told of the estimate."""
     try:
         yield
     except InputError as error:
-        if rules.players == 2 or limits.excess(derived(at_seat(rules, 0), {"players": 2})):
-            raise
-        how = either(
-            command="add --estimate to value, table, advise, offer or play",
-            python="ask estimate(rules)",
-        )
-        raise InputError(f"{error} For an estimate from the game of two, {how}.") from None
+        if offer := estimate_text(rules):
+            raise InputError(f"{error}{offer}") from None
+        raise
+
+
+def estimate_text(rules: Rules) -> str:
+    """A space and a sentence, for a larger table whose rules two can solve."""
+    if rules.players == 2 or limits.excess(derived(at_seat(rules, 0), {"players": 2})):
+        return ""
+    how = either(
+        command="add --estimate to value, table, advise, offer or play",
+        python="ask estimate(rules)",
+    )
+    return f" For an estimate from the game of two, {how}."
 
 
 def smaller_game_text(

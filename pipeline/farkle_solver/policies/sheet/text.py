@@ -42,7 +42,7 @@ def page_text(sheet: SheetPolicy, win: float) -> str:
 
 
 def name_of(rules: Rules) -> str:
-    return label(rules, besides=SIZE_KEYS)
+    return label(rules, besides=(*SIZE_KEYS, "players"))
 
 
 def cell(sheet: SheetPolicy, column: Column, dice: int = 0) -> str:
