@@ -137,10 +137,11 @@ def test_a_table_too_large_to_solve_is_played_without_chances(farkle, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
-def test_a_long_solve_of_a_table_offers_the_estimate(tmp_path, monkeypatch):
+def test_a_long_solve_of_a_table_offers_the_estimate(tmp_path, monkeypatch, caplog):
     monkeypatch.setattr("farkle_solver.solver.solve._LONG_SECONDS", 0)
     game = "solve", "--rules", "basic", "--goal", 100, "--workers", 1
-    three, two = (run(*game, "--players", n, "--store", tmp_path / str(n)).stderr for n in (3, 2))
+    for players in (3, 2):
+        run(*game, "--players", players, "--store", tmp_path / str(players))
+    three, two = (note for note in caplog.messages if "stopped and resumed" in note)
     assert "add --estimate" in three
-    assert "stopped and resumed" in two
     assert "--estimate" not in two
