@@ -210,8 +210,8 @@ def test_info_and_list_during_a_run(rig, tmp_path, monkeypatch):
     [found] = fs.list_stores()
     assert not found.complete and found.size > 0
     text = in_process.run("info", *GAME[:4], "--store", found.store).stdout
-    assert "unfinished" in text and f"{found.sweeps} saved" in text
-    assert "unfinished" in in_process.run("list").stdout
+    assert "running" in text and f"{found.sweeps} saved" in text
+    assert "running" in in_process.run("list").stdout
 
 
 @slow
