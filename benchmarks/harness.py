@@ -32,10 +32,9 @@ class Figure:
     def __str__(self) -> str:
         digits = 0 if self.value >= 100 else 1 if self.value >= 10 else 2
         line = f"{self.name:<58}{self.value:>12,.{digits}f} {self.unit}"
-        for word, limit in (("at least", self.at_least), ("at most", self.at_most)):
-            if limit is not None:
-                line = f"{line:<90}  {word} {limit:,g}: {'met' if self.is_met else 'MISSED'}"
-        return line
+        limits = ("at least", self.at_least), ("at most", self.at_most)
+        target = " and ".join(f"{word} {limit:,g}" for word, limit in limits if limit is not None)
+        return f"{line:<90}  {target}: {'met' if self.is_met else 'MISSED'}" if target else line
 
 
 @dataclass(frozen=True)

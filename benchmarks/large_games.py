@@ -10,7 +10,7 @@ from pathlib import Path
 from benchmarks.harness import Figure, Timing, empty_home, watching_memory
 from benchmarks.solves import machine_factor, plan_figures, planned_seconds
 from benchmarks.yardstick import Yardstick
-from farkle_solver.solver.equilibrium.costs import task_seconds
+from farkle_solver.solver.equilibrium.costs import slab_seconds, task_seconds
 from farkle_solver.solver.stores.game_store import GameStore
 from farkle_solver.solver.stores.metadata import Metadata
 from farkle_solver.store.location import Location
@@ -75,4 +75,5 @@ def _planned_seconds_done(store: Path) -> float:
     metadata = Metadata.read(location)
     arrays = GameStore.of(location, metadata)
     done = filter(arrays.start_regret.is_sound, arrays.layout.tasks())
-    return sum(task_seconds(metadata.rules, arrays.layout, task) for task in done)
+    slabs = len(list(store.glob("scratch/last-round-*"))) * slab_seconds(metadata.rules)
+    return slabs + sum(task_seconds(metadata.rules, arrays.layout, task) for task in done)

@@ -1,6 +1,5 @@
 """Advice over the positions of real games, simulated games, an exact match and the sheet."""
 
-import dataclasses
 import random
 import time
 from collections.abc import Iterator
@@ -12,6 +11,7 @@ from farkle_solver.game.referee import Referee, roll_dice
 from farkle_solver.game.scoring import keeps
 
 ADVISED_GAMES, SIMULATED_GAMES = 100, 100_000
+_FIELDS = "score", "opponent", "turn", "farkles", "opponent_farkles", "seat"
 
 
 def run(yardstick: Yardstick) -> Iterator[Figure]:
@@ -48,7 +48,7 @@ def _positions(solution: fs.Solution) -> Iterator[tuple[tuple[int, ...], dict[st
         while not referee.is_over:
             roll = roll_dice(rules, referee.dice, dice)
             if keeps(rules, roll):
-                yield roll, dataclasses.asdict(referee.state)
+                yield roll, {name: getattr(referee.state, name) for name in _FIELDS}
                 referee.play(optimal.choose(referee.state, roll))
             else:
                 referee.farkle()

@@ -27,7 +27,7 @@ CERTAIN_DISK, CHECKPOINT_ARRAYS = 1.0, 0  # chances hardly compress, and regrets
 # Each rate, and the solves of `make bench` that it is fitted to.
 _SECONDS_PER_TURN, _SECONDS_PER_ROW = 5e-7, 9e-9  # for each player: `facebook` for three
 _PASSES_OF_A_RING = 4  # with no penalty: `basic` for three and for four
-_ROWS_ROLLED_PAST_GOAL = 70  # with those in which less is pruned: `playmonster` for three and four
+_ROWS_BEFORE_A_CHASE = 150  # the least, for each chaser but one: `playmonster` for three and four
 _SECONDS_PER_CHASED_ROW = 9e-8  # for each outcome: `playmonster` for five or more, to a low goal
 _SECONDS_PER_OFFERED_TURN, _TIMES_WITH_OFFERS = 1.5e-5, 12  # `basic` for three, with piggybacking
 _SECONDS_PER_CHUNK = 3e-3  # beside its turns and its files: any game, in small chunks and in large
@@ -72,7 +72,7 @@ def needs(rules: Rules, layout: Layout, workers: Workers) -> Needs:
         memory,
         held=memory + limits.stored_bytes(grid) * (1 + grid.may_fall),
         scratch={"the last round": slabs.size, "the plays of the last sweep": plays},
-        scratch_files=slabs.files + grid.may_fall * (layout.chunks + round(_tasks(layout))),
+        scratch_files=slabs.files + grid.may_fall * round(_tasks(layout)),
     )
 
 
@@ -82,6 +82,11 @@ def task_seconds(rules: Rules, layout: Layout, position: Position) -> float:
     to_goal = grid.scores - sum(span.start + span.stop for span in spans) / len(spans) / 2
     turns = grid.seats * math.prod(map(len, spans)) * grid.farkles**grid.players
     return float(sides * (turns * _turn_seconds(rules, to_goal) + _SECONDS_PER_CHUNK))
+
+
+def slab_seconds(rules: Rules) -> float:
+    """To build one part of the last round."""
+    return _last_round(rules).seconds / max(_last_round(rules).files, 1)
 
 
 def sweeps_left(layout: Layout, residuals: Sequence[float], tol: float) -> float:
@@ -96,7 +101,8 @@ def _effort(rules: Rules, layout: Layout) -> Effort:
     sweep = turns * _turn_seconds(rules, grid.scores / 2) + layout.chunks * _SECONDS_PER_CHUNK
     # A chunk is written, and read by all behind it in its line. Each chunk of offers is read once.
     chances = (layout.count + 1) / 2 + 2 * grid.may_fall
-    others = 1 + 5 * grid.may_fall + grid.has_offers * (layout.count + 1) / 2
+    # Under a penalty, a task also reads its note twice and writes it, or checks its chunks.
+    others = 1 + grid.may_fall * (1 + 3 / grid.players) + grid.has_offers * (layout.count + 1) / 2
     return Effort(
         computing=sweeps * sweep + _last_round(rules).seconds,
         tasks=sweeps * _tasks(layout),
@@ -181,11 +187,13 @@ def _past_goal(rules: Rules) -> int:
 
 def _turn_seconds(rules: Rules, to_goal: float) -> float:
     """In one sweep."""
-    grid, chasers = Grid.of(rules), flow.chasers(rules, 0)
-    rolled = _past_goal(rules) if grid.has_offers else _ROWS_ROLLED_PAST_GOAL
-    rolled *= max(chasers - 1, 1)  # the more chasers, the longer a leader rolls on
-    rows = (to_goal + rolled * bool(flow.goes_past_goal(rules))) * row_cost(rules)
-    rows *= 1 if grid.may_fall else _PASSES_OF_A_RING
-    rows *= _TIMES_WITH_OFFERS if grid.has_offers else 1
+    grid = Grid.of(rules)
+    # The more chasers, the longer a leader rolls on.
+    chases = bool(flow.goes_past_goal(rules)) * max(flow.chasers(rules, 0) - 1, 1)
+    if grid.has_offers:
+        rows = (to_goal + chases * OFFER_ROWS_PAST_GOAL) * _TIMES_WITH_OFFERS
+    else:
+        rows = max(to_goal, chases * _ROWS_BEFORE_A_CHASE)
+    rows *= row_cost(rules) * (1 if grid.may_fall else _PASSES_OF_A_RING)
     turn = _SECONDS_PER_OFFERED_TURN if grid.has_offers else _SECONDS_PER_TURN
     return grid.players * (turn + rows * _SECONDS_PER_ROW)
