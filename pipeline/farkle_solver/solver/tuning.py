@@ -21,7 +21,7 @@ class Tuning:
 
     # A pair rests once its next change is likely to be under this share of the tolerance. It is
     # not trusted to fall faster than the usual rate: an error is small while it changes its sign.
-    rest: float = 0.2  # from 0.5 up, the whole sweep that follows often fails, and is made again
+    rest: float = 0.1  # with twice that, goal 100,000 fails its whole sweep, and takes four more
     usual_rate: float = 0.05  # 1.06, in the article's game
 
     # Within so many penalties of the goal, errors vary too fast with the score to be predicted.
