@@ -18,7 +18,7 @@ OPENINGS = {
 }
 
 _PLANNED_YARDSTICK = 1830  # seconds, on the machine that the plan's rates are fitted to
-_WITH_WIDE_VECTORS = 0.65  # of a solve's time, beside the yardstick's, which uses none
+_WITH_WIDE_VECTORS = 0.8  # of the time with AVX2, as `kernel` measures; the yardstick uses neither
 _PLANNED_FROM_SECONDS, _WITHIN = 10, 1.5
 
 

@@ -29,6 +29,10 @@ from farkle_kernels.sweeps.order import Order
 from farkle_kernels.turns.batch import Batch, Lines, load_banks
 from farkle_kernels.turns.choose import Banked, pass_rows, sparse_rows
 
+# A new table is so many times as precise as it must be, so that more batches can slide on it. That
+# saves no rows, but each new table loads its banks all the way to the goal.
+_SPARE = 4.0
+
 
 class Window(NamedTuple):
     """What a batch leaves to the next. But for `origin`, rows count from the turns' start."""
@@ -75,7 +79,8 @@ def play_best(
         table = batch.table[origin * sets.row :]
     load_banks(sets, lines, batch, table, lowest, NEVER)
     if not may_slide:
-        lowest = rows = top = _last_row(sets, chunk, batch, table, goal, least, allowed)
+        finer = multiply(allowed, splat(1 / _SPARE))
+        lowest = rows = top = _last_row(sets, chunk, batch, table, goal, least, finer)
     states = origin * sets.full
     own = Banked(banked.sums[states * LANES :], banked.prunings[states:])
     for state in range(lowest * sets.full):  # the rows whose banks are new

@@ -17,7 +17,7 @@ FEW_THREADS = 4  # up to so many get the same chunks, and so the same results, b
 PROCESS_BYTES = 330_000_000  # Python with its libraries
 OFFER_ROWS_PAST_GOAL = 570  # that a turn is followed for, under piggybacking with a last round
 
-# All rates are of the machine in docs/performance.md. These are Dask's, and fit `ONLY=scaling`.
+# docs/performance.md says what machine all rates are for. These are Dask's, from `ONLY=scaling`.
 _WORKER_SECONDS_PER_TASK, _SCHEDULER_SECONDS_PER_TASK = 3e-3, 3e-3
 _SECONDS_PER_HOP = 1e-2  # from a task's end to the start of one that waited for it
 
