@@ -94,7 +94,7 @@ def test_the_plot_names_each_seats_hands(client):
 )
 def test_the_command_prints_every_state_and_writes_every_file(options, heading, tmp_path):
     text = run("study", *options, "--goals", 500, "--output", tmp_path).stdout
-    grids = text.partition("ranked otherwise")[2].splitlines()
+    grids = text.partition("1 is the worst state")[0].splitlines()
     lines = [line.split("|")[0].split() for line in grids if line[:6].strip().isdigit()]
     cells = [cell for line in lines for cell in line[1:]]
     ranks = pd.read_csv(tmp_path / "goals_ranking.csv")["win_rank"]
